@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.22)
+project(headrace VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "A data engine for scientific machine learning")
+
+option(HEADRACE_TESTS "Build the C++ tests" OFF)
+set(HEADRACE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES AND PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+include(cmake/Settings.cmake)
+include(cmake/Dependencies.cmake)
+
+add_subdirectory(src)
+
+if(HEADRACE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

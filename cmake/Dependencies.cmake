@@ -1,0 +1,35 @@
+# Each library comes from the system, else from a pinned download.
+
+include(FetchContent)
+
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+
+# Makes the target deps::NAME for a library used through its headers alone, so that nothing we
+# install needs it at run time. FOLDER is where the download keeps HEADER.
+function(headrace_header_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "HEADER;GIT;TAG;FOLDER" "SUFFIXES;DEFINE")
+  find_path(HEADRACE_${name}_INCLUDE_DIR ${arg_HEADER} PATH_SUFFIXES ${arg_SUFFIXES})
+  set(folder ${HEADRACE_${name}_INCLUDE_DIR})
+  if(NOT folder)
+    message(STATUS "${arg_HEADER} is not installed; downloading ${arg_GIT} at ${arg_TAG}")
+    FetchContent_Declare(${name} GIT_REPOSITORY ${arg_GIT} GIT_TAG ${arg_TAG}
+                         SOURCE_SUBDIR headers-only)
+    FetchContent_MakeAvailable(${name})
+    set(folder ${${name}_SOURCE_DIR}/${arg_FOLDER})
+  endif()
+  add_library(deps::${name} INTERFACE IMPORTED)
+  target_include_directories(deps::${name} INTERFACE ${folder})
+  target_compile_definitions(deps::${name} INTERFACE ${arg_DEFINE})
+endfunction()
+
+headrace_header_library(highway HEADER hwy/highway.h
+  GIT https://github.com/google/highway.git TAG 1.0.3)
+headrace_header_library(fmt HEADER fmt/format.h DEFINE FMT_HEADER_ONLY=1
+  GIT https://github.com/fmtlib/fmt.git TAG 9.1.0 FOLDER include)
+headrace_header_library(fast_float HEADER fast_float/fast_float.h
+  GIT https://github.com/fastfloat/fast_float.git TAG v3.9.0 FOLDER include)
+headrace_header_library(cli11 HEADER CLI/CLI.hpp
+  GIT https://github.com/CLIUtils/CLI11.git TAG v2.1.2 FOLDER include)
+headrace_header_library(stb HEADER stb_image_write.h SUFFIXES stb
+  GIT https://github.com/nothings/stb.git TAG 8b5f1f3)

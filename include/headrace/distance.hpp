@@ -1,0 +1,42 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+
+#include "headrace/array.hpp"
+#include "headrace/bounds.hpp"
+#include "headrace/shape.hpp"
+
+// Signed distance is positive inside. Points are a float32 or float64 array of shape (N, dims),
+// and must be finite.
+
+namespace headrace {
+
+struct Distances {
+  /// Shape (N), of the points' type.
+  Array sdf;
+  /// Shape (N, dims), of unit length, pointing the way that sdf grows. Empty unless asked for.
+  Array gradient;
+};
+
+struct DistanceOptions {
+  bool gradient = false;
+};
+
+Distances signed_distance(const Shape& shape, const Array& points,
+                          const DistanceOptions& options = {});
+
+/// Booleans of shape (N). A point within rounding of the boundary may fall on either side.
+Array contains(const Shape& shape, const Array& points);
+
+struct GridOptions {
+  /// The box to cover, in place of the shape's own.
+  std::optional<Bounds> bounds{};
+};
+
+/// Signed distance as float32 of shape (nx, ny, nz), with nodes at both ends of the bounds.
+Array sdf_grid(const Shape& shape, const std::array<std::int64_t, 3>& resolution,
+               const GridOptions& options = {});
+
+}  // namespace headrace

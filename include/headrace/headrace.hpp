@@ -1,0 +1,14 @@
+#pragma once
+
+// The whole public interface.
+
+#include "headrace/array.hpp"
+#include "headrace/batch.hpp"
+#include "headrace/bounds.hpp"
+#include "headrace/distance.hpp"
+#include "headrace/errors.hpp"
+#include "headrace/io.hpp"
+#include "headrace/mesh.hpp"
+#include "headrace/runtime.hpp"
+#include "headrace/sample.hpp"
+#include "headrace/shape.hpp"

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "headrace/bounds.hpp"
+
+namespace headrace {
+
+/// Three vertex numbers, counter-clockwise as seen from outside.
+using Face = std::array<std::uint32_t, 3>;
+
+/// Triangles as a file or a caller gives them, unchecked.
+struct MeshArrays {
+  std::vector<Point> vertices{};
+  std::vector<Face> faces{};
+  std::vector<std::string> parts{};
+  /// For each face, an index into `parts`. Empty if there are no parts.
+  std::vector<std::uint32_t> face_parts{};
+};
+
+struct MeshOptions {
+  /// False takes the faces as given, and joins only vertices that are equal.
+  bool repair = true;
+};
+
+/// One kind of change that was made to a mesh, and how many vertices or faces it touched.
+struct Repair {
+  std::string kind;
+  std::int64_t count = 0;
+};
+
+struct MeshInfo {
+  std::int64_t triangles = 0;
+  std::int64_t vertices = 0;
+  double area = 0;
+  /// Summed over shells, less cavities. Absent unless the mesh is closed.
+  std::optional<double> volume{};
+  /// Every edge is run as often one way as the other, so the faces leave no gap.
+  bool closed = false;
+  std::vector<std::string> parts{};
+  Bounds bounds{};
+  std::vector<Repair> repairs{};
+};
+
+/// The text that `headrace info --json` prints.
+std::string to_json(const MeshInfo& info);
+
+/// A checked, welded triangle mesh. It is immutable, cheap to copy and safe to share.
+class Mesh {
+ public:
+  /// Throws InvalidInput for a coordinate that is not finite, an index out of range or no faces.
+  static Mesh from_arrays(MeshArrays arrays, const MeshOptions& options = {});
+  /// Throws FileError if the file cannot be read, and InvalidInput if it is malformed.
+  static Mesh from_file(const std::filesystem::path& path, const MeshOptions& options = {});
+
+  /// Each is used by some face.
+  std::span<const Point> vertices() const;
+  std::span<const Face> faces() const;
+  /// For each face, an index into `info().parts`. Empty if there are no parts.
+  std::span<const std::uint32_t> face_parts() const;
+  const MeshInfo& info() const;
+  /// What a user should be told about the input, a sentence each. The library prints nothing.
+  const std::vector<std::string>& warnings() const;
+
+  /// Versioned bytes from which `deserialize` gives this mesh back, bit for bit.
+  std::string serialize() const;
+  static Mesh deserialize(std::string_view bytes);
+
+ private:
+  struct Data;
+  explicit Mesh(std::shared_ptr<const Data> data);
+
+  std::shared_ptr<const Data> data_;
+};
+
+}  // namespace headrace

@@ -1,0 +1,17 @@
+add_library(headrace STATIC)
+add_library(headrace::headrace ALIAS headrace)
+target_compile_features(headrace PUBLIC cxx_std_20)
+target_compile_definitions(headrace PRIVATE HEADRACE_VERSION="${PROJECT_VERSION}")
+target_include_directories(headrace
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+  PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(headrace PRIVATE
+  Threads::Threads ZLIB::ZLIB
+  $<BUILD_INTERFACE:deps::fmt> $<BUILD_INTERFACE:deps::fast_float> $<BUILD_INTERFACE:deps::stb>)
+
+# A layer includes only those listed before it.
+foreach(layer base kernel mesh cpu shape sample io)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/cpu/simd/")
+  target_sources(headrace PRIVATE ${sources})
+endforeach()

@@ -1,0 +1,146 @@
+#include "base/parallel.hpp"
+
+#include <atomic>
+#include <condition_variable>
+#include <csignal>
+#include <exception>
+#include <mutex>
+#include <system_error>
+#include <thread>
+#include <utility>
+#include <vector>
+
+#include "base/brief_lock.hpp"
+#include "base/progress.hpp"
+#include "headrace/runtime.hpp"
+
+namespace headrace {
+namespace {
+
+thread_local bool serial = false;
+
+/// One call of parallel_for. It lives on its caller's stack.
+class Job {
+ public:
+  Job(std::string_view stage, std::size_t count, const std::function<void(std::size_t)>& task)
+      : stage_(stage), count_(count), task_(task) {}
+
+  void work() {
+    const SerialScope scope;
+    for (std::size_t i = next_++; i < count_; i = next_++) {
+      try {
+        report_progress(stage_, static_cast<double>(i) / static_cast<double>(count_));
+        task_(i);
+      } catch (...) {
+        next_ = count_;
+        keep_if_first(i, std::current_exception());
+      }
+    }
+  }
+
+  void rethrow_failure() const {
+    if (failure_) std::rethrow_exception(failure_);
+  }
+
+  // Guarded by the pool's mutex.
+  int helpers_wanted = 0;
+  int helpers_working = 0;
+
+ private:
+  void keep_if_first(std::size_t index, std::exception_ptr failure) {
+    const std::lock_guard lock(failure_mutex_);
+    if (failure_ && failed_index_ < index) return;
+    failed_index_ = index;
+    std::swap(failure_, failure);
+  }
+
+  std::string_view stage_;
+  std::size_t count_;
+  const std::function<void(std::size_t)>& task_;
+  std::atomic<std::size_t> next_{0};
+  std::mutex failure_mutex_;
+  std::size_t failed_index_ = 0;
+  std::exception_ptr failure_;
+};
+
+/// Sleeping threads that help with jobs. A pool is never destroyed, so exit need not wait for it.
+class Pool {
+ public:
+  /// A forked child has none of its parent's threads, so it abandons their pool.
+  static Pool& of_this_process() {
+    static Pool* pool = nullptr;
+    const auto lock = brief_lock(static_cast<const void*>(&pool));
+    if (pool == nullptr || pool->generation_ != fork_generation()) pool = new Pool;
+    return *pool;
+  }
+
+  void run(Job& job, int helpers) {
+    std::unique_lock lock(mutex_);
+    grow_to(helpers);
+    job.helpers_wanted = helpers;
+    open_jobs_.push_back(&job);
+    lock.unlock();
+    for (int i = 0; i < helpers; ++i) job_opened_.notify_one();
+
+    job.work();
+
+    lock.lock();
+    std::erase(open_jobs_, &job);
+    helper_left_.wait(lock, [&] { return job.helpers_working == 0; });
+  }
+
+ private:
+  void grow_to(int threads) {
+    if (threads_ >= threads) return;
+    // Threads inherit the signal mask, and signals should go to the user's own threads.
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    try {
+      for (; threads_ < threads; ++threads_) std::thread([this] { serve(); }).detach();
+    } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer threads will do.
+    }
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  }
+
+  [[noreturn]] void serve() {
+    std::unique_lock lock(mutex_);
+    while (true) {
+      job_opened_.wait(lock, [&] { return !open_jobs_.empty(); });
+      Job& job = *open_jobs_.front();
+      if (--job.helpers_wanted == 0) open_jobs_.erase(open_jobs_.begin());
+      ++job.helpers_working;
+      lock.unlock();
+      job.work();
+      lock.lock();
+      if (--job.helpers_working == 0) helper_left_.notify_all();
+    }
+  }
+
+  unsigned generation_ = fork_generation();
+  std::mutex mutex_;
+  std::condition_variable job_opened_;
+  std::condition_variable helper_left_;
+  std::vector<Job*> open_jobs_;
+  int threads_ = 0;
+};
+
+}  // namespace
+
+SerialScope::SerialScope() : was_serial_(std::exchange(serial, true)) {}
+SerialScope::~SerialScope() { serial = was_serial_; }
+
+void parallel_for(std::string_view stage, std::size_t count,
+                  const std::function<void(std::size_t)>& task) {
+  Job job(stage, count, task);
+  const std::size_t threads = serial ? 1 : std::min<std::size_t>(count, get_num_threads());
+  if (threads > 1) {
+    Pool::of_this_process().run(job, static_cast<int>(threads) - 1);
+  } else {
+    job.work();
+  }
+  job.rethrow_failure();
+}
+
+}  // namespace headrace

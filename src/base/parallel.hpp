@@ -1,0 +1,39 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <functional>
+#include <string_view>
+
+namespace headrace {
+
+/// Runs `task(i)` for each i below `count`, on the calling thread and the pool's.
+///
+/// Progress is reported under `stage` between tasks, so each should take milliseconds at most.
+/// If tasks throw, the rest are skipped and the exception of the lowest i is rethrown. A call from
+/// within a task runs on that task's thread alone.
+void parallel_for(std::string_view stage, std::size_t count,
+                  const std::function<void(std::size_t)>& task);
+
+/// Runs `task(begin, end)` on ranges of `grain` items. They do not depend on the number of
+/// threads, so sums kept for each range and added in order give the same bits on any.
+template <class Task>
+void parallel_ranges(std::string_view stage, std::size_t count, std::size_t grain,
+                     const Task& task) {
+  parallel_for(stage, (count + grain - 1) / grain,
+               [&](std::size_t i) { task(i * grain, std::min(count, (i + 1) * grain)); });
+}
+
+/// While one lives, this thread's parallel calls run on this thread alone.
+class SerialScope {
+ public:
+  SerialScope();
+  ~SerialScope();
+  SerialScope(const SerialScope&) = delete;
+  SerialScope& operator=(const SerialScope&) = delete;
+
+ private:
+  bool was_serial_;
+};
+
+}  // namespace headrace
