@@ -16,3 +16,19 @@ endfunction()
 foreach(layer base kernel mesh cpu shape sample io)
   headrace_test_layer(${layer})
 endforeach()
+
+get_property(instruction_sets GLOBAL PROPERTY headrace_instruction_sets)
+list(REMOVE_ITEM instruction_sets baseline)
+foreach(name ${instruction_sets})
+  add_test(NAME ${name}_symbols
+           COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DNAME=${name}
+                   "-DOBJECTS=$<TARGET_OBJECTS:headrace_${name}>"
+                   -P ${CMAKE_CURRENT_SOURCE_DIR}/cpu/check_symbols.cmake)
+endforeach()
+
+find_program(HEADRACE_NVCC nvcc)
+if(HEADRACE_NVCC AND NOT HEADRACE_SANITIZE)
+  add_test(NAME kernel_under_nvcc
+           COMMAND ${HEADRACE_NVCC} -std=c++20 -arch=sm_75 --Werror all-warnings -ptx
+                   -I${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_SOURCE_DIR}/kernel/device_check.cu)
+endif()

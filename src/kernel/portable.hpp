@@ -12,7 +12,7 @@
 #define HEADRACE_KERNEL __host__ __device__ __forceinline__
 #else
 // Always inlined, so that a copy built for AVX-512 can never be linked into baseline code.
-#define HEADRACE_KERNEL [[gnu::always_inline]] inline
+#define HEADRACE_KERNEL inline __attribute__((always_inline))
 #endif
 
 namespace headrace::kernel {
@@ -32,6 +32,8 @@ HEADRACE_KERNEL double abs(double x) { return ::fabs(x); }
 HEADRACE_KERNEL float sqrt(float x) { return ::sqrtf(x); }
 HEADRACE_KERNEL double sqrt(double x) { return ::sqrt(x); }
 HEADRACE_KERNEL double floor(double x) { return ::floor(x); }
+HEADRACE_KERNEL double log(double x) { return ::log(x); }
+HEADRACE_KERNEL double to_double(std::uint32_t x) { return x; }
 
 /// a * b + c. Lanes fuse it where the processor can.
 HEADRACE_KERNEL float mul_add(float a, float b, float c) { return a * b + c; }

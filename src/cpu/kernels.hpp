@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "kernel/crossing.hpp"
+#include "kernel/mesh_views.hpp"
+#include "kernel/sequences.hpp"
+
+namespace headrace::cpu {
+
+/// Kernels work on whole vectors, so a column must have room up to the next multiple of this.
+inline constexpr std::size_t column_padding = 16;
+
+using Columns3 = kernel::Vec3<double*>;
+
+/// The same columns from `row` on. Null columns stay null.
+HEADRACE_KERNEL Columns3 from_row(Columns3 columns, std::size_t row) {
+  if (columns.x == nullptr) return columns;
+  return {columns.x + row, columns.y + row, columns.z + row};
+}
+
+enum class Precision : std::uint8_t { single, full };
+
+/// The vectorised loops, as compiled for one instruction set. A row's result never depends on the
+/// other rows of the call.
+struct Kernels {
+  const char* name;
+  /// The width that trees must be built with.
+  std::size_t width;
+
+  /// Four columns of numbers in (0, 1), for the candidates from `first` on, which must be a
+  /// multiple of the padding.
+  void (*random)(std::uint64_t key, std::uint32_t group, std::uint64_t first, std::size_t count,
+                 double* const* columns);
+  void (*sobol)(const kernel::SobolAxis& axis, std::uint64_t first, std::size_t count,
+                double* column);
+  void (*halton)(const kernel::HaltonAxis& axis, std::uint64_t first, std::size_t count,
+                 double* column);
+  /// Turns two uniform columns into two standard normal ones.
+  void (*make_gaussian)(std::size_t count, double* u, double* v);
+
+  /// Maps three uniform columns to points uniform on a mesh.
+  void (*sample_surface)(const kernel::SurfaceView& surface, std::size_t count, Columns3 uniform,
+                         Columns3 points, Columns3 normals);
+  /// Turns signs, 1 inside and -1 outside, into signed distances. The gradient's columns may be
+  /// null. It is fastest if consecutive points are near each other.
+  void (*measure_distance)(const kernel::TreeView& tree, Precision precision, std::size_t count,
+                           Columns3 points, double* sdf, Columns3 gradient);
+  /// Adds each segment's crossings, as kernel::crossing counts them, to its total.
+  void (*count_crossings)(const kernel::TreeView& tree, std::size_t count,
+                          const kernel::AxisSegment* segments, int* totals);
+};
+
+/// Those that this processor can run, best first.
+std::span<const Kernels* const> supported_kernels();
+
+/// The best, or the ones that HEADRACE_SIMD names.
+const Kernels& kernels();
+
+}  // namespace headrace::cpu

@@ -1,0 +1,84 @@
+#pragma once
+
+#include "cpu/simd/tree_access.hpp"
+#include "kernel/crossing.hpp"
+
+namespace headrace::cpu::HEADRACE_SIMD {
+
+/// Counts the crossings of one group of segments, which lie near the mesh. Single precision only
+/// rules triangles out; those that remain are judged exactly.
+class CrossingSearch {
+ public:
+  CrossingSearch(const kernel::TreeView& tree, const kernel::AxisSegment* segments, int* totals)
+      : tree_(tree), segments_(segments), totals_(totals) {}
+
+  void run(std::size_t count) {
+    Visit roots[group_size];
+    for (std::size_t query = 0; query < count; ++query) {
+      const kernel::AxisSegment& segment = segments_[query];
+      kernel::Vec3d half{0, 0, 0};
+      half[segment.axis] = segment.length / 2;
+      middle_[query] = kernel::to_vec3<float>((segment.start - tree_.centre + half) * tree_.scale);
+      half_[query] = kernel::to_vec3<float>(half * tree_.scale);
+      roots[query] = query;
+    }
+    descend(0, roots, count);
+  }
+
+ private:
+  HEADRACE_KERNEL Mask<float> touches(const kernel::OrientedBox<Floats>& boxes, Visit visit) const {
+    return kernel::touches_segment(boxes, kernel::to_vec3<Floats>(middle_[query_of(visit)]),
+                                   kernel::to_vec3<Floats>(half_[query_of(visit)]),
+                                   Floats(kernel::TreeView::slack));
+  }
+
+  void descend(int level, const Visit* visits, std::size_t count) {
+    for (std::size_t first = 0; first < count; first += visits_at_once) {
+      const std::size_t size = at_most(visits_at_once, count - first);
+      if (level == tree_.depth) {
+        visit_leaves(visits + first, size);
+        continue;
+      }
+      Visit next[visits_at_once * width];
+      Visit* end = next;
+      for (std::size_t i = 0; i < size; ++i) {
+        const Visit visit = visits[first + i];
+        end = append_if(touches(load_boxes(node_fields(tree_, target_of(visit))), visit),
+                        child_visits(tree_, visit), end);
+      }
+      descend(level + 1, next, end - next);
+    }
+  }
+
+  void visit_leaves(const Visit* visits, std::size_t count) {
+    std::uint32_t places[visits_at_once * width];
+    std::uint32_t* end = places;
+    for (std::size_t i = 0; i < count; ++i) {
+      const auto triangles = load_triangles(leaf_fields(tree_, target_of(visits[i])));
+      end = append_if(touches(kernel::box_of(triangles), visits[i]),
+                      Words(i * width) + Words::iota(), end);
+    }
+    for (const std::uint32_t* place = places; place != end; ++place) {
+      const Visit visit = visits[*place / width];
+      const auto& face = tree_.faces[target_of(visit) * width + *place % width].vertex;
+      totals_[query_of(visit)] +=
+          kernel::crossing(segments_[query_of(visit)], tree_.vertices[face[0]],
+                           tree_.vertices[face[1]], tree_.vertices[face[2]]);
+    }
+  }
+
+  const kernel::TreeView& tree_;
+  const kernel::AxisSegment* segments_;
+  int* totals_;
+  kernel::Vec3f middle_[group_size];
+  kernel::Vec3f half_[group_size];
+};
+
+inline void count_crossings(const kernel::TreeView& tree, std::size_t count,
+                            const kernel::AxisSegment* segments, int* totals) {
+  for (std::size_t first = 0; first < count; first += group_size) {
+    CrossingSearch(tree, segments + first, totals + first).run(at_most(group_size, count - first));
+  }
+}
+
+}  // namespace headrace::cpu::HEADRACE_SIMD

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "cpu/simd/lanes.hpp"
+#include "kernel/mesh_views.hpp"
+
+// Searches go down the tree breadth first, for a group of queries at a time. The work of a level
+// is a flat list of visits, each testing one query against all children of one node. No branch
+// depends on the data and no visit waits for another, so the processor's pipelines stay full and
+// cache misses overlap, however far apart the queries are.
+
+namespace headrace::cpu::HEADRACE_SIMD {
+
+/// A query's number within its group, in the low bits, and a node's or a leaf's above them.
+using Visit = std::uint32_t;
+
+inline constexpr int query_bits = 5;
+inline constexpr std::size_t group_size = 1 << query_bits;
+/// Longer lists are taken piece by piece, each to the bottom, which bounds the memory.
+inline constexpr std::size_t visits_at_once = 256;
+
+HEADRACE_KERNEL std::uint32_t query_of(Visit visit) { return visit % group_size; }
+HEADRACE_KERNEL std::size_t target_of(Visit visit) { return visit >> query_bits; }
+
+/// The same query's visits to all children of the node.
+HEADRACE_KERNEL Words child_visits(const kernel::TreeView& tree, Visit visit) {
+  return Words(tree.first_child[target_of(visit)] << query_bits | query_of(visit)) +
+         (Words::iota() << query_bits);
+}
+
+HEADRACE_KERNEL const float* node_fields(const kernel::TreeView& tree, std::size_t node) {
+  return tree.nodes + node * kernel::TreeView::box_fields * width;
+}
+
+HEADRACE_KERNEL const float* leaf_fields(const kernel::TreeView& tree, std::size_t leaf) {
+  return tree.leaves + leaf * kernel::TreeView::triangle_fields * width;
+}
+
+HEADRACE_KERNEL kernel::Vec3<Floats> load_vec3(const float* fields) {
+  return {Floats::load(fields), Floats::load(fields + width), Floats::load(fields + 2 * width)};
+}
+
+HEADRACE_KERNEL kernel::Frame<Floats> load_frame(const float* fields) {
+  return {{load_vec3(fields), load_vec3(fields + 3 * width), load_vec3(fields + 6 * width)},
+          load_vec3(fields + 9 * width)};
+}
+
+HEADRACE_KERNEL kernel::OrientedBox<Floats> load_boxes(const float* fields) {
+  return {load_frame(fields), load_vec3(fields + 12 * width), load_vec3(fields + 15 * width)};
+}
+
+HEADRACE_KERNEL kernel::FlatTriangle<Floats> load_triangles(const float* fields) {
+  return {load_frame(fields),
+          Floats::load(fields + 12 * width),
+          Floats::load(fields + 13 * width),
+          Floats::load(fields + 14 * width),
+          Floats::load(fields + 15 * width),
+          Floats::load(fields + 16 * width)};
+}
+
+}  // namespace headrace::cpu::HEADRACE_SIMD

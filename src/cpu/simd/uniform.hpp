@@ -1,0 +1,50 @@
+#pragma once
+
+#include "cpu/simd/lanes.hpp"
+#include "kernel/circle.hpp"
+#include "kernel/philox.hpp"
+#include "kernel/sequences.hpp"
+
+// A call starts at a multiple of `width`, so no vector of indices straddles a multiple of 2^32.
+
+namespace headrace::cpu::HEADRACE_SIMD {
+
+inline void random(std::uint64_t key, std::uint32_t group, std::uint64_t first, std::size_t count,
+                   double* const* columns) {
+  for (std::size_t row = 0; row < count; row += width) {
+    const std::uint64_t index = first + row;
+    const auto bits = kernel::philox<Words>(
+        {{Words(index) + Words::iota(), Words(index >> 32), Words(group), Words(0)}}, key);
+    for (int i = 0; i < 4; ++i) kernel::to_unit(bits.word[i]).store(columns[i] + row);
+  }
+}
+
+inline void sobol(const kernel::SobolAxis& axis, std::uint64_t first, std::size_t count,
+                  double* column) {
+  for (std::size_t row = 0; row < count; row += width) {
+    const std::uint64_t index = first + row;
+    const auto last = static_cast<std::uint32_t>(index + width - 1);
+    // The sequence has 2^32 points. Each further lap is shifted by another mask.
+    const Words lap((index >> 32) * 0x9E3779B9U);
+    kernel::to_unit(kernel::sobol(axis, Words(index) + Words::iota(), last) ^ lap)
+        .store(column + row);
+  }
+}
+
+inline void halton(const kernel::HaltonAxis& axis, std::uint64_t first, std::size_t count,
+                   double* column) {
+  for (std::size_t row = 0; row < count; row += width) {
+    const auto index = static_cast<double>(first + row);
+    kernel::halton(axis, Doubles(index) + Doubles::iota(), index + width).store(column + row);
+  }
+}
+
+inline void make_gaussian(std::size_t count, double* u, double* v) {
+  for (std::size_t row = 0; row < count; row += width) {
+    const auto pair = kernel::gaussian_pair(Doubles::load(u + row), Doubles::load(v + row));
+    pair.x.store(u + row);
+    pair.y.store(v + row);
+  }
+}
+
+}  // namespace headrace::cpu::HEADRACE_SIMD

@@ -1,0 +1,121 @@
+#include "cpu/winding_grid.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "base/progress.hpp"
+#include "cpu/columns.hpp"
+
+namespace headrace::cpu {
+namespace {
+
+using kernel::Vec3d;
+
+/// Enough that few points need crossings, and few enough to cost less than the tree does.
+double cell_count_for(std::size_t triangles) {
+  return std::clamp(48.0 * static_cast<double>(triangles), 0x1p16, 0x1p22);
+}
+
+}  // namespace
+
+WindingGrid::WindingGrid(const Kernels& kernels, const kernel::TreeView& tree,
+                         std::span<const Point> vertices, std::span<const Face> faces,
+                         const Bounds& bounds)
+    : kernels_(kernels),
+      tree_(tree),
+      grid_(bounds, cell_count_for(faces.size())),
+      cells_(grid_.size()) {
+  for (std::size_t i = 0; i < faces.size(); ++i) {
+    if (i % 16384 == 0) report_progress("indexing", static_cast<double>(i) / faces.size());
+    grid_.rasterize(mesh::triangle_of(vertices, faces[i]), cells_, crossed);
+  }
+  // The outermost cells are outside, and keep their 0.
+  for (int x = 1; x + 1 < grid_.dims[0]; ++x) {
+    for (int y = 1; y + 1 < grid_.dims[1]; ++y) number_row(x, y);
+  }
+}
+
+/// Each run of clear cells takes its number from a clear neighbour in an earlier row, or else by
+/// counting crossings back to the run before it.
+void WindingGrid::number_row(int x, int y) {
+  std::int8_t* const row = &cells_[grid_.index(x, y, 0)];
+  std::int8_t* const row_end = row + grid_.dims[2];
+  const auto is_clear = [](std::int8_t cell) { return cell != crossed; };
+
+  for (std::int8_t* gap = std::find(row, row_end, crossed); gap != row_end;) {
+    std::int8_t* const run = std::find_if(gap, row_end, is_clear);
+    std::int8_t* const run_end = std::find(run, row_end, crossed);
+    if (run_end == row_end) return;
+
+    int number = crossed;
+    for (const std::size_t stride : {grid_.stride[0], grid_.stride[1]}) {
+      const std::int8_t* neighbour = std::find_if(run - stride, run_end - stride, is_clear);
+      if (neighbour != run_end - stride) number = int{*neighbour};
+    }
+    if (number == crossed) {
+      const Vec3d position{x + 0.5, y + 0.5, static_cast<double>(run - row) + 0.5};
+      const kernel::AxisSegment back{mul_add(position, grid_.cell_size, grid_.origin),
+                                     static_cast<double>(gap - 1 - run) * grid_.cell_size, 2};
+      number = int{gap[-1]};
+      kernels_.count_crossings(tree_, 1, &back, &number);
+    }
+    has_overlap_ |= number < 0 || number > 1;
+    // A number too large for a cell leaves the run to be counted point by point.
+    const bool fits = number > crossed && number <= 127;
+    std::fill(run, run_end, fits ? static_cast<std::int8_t>(number) : crossed);
+    if (fits) gap = run_end;
+  }
+}
+
+WindingGrid::Way WindingGrid::way_out(const Vec3d& point) const {
+  const Vec3d position = grid_.position_of(point);
+  const auto cell = kernel::to_vec3<int>(position);
+  const std::int8_t* const here = &cells_[grid_.index(cell.x, cell.y, cell.z)];
+  // The outermost cells are clear, so some way ends before any leaves the grid.
+  for (std::ptrdiff_t steps = 1;; ++steps) {
+    const auto offset = [&](int way) {
+      return (way % 2 == 0 ? steps : -steps) * static_cast<std::ptrdiff_t>(grid_.stride[way / 2]);
+    };
+    unsigned clear = 0;
+    for (int way = 0; way < 6; ++way) clear |= unsigned{here[offset(way)] != crossed} << way;
+    if (clear == 0) continue;
+
+    const int way = std::countr_zero(clear);
+    const int axis = way / 2;
+    const std::array<double, 3> within{position.x - cell.x, position.y - cell.y,
+                                       position.z - cell.z};
+    const auto cells_away = static_cast<double>(steps);
+    const double end = way % 2 == 0 ? cells_away : 1 - cells_away;
+    // Going a little way into the cell keeps the length from being 0.
+    const double past = way % 2 == 0 ? 0.01 : -0.01;
+    return {{point, (end + past - within[axis]) * grid_.cell_size, axis}, int{here[offset(way)]}};
+  }
+}
+
+void WindingGrid::winding_numbers(std::size_t count, Columns3 points, int* numbers) const {
+  const Vec3d last_cell = kernel::to_vec3(grid_.dims) - Vec3d{1, 1, 1};
+  for (std::size_t first = 0; first < count; first += block_size) {
+    std::array<std::uint32_t, block_size> unsure;
+    std::size_t unsure_count = 0;
+    for (std::size_t row = first; row < std::min(count, first + block_size); ++row) {
+      const auto cell = kernel::to_vec3<int>(
+          min(last_cell, max(Vec3d{}, grid_.position_of(row_of(points, row)))));
+      numbers[row] = int{cells_[grid_.index(cell.x, cell.y, cell.z)]};
+      unsure[unsure_count] = static_cast<std::uint32_t>(row - first);
+      unsure_count += static_cast<std::size_t>(numbers[row] == crossed);
+    }
+
+    std::array<kernel::AxisSegment, block_size> segments;
+    std::array<int, block_size> totals;
+    for (std::size_t i = 0; i < unsure_count; ++i) {
+      const Way way = way_out(row_of(points, first + unsure[i]));
+      segments[i] = way.segment;
+      totals[i] = way.number_at_end;
+    }
+    kernels_.count_crossings(tree_, unsure_count, segments.data(), totals.data());
+    for (std::size_t i = 0; i < unsure_count; ++i) numbers[first + unsure[i]] = totals[i];
+  }
+}
+
+}  // namespace headrace::cpu

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "cpu/kernels.hpp"
+#include "mesh/index/cell_grid.hpp"
+
+namespace headrace::cpu {
+
+/// How many times a closed surface winds round a point.
+///
+/// Most points lie in cells that the surface misses, and take the cell's number. For the rest,
+/// crossings are counted exactly along the short way to such a cell.
+class WindingGrid {
+ public:
+  /// `tree` must hold the same triangles, have the kernels' width, and outlive this.
+  WindingGrid(const Kernels& kernels, const kernel::TreeView& tree, std::span<const Point> vertices,
+              std::span<const Face> faces, const Bounds& bounds);
+
+  void winding_numbers(std::size_t count, Columns3 points, int* numbers) const;
+
+  const mesh::CellGrid& grid() const { return grid_; }
+  /// False if no point of the cell has a positive number.
+  bool may_be_inside(std::size_t cell) const { return cells_[cell] > 0 || cells_[cell] == crossed; }
+  /// Whether some cell has a number other than 0 and 1, as where shells overlap.
+  bool has_overlap() const { return has_overlap_; }
+
+ private:
+  static constexpr std::int8_t crossed = -128;
+
+  struct Way {
+    kernel::AxisSegment segment;
+    int number_at_end;
+  };
+
+  void number_row(int x, int y);
+  Way way_out(const kernel::Vec3d& point) const;
+
+  const Kernels& kernels_;
+  const kernel::TreeView& tree_;
+  mesh::CellGrid grid_;
+  std::vector<std::int8_t> cells_;
+  bool has_overlap_ = false;
+};
+
+}  // namespace headrace::cpu

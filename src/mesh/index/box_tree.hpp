@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "base/memory.hpp"
+#include "headrace/mesh.hpp"
+#include "kernel/mesh_views.hpp"
+
+namespace headrace::mesh {
+
+/// Owns the arrays of a kernel::TreeView. The tree depends on the triangles and the width alone.
+class BoxTree {
+ public:
+  /// `vertices` must outlive the tree, and `bounds` must hold them and have some extent.
+  BoxTree(std::span<const Point> vertices, std::span<const Face> faces, const Bounds& bounds,
+          std::size_t width);
+
+  const kernel::TreeView& view() const { return view_; }
+
+ private:
+  Buffer<float> nodes_;
+  std::vector<std::uint32_t> first_child_;
+  Buffer<float> leaves_;
+  Buffer<kernel::Corners> faces_;
+  kernel::TreeView view_{};
+};
+
+}  // namespace headrace::mesh

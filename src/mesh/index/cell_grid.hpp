@@ -1,0 +1,36 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+
+#include "headrace/bounds.hpp"
+#include "mesh/index/triangles.hpp"
+
+namespace headrace::mesh {
+
+/// Cubic cells that cover a box, with a spare layer all round. z runs fastest.
+struct CellGrid {
+  static constexpr int most_cells_per_axis = 1024;
+
+  /// About `cell_count` cells on `bounds`, which must have some extent.
+  CellGrid(const Bounds& bounds, double cell_count);
+
+  std::size_t size() const { return stride[0] * dims[0]; }
+  std::size_t index(int x, int y, int z) const { return x * stride[0] + y * stride[1] + z; }
+  /// In units of cells.
+  kernel::Vec3d position_of(const kernel::Vec3d& point) const {
+    return (point - origin) * cells_per_unit;
+  }
+
+  /// Sets `cells` to `mark` wherever the triangle comes near, and in a few cells beside those.
+  void rasterize(const Triangle& triangle, std::span<std::int8_t> cells, std::int8_t mark) const;
+
+  kernel::Vec3d origin{};
+  double cell_size = 0;
+  double cells_per_unit = 0;
+  std::array<int, 3> dims{};
+  std::array<std::size_t, 3> stride{};
+};
+
+}  // namespace headrace::mesh

@@ -1,0 +1,68 @@
+#include "mesh/index/clipped_volume.hpp"
+
+#include <algorithm>
+
+#include "mesh/index/triangles.hpp"
+
+namespace headrace::mesh {
+namespace {
+
+using kernel::Vec3d;
+
+/// A triangle cut by a few planes, each of which adds at most one corner.
+struct Polygon {
+  std::array<Vec3d, 16> corners;
+  std::size_t size = 0;
+
+  /// The piece where `side * (p[axis] - limit)` is positive.
+  Polygon clipped(int axis, double limit, double side) const {
+    Polygon kept;
+    for (std::size_t i = 0; i < size && kept.size + 2 <= corners.size(); ++i) {
+      const Vec3d& a = corners[i];
+      const Vec3d& b = corners[(i + 1) % size];
+      const double depth_a = side * (a[axis] - limit);
+      const double depth_b = side * (b[axis] - limit);
+      if (depth_a > 0) kept.corners[kept.size++] = a;
+      if ((depth_a > 0) != (depth_b > 0)) {
+        kept.corners[kept.size++] = mul_add(b - a, depth_a / (depth_a - depth_b), a);
+      }
+    }
+    return kept;
+  }
+
+  /// The signed volume between the polygon and the plane z = `floor`, where it is above that.
+  double volume_above(double floor) const {
+    const Polygon above = clipped(2, floor, 1);
+    double volume = 0;
+    for (std::size_t i = 2; i < above.size; ++i) {
+      const Triangle piece{above.corners[0], above.corners[i - 1], above.corners[i]};
+      volume += area_vector(piece).z * (centroid(piece).z - floor);
+    }
+    return volume;
+  }
+};
+
+}  // namespace
+
+double clipped_volume(const Mesh& mesh, const Bounds& box) {
+  const Bounds& own = mesh.info().bounds;
+  const Vec3d origin = max(kernel::to_vec3(box.low), kernel::to_vec3(own.low));
+  const Vec3d size = min(kernel::to_vec3(box.high), kernel::to_vec3(own.high)) - origin;
+  if (std::min({size.x, size.y, size.z}) <= 0) return 0;
+
+  double volume = 0;
+  for (const Face& face : mesh.faces()) {
+    Polygon polygon;
+    for (const Vec3d& corner : triangle_of(mesh.vertices(), face)) {
+      polygon.corners[polygon.size++] = corner - origin;
+    }
+    for (int axis = 0; axis < 2; ++axis) {
+      polygon = polygon.clipped(axis, 0, 1).clipped(axis, size[axis], -1);
+    }
+    volume += polygon.volume_above(0) - polygon.volume_above(size.z);
+  }
+  // Columns that miss the solid cancel only to within rounding.
+  return volume > 1e-12 * size.x * size.y * size.z ? volume : 0;
+}
+
+}  // namespace headrace::mesh

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <vector>
+
+#include "base/memory.hpp"
+#include "headrace/mesh.hpp"
+#include "kernel/mesh_views.hpp"
+
+namespace headrace::mesh {
+
+/// Picks triangles in proportion to their area. They are listed in spatial order, so that a
+/// well-spread sequence of picks is also well spread over the surface.
+class SurfaceTable {
+ public:
+  /// Takes the faces of the parts that are marked in `parts`, or all faces if it is empty.
+  SurfaceTable(Mesh mesh, const std::vector<bool>& parts);
+
+  double area() const { return area_; }
+  /// Only for a table with some area.
+  kernel::SurfaceView view() const;
+
+ private:
+  Mesh mesh_;
+  double area_ = 0;
+  Buffer<kernel::SurfaceView::Entry> entries_;
+  Buffer<std::uint32_t> guide_;
+  int guide_shift_ = 0;
+};
+
+}  // namespace headrace::mesh

@@ -1,0 +1,32 @@
+// Compiles the formulas as device code. It is built, and never run.
+
+#include "kernel/circle.hpp"
+#include "kernel/crossing.hpp"
+#include "kernel/mesh_views.hpp"
+#include "kernel/philox.hpp"
+#include "kernel/sequences.hpp"
+
+namespace headrace::kernel {
+
+__global__ void draw(SobolAxis sobol_axis, HaltonAxis halton_axis, double* out) {
+  const auto bits = philox<std::uint32_t>({{threadIdx.x, 0, 0, 0}}, 1);
+  out[0] = gaussian_pair(to_unit(bits.word[0]), to_unit(sobol(sobol_axis, threadIdx.x, 1023U))).x;
+  out[1] = halton(halton_axis, to_double(threadIdx.x), 1023.0);
+}
+
+template <class Real>
+__global__ void query_triangle(const Vec3<Real>* v, Real* out) {
+  const FlatTriangle<Real> flat = flatten(v[0], v[1], v[2], Real(0));
+  out[0] = length(offset_from(flat, v[3]));
+  out[1] = distance_range(box_of(flat), v[3]).least_squared;
+  out[2] = touches_segment(box_of(flat), v[3], v[4], Real(0));
+  out[3] = on_triangle(v[0], v[1], v[2], out[0], out[1]).normal.x;
+}
+template __global__ void query_triangle(const Vec3f*, float*);
+template __global__ void query_triangle(const Vec3d*, double*);
+
+__global__ void cross_triangle(AxisSegment segment, const Vec3d* v, int* out) {
+  *out = crossing(segment, v[0], v[1], v[2]);
+}
+
+}  // namespace headrace::kernel
