@@ -1,0 +1,92 @@
+#include "mesh/arrays.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "base/fail.hpp"
+#include "mesh/geometry.hpp"
+#include "mesh/text.hpp"
+
+namespace headrace::mesh {
+namespace {
+
+void check_parts(const MeshArrays& mesh, std::string_view source) {
+  if (mesh.parts.empty() && mesh.face_parts.empty()) return;
+  if (mesh.face_parts.size() != mesh.faces.size()) {
+    fail("{}: face_parts has {} entries for {} faces; give one for each face", source,
+         mesh.face_parts.size(), mesh.faces.size());
+  }
+  const auto highest = std::max_element(mesh.face_parts.begin(), mesh.face_parts.end());
+  if (*highest >= mesh.parts.size()) {
+    fail("{}: face {} is in part {}, but there are {} parts, counted from 0", source,
+         highest - mesh.face_parts.begin(), *highest, mesh.parts.size());
+  }
+}
+
+}  // namespace
+
+void check_arrays(const MeshArrays& mesh, std::string_view source) {
+  if (mesh.faces.empty()) fail("{}: there are no faces; a mesh needs at least one", source);
+  if (mesh.faces.size() > limits::triangles || mesh.vertices.size() > limits::vertices) {
+    fail("{}: the limits are {} triangles and {} vertices; decimate or split the mesh", source,
+         limits::triangles, limits::vertices);
+  }
+  for (std::size_t v = 0; v < mesh.vertices.size(); ++v) {
+    if (const Point& p = mesh.vertices[v]; !in_range(p)) {
+      fail("{}: vertex {} is ({}, {}, {}); coordinates must be finite, not NaN, and within {}",
+           source, v, p[0], p[1], p[2], limits::largest_coordinate);
+    }
+  }
+  for (std::size_t f = 0; f < mesh.faces.size(); ++f) {
+    const Face& face = mesh.faces[f];
+    if (const Index v = std::max({face[0], face[1], face[2]}); v >= mesh.vertices.size()) {
+      fail("{}: face {} has index {}, which is out of range: there are {} vertices, counted from 0",
+           source, f, v, mesh.vertices.size());
+    }
+  }
+  check_parts(mesh, source);
+}
+
+void drop_unused_vertices(MeshArrays& mesh) {
+  std::vector<std::uint8_t> used(mesh.vertices.size());
+  for (const Face face : mesh.faces) used[face[0]] = used[face[1]] = used[face[2]] = 1;
+  if (std::find(used.begin(), used.end(), 0) == used.end()) return;
+
+  std::vector<Index> numbers(used.size());
+  Index kept = 0;
+  for (std::size_t v = 0; v < used.size(); ++v) {
+    numbers[v] = kept;
+    if (used[v] != 0) mesh.vertices[kept++] = mesh.vertices[v];
+  }
+  mesh.vertices.resize(kept);
+  mesh.vertices.shrink_to_fit();
+  for (Face& face : mesh.faces) {
+    for (Index& v : face) v = numbers[v];
+  }
+}
+
+void tidy_parts(MeshArrays& mesh) {
+  std::vector<Index> numbers(mesh.parts.size(), no_index);
+  for (const Index part : mesh.face_parts) numbers[part] = 0;
+
+  std::vector<std::string> names;
+  std::unordered_map<std::string, Index> by_name;
+  bool any_named = false;
+  for (std::size_t part = 0; part < numbers.size(); ++part) {
+    if (numbers[part] == no_index) continue;
+    const std::string& given = mesh.parts[part];
+    any_named |= !given.empty();
+    const auto [entry, is_new] = by_name.try_emplace(given.empty() ? "default" : to_utf8(given),
+                                                     static_cast<Index>(names.size()));
+    if (is_new) names.push_back(entry->first);
+    numbers[part] = entry->second;
+  }
+  if (!any_named) {
+    names.clear();
+    mesh.face_parts = std::vector<Index>();
+  }
+  for (Index& part : mesh.face_parts) part = numbers[part];
+  mesh.parts = std::move(names);
+}
+
+}  // namespace headrace::mesh

@@ -1,0 +1,49 @@
+#include "mesh/edges.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace headrace::mesh {
+namespace {
+
+template <class Visit>
+void for_each_side(std::span<const Face> faces, const Index* by_vertex, const Visit& visit) {
+  constexpr std::size_t ahead = 16;
+  for (Index f = 0; f < faces.size(); ++f) {
+    tick("finding edges", f, faces.size());
+    if (f + ahead < faces.size()) {
+      for (const Index v : faces[f + ahead]) __builtin_prefetch(by_vertex + v);
+    }
+    const Face face = faces[f];
+#pragma GCC unroll 3
+    for (Index corner = 0; corner < 3; ++corner) {
+      const Index from = face[corner];
+      const Index to = face[(corner + 1) % 3];
+      if (from != to) visit(std::min(from, to), Side(std::max(from, to), f, corner, from < to));
+    }
+  }
+}
+
+}  // namespace
+
+EdgeTable::EdgeTable(std::span<const Face> faces, std::size_t vertex_count)
+    : ends_(vertex_count), sides_(3 * faces.size()) {
+  Index* ends = ends_.data();
+  Side* sides = sides_.data();
+  std::fill_n(ends, vertex_count, 0);
+  for_each_side(faces, ends, [&](Index low, Side) { ++ends[low]; });
+  std::exclusive_scan(ends, ends + vertex_count, ends, Index{0});
+  for_each_side(faces, ends, [&](Index low, Side side) { sides[ends[low]++] = side; });
+  for (std::size_t v = 0; v < vertex_count; ++v) {
+    tick("finding edges", v, vertex_count);
+    std::sort(sides + (v == 0 ? 0 : ends[v - 1]), sides + ends[v]);
+  }
+}
+
+bool EdgeTable::balanced() const {
+  bool all = true;
+  for_each([&](const Edge& edge) { all &= edge.balance() == 0; });
+  return all;
+}
+
+}  // namespace headrace::mesh

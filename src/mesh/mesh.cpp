@@ -1,0 +1,97 @@
+#include "headrace/mesh.hpp"
+
+#include <cerrno>
+#include <new>
+#include <utility>
+
+#include "base/fail.hpp"
+#include "mesh/arrays.hpp"
+#include "mesh/edges.hpp"
+#include "mesh/mesh_data.hpp"
+#include "mesh/read/read.hpp"
+#include "mesh/repair/repair.hpp"
+#include "mesh/welder.hpp"
+
+namespace headrace {
+namespace {
+
+using namespace mesh;
+
+/// Makes `draft` fit to be a Mesh, and adds to its warnings.
+RepairReport prepare(Draft& draft, const MeshOptions& options) {
+  MeshArrays& arrays = draft.arrays;
+  check_arrays(arrays, draft.source);
+  if (!draft.welded) weld_equal_vertices(arrays);
+  drop_unused_vertices(arrays);
+  if (const double size = box_of(arrays.vertices).longest_side(); size < limits::smallest_extent) {
+    fail("{}: the mesh has no area, as it is only {} across; the least is {}", draft.source, size,
+         limits::smallest_extent);
+  }
+  RepairReport report;
+  if (options.repair) {
+    report = repair(draft);
+  } else {
+    report.closed = EdgeTable(arrays.faces, arrays.vertices.size()).balanced();
+  }
+  tidy_parts(arrays);
+  return report;
+}
+
+}  // namespace
+
+Mesh::Data::Data(MeshArrays checked, bool closed, std::vector<Repair> repairs,
+                 std::vector<std::string> sentences)
+    : arrays(std::move(checked)), warnings(std::move(sentences)) {
+  const Box box = box_of(arrays.vertices);
+  const Vec3d centre = box.centre();
+  // Summing in blocks keeps the rounding error from growing with the number of faces.
+  constexpr std::size_t block = 4096;
+  double volume = 0;
+  for (std::size_t first = 0; first < arrays.faces.size(); first += block) {
+    tick("measuring", first, arrays.faces.size());
+    double block_area = 0;
+    double block_volume = 0;
+    for (std::size_t f = first; f < std::min(first + block, arrays.faces.size()); ++f) {
+      const Triangle triangle(arrays.vertices, arrays.faces[f]);
+      block_area += triangle.area();
+      block_volume += dot(triangle.a - centre, triangle.vector_area());
+    }
+    info.area += block_area;
+    volume += block_volume;
+  }
+  info.triangles = std::ssize(arrays.faces);
+  info.vertices = std::ssize(arrays.vertices);
+  if (closed) info.volume = volume / 3;
+  info.closed = closed;
+  info.parts = arrays.parts;
+  info.bounds = {{box.low.x, box.low.y, box.low.z}, {box.high.x, box.high.y, box.high.z}};
+  info.repairs = std::move(repairs);
+}
+
+Mesh::Mesh(std::shared_ptr<const Data> data) : data_(std::move(data)) {}
+
+Mesh Mesh::from_arrays(MeshArrays arrays, const MeshOptions& options) {
+  Draft draft{.arrays = std::move(arrays), .source = "mesh arrays"};
+  RepairReport report = prepare(draft, options);
+  return Mesh(std::make_shared<const Data>(std::move(draft.arrays), report.closed,
+                                           std::move(report.repairs), std::move(draft.warnings)));
+}
+
+Mesh Mesh::from_file(const std::filesystem::path& path, const MeshOptions& options) {
+  try {
+    Draft draft = read_file(path);
+    RepairReport report = prepare(draft, options);
+    return Mesh(std::make_shared<const Data>(std::move(draft.arrays), report.closed,
+                                             std::move(report.repairs), std::move(draft.warnings)));
+  } catch (const std::bad_alloc&) {
+    throw FileError("read", path, ENOMEM);
+  }
+}
+
+std::span<const Point> Mesh::vertices() const { return data_->arrays.vertices; }
+std::span<const Face> Mesh::faces() const { return data_->arrays.faces; }
+std::span<const std::uint32_t> Mesh::face_parts() const { return data_->arrays.face_parts; }
+const MeshInfo& Mesh::info() const { return data_->info; }
+const std::vector<std::string>& Mesh::warnings() const { return data_->warnings; }
+
+}  // namespace headrace

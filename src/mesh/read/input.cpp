@@ -1,0 +1,80 @@
+#include "mesh/read/input.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "headrace/errors.hpp"
+
+namespace headrace::mesh {
+namespace {
+
+/// Small enough to stay in the processor's cache.
+constexpr std::size_t usual_window = std::size_t{256} << 10;
+
+}  // namespace
+
+Input::Input(std::unique_ptr<Stream> stream, std::string source)
+    : stream_(std::move(stream)),
+      source_(std::move(source)),
+      buffer_(std::min<std::uint64_t>(usual_window, stream_->size().value_or(usual_window) + 1)) {}
+
+std::optional<std::uint64_t> Input::remaining() const {
+  if (ended_) return end_ - begin_;
+  const auto size = stream_->size();
+  if (!size || *size < window_offset_ + end_) return std::nullopt;
+  return *size - offset();
+}
+
+void Input::fill(std::size_t count) {
+  if (ended_) return;
+  std::memmove(buffer_.data(), buffer_.data() + begin_, end_ - begin_);
+  window_offset_ += begin_;
+  end_ -= begin_;
+  begin_ = next_lf_ = next_cr_ = 0;
+  while (end_ < count && !ended_) {
+    if (end_ == buffer_.size()) {
+      const auto left = remaining();
+      Buffer<char> larger(left ? std::min<std::uint64_t>(count, *left + 1) : 2 * end_);
+      std::memcpy(larger.data(), buffer_.data(), end_);
+      buffer_ = std::move(larger);
+    }
+    const std::size_t got = stream_->read({buffer_.data() + end_, buffer_.size() - end_});
+    end_ += got;
+    ended_ = got == 0;
+  }
+}
+
+std::size_t Input::find(char byte) const {
+  const void* found = std::memchr(buffer_.data() + begin_, byte, end_ - begin_);
+  return found == nullptr ? end_ : static_cast<const char*>(found) - buffer_.data();
+}
+
+bool Input::next_line(std::string_view& line) {
+  std::size_t stop = 0;
+  for (;;) {
+    if (next_lf_ <= begin_) next_lf_ = find('\n');
+    if (next_cr_ <= begin_) next_cr_ = find('\r');
+    stop = std::min(next_lf_, next_cr_);
+    // What follows a CR decides where the next line starts.
+    if (ended_ || stop + (stop == next_cr_ ? 1 : 0) < end_) break;
+    fill(2 * (end_ - begin_) + 1);
+  }
+  by_lines_ = true;
+  if (begin_ == end_) return false;
+  line = {buffer_.data() + begin_, stop - begin_};
+  line_is_unended_ = stop == end_;
+  begin_ = std::min(end_, next_lf_ == stop + 1 ? stop + 2 : stop + 1);
+  ++line_number_;
+  return true;
+}
+
+std::string Input::place() const {
+  if (by_lines_ && counts_lines_) return fmt::format("{}, line {}", source_, line_number_);
+  return fmt::format("{}, byte {}", source_, offset());
+}
+
+void Input::throw_here(fmt::string_view message, fmt::format_args args) const {
+  throw InvalidInput(place() + ": " + fmt::vformat(message, args));
+}
+
+}  // namespace headrace::mesh

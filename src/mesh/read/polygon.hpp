@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "mesh/geometry.hpp"
+
+namespace headrace::mesh {
+
+/// Cuts polygons into triangles by clipping ears. They may be concave, not quite flat, or have
+/// holes that are bridged to the outline by an edge run both ways.
+class Triangulator {
+ public:
+  explicit Triangulator(std::span<const Point> vertices) : vertices_(vertices) {}
+
+  /// Replaces the fan (0, 1, 2), (0, 2, 3)... of a polygon by as many triangles that stay within
+  /// it. A strictly convex polygon keeps its fan. False if the work passed its budget.
+  bool recut(std::span<Face> fan);
+
+ private:
+  struct Corner {
+    double x, y;
+    Index vertex, before, after;
+    bool clipped;
+  };
+
+  void project(std::span<const Face> fan);
+  double turn_at(Index corner) const;
+  bool is_ear(Index corner, double least_turn);
+
+  std::span<const Point> vertices_;
+  std::vector<Corner> corners_;
+  /// The corners that were not convex, by x. Only these can lie within an ear.
+  std::vector<Index> blockers_;
+  /// A few seconds' worth for one file, and more for each corner, so only a tangle runs out.
+  std::int64_t budget_ = 500'000'000;
+};
+
+}  // namespace headrace::mesh

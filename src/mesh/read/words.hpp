@@ -1,0 +1,116 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "headrace/bounds.hpp"
+#include "mesh/read/input.hpp"
+
+namespace headrace::mesh {
+
+/// Control codes count as spaces, which passes over padding and the Ctrl-Z of DOS.
+inline bool is_space(char c) { return static_cast<unsigned char>(c) <= ' '; }
+inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
+inline char to_lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + 32) : c; }
+
+/// Whether `word` is `lower` in any letter case.
+inline bool is_word(std::string_view word, std::string_view lower) {
+  if (word.size() != lower.size()) return false;
+  for (std::size_t i = 0; i < lower.size(); ++i) {
+    if (to_lower(word[i]) != lower[i]) return false;
+  }
+  return true;
+}
+
+inline bool starts_with_word(std::string_view text, std::string_view lower) {
+  return is_word(text.substr(0, lower.size()), lower);
+}
+
+/// Where `lower` first occurs in any letter case, or npos.
+std::size_t find_word(std::string_view text, std::string_view lower);
+std::string_view trimmed(std::string_view text);
+
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
+/// A whole word as a number, whatever the locale: 1.5, +1,5, 0.15D+01, nan and 1.#INF all are.
+std::optional<double> parse_number(std::string_view word);
+/// A whole word as an integer. 3.0 is one.
+std::optional<std::int64_t> parse_integer(std::string_view word);
+
+/// The words of a piece of text.
+class Words {
+ public:
+  Words() = default;
+  explicit Words(std::string_view text) : at_(text.data()), end_(text.data() + text.size()) {}
+
+  bool empty() {
+    while (at_ != end_ && is_space(*at_)) ++at_;
+    return at_ == end_;
+  }
+
+  /// Empty at the end.
+  std::string_view next() {
+    empty();
+    const char* start = at_;
+    while (at_ != end_ && !is_space(*at_)) ++at_;
+    return {start, at_};
+  }
+
+  std::string_view peek() const { return Words(*this).next(); }
+  std::string_view rest() {
+    empty();
+    return {at_, end_};
+  }
+
+  /// These take the next word only if it is what they ask for.
+  bool take_number(double& value);
+  bool take_integer(std::int64_t& value);
+
+ private:
+  const char* at_ = nullptr;
+  const char* end_ = nullptr;
+};
+
+/// The words of an Input, across its lines. `what` names the thing expected, for messages.
+class Tokens {
+ public:
+  /// `comments` drops each line's text from a '#' that starts a word.
+  explicit Tokens(Input& input, bool comments = false) : input_(input), comments_(comments) {}
+
+  /// What is left of the current line.
+  Words& line() { return line_; }
+  /// Moves on until the current line has a word left. False at the end of the file.
+  bool more() { return !line_.empty() || advance(); }
+  void skip_line() { line_ = {}; }
+
+  /// Empty at the end of the file.
+  std::string_view next() { return more() ? line_.next() : std::string_view(); }
+
+  double number(std::string_view what) {
+    double value = 0;
+    if (!more() || !line_.take_number(value)) expected(what);
+    return value;
+  }
+
+  std::int64_t integer(std::string_view what) {
+    std::int64_t value = 0;
+    if (!more() || !line_.take_integer(value)) expected(what);
+    return value;
+  }
+
+  std::uint64_t count(std::string_view what);
+  [[noreturn]] void expected(std::string_view what);
+
+ private:
+  bool advance();
+
+  Input& input_;
+  bool comments_;
+  Words line_;
+};
+
+/// `line` up to a '#' that starts a word.
+std::string_view without_comment(std::string_view line);
+
+}  // namespace headrace::mesh
