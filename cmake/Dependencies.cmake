@@ -33,3 +33,4 @@ headrace_header_library(cli11 HEADER CLI/CLI.hpp
   GIT https://github.com/CLIUtils/CLI11.git TAG v2.1.2 FOLDER include)
 headrace_header_library(stb HEADER stb_image_write.h SUFFIXES stb
   GIT https://github.com/nothings/stb.git TAG 8b5f1f3)
+include(${CMAKE_CURRENT_LIST_DIR}/Font.cmake)

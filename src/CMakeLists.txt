@@ -6,7 +6,7 @@ target_include_directories(headrace
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(headrace PRIVATE
-  Threads::Threads ZLIB::ZLIB
+  Threads::Threads ZLIB::ZLIB $<BUILD_INTERFACE:deps::font>
   $<BUILD_INTERFACE:deps::fmt> $<BUILD_INTERFACE:deps::fast_float> $<BUILD_INTERFACE:deps::stb>)
 
 # A layer includes only those listed before it.

@@ -32,3 +32,4 @@ if(HEADRACE_NVCC AND NOT HEADRACE_SANITIZE)
            COMMAND ${HEADRACE_NVCC} -std=c++20 -arch=sm_75 --Werror all-warnings -ptx
                    -I${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_SOURCE_DIR}/kernel/device_check.cu)
 endif()
+target_link_libraries(io_test PRIVATE deps::stb)

@@ -13,8 +13,15 @@ struct SaveOptions {
   std::optional<Shape> shape{};
 };
 
-/// Writes columns of equal length in the format that the path's extension names: .npz, .vtp, .csv,
-/// .ply or .png. The file appears whole or not at all.
+/// Writes columns of equal length, each of shape (N) or (N, components), in the format that the
+/// path's extension names: .npz, .vtp, .csv, .ply or .png. The columns x, y and z are coordinates.
+///
+/// The file appears whole or not at all, and the same columns give the same bytes. Throws
+/// InvalidInput for columns that the format cannot hold, and FileError if writing fails.
 void save(const Batch& columns, const std::filesystem::path& path, const SaveOptions& options = {});
+
+/// Throws now what `save` would throw for this path, before the work of making the columns:
+/// InvalidInput if it names no format, FileError if it cannot be written. Changes nothing.
+void check_save_path(const std::filesystem::path& path);
 
 }  // namespace headrace

@@ -1,0 +1,34 @@
+#include "base/progress.hpp"
+#include "io/formats.hpp"
+#include "io/picture/views.hpp"
+
+namespace headrace::io {
+namespace {
+
+using View = void (*)(const Subject&, const Panel&);
+
+std::vector<View> views_of(const Subject& subject) {
+  if (subject.cloud.dims() == 1) return {draw_profile, draw_histogram};
+  const bool flat = subject.cloud.dims() == 2;
+  std::vector<View> views;
+  if (subject.shape) views.push_back(flat ? draw_outline : draw_solid);
+  if (!flat) views.push_back(draw_points_in_space);
+  views.push_back(draw_cut);
+  return views;
+}
+
+}  // namespace
+
+void write_png(const Contents& contents, AtomicFile& file) {
+  const Subject subject(cloud_of(contents.columns), contents.options.shape);
+  const std::vector<View> views = views_of(subject);
+  const auto count = static_cast<int>(views.size());
+  Canvas canvas(count * Panel::width, Panel::height);
+  for (int i = 0; i < count; ++i) {
+    views[i](subject, Panel(canvas, i));
+    report_progress("drawing", (i + 1.0) / count);
+  }
+  file.write(canvas.png());
+}
+
+}  // namespace headrace::io

@@ -1,0 +1,130 @@
+// Arrays are inline base64. VTK's raw form is a quarter smaller, but is not well-formed XML.
+
+#include <cstring>
+#include <limits>
+#include <numeric>
+
+#include "base/fail.hpp"
+#include "io/formats.hpp"
+#include "io/table.hpp"
+#include "io/utf8.hpp"
+#include "io/writer.hpp"
+
+namespace headrace::io {
+namespace {
+
+/// In the order of DType.
+constexpr std::array<std::string_view, 5> type_names{"UInt8", "Int32", "Int64", "Float32",
+                                                     "Float64"};
+
+std::string xml_attribute(const std::string& name) {
+  for (const char32_t c : code_points(name)) {
+    if ((c < ' ' && c != '\t' && c != '\n' && c != '\r') || c == 0xfffe || c == 0xffff) {
+      fail("the column name {:?} has a character that XML cannot hold; rename it", name);
+    }
+  }
+  std::string escaped;
+  for (const char c : name) {
+    if (std::string_view("&<>\"'\t\n\r").find(c) == std::string_view::npos) {
+      escaped += c;
+    } else {
+      escaped += fmt::format("&#{};", int{c});
+    }
+  }
+  return escaped;
+}
+
+char* put_base64(std::string_view bytes, char* out) {
+  constexpr std::string_view digits =
+      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  const auto put_group = [&](const char* in) {
+    const auto byte = [&](int i) -> unsigned { return static_cast<unsigned char>(in[i]); };
+    const unsigned group = byte(0) << 16 | byte(1) << 8 | byte(2);
+    for (int shift = 18; shift >= 0; shift -= 6) *out++ = digits[group >> shift & 63];
+  };
+  for (; bytes.size() >= 3; bytes.remove_prefix(3)) put_group(bytes.data());
+  if (!bytes.empty()) {
+    std::array<char, 3> last{};
+    bytes.copy(last.data(), last.size());
+    put_group(last.data());
+    std::memset(out - (3 - bytes.size()), '=', 3 - bytes.size());
+  }
+  return out;
+}
+
+/// The numbers from `first` on, one for each point.
+template <class Index>
+Array counting_from(Index first, std::size_t rows) {
+  Array numbers(dtype_of<Index>(), {static_cast<std::int64_t>(rows)});
+  std::iota(numbers.values<Index>().begin(), numbers.values<Index>().end(), first);
+  return numbers;
+}
+
+/// A cell for each point, without which ParaView draws nothing.
+Batch vertex_cells(std::size_t rows) {
+  const bool narrow = rows < std::numeric_limits<std::int32_t>::max();
+  const auto from = [&](int first) {
+    return narrow ? counting_from<std::int32_t>(first, rows)
+                  : counting_from<std::int64_t>(first, rows);
+  };
+  Batch cells;
+  cells.set("connectivity", from(0));
+  cells.set("offsets", from(1));
+  return cells;
+}
+
+void write_array(const Batch::Entry& entry, AtomicFile& file, Writer& writer) {
+  file.write(fmt::format(
+      "        <DataArray type=\"{}\" Name=\"{}\" NumberOfComponents=\"{}\" format=\"binary\">",
+      type_names[static_cast<int>(entry.array.dtype())], xml_attribute(entry.name),
+      width_of(entry.array)));
+
+  // The byte count and the data form one base64 stream. With the first byte of the data, the
+  // count fills three whole groups, so the rest can be encoded in place.
+  std::string_view bytes = bytes_of(entry.array);
+  const std::uint64_t count = bytes.size();
+  std::string start(reinterpret_cast<const char*>(&count), sizeof(count));
+  start += bytes.substr(0, 1);
+  bytes.remove_prefix(start.size() - sizeof(count));
+  std::array<char, 12> encoded_start{};
+  file.write({encoded_start.data(), put_base64(start, encoded_start.data())});
+  writer.encode(bytes.size(), 2, [&](std::size_t begin, std::size_t end, char* out) {
+    return put_base64(bytes.substr(begin, end - begin), out);
+  });
+  file.write("</DataArray>\n");
+}
+
+}  // namespace
+
+void write_vtp(const Contents& contents, AtomicFile& file) {
+  Batch point_data;
+  for (const auto& [name, array] : contents.columns) {
+    if (!is_coordinate(name)) point_data.set(name, array);
+  }
+  Batch points;
+  points.set("Points", positions_of(contents.columns));
+  const std::array<std::pair<std::string_view, Batch>, 3> sections{
+      {{"PointData", point_data}, {"Points", points}, {"Verts", vertex_cells(contents.rows)}}};
+
+  std::size_t total_bytes = 0;
+  for (const auto& [tag, arrays] : sections) {
+    for (const Batch::Entry& entry : arrays) total_bytes += entry.array.size_bytes();
+  }
+  Writer writer(file, total_bytes);
+
+  file.write(fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
+<VTKFile type="PolyData" version="1.0" byte_order="LittleEndian" header_type="UInt64">
+  <PolyData>
+    <Piece NumberOfPoints="{0}" NumberOfVerts="{0}" NumberOfLines="0" NumberOfStrips="0" NumberOfPolys="0">
+)",
+                         contents.rows));
+  for (const auto& [tag, arrays] : sections) {
+    const bool colour_by_sdf = arrays.find("sdf") != nullptr;
+    file.write(fmt::format("      <{}{}>\n", tag, colour_by_sdf ? " Scalars=\"sdf\"" : ""));
+    for (const Batch::Entry& entry : arrays) write_array(entry, file, writer);
+    file.write(fmt::format("      </{}>\n", tag));
+  }
+  file.write("    </Piece>\n  </PolyData>\n</VTKFile>\n");
+}
+
+}  // namespace headrace::io
