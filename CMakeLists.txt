@@ -13,6 +13,7 @@ include(cmake/Settings.cmake)
 include(cmake/Dependencies.cmake)
 
 add_subdirectory(src)
+add_subdirectory(cli)
 
 if(HEADRACE_TESTS)
   enable_testing()

@@ -1,0 +1,67 @@
+#include "files.hpp"
+
+#include <algorithm>
+#include <csignal>
+#include <vector>
+
+#include <fmt/format.h>
+
+namespace headrace::cli {
+namespace {
+
+/// Holds back the signals that end a program. One that came meanwhile takes effect when this is
+/// destroyed, so the shell sees the usual status. The library's threads take no signals.
+class HeldSignals {
+ public:
+  HeldSignals() {
+    sigset_t set;
+    sigemptyset(&set);
+    for (const int number : {SIGHUP, SIGINT, SIGQUIT, SIGTERM}) {
+      struct sigaction action{};
+      sigaction(number, nullptr, &action);
+      if (action.sa_handler == SIG_IGN) continue;  // As under nohup.
+      sigaddset(&set, number);
+      held_.push_back(number);
+    }
+    pthread_sigmask(SIG_BLOCK, &set, &before_);
+  }
+  ~HeldSignals() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+  HeldSignals(const HeldSignals&) = delete;
+  HeldSignals& operator=(const HeldSignals&) = delete;
+
+  bool any_came() const {
+    sigset_t pending;
+    sigpending(&pending);
+    return std::ranges::any_of(held_, [&](int number) { return sigismember(&pending, number); });
+  }
+
+ private:
+  std::vector<int> held_;
+  sigset_t before_{};
+};
+
+}  // namespace
+
+Input load_input(const std::filesystem::path& path, const MeshOptions& options) {
+  const Mesh mesh = Mesh::from_file(path, options);
+  for (const std::string& warning : mesh.warnings()) print_warning(about(path, warning));
+  return {tessellation(mesh), mesh.info()};
+}
+
+std::string about(const std::filesystem::path& path, const std::string& message) {
+  const bool names_it = message.starts_with(path.string() + ':') ||
+                        message.find('\'' + path.string() + '\'') != std::string::npos;
+  return names_it ? message : fmt::format("'{}': {}", path.string(), message);
+}
+
+void save_output(const Batch& columns, const std::filesystem::path& path,
+                 const SaveOptions& options, ProgressBar& bar) {
+  const HeldSignals signals;
+  const Watcher watcher([&](std::string_view stage, double done) {
+    if (signals.any_came()) throw std::runtime_error("interrupted");
+    bar.update(stage, done);
+  });
+  save(columns, path, options);
+}
+
+}  // namespace headrace::cli

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "headrace/headrace.hpp"
+#include "terminal.hpp"
+
+namespace headrace::cli {
+
+struct Input {
+  Shape shape;
+  MeshInfo info;
+};
+
+/// Reads what a user named as an input, and prints its warnings.
+Input load_input(const std::filesystem::path& path, const MeshOptions& options);
+
+/// `message`, after the file's name unless it gives that already.
+std::string about(const std::filesystem::path& path, const std::string& message);
+
+/// Saves, with progress on `bar`. A signal that would end the program first stops the writing and
+/// has the unfinished file removed.
+void save_output(const Batch& columns, const std::filesystem::path& path,
+                 const SaveOptions& options, ProgressBar& bar);
+
+}  // namespace headrace::cli

@@ -1,0 +1,71 @@
+#include <csignal>
+#include <map>
+
+#include <CLI/CLI.hpp>
+#include <fmt/format.h>
+
+#include "commands.hpp"
+#include "headrace/runtime.hpp"
+#include "terminal.hpp"
+
+namespace headrace::cli {
+namespace {
+
+constexpr const char* footer = R"(Examples:
+  headrace info pump.stl
+  headrace sample pump.stl --interior 100000 -o pump.npz
+  headrace sample --help
+
+Exit status: 0 for success, 1 for bad input, 2 for bad usage.)";
+
+Status bad_usage(const CLI::App& app, std::string_view message) {
+  const std::vector<CLI::App*> chosen = app.get_subcommands();
+  print_error(message);
+  print_note(fmt::format("See 'headrace {}--help'.",
+                         chosen.empty() ? "" : chosen.front()->get_name() + " "));
+  return Status::bad_usage;
+}
+
+Status run(int argc, char** argv) {
+  CLI::App app("Training points on, inside and around your geometry.", "headrace");
+  app.set_version_flag("--version", fmt::format("headrace {}", version()));
+  app.require_subcommand(0, 1);
+  app.get_formatter()->column_width(28);
+  const std::map<std::string, Action> actions{
+      {"info", define_info(*app.add_subcommand("info"))},
+      {"sample", define_sample(*app.add_subcommand("sample"))},
+  };
+  app.footer(footer);
+
+  try {
+    app.parse(argc, argv);
+    if (app.get_subcommands().empty()) {
+      std::fputs(app.help().c_str(), stderr);
+      return Status::bad_usage;
+    }
+    return actions.at(app.get_subcommands().front()->get_name())();
+  } catch (const CLI::CallForVersion& request) {
+    print_result(fmt::format("{}\n", request.what()));
+  } catch (const CLI::CallForHelp&) {
+    print_result(app.help());
+  } catch (const CLI::ParseError& error) {
+    return bad_usage(app, error.what());
+  } catch (const UsageError& error) {
+    return bad_usage(app, error.what());
+  }
+  return Status::success;
+}
+
+}  // namespace
+}  // namespace headrace::cli
+
+int main(int argc, char** argv) {
+  namespace cli = headrace::cli;
+  std::signal(SIGXFSZ, SIG_IGN);  // A write past `ulimit -f` then fails, and is cleaned up.
+  try {
+    return static_cast<int>(cli::run(argc, argv));
+  } catch (const std::exception& error) {
+    cli::print_error(cli::message_of(error));
+    return static_cast<int>(cli::Status::bad_input);
+  }
+}

@@ -1,0 +1,218 @@
+#include "headrace/sample.hpp"
+
+#include <algorithm>
+#include <array>
+#include <memory>
+
+#include <fmt/format.h>
+
+#include "arguments.hpp"
+#include "commands.hpp"
+#include "files.hpp"
+#include "outputs.hpp"
+
+namespace headrace::cli {
+namespace {
+
+constexpr const char* sample_footer = R"(Columns:
+  --surface                 x y z, normal_x normal_y normal_z, area
+  --interior, --exterior    x y z, sdf, sdf__x sdf__y sdf__z, area
+  --near-surface            x y z, sdf, sdf__x sdf__y sdf__z
+sdf is positive inside. area is each point's share of the area or volume sampled.
+
+Examples:
+  headrace sample pump.stl --interior 100000 -o pump.npz
+  headrace sample pump.stl --interior 50000 -o look.png
+  headrace sample pump.stl --surface 5000 --part inlet --part outlet -o ends.vtp
+  headrace sample wing.obj --exterior 1e6 --bounds -2 -1 -1 6 1 1 -o air.npz
+  headrace sample scans/*.obj --near-surface 250000 --sigma 0.01 -o points/)";
+
+enum class Region : std::uint8_t { surface, interior, exterior, near_surface };
+
+struct RegionOption {
+  Region region;
+  const char* name;
+  const char* help;
+};
+
+constexpr std::array<RegionOption, 4> region_options{{
+    {Region::surface, "--surface", "Points on the surface, with normals"},
+    {Region::interior, "--interior", "Points inside, with signed distance and its gradient"},
+    {Region::exterior, "--exterior", "The same for points outside, within --bounds"},
+    {Region::near_surface, "--near-surface", "The same for points scattered about the surface"},
+}};
+
+struct SampleRequest {
+  std::vector<std::string> inputs;
+  std::string output;
+  std::optional<std::string> format;
+  /// All that were asked for. Only one is allowed.
+  std::vector<RegionOption> regions;
+  std::int64_t count = 0;
+  std::optional<Bounds> bounds;
+  std::vector<std::string> parts;
+  std::optional<double> sigma;
+  Sequence sequence = Sequence::random;
+  std::uint64_t seed = 0;
+  DType dtype = DType::float64;
+  MeshOptions mesh;
+};
+
+Bounds parse_bounds(const std::vector<std::string>& texts) {
+  Bounds bounds;
+  for (int axis = 0; axis < 3; ++axis) {
+    bounds.low[axis] = parse_number("--bounds", texts[axis]);
+    bounds.high[axis] = parse_number("--bounds", texts[3 + axis]);
+    if (bounds.low[axis] >= bounds.high[axis]) {
+      throw UsageError(fmt::format(
+          "--bounds has {} running from {} to {}; give the low corner and then the high one: "
+          "XMIN YMIN ZMIN XMAX YMAX ZMAX",
+          "xyz"[axis], texts[axis], texts[3 + axis]));
+    }
+  }
+  return bounds;
+}
+
+void check_options_apply(const SampleRequest& request) {
+  if (request.regions.size() != 1) {
+    throw UsageError("give exactly one of --surface, --interior, --exterior and --near-surface");
+  }
+  const auto [region, name, help] = request.regions.front();
+  const auto refuse_if = [name = name](bool misplaced, const char* option, const char* home) {
+    if (misplaced) throw UsageError(fmt::format("{} is for {}, not {}", option, home, name));
+  };
+  const bool volume = region == Region::interior || region == Region::exterior;
+  refuse_if(request.bounds && !volume, "--bounds", "--interior and --exterior");
+  refuse_if(!request.parts.empty() && volume, "--part", "--surface and --near-surface");
+  refuse_if(request.sigma && region != Region::near_surface, "--sigma", "--near-surface");
+  if (region == Region::near_surface && !request.sigma) {
+    throw UsageError("--near-surface needs --sigma, the points' spread in the shape's units");
+  }
+}
+
+Batch draw_points(const Shape& shape, const SampleRequest& request) {
+  const auto with_shared = [&](auto options) {
+    options.seed = request.seed;
+    options.sequence = request.sequence;
+    options.dtype = request.dtype;
+    return options;
+  };
+  const Region region = request.regions.front().region;
+  if (region == Region::surface) {
+    return sample_boundary(shape, request.count,
+                           with_shared(BoundaryOptions{.parts = request.parts}));
+  }
+  if (region == Region::near_surface) {
+    return sample_near_surface(shape, request.count, *request.sigma,
+                               with_shared(NearSurfaceOptions{.parts = request.parts}));
+  }
+  return sample_interior(shape, request.count,
+                         with_shared(InteriorOptions{.bounds = request.bounds,
+                                                     .flip_interior = region == Region::exterior,
+                                                     .compute_sdf_derivatives = true}));
+}
+
+void sample_one(const SampleRequest& request, const std::filesystem::path& input,
+                const std::filesystem::path& output, std::string_view label) {
+  check_save_path(output);
+  ProgressBar bar(label);
+  const Watcher watcher(std::bind_front(&ProgressBar::update, &bar));
+  const Shape shape = load_input(input, request.mesh).shape;
+  save_output(draw_points(shape, request), output, {.shape = shape}, bar);
+  if (stderr_is_terminal()) {
+    print_note(fmt::format("{}: {} points", output.string(), fmt::group_digits(request.count)));
+  }
+}
+
+Status run_sample(const SampleRequest& request) {
+  check_options_apply(request);
+  const auto outputs = plan_outputs(request.inputs, request.output, request.format);
+  std::size_t failures = 0;
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    const std::filesystem::path input = request.inputs[i];
+    const std::string place =
+        outputs.size() > 1 ? fmt::format("{}/{} ", i + 1, outputs.size()) : "";
+    try {
+      sample_one(request, input, outputs[i], place + input.filename().string());
+    } catch (const FileError& error) {
+      print_error(error.what());
+      ++failures;
+    } catch (const std::exception& error) {
+      print_error(about(input, message_of(error)));
+      ++failures;
+    }
+  }
+  if (failures > 0 && outputs.size() > 1) {
+    print_error(fmt::format("{} of {} inputs failed; {} written to '{}'", failures, outputs.size(),
+                            outputs.size() - failures, request.output));
+  }
+  return failures == 0 ? Status::success : Status::bad_input;
+}
+
+void add_region_options(CLI::App& command, SampleRequest& request) {
+  for (const RegionOption& option : region_options) {
+    add_value(command, option.name, "N", option.help, [&](const std::string& text) {
+      request.regions.push_back(option);
+      request.count = parse_count(option.name, text, std::int64_t{1} << 53);
+    })->group("Points (give one)");
+  }
+}
+
+void add_where_options(CLI::App& command, SampleRequest& request) {
+  command
+      .add_option_function<std::vector<std::string>>(
+          "--bounds", [&](const auto& texts) { request.bounds = parse_bounds(texts); },
+          "The box for --interior or --exterior (default: the shape's own)")
+      ->expected(6)
+      ->allow_extra_args(false)
+      ->option_text("XMIN YMIN ZMIN XMAX YMAX ZMAX");
+  command
+      .add_option("--part", request.parts,
+                  "Only this part of the surface; may be repeated. 'info' lists them")
+      ->allow_extra_args(false)
+      ->option_text("NAME");
+  add_value(command, "--sigma", "S", "The deviation of --near-surface points, in the shape's units",
+            [&](const std::string& text) {
+              request.sigma = parse_number("--sigma", text);
+              if (*request.sigma <= 0) throw UsageError("--sigma must be positive, not " + text);
+            });
+}
+
+void add_how_options(CLI::App& command, SampleRequest& request) {
+  add_value(command, "--sequence", "S", "random (default), halton or sobol",
+            [&](const std::string& text) { request.sequence = parse_sequence(text); });
+  add_value(command, "--seed", "S", "The same seed gives the same points (default: 0)",
+            [&](const std::string& text) { request.seed = parse_seed("--seed", text); });
+  add_value(command, "--dtype", "T", "float64 (default) or float32, which is faster",
+            [&](const std::string& text) {
+              if (text != "float32" && text != "float64") {
+                throw UsageError(fmt::format("--dtype needs float32 or float64, not '{}'", text));
+              }
+              request.dtype = parse_dtype(text);
+            });
+  add_threads(command);
+  add_no_repair(command, request.mesh);
+}
+
+}  // namespace
+
+Action define_sample(CLI::App& command) {
+  const auto request = std::make_shared<SampleRequest>();
+  command.description("Draw points on, inside or around meshes, and save them.");
+  command.footer(sample_footer);
+  command.add_option("INPUT", request->inputs, "Mesh files")->option_text("...")->required();
+  command
+      .add_option("-o,--output", request->output,
+                  "A .npz, .vtp, .csv, .ply or .png file, or a folder for many inputs")
+      ->option_text("OUT")
+      ->required();
+  add_value(command, "--format", "F", "For a folder: npz (default), vtp, csv, ply or png",
+            [&format = request->format](const std::string& text) { format = text; })
+      ->check(CLI::IsMember({"npz", "vtp", "csv", "ply", "png"}).description(""));
+  add_region_options(command, *request);
+  add_where_options(command, *request);
+  add_how_options(command, *request);
+  return [request] { return run_sample(*request); };
+}
+
+}  // namespace headrace::cli
