@@ -10,7 +10,7 @@ target_link_libraries(headrace PRIVATE
   $<BUILD_INTERFACE:deps::fmt> $<BUILD_INTERFACE:deps::fast_float> $<BUILD_INTERFACE:deps::stb>)
 
 # A layer includes only those listed before it.
-foreach(layer base kernel mesh cpu shape sample io)
+foreach(layer base kernel expr mesh cpu shape sample io)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/cpu/simd/")
   target_sources(headrace PRIVATE ${sources})

@@ -7,6 +7,7 @@
 #include "headrace/bounds.hpp"
 #include "headrace/distance.hpp"
 #include "headrace/errors.hpp"
+#include "headrace/expr.hpp"
 #include "headrace/io.hpp"
 #include "headrace/mesh.hpp"
 #include "headrace/runtime.hpp"

@@ -7,6 +7,7 @@
 #include "kernel/crossing.hpp"
 #include "kernel/mesh_views.hpp"
 #include "kernel/sequences.hpp"
+#include "kernel/tape_ops.hpp"
 
 namespace headrace::cpu {
 
@@ -51,6 +52,11 @@ struct Kernels {
   /// Adds each segment's crossings, as kernel::crossing counts them, to its total.
   void (*count_crossings)(const kernel::TreeView& tree, std::size_t count,
                           const kernel::AxisSegment* segments, int* totals);
+
+  /// Runs a tape on the rows from `first` on. Its registers are columns `stride` apart.
+  void (*run_tape_block)(const kernel::TapeView& tape, std::size_t first, std::size_t count,
+                         const double* const* inputs, double* const* outputs, double* registers,
+                         std::size_t stride);
 };
 
 /// Those that this processor can run, best first.

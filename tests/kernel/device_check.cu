@@ -5,6 +5,7 @@
 #include "kernel/mesh_views.hpp"
 #include "kernel/philox.hpp"
 #include "kernel/sequences.hpp"
+#include "kernel/tape_ops.hpp"
 
 namespace headrace::kernel {
 
@@ -27,6 +28,11 @@ template __global__ void query_triangle(const Vec3d*, double*);
 
 __global__ void cross_triangle(AxisSegment segment, const Vec3d* v, int* out) {
   *out = crossing(segment, v[0], v[1], v[2]);
+}
+
+__global__ void run_tape(TapeView tape, const double* const* inputs, double* const* outputs) {
+  double registers[16];
+  run_row(tape, threadIdx.x, inputs, outputs, registers);
 }
 
 }  // namespace headrace::kernel

@@ -2,6 +2,7 @@
 #include "cpu/simd/crossings.hpp"
 #include "cpu/simd/distance.hpp"
 #include "cpu/simd/surface.hpp"
+#include "cpu/simd/tape.hpp"
 #include "cpu/simd/uniform.hpp"
 
 #define HEADRACE_QUOTE(name) #name
@@ -24,6 +25,7 @@ extern const Kernels table{
     .sample_surface = sample_surface,
     .measure_distance = measure_distance,
     .count_crossings = count_crossings,
+    .run_tape_block = run_tape_block,
 };
 
 }  // namespace headrace::cpu::HEADRACE_SIMD

@@ -1,0 +1,129 @@
+#include <algorithm>
+#include <iterator>
+
+#include "base/fail.hpp"
+#include "expr/notation.hpp"
+
+namespace headrace::expr {
+namespace {
+
+const Operator* infix_for(Op op) {
+  const Operator* found = std::ranges::find(infix_operators, op, &Operator::op);
+  return found == std::end(infix_operators) ? nullptr : found;
+}
+
+Precedence precedence_of(const Node& node) {
+  if (const Operator* infix = infix_for(node.op)) return infix->precedence;
+  if (node.op == Op::negate || node.value < 0) return Precedence::sign;
+  if (node.op == Op::logical_not) return Precedence::negation;
+  return node.op == Op::square ? Precedence::power : Precedence::atom;
+}
+
+Precedence tighter_than(Precedence precedence) {
+  return static_cast<Precedence>(static_cast<int>(precedence) + 1);
+}
+
+std::string variable_text(const std::string& name) {
+  if (is_plain_name(name)) return name;
+  std::string text = "Symbol(\"";
+  for (const char letter : name) {
+    if (letter == '"' || letter == '\\') text += '\\';
+    text += letter;
+  }
+  return text + "\")";
+}
+
+/// Writes without recursion: what is still to come waits on a stack, last piece first.
+class Printer {
+ public:
+  /// Stops soon after the text passes `limit`. Shared terms can make it exponentially long.
+  std::string print(const Expr& formula, std::size_t limit) && {
+    later(formula, Precedence::none);
+    while (!waiting_.empty() && text_.size() <= limit) {
+      const Piece piece = waiting_.back();
+      waiting_.pop_back();
+      text_ += piece.text;
+      if (piece.node != nullptr) begin(*piece.node, piece.chain);
+    }
+    return std::move(text_);
+  }
+
+ private:
+  struct Piece {
+    std::string_view text;
+    const Node* node;
+    /// How many operators of the node's precedence follow it.
+    std::size_t chain;
+  };
+
+  void later(std::string_view text) { waiting_.push_back({text, nullptr, 0}); }
+
+  void later(const Expr& formula, Precedence at_least, std::size_t chain = 0) {
+    const bool enclose = precedence_of(formula.node()) < at_least;
+    if (enclose) later(")");
+    waiting_.push_back({enclose ? "(" : "", &formula.node(), chain});
+  }
+
+  void begin_infix(const Node& node, const Operator& infix, std::size_t chain) {
+    const Precedence own = infix.precedence;
+    const Expr& left = node.arguments[0];
+    later(node.arguments[1], own == Precedence::power ? Precedence::sign : tighter_than(own));
+    const bool spaced = own < Precedence::product || node.op == Op::mod;
+    if (spaced) later(" ");
+    later(infix.symbol);
+    if (spaced) later(" ");
+    if (own != Precedence::power && precedence_of(left.node()) == own &&
+        chain + 1 < longest_plain_chain) {
+      later(left, own, chain + 1);
+    } else {
+      later(left, tighter_than(own));
+    }
+  }
+
+  void begin(const Node& node, std::size_t chain) {
+    if (node.op == Op::constant && node.is_condition) {
+      text_ += node.value != 0 ? "True" : "False";
+    } else if (node.op == Op::constant) {
+      text_ += fmt::format("{}", node.value);
+    } else if (node.op == Op::input) {
+      text_ += variable_text(node.name);
+    } else if (const Operator* infix = infix_for(node.op)) {
+      begin_infix(node, *infix, chain);
+    } else if (node.op == Op::negate || node.op == Op::logical_not) {
+      text_ += node.op == Op::negate ? "-" : "not ";
+      later(node.arguments[0], precedence_of(node));
+    } else if (node.op == Op::square) {
+      later("**2");
+      later(node.arguments[0], Precedence::atom);
+    } else {
+      text_ += name_of(node.op);
+      later(")");
+      for (std::size_t i = node.arguments.size(); i-- > 0;) {
+        later(node.arguments[i], Precedence::none);
+        later(i == 0 ? "(" : ", ");
+      }
+    }
+  }
+
+  std::string text_;
+  std::vector<Piece> waiting_;
+};
+
+}  // namespace
+
+std::string excerpt(const Expr& formula) { return excerpt(Printer().print(formula, 256)); }
+
+}  // namespace headrace::expr
+
+namespace headrace {
+
+std::string Expr::text() const {
+  constexpr std::size_t limit = std::size_t{16} << 20;
+  std::string text = expr::Printer().print(*this, limit);
+  if (text.size() > limit) {
+    fail("the formula '{}' is too long to write out: over 16 MiB", expr::excerpt(text));
+  }
+  return text;
+}
+
+}  // namespace headrace
