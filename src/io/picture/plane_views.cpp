@@ -22,16 +22,21 @@ Spot spot_of(const Vec3d& position, const Cut& cut, const Plot& plot) {
 /// The points nearest the cut.
 struct Slab {
   std::vector<CloudPoint> points;
+  /// Zero if they lie in the plane, but for rounding.
   double half_thickness = 0;
+  /// False if more points lie as near than are worth drawing.
+  bool complete = true;
 };
 
-/// As thin as will hold `most` points, and thin in any case unless there are very few.
-Slab slab_of(const Subject& subject, std::size_t most) {
+/// As thin as will hold `wanted` points, and thin in any case unless there are very few.
+Slab slab_of(const Subject& subject, std::size_t wanted) {
   const std::vector<CloudPoint>& points = subject.cloud.points;
+  const double depth = subject.extent[subject.cut.normal].size();
   std::vector<double> distances;
   distances.reserve(points.size());
   for (const CloudPoint& point : points) {
-    distances.push_back(std::abs(subject.cut.height_of(point.position)));
+    const double distance = std::abs(subject.cut.height_of(point.position));
+    distances.push_back(distance < 1e-6 * depth ? 0 : distance);
   }
   std::vector<double> ranked = distances;
   const auto distance_holding = [&](std::size_t count) {
@@ -39,12 +44,15 @@ Slab slab_of(const Subject& subject, std::size_t most) {
     std::ranges::nth_element(ranked, last);
     return *last;
   };
-  const double thin = subject.extent[subject.cut.normal].size() / 25;
   Slab slab;
-  slab.half_thickness = std::max(distance_holding(50), std::min(distance_holding(most), thin));
-  for (std::size_t i = 0; i < points.size() && slab.points.size() < most; ++i) {
+  slab.half_thickness =
+      std::max(distance_holding(50), std::min(distance_holding(wanted), depth / 25));
+  for (std::size_t i = 0; i < points.size(); ++i) {
     if (distances[i] <= slab.half_thickness) slab.points.push_back(points[i]);
   }
+  const std::size_t most = std::max<std::size_t>(wanted, 5000);
+  slab.complete = slab.points.size() <= most && points.size() == subject.cloud.count;
+  slab.points.resize(std::min(most, slab.points.size()));
   return slab;
 }
 
@@ -73,8 +81,9 @@ void draw_field(const std::vector<double>& field, const ColorScale& scale, const
       const double value = at(x, y);
       const double per_pixel =
           std::hypot(at(x + 1, y) - at(x - 1, y), at(x, y + 1) - at(x, y - 1)) / 2;
-      const double to_contour = std::abs(std::remainder(value, step)) / per_pixel;
       canvas.blend(box.left + x, box.top + y, scale(value));
+if (per_pixel < 1e-5 * step) continue;  // Along a flat face, contours would trace rounding.
+const double to_contour = std::abs(std::remainder(value, step)) / per_pixel;
       canvas.blend(box.left + x, box.top + y, paper, 0.4 * (1 - to_contour));
       canvas.blend(box.left + x, box.top + y, ink, 1.1 - std::abs(value) / per_pixel);
     }
@@ -97,17 +106,18 @@ void draw_cut_title(const Subject& subject, const Slab& slab, const Panel& panel
   const Cloud& cloud = subject.cloud;
   const std::string shown = points_text(slab.points.size());
   if (cloud.dims() == 2) {
-    const std::string note =
-        slab.points.size() < cloud.count ? fmt::format("    {} drawn", shown) : "";
+    const std::string note = slab.complete ? "" : fmt::format("    {} drawn", shown);
     panel.draw_title(points_text(cloud.count), subject.ranges_text(cloud.extent) + note);
     return;
   }
   const Cut& cut = subject.cut;
+  const double reach = slab.half_thickness;
+  const std::string where =
+      reach > 0 ? fmt::format("within {} of it", number_text(reach, reach / 10)) : "in it";
   panel.draw_title(fmt::format("Cut at {} = {}", cloud.axis_names[cut.normal],
                                number_text(cut.position, subject.extent[cut.normal].size() / 500)),
-                   fmt::format("{} within {} of it{}", shown,
-                               number_text(slab.half_thickness, slab.half_thickness / 10),
-                               cloud.has_normals ? ", some with their normals" : ""));
+                   fmt::format("{}{} {}{}", shown, slab.complete ? "" : " of those", where,
+                               cloud.has_normals ? ", some with normals" : ""));
 }
 
 }  // namespace
@@ -133,8 +143,8 @@ void draw_cut(const Subject& subject, const Panel& panel) {
   const Plot plot = plot_of_cut(subject, panel);
   const std::vector<double> field = field_over(plot, subject);
   // On a surface, a thick slab would smear the outline.
-  const std::size_t most_drawn = cloud.has_normals ? 500 : (field.empty() ? 12'000 : 2'000);
-  const Slab slab = slab_of(subject, most_drawn);
+  const std::size_t wanted = cloud.has_normals ? 500 : (field.empty() ? 12'000 : 2'000);
+  const Slab slab = slab_of(subject, wanted);
 
   Range field_values;
   for (const double value : field) field_values.include(value);
