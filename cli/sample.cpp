@@ -163,7 +163,8 @@ void add_where_options(CLI::App& command, SampleRequest& request) {
       .add_option_function<std::vector<std::string>>(
           "--bounds", [&](const auto& texts) { request.bounds = parse_bounds(texts); },
           "The box for --interior or --exterior (default: the shape's own)")
-      ->expected(6)
+      ->type_size(6)  // Unlike expected(6), this takes "-.5" for a number.
+      ->expected(1)
       ->allow_extra_args(false)
       ->option_text("XMIN YMIN ZMIN XMAX YMAX ZMAX");
   command

@@ -74,8 +74,8 @@ Cloud cloud_of(const Batch& columns) {
   const VectorReader directions(columns, cloud.has_normals ? "normal_" : "sdf__", cloud);
   const double outward_sign = cloud.has_normals ? 1 : -1;
   const Reader values(columns, cloud.value_name);
-const Reader areas(columns, "area");
-if (cloud.value_name.starts_with("normal_")) cloud.values = {-1, 1};
+  const Reader areas(columns, "area");
+  if (cloud.value_name.starts_with("normal_")) cloud.values = {-1, 1};
 
   const std::size_t rows = columns.begin()->array.shape()[0];
   cloud.points.resize(std::min(rows, most_points));
@@ -85,7 +85,7 @@ if (cloud.value_name.starts_with("normal_")) cloud.values = {-1, 1};
     if (!drawable(position.x) || !drawable(position.y) || !drawable(position.z)) continue;
     for (int axis = 0; axis < 3; ++axis) cloud.extent[axis].include(position[axis]);
     cloud.measure += areas[row];
-const double value = values[row];
+    const double value = values[row];
     if (drawable(value)) cloud.values.include(value);
 
     // Fisher and Yates's shuffle from the inside out, keeping only the front of the result.

@@ -32,8 +32,8 @@ struct Cloud {
   std::string value_name;
   Range values;
   bool has_normals = false;
-/// The sum of the column "area".
-double measure = 0;
+  /// The sum of the column "area".
+  double measure = 0;
 
   int dims() const { return static_cast<int>(axis_names.size()); }
   bool has_sdf() const { return value_name == "sdf"; }

@@ -82,8 +82,8 @@ void draw_field(const std::vector<double>& field, const ColorScale& scale, const
       const double per_pixel =
           std::hypot(at(x + 1, y) - at(x - 1, y), at(x, y + 1) - at(x, y - 1)) / 2;
       canvas.blend(box.left + x, box.top + y, scale(value));
-if (per_pixel < 1e-5 * step) continue;  // Along a flat face, contours would trace rounding.
-const double to_contour = std::abs(std::remainder(value, step)) / per_pixel;
+      if (per_pixel < 1e-5 * step) continue;  // Along a flat face, contours would trace rounding.
+      const double to_contour = std::abs(std::remainder(value, step)) / per_pixel;
       canvas.blend(box.left + x, box.top + y, paper, 0.4 * (1 - to_contour));
       canvas.blend(box.left + x, box.top + y, ink, 1.1 - std::abs(value) / per_pixel);
     }

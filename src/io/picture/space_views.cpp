@@ -26,9 +26,8 @@ void add_cut_outline(const Subject& subject, Scene& scene) {
 /// Covers each part with discs, and returns the swatches of those that have a name and an area.
 std::vector<Panel::Swatch> add_shape(const Subject& subject, const std::vector<ColoredPart>& parts,
                                      Scene& scene) {
-  
-  const double area_per_disc =
-      std::max(std::pow(scene.pixel_size(), 2) / discs_per_pixel, subject.boundary_area() / most_discs);
+  const double area_per_disc = std::max(std::pow(scene.pixel_size(), 2) / discs_per_pixel,
+                                        subject.boundary_area() / most_discs);
   const double radius = 1.7 * std::sqrt(area_per_disc);  // Leaves one spot in 9,000 uncovered.
 
   std::vector<Panel::Swatch> legend;
@@ -48,7 +47,7 @@ std::vector<Panel::Swatch> add_shape(const Subject& subject, const std::vector<C
 }
 
 bool covers_the_surface(const Subject& subject) {
-return subject.cloud.has_normals && subject.cloud.measure > 0.9 * subject.boundary_area();
+  return subject.cloud.has_normals && subject.cloud.measure > 0.9 * subject.boundary_area();
 }
 
 /// Adds the points behind the cut. Those next to it are lit as its flat face, and the deeper ones
@@ -90,8 +89,8 @@ void draw_points_in_space(const Subject& subject, const Panel& panel) {
   const bool some_outside = cloud.has_sdf() && scale.range().low < 0;
   const bool all_outside = some_outside && !scale.has_two_sides();
   // The shape hides the far points, which would only muddle the near ones. It could hide all
-// those of one part.
-if (subject.shape && (all_outside || covers_the_surface(subject)))
+  // those of one part.
+  if (subject.shape && (all_outside || covers_the_surface(subject)))
     add_shape(subject, {{{"", clay}, {}}}, scene);
 
   const auto points = std::span(cloud.points).first(std::min(cloud.points.size(), most_balls));

@@ -39,7 +39,7 @@ struct Subject {
                                                          std::int64_t count,
                                                          std::uint64_t seed = 0) const;
   double boundary_area(const ColoredPart& part = {}) const { return boundary_of(part, 16).second; }
-/// Few enough to tell apart.
+  /// Few enough to tell apart.
   std::vector<ColoredPart> colored_parts() const;
   /// As in "x −1 to 1   y 0 to 2".
   std::string ranges_text(const Extent& of) const;
