@@ -1,0 +1,58 @@
+"""One way to sample a mesh for each library. A library is imported only where it runs."""
+
+import importlib
+import importlib.util
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from harness.meshes import Array, Mesh
+
+Columns = dict[str, Array]
+
+
+class Sampler(Protocol):
+    """Columns have headrace's names. Search structures are built on first use."""
+
+    def interior(self, count: int) -> Columns:
+        """Uniform points inside the solid, with sdf and its gradient."""
+
+    def surface(self, count: int) -> Columns:
+        """Uniform points on the boundary, with normals."""
+
+    def signed_distance(self, points: Array) -> tuple[Array, Array]:
+        """sdf and its gradient, by the same queries that `interior` makes."""
+
+
+@dataclass(frozen=True)
+class Contender:
+    library: str
+    distribution: str
+    dtype: str = "float32"
+    threads: int = 1
+    samples_surfaces: bool = True
+
+    def installed(self) -> bool:
+        return importlib.util.find_spec(self.library) is not None
+
+    def open(self, source: Mesh | Path) -> Sampler:
+        """A fresh sampler of arrays or of a binary STL file."""
+        module = importlib.import_module(f"{__name__}.with_{self.library}")
+        options = {"dtype": self.dtype} if self.library == "headrace" else {}
+        sampler: Sampler = module.MeshSampler(source, **options)
+        return sampler
+
+
+PEERS = {
+    "fcpw": Contender("fcpw", "fcpw", samples_surfaces=False),
+    "open3d": Contender("open3d", "open3d"),
+    "libigl": Contender("igl", "libigl"),
+    "warp": Contender("warp", "warp-lang"),
+}
+
+CONTENDERS = {
+    "headrace": Contender("headrace", "headrace"),
+    "headrace-float64": Contender("headrace", "headrace", dtype="float64"),
+    "headrace-2-threads": Contender("headrace", "headrace", threads=2),
+    **PEERS,
+}

@@ -1,0 +1,90 @@
+"""The pipeline that turns a peer's queries into samples."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from contenders import Columns
+from harness.meshes import Array, Mesh, read_stl
+
+FIRST_ROUND = 4096
+CELL_BITS = 5
+FACES_THAT_FIT_IN_CACHE = 50_000
+
+
+def name_columns(points: Array, prefix: str, vectors: Array) -> Columns:
+    """Views of (N, 3) points and vectors, under headrace's names."""
+    names = [*"xyz", *(prefix + axis for axis in "xyz")]
+    return dict(zip(names, [*points.T, *vectors.T], strict=True))
+
+
+def lengths(vectors: Array) -> Array:
+    result: Array = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+    return result
+
+
+def unit(vectors: Array) -> Array:
+    result: Array = vectors / np.maximum(lengths(vectors), 1e-30)[:, None]
+    return result
+
+
+class Peer(ABC):
+    """Rejects candidates with the cheap inside test, then finds the survivors' closest points."""
+
+    def __init__(self, source: Mesh | Path) -> None:
+        self.mesh = read_stl(source) if isinstance(source, Path) else source
+        self.low, high = self.mesh.bounds()
+        self.size = high - self.low
+        self.random = np.random.default_rng(0)
+
+    @abstractmethod
+    def contains(self, points: Array) -> Array:
+        """(N,) booleans: whether a ray from each point first meets the back of a face."""
+
+    @abstractmethod
+    def closest(self, points: Array) -> Array:
+        """The (N, 3) nearest points of the surface."""
+
+    def interior(self, count: int) -> Columns:
+        kept, found, tried = [], 0, 0
+        while found < count:
+            # Each round aims at what is still missing, so that few candidates are wasted.
+            missing = count - found
+            wanted = int(missing * tried / found * 0.97) + 64 if found else min(count, FIRST_ROUND)
+            candidates = self.low + self.size * self.random.random((wanted, 3), np.float32)
+            if len(self.mesh.faces) > FACES_THAT_FIT_IN_CACHE:
+                inside = self.coherently(self.contains, candidates)
+            else:
+                inside = self.contains(candidates)
+            kept.append(candidates.compress(inside, axis=0))
+            found += len(kept[-1])
+            tried += wanted
+        points = np.concatenate(kept)[:count]
+        offsets = points - self.coherently(self.closest, points)
+        return {"sdf": lengths(offsets), **name_columns(points, "sdf__", unit(offsets))}
+
+    def signed_distance(self, points: Array) -> tuple[Array, Array]:
+        sign = np.where(self.contains(points), 1, -1)
+        offsets = points - self.coherently(self.closest, points)
+        return sign * lengths(offsets), sign[:, None] * unit(offsets)
+
+    def coherently(self, query: Callable[[Array], Array], points: Array) -> Array:
+        """Runs a query in Morton order, which is kind to caches, and restores the rows' order."""
+        cells = np.arange(2**CELL_BITS, dtype=np.uint16)
+        spread = sum((cells >> bit & 1) << 3 * bit for bit in range(CELL_BITS))
+        scaled = (points - self.low) * (len(cells) / self.size)
+        x, y, z = (spread.take(column, mode="clip") for column in scaled.astype(np.int32).T)
+        order = np.argsort(x | y << 1 | z << 2, kind="stable")  # A radix sort, for 16 bits.
+        place = np.empty_like(order)
+        place[order] = np.arange(len(order))
+        return query(points.take(order, axis=0)).take(place, axis=0)
+
+    def exit_directions(self, points: Array) -> Array:
+        """Rays that leave the bounding box soon: along its shortest side, to the nearer end."""
+        axis = self.size.argmin()
+        middle = self.low[axis] + self.size[axis] / 2
+        directions = np.zeros_like(points)
+        directions[:, axis] = np.copysign(np.float32(1), points[:, axis] - middle)
+        return directions
