@@ -3,6 +3,7 @@ project(headrace VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "A data engine for scientific machine learning")
 
 option(HEADRACE_TESTS "Build the C++ tests" OFF)
+option(HEADRACE_PYTHON "Build the Python extension" OFF)
 set(HEADRACE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES AND PROJECT_IS_TOP_LEVEL)
@@ -14,6 +15,11 @@ include(cmake/Dependencies.cmake)
 
 add_subdirectory(src)
 add_subdirectory(cli)
+include(cmake/Install.cmake)
+
+if(HEADRACE_PYTHON)
+  add_subdirectory(python)
+endif()
 
 if(HEADRACE_TESTS)
   enable_testing()

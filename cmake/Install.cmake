@@ -1,0 +1,22 @@
+# A wheel holds the command and the Python package. Any other install holds the command, the
+# library, its headers and the files that find_package(headrace) reads.
+
+if(SKBUILD)
+  install(TARGETS headrace_cli DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT wheel)
+  return()
+endif()
+
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/headrace)
+
+install(TARGETS headrace_cli)
+install(TARGETS headrace EXPORT headrace_targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY include/headrace TYPE INCLUDE)
+install(EXPORT headrace_targets NAMESPACE headrace:: FILE headraceTargets.cmake
+        DESTINATION ${package_folder})
+
+write_basic_package_version_file(headraceConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(FILES cmake/headraceConfig.cmake ${PROJECT_BINARY_DIR}/headraceConfigVersion.cmake
+        DESTINATION ${package_folder})

@@ -1,0 +1,31 @@
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module NumPy)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+                OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind CONFIG REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS bindings/*.cpp)
+nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${sources})
+target_link_libraries(_core PRIVATE headrace Python::NumPy)
+if(TARGET nanobind-static)
+  target_compile_options(nanobind-static PRIVATE -Wno-shadow)
+endif()
+# One file compiles several times faster than many that each include nanobind.
+set_target_properties(_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  # Keeps our copies of fmt and stb apart from those of other extensions.
+  target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
+endif()
+
+# Outside a wheel, the extension goes beside the sources, so that python/ can be imported in place.
+if(SKBUILD)
+  set(package ${CMAKE_CURRENT_BINARY_DIR})
+  install(TARGETS _core DESTINATION headrace COMPONENT wheel)
+  install(FILES ${package}/_core.pyi DESTINATION headrace COMPONENT wheel)
+else()
+  set(package ${CMAKE_CURRENT_SOURCE_DIR}/headrace)
+endif()
+set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
+
+# The stub is made from the built extension, so the two cannot differ.
+nanobind_add_stub(headrace_python MODULE _core OUTPUT ${package}/_core.pyi
+                  PYTHON_PATH ${package} DEPENDS _core)

@@ -1,0 +1,31 @@
+#include "headrace/distance.hpp"
+
+#include "convert.hpp"
+#include "long_call.hpp"
+#include "topics.hpp"
+
+namespace headrace::python {
+
+void bind_distance(nb::module_& module) {
+  using namespace nb::literals;
+  nb::class_<Distances>(module, "Distances")
+      .def_ro("sdf", &Distances::sdf)
+      .def_ro("gradient", &Distances::gradient);
+
+  module.def(
+      "signed_distance",
+      [](const Shape& shape, const Array& points, bool gradient) {
+        return signed_distance(shape, points, {.gradient = gradient});
+      },
+      "shape"_a, "points"_a, "gradient"_a, long_call);
+  module.def(
+      "contains", [](const Shape& shape, const Array& points) { return contains(shape, points); },
+      "shape"_a, "points"_a, long_call);
+  module.def(
+      "sdf_grid",
+      [](const Shape& shape, const std::array<std::int64_t, 3>& resolution,
+         std::optional<Bounds> bounds) { return sdf_grid(shape, resolution, {.bounds = bounds}); },
+      "shape"_a, "resolution"_a, "bounds"_a.none(), long_call);
+}
+
+}  // namespace headrace::python

@@ -1,0 +1,33 @@
+#include "headrace/errors.hpp"
+
+#include <exception>
+
+#include "convert.hpp"
+#include "topics.hpp"
+
+namespace headrace::python {
+namespace {
+
+void set_error(const nb::object& error) { PyErr_SetObject(error.type().ptr(), error.ptr()); }
+
+// nanobind translates the standard exceptions, such as bad_alloc to MemoryError.
+void translate(const std::exception_ptr& thrown, void* /*payload*/) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const InvalidInput& error) {
+    set_error(nb::handle(PyExc_ValueError)(to_text(error.what())));
+  } catch (const SamplingError& error) {
+    set_error(nb::module_::import_("headrace").attr("SamplingError")(to_text(error.what())));
+  } catch (const FileError& error) {
+    // Calling OSError makes the subclass for the code, such as FileNotFoundError.
+    const nb::object path = nb::steal(PyUnicode_DecodeFSDefault(error.path().c_str()));
+    const std::error_code code = error.code();
+    set_error(nb::handle(PyExc_OSError)(code.value(), to_text(code.message()), path));
+  }
+}
+
+}  // namespace
+
+void translate_errors() { nb::register_exception_translator(translate); }
+
+}  // namespace headrace::python

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <chrono>
+
+#include <nanobind/nanobind.h>
+
+#include "headrace/runtime.hpp"
+
+namespace headrace::python {
+
+/// While it lives the GIL is released, and Ctrl-C stops the library's work.
+class LongCall {
+ public:
+  LongCall();
+  ~LongCall();
+  LongCall(const LongCall&) = delete;
+  LongCall& operator=(const LongCall&) = delete;
+
+  /// Call once, on import.
+  static void find_main_thread();
+
+ private:
+  void run_signal_handlers();
+
+  std::chrono::steady_clock::time_point last_check_ = std::chrono::steady_clock::now();
+  Watcher watcher_;
+  PyThreadState* thread_;
+};
+
+/// Makes a bound function a LongCall, once its arguments are converted.
+inline constexpr nanobind::call_guard<LongCall> long_call;
+
+}  // namespace headrace::python

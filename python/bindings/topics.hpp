@@ -1,0 +1,19 @@
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+// The extension `headrace._core` is private to the package, which gives it well-typed arguments.
+
+namespace headrace::python {
+
+namespace nb = nanobind;
+
+void translate_errors();
+void bind_runtime(nb::module_& module);
+void bind_mesh(nb::module_& module);
+void bind_shape(nb::module_& module);
+void bind_sampling(nb::module_& module);
+void bind_distance(nb::module_& module);
+void bind_io(nb::module_& module);
+
+}  // namespace headrace::python

@@ -1,0 +1,129 @@
+"""Turns users' arguments into the exact types that the extension takes.
+
+Only what is peculiar to Python is checked here. The C++ library checks the values.
+"""
+
+import operator
+import os
+from collections.abc import Iterable
+from typing import Any, SupportsFloat, SupportsIndex, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from headrace import _core
+
+Array: TypeAlias = NDArray[Any]
+Columns: TypeAlias = dict[str, Array]
+PathLike: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
+
+
+def wrong_type(name: str, wanted: str, value: object) -> TypeError:
+    return TypeError(f"{name} must be {wanted}, not {type(value).__name__}")
+
+
+def integer(value: SupportsIndex, name: str, bits: int = 63) -> int:
+    try:
+        number = operator.index(value)
+    except TypeError:
+        raise wrong_type(name, "an integer", value) from None
+    if number.bit_length() > bits:
+        raise ValueError(f"{name} is {number}, which is far out of range")
+    return number
+
+
+def real(value: SupportsFloat, name: str) -> float:
+    if not hasattr(value, "__float__"):
+        raise wrong_type(name, "a number", value)
+    try:
+        return float(value)
+    except TypeError:
+        raise wrong_type(name, "a number", value) from None
+
+
+def text(value: object, name: str) -> str:
+    if not isinstance(value, str):
+        raise wrong_type(name, "a string", value)
+    value.encode()  # A lone surrogate raises UnicodeEncodeError, which is a ValueError.
+    return value
+
+
+def texts(values: str | Iterable[str], name: str) -> list[str]:
+    """One string or several, as a list."""
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        return [text(values, name)]
+    return [text(value, f"each item of {name}") for value in values]
+
+
+def path(value: PathLike) -> str:
+    name = os.fsdecode(value)
+    if b"\0" in os.fsencode(name):
+        raise ValueError(f"the path {name!r} holds a null character")
+    return name
+
+
+def numbers(values: ArrayLike, name: str, kinds: str = "iuf") -> Array:
+    """`values` as an array whose dtype is of one of NumPy's `kinds`."""
+    try:
+        array = np.asarray(values)
+    except ValueError as error:
+        raise ValueError(f"{name} is not a regular array: {error}") from None
+    if array.dtype.kind not in kinds and array.size > 0:
+        wanted = "real numbers" if "f" in kinds else "integers"
+        raise TypeError(f"{name} must hold {wanted}, not {array.dtype}")
+    return array
+
+
+def dense(array: Array, dtype: DTypeLike) -> Array:
+    """The array as C++ can read it: aligned, in row order and in this machine's byte order."""
+    array = np.asarray(array, dtype, order="C")
+    return array if array.flags.aligned else array.copy()
+
+
+def points(values: ArrayLike) -> Array:
+    """float32 and narrower floats become float32, and everything else float64."""
+    array = numbers(values, "points")
+    single = array.dtype.kind == "f" and array.itemsize <= 4
+    return dense(array, np.float32 if single else np.float64)
+
+
+def check_backend(backend: str) -> None:
+    if text(backend, "backend") != "cpu":
+        raise ValueError(f"backend {backend!r} is not available; the only one is 'cpu'")
+
+
+def refuse_unsupported(criteria: object, parameterization: object) -> None:
+    if criteria is not None:
+        raise NotImplementedError("criteria are not supported; select with part= or bounds=")
+    if parameterization:
+        raise NotImplementedError("parameterization is not supported; leave it out")
+
+
+def draw(
+    nr_points: SupportsIndex,
+    seed: SupportsIndex | None,
+    sequence: str | None,
+    quasirandom: bool,
+    dtype: DTypeLike,
+) -> _core.Draw:
+    """The arguments that every sampler has."""
+    if sequence is not None:
+        text(sequence, "sequence")
+        if quasirandom:
+            raise ValueError("pass quasirandom=True or sequence=, not both")
+    if seed is None:
+        seed = int(np.random.random() * 2**53)  # Ten times faster than randint.
+    elif (seed := integer(seed, "seed", bits=64)) < 0:
+        raise ValueError(f"seed is {seed}; it cannot be negative")
+    count = integer(nr_points, "nr_points")
+    return _core.Draw(count, seed, sequence, bool(quasirandom), _dtype_name(dtype))
+
+
+def _dtype_name(dtype: DTypeLike) -> str:
+    if isinstance(dtype, str) and dtype in ("float32", "float64"):
+        return dtype  # NumPy takes microseconds to say so.
+    try:
+        return str(np.dtype(dtype).name)
+    except TypeError:
+        error = ValueError if isinstance(dtype, str) else TypeError
+        raise error(f"dtype must be 'float32' or 'float64', not {dtype!r}") from None

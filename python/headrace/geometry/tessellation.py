@@ -1,0 +1,166 @@
+"""Triangle meshes as shapes."""
+
+import json
+import sys
+import warnings
+from collections.abc import Iterable
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from headrace import _arguments, _core
+from headrace._arguments import Array, PathLike
+from headrace._errors import MeshWarning
+from headrace.geometry.geometry import Geometry
+
+__all__ = ["Tessellation"]
+
+AnyTessellation = TypeVar("AnyTessellation", bound="Tessellation")
+
+_PICKLE_VERSION = 1
+
+
+class Tessellation(Geometry):
+    """The solid that a triangle mesh encloses. Each repair is reported as a MeshWarning.
+
+    Args:
+        mesh: A numpy-stl or trimesh object. See also `from_file` and `from_arrays`.
+        airtight: False makes an open patch, such as an inlet. It has a boundary to sample, no
+            interior, and a signed distance of 0 everywhere.
+        repair: False takes the faces as given, and joins only vertices that are equal.
+    """
+
+    def __init__(
+        self,
+        mesh: Any,
+        airtight: bool = True,
+        parameterization: None = None,
+        *,
+        repair: bool = True,
+    ) -> None:
+        _arguments.refuse_unsupported(None, parameterization)
+        self._take(_make_mesh(*_arrays_of(mesh), (), (), repair), airtight)
+        self._warn()
+
+    @classmethod
+    def from_file(
+        cls: type[AnyTessellation],
+        path: PathLike,
+        airtight: bool = True,
+        parameterization: None = None,
+        *,
+        repair: bool = True,
+    ) -> AnyTessellation:
+        """Reads a mesh file. Its named solids or groups become `parts`."""
+        _arguments.refuse_unsupported(None, parameterization)
+        return cls._of(_core.Mesh.from_file(_arguments.path(path), bool(repair)), airtight)
+
+    @classmethod
+    def from_stl(
+        cls: type[AnyTessellation],
+        filename: PathLike,
+        airtight: bool = True,
+        parameterization: None = None,
+        *,
+        repair: bool = True,
+    ) -> AnyTessellation:
+        """`from_file`, under PhysicsNeMo Sym's name."""
+        return cls.from_file(filename, airtight, parameterization, repair=repair)
+
+    @classmethod
+    def from_arrays(
+        cls: type[AnyTessellation],
+        vertices: ArrayLike,
+        faces: ArrayLike,
+        airtight: bool = True,
+        *,
+        parts: Iterable[str] = (),
+        face_parts: ArrayLike = (),
+        repair: bool = True,
+    ) -> AnyTessellation:
+        """Copies a mesh from arrays.
+
+        Args:
+            vertices: (V, 3) coordinates.
+            faces: (F, 3) indices of vertices, counter-clockwise as seen from outside.
+            parts: Names for pieces of the boundary.
+            face_parts: (F,) indices into `parts`.
+        """
+        return cls._of(_make_mesh(vertices, faces, parts, face_parts, repair), airtight)
+
+    @property
+    def airtight(self) -> bool:
+        """False for an open patch."""
+        return self._airtight
+
+    def info(self) -> dict[str, Any]:
+        """The dict that `headrace info --json` prints."""
+        facts: dict[str, Any] = json.loads(self._mesh.info_json())
+        return facts
+
+    def __repr__(self) -> str:
+        kind = "solid" if self.airtight else "patch"
+        return f"<{type(self).__name__}: a {kind} of {self.info()['triangles']:,} triangles>"
+
+    def __getstate__(self) -> tuple[int, bytes, dict[str, Any]]:
+        attributes = {k: v for k, v in vars(self).items() if k not in ("_mesh", "_shape")}
+        return _PICKLE_VERSION, self._mesh.serialize(), attributes
+
+    def __setstate__(self, state: tuple[int, bytes, dict[str, Any]]) -> None:
+        if state[0] != _PICKLE_VERSION:
+            raise ValueError(f"this pickle is of version {state[0]}; upgrade headrace to load it")
+        _, mesh, attributes = state
+        vars(self).update(attributes)
+        self._take(_core.Mesh.deserialize(mesh), self._airtight)
+
+    @classmethod
+    def _of(cls: type[AnyTessellation], mesh: _core.Mesh, airtight: bool) -> AnyTessellation:
+        shape = cls.__new__(cls)
+        shape._take(mesh, airtight)
+        shape._warn()
+        return shape
+
+    def _take(self, mesh: _core.Mesh, airtight: bool) -> None:
+        self._mesh = mesh
+        self._airtight = bool(airtight)
+        super().__init__(_core.tessellation(mesh, self._airtight))
+
+    def _warn(self) -> None:
+        """Gives the mesh's warnings, as if from the user's own line."""
+        level = 1
+        while sys._getframe(level - 1).f_globals is globals():
+            level += 1
+        for message in self._mesh.warnings():
+            warnings.warn(message, MeshWarning, stacklevel=level)
+
+
+def _arrays_of(mesh: Any) -> tuple[ArrayLike, ArrayLike]:
+    if hasattr(mesh, "vertices") and hasattr(mesh, "faces"):
+        return mesh.vertices, mesh.faces
+    if hasattr(mesh, "vectors"):
+        corners = np.reshape(mesh.vectors, (-1, 3))
+        return corners, np.arange(len(corners)).reshape(-1, 3)
+    raise TypeError(
+        f"mesh must be a numpy-stl or trimesh mesh, not {type(mesh).__name__}; "
+        "see also Tessellation.from_file and Tessellation.from_arrays"
+    )
+
+
+def _triples(values: ArrayLike, name: str, kinds: str) -> Array:
+    array = _arguments.numbers(values, name, kinds)
+    if array.size > 0 and array.shape[1:] != (3,):
+        raise ValueError(f"{name} must have the shape (N, 3), not {array.shape}")
+    return array
+
+
+def _make_mesh(
+    vertices: ArrayLike, faces: ArrayLike, parts: Iterable[str], face_parts: ArrayLike, repair: bool
+) -> _core.Mesh:
+    return _core.Mesh.from_arrays(
+        _arguments.dense(_triples(vertices, "vertices", "iuf"), np.float64),
+        _arguments.dense(_triples(faces, "faces", "iu"), np.int64),
+        _arguments.texts(parts, "parts"),
+        _arguments.dense(_arguments.numbers(face_parts, "face_parts", "iu"), np.int64),
+        bool(repair),
+    )
