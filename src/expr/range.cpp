@@ -42,7 +42,7 @@ Range truth(bool may_hold, bool may_fail) {
 }
 
 Range magnitude(Range a) {
-  return {std::max({a.low, -a.high, 0.0}), std::max(-a.low, a.high), false};
+  return {std::max({0.0, a.low, -a.high}), std::max({0.0, -a.low, a.high}), false};
 }
 
 Range with_margin(Range a) {

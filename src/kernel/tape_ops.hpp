@@ -86,8 +86,9 @@ HEADRACE_KERNEL Real apply(Op op, Real a, Real b, Real c) {
     case Op::min: return select(b < a, b, select(b >= a, a, a + b));
     case Op::max: return select(b > a, b, select(b <= a, a, a + b));
     case Op::sign: return select(a > zero, one, select(a < zero, -one, a));
-    case Op::floor: return floor(a);
-    case Op::ceiling: return -floor(-a);
+    // Some instruction sets would drop the sign of a zero.
+    case Op::floor: return select(a == zero, a, floor(a));
+    case Op::ceiling: return select(a == zero, a, -floor(-a));
     case Op::heaviside: return select(a > zero, one, select(a < zero, zero, select(a == zero, b, a)));
     case Op::equal: return select(a == b, one, zero);
     case Op::unequal:
