@@ -34,3 +34,20 @@ headrace_header_library(cli11 HEADER CLI/CLI.hpp
 headrace_header_library(stb HEADER stb_image_write.h SUFFIXES stb
   GIT https://github.com/nothings/stb.git TAG 8b5f1f3)
 include(${CMAKE_CURRENT_LIST_DIR}/Font.cmake)
+headrace_header_library(json HEADER nlohmann/json.hpp
+  GIT https://github.com/nlohmann/json.git TAG v3.11.2 FOLDER include)
+
+# Expat, LZ4 and LZMA read VTK's XML files. Like zlib they come with every Linux system, and parse
+# strangers' bytes, so we link the copies that the system keeps patched. They are linked by path,
+# which leaves a user of the installed package nothing more to find.
+set(HEADRACE_VTK_LIBRARIES "")
+set(HEADRACE_VTK_INCLUDE_DIRS "")
+foreach(name expat lz4 lzma)
+  find_path(HEADRACE_${name}_INCLUDE_DIR ${name}.h)
+  find_library(HEADRACE_${name}_LIBRARY ${name})
+  if(NOT HEADRACE_${name}_INCLUDE_DIR OR NOT HEADRACE_${name}_LIBRARY)
+    message(FATAL_ERROR "lib${name} is missing; on Debian or Ubuntu, install lib${name}-dev")
+  endif()
+  list(APPEND HEADRACE_VTK_LIBRARIES ${HEADRACE_${name}_LIBRARY})
+  list(APPEND HEADRACE_VTK_INCLUDE_DIRS ${HEADRACE_${name}_INCLUDE_DIR})
+endforeach()

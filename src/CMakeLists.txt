@@ -9,6 +9,9 @@ target_link_libraries(headrace PRIVATE
   Threads::Threads ZLIB::ZLIB $<BUILD_INTERFACE:deps::font>
   $<BUILD_INTERFACE:deps::fmt> $<BUILD_INTERFACE:deps::fast_float> $<BUILD_INTERFACE:deps::stb>)
 
+target_link_libraries(headrace PRIVATE ${HEADRACE_VTK_LIBRARIES} $<BUILD_INTERFACE:deps::json>)
+target_include_directories(headrace SYSTEM PRIVATE ${HEADRACE_VTK_INCLUDE_DIRS})
+
 # A layer includes only those listed before it.
 foreach(layer base kernel expr mesh cpu shape sample io)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -7,14 +8,23 @@
 
 namespace headrace::mesh {
 
+/// The faces that one polygon was cut into.
+struct PolygonFaces {
+  std::uint32_t first;
+  std::uint32_t count;
+};
+
 /// Triangles on their way to becoming a Mesh.
 struct Draft {
   MeshArrays arrays{};
+  std::vector<PolygonFaces> polygons{};
   /// How messages name where the triangles came from.
   std::string source{};
   /// No two vertices are equal.
   bool welded = false;
   std::vector<std::string> warnings{};
+  /// A sign of a cut-off file that sound files show too, so it counts only if the mesh is open.
+  std::string warning_if_open{};
 };
 
 }  // namespace headrace::mesh

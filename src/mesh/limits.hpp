@@ -10,6 +10,8 @@ inline constexpr std::uint64_t triangles = 500'000'000;
 inline constexpr std::uint64_t vertices = 3 * triangles;
 inline constexpr std::size_t parts = 1'000'000;
 inline constexpr std::size_t name_bytes = 4096;
+inline constexpr std::size_t line_bytes = std::size_t{256} << 20;
+inline constexpr std::size_t json_values = 10'000'000;
 
 /// Within these, the fourth power of a length neither overflows nor underflows.
 inline constexpr double largest_coordinate = 1e60;

@@ -33,6 +33,9 @@ RepairReport prepare(Draft& draft, const MeshOptions& options) {
   } else {
     report.closed = EdgeTable(arrays.faces, arrays.vertices.size()).balanced();
   }
+  if (!report.closed && !draft.warning_if_open.empty()) {
+    draft.warnings.push_back(draft.warning_if_open);
+  }
   tidy_parts(arrays);
   return report;
 }

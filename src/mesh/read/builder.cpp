@@ -78,6 +78,10 @@ void Builder::add_strip(std::span<const Index> corners) {
   }
 }
 
+void Builder::turn_over_from(std::size_t first) {
+  for (Face& face : std::span(mesh_.faces).subspan(first)) std::swap(face[1], face[2]);
+}
+
 void Builder::weld_corners() {
   std::array<Index, corner_batch> numbers;
   welder_.add(corners_, numbers.data());
@@ -111,20 +115,23 @@ void Builder::warn(std::string_view sentence) {
   warnings_.push_back(fmt::format("{}: {}", input_.place(), sentence));
 }
 
-void Builder::warn_if_unended() {
-  if (input_.line_is_unended()) {
-    warn("the last line has no line end, so the file may have been cut short");
-  }
+void Builder::suspect(std::string_view sign) {
+  warning_if_open_ = fmt::format("{}: the mesh is open and {}, so the file may have been cut short",
+                                 input_.place(), sign);
+}
+
+void Builder::suspect_if_unended() {
+  if (input_.line_is_unended()) suspect("the last line has no line end");
 }
 
 void Builder::triangulate_fans() {
   Triangulator triangulator(mesh_.vertices);
   for (std::size_t i = 0; i < fans_.size(); ++i) {
     tick("triangulating", i, fans_.size());
-    const Fan fan = fans_[i];
-    if (!triangulator.recut(std::span(mesh_.faces).subspan(fan.first, fan.triangles))) {
+    const PolygonFaces fan = fans_[i];
+    if (!triangulator.recut(std::span(mesh_.faces).subspan(fan.first, fan.count))) {
       fail("{}: a polygon of {} corners is too tangled to triangulate; export triangles",
-           input_.source(), fan.triangles + 2);
+           input_.source(), fan.count + 2);
     }
   }
 }
@@ -147,7 +154,8 @@ Draft Builder::finish() && {
     warnings_.push_back(fmt::format("{}: left out {} face(s) with fewer than three corners",
                                     input_.source(), short_polygons_));
   }
-  return {std::move(mesh_), input_.source(), by_corners_, std::move(warnings_)};
+  return {std::move(mesh_), std::move(fans_),     input_.source(),
+          by_corners_,      std::move(warnings_), std::move(warning_if_open_)};
 }
 
 }  // namespace headrace::mesh

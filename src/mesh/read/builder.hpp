@@ -26,6 +26,7 @@ class Builder {
   void expect_corners(std::uint64_t faces);
 
   std::size_t vertex_count() const { return mesh_.vertices.size(); }
+  std::span<const Face> faces() const { return mesh_.faces; }
   std::size_t face_count() const { return mesh_.faces.size() + corners_.size() / 3; }
 
   /// Throws unless the coordinates are finite and within the limit.
@@ -65,25 +66,24 @@ class Builder {
 
   void add_polygon(std::span<const Point> corners);
 
+  /// Reverses the triangles from `first` on, none of which may have come as a polygon.
+  void turn_over_from(std::size_t first);
+
   /// Puts the faces that follow in the part `name`, or in none if it is empty.
   void begin_part(std::string_view name);
 
   /// Adds a warning about the place that the input has reached.
   void warn(std::string_view sentence);
-  /// Warns if text ends without a line end, since its last number may have lost digits.
-  void warn_if_unended();
+  /// Notes a sign that the file was cut short, to be told only if the mesh turns out open.
+  void suspect(std::string_view sign);
+  /// Text without a last line end may have lost digits, or whole lines.
+  void suspect_if_unended();
 
   /// Throws if there are no faces.
   Draft finish() &&;
 
  private:
   static constexpr std::size_t corner_batch = 3 * 512;
-
-  /// Faces from `first` on that are, for now, the fan of a polygon.
-  struct Fan {
-    Index first;
-    Index triangles;
-  };
 
   [[noreturn]] void refuse_point(const Point& point) const;
   [[noreturn]] void refuse_index(std::int64_t index, std::uint64_t count) const;
@@ -96,7 +96,8 @@ class Builder {
 
   const Input& input_;
   MeshArrays mesh_;
-  std::vector<Fan> fans_;
+  /// Each is a fan until all vertices are known.
+  std::vector<PolygonFaces> fans_;
   std::vector<Point> corners_;
   Welder welder_;
   bool by_corners_ = false;
@@ -105,6 +106,7 @@ class Builder {
   std::unordered_map<std::string, Index> part_numbers_;
   std::size_t short_polygons_ = 0;
   std::vector<std::string> warnings_;
+  std::string warning_if_open_;
 };
 
 }  // namespace headrace::mesh

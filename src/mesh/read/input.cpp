@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "headrace/errors.hpp"
+#include "mesh/limits.hpp"
 
 namespace headrace::mesh {
 namespace {
@@ -27,14 +28,15 @@ std::optional<std::uint64_t> Input::remaining() const {
 
 void Input::fill(std::size_t count) {
   if (ended_) return;
-  std::memmove(buffer_.data(), buffer_.data() + begin_, end_ - begin_);
+  if (begin_ > 0) std::memmove(buffer_.data(), buffer_.data() + begin_, end_ - begin_);
   window_offset_ += begin_;
   end_ -= begin_;
   begin_ = next_lf_ = next_cr_ = 0;
   while (end_ < count && !ended_) {
     if (end_ == buffer_.size()) {
       const auto left = remaining();
-      Buffer<char> larger(left ? std::min<std::uint64_t>(count, *left + 1) : 2 * end_);
+      const std::size_t wanted = std::max(count, 2 * end_);
+      Buffer<char> larger(left ? std::min<std::uint64_t>(wanted, *left + 1) : 2 * end_);
       std::memcpy(larger.data(), buffer_.data(), end_);
       buffer_ = std::move(larger);
     }
@@ -57,7 +59,10 @@ bool Input::next_line(std::string_view& line) {
     stop = std::min(next_lf_, next_cr_);
     // What follows a CR decides where the next line starts.
     if (ended_ || stop + (stop == next_cr_ ? 1 : 0) < end_) break;
-    fill(2 * (end_ - begin_) + 1);
+    if (end_ - begin_ > limits::line_bytes) {
+      fail("the next line is longer than the limit of {} bytes", limits::line_bytes);
+    }
+    fill(std::min(2 * (end_ - begin_), limits::line_bytes) + 1);
   }
   by_lines_ = true;
   if (begin_ == end_) return false;
@@ -68,7 +73,12 @@ bool Input::next_line(std::string_view& line) {
   return true;
 }
 
+void Input::fail_cut_short(std::string_view expected) const {
+  fail("the file ends before {}, so it was cut short; copy or export it again", expected);
+}
+
 std::string Input::place() const {
+  if (!where_.empty()) return fmt::format("{}, {}", source_, where_);
   if (by_lines_ && counts_lines_) return fmt::format("{}, line {}", source_, line_number_);
   return fmt::format("{}, byte {}", source_, offset());
 }

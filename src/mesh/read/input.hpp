@@ -47,6 +47,10 @@ class Input {
   /// Whether the last line given ran into the end of the file.
   bool line_is_unended() const { return line_is_unended_; }
 
+  std::uint64_t line_number() const { return line_number_; }
+
+  /// Makes messages name `where`, for a reader that works on what it took earlier.
+  void point_at(std::string where) { where_ = std::move(where); }
   /// Makes messages give bytes from now on, as binary data throws the count of lines off.
   void stop_counting_lines() { counts_lines_ = false; }
 
@@ -59,6 +63,12 @@ class Input {
     throw_here(message, fmt::make_format_args(args...));
   }
 
+  [[noreturn]] void fail_cut_short(std::string_view expected) const;
+  /// Words to end a message with, if the last line ran into the end of the file.
+  std::string_view cut_short_hint() const {
+    return line_is_unended_ ? "; the file seems cut short" : "";
+  }
+
  private:
   void fill(std::size_t count);
   std::size_t find(char byte) const;
@@ -66,6 +76,7 @@ class Input {
 
   std::unique_ptr<Stream> stream_;
   std::string source_;
+  std::string where_;
   Buffer<char> buffer_;
   std::uint64_t window_offset_ = 0;
   std::size_t begin_ = 0;

@@ -1,5 +1,6 @@
 
 
+#include <algorithm>
 #include <string>
 #include <utility>
 #include <vector>
@@ -41,6 +42,8 @@ class Obj {
       fail("{}: the file has only free-form (NURBS) surfaces; export it as polygons",
            input_.source());
     }
+    builder_.suspect_if_unended();
+    look_for_a_cut();
   }
 
  private:
@@ -73,13 +76,12 @@ class Obj {
           value && comment != std::string_view::npos && &x == &point.back()) {
         x = *value;
       } else if (word.empty()) {
-        input_.fail("a vertex needs three coordinates{}", cut_short_hint());
+        input_.fail("a vertex needs three coordinates{}", input_.cut_short_hint());
       } else {
-        input_.fail("expected a coordinate but found {}{}", excerpt(word), cut_short_hint());
+        input_.fail("expected a coordinate but found {}{}", excerpt(word), input_.cut_short_hint());
       }
     }
     builder_.add_vertex(point);
-    if (input_.line_is_unended()) builder_.warn_if_unended();
   }
 
   void read_face(Words& words) {
@@ -87,10 +89,9 @@ class Obj {
     for (std::string_view rest = words.rest(); !rest.empty() && rest.front() != '#';) {
       corners_.push_back(take_corner(rest));
     }
-    if (input_.line_is_unended()) {
-      if (corners_.size() < 3) input_.fail("a face needs three corners{}", cut_short_hint());
-      builder_.warn_if_unended();
-    }
+    if (input_.line_is_unended() && corners_.size() < 3)
+      input_.fail_cut_short("a face's third corner");
+    vertices_at_last_face_ = builder_.vertex_count();
     builder_.add_polygon(corners_);
   }
 
@@ -111,7 +112,8 @@ class Obj {
     if (!plain || (at != end && !is_space(*at) && *at != '#')) [[unlikely]] {
       const std::string_view word = Words(rest).next();
       const auto odd = parse_integer(word);
-      if (!odd) input_.fail("expected an index but found {}{}", excerpt(word), cut_short_hint());
+      if (!odd)
+        input_.fail("expected an index but found {}{}", excerpt(word), input_.cut_short_hint());
       index = *odd;
       at = word.data() + word.size();
     }
@@ -138,8 +140,18 @@ class Obj {
     return static_cast<Index>(index - 1);
   }
 
-  std::string_view cut_short_hint() const {
-    return input_.line_is_unended() ? "; the file seems cut short" : "";
+  /// OBJ has neither counts nor an end mark, so a file cut between lines still parses.
+  void look_for_a_cut() {
+    if (has_loose_elements_ || builder_.face_count() == 0) return;
+    Index highest = 0;
+    for (const Face& face : builder_.faces())
+      highest = std::max({highest, face[0], face[1], face[2]});
+    if (highest + 1 == builder_.vertex_count()) return;
+    if (vertices_at_last_face_ < builder_.vertex_count()) {
+      builder_.warn("no face follows the last vertices, so the file may have been cut short");
+    } else {
+      builder_.suspect("no face uses the last vertices");
+    }
   }
 
   /// Statements that say nothing about the surface are many, and programs add their own. But a
@@ -148,6 +160,7 @@ class Obj {
     if (is_word(keyword, "surf") && !std::exchange(free_form_, true)) {
       builder_.warn("free-form (NURBS) surfaces were left out; export them as polygons");
     }
+    if (is_one_of(keyword, "l p curv surf")) has_loose_elements_ = true;
     if (keyword.empty()) return;
     const char first = to_lower(keyword[0]);
     const bool glued = keyword.size() > 1 && (first == 'v' || first == 'f') &&
@@ -165,6 +178,8 @@ class Obj {
   std::vector<Index> corners_;
   std::int64_t highest_index_ = 0;
   std::string highest_place_;
+  std::size_t vertices_at_last_face_ = 0;
+  bool has_loose_elements_ = false;
   bool free_form_ = false;
 };
 

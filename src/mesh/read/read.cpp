@@ -1,25 +1,51 @@
 #include "mesh/read/read.hpp"
 
-#include "base/fail.hpp"
+#include "mesh/read/encodings.hpp"
 #include "mesh/read/formats.hpp"
-#include "mesh/read/words.hpp"
+#include "mesh/read/sniff.hpp"
 #include "mesh/text.hpp"
 
 namespace headrace::mesh {
+namespace {
+
+void read_as(Format format, Input& input, Builder& builder, const std::filesystem::path& path) {
+  switch (format) {
+    case Format::binary_stl:
+      return read_binary_stl(input, builder);
+    case Format::ascii_stl:
+      return read_ascii_stl(input, builder);
+    case Format::obj:
+      return read_obj(input, builder);
+    case Format::ply:
+      return read_ply(input, builder);
+    case Format::off:
+      return read_off(input, builder);
+    case Format::legacy_vtk:
+      return read_legacy_vtk(input, builder);
+    case Format::xml_vtk:
+      return read_xml_vtk(input, builder);
+    case Format::gltf:
+      return read_gltf(input, builder, path.parent_path());
+  }
+}
+
+}  // namespace
 
 Draft read_stream(std::unique_ptr<Stream> stream, const std::filesystem::path& path) {
-  Input input(std::move(stream), "'" + printable(path.string()) + "'");
-  const std::string_view head = input.peek(4096);
-  if (head.empty()) fail("{}: the file is empty; copy or export it again", input.source());
-  Builder builder(input);
-  if (head.find('\0') != std::string_view::npos) {
-    read_binary_stl(input, builder);
-  } else if (is_word(Words(head).next(), "solid")) {
-    read_ascii_stl(input, builder);
-  } else {
-    read_obj(input, builder);
+  const std::string source = fmt::format("'{}'", printable(path.string()));
+  Input input(std::move(stream), source);
+  const bool gzipped = !fits_binary_stl(input) && input.peek(3) == "\x1F\x8B\x08";
+  if (gzipped) input = Input(gunzipped(std::move(input)), source);
+  if (!fits_binary_stl(input) && is_utf16(input.peek(512))) {
+    input = Input(from_utf16(std::move(input)), source);
   }
-  return std::move(builder).finish();
+  Builder builder(input);
+  read_as(sniff(input, path), input, builder, path);
+  Draft draft = std::move(builder).finish();
+  // Only the checksum at its very end shows that gzip data is sound.
+  while (gzipped && !input.take(65536).empty()) {
+  }
+  return draft;
 }
 
 }  // namespace headrace::mesh

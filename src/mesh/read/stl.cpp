@@ -11,9 +11,6 @@
 namespace headrace::mesh {
 namespace {
 
-constexpr std::size_t header_bytes = 84;
-constexpr std::size_t facet_bytes = 50;
-
 Point corner_of(std::string_view facet, int corner) {
   const char* at = facet.data() + 12 * (corner + 1);
   return {load<float>(at), load<float>(at + 4), load<float>(at + 8)};
@@ -30,7 +27,7 @@ bool is_padding(std::string_view bytes) {
 
 /// Whether bytes past the declared facets are more of them, rather than padding or a footer.
 bool looks_like_facet(std::string_view facet) {
-  if (facet.size() < facet_bytes || is_padding(facet)) return false;
+  if (facet.size() < stl_facet_bytes || is_padding(facet)) return false;
   if (std::all_of(facet.begin(), facet.end(), [](char c) { return c >= 0 && c < 127; }) &&
       facet.find('\0') == std::string_view::npos) {
     return false;
@@ -45,10 +42,10 @@ bool looks_like_facet(std::string_view facet) {
 
 /// Programs that stream facets out leave the count at 0, and some let it wrap at 16 bits.
 void read_undeclared_facets(Input& input, Builder& builder, std::uint32_t declared) {
-  while (looks_like_facet(input.peek(facet_bytes)) ||
-         (declared == 0 && input.peek(facet_bytes).size() == facet_bytes &&
-          !is_padding(input.peek(4 * facet_bytes)))) {
-    add_facet(builder, input.take(facet_bytes));
+  while (looks_like_facet(input.peek(stl_facet_bytes)) ||
+         (declared == 0 && input.peek(stl_facet_bytes).size() == stl_facet_bytes &&
+          !is_padding(input.peek(4 * stl_facet_bytes)))) {
+    add_facet(builder, input.take(stl_facet_bytes));
   }
   const bool more_follows = !is_padding(input.peek(4096));
   if (declared == 0 && more_follows) {
@@ -177,24 +174,24 @@ class AsciiStl {
 }  // namespace
 
 void read_binary_stl(Input& input, Builder& builder) {
-  const std::string_view header = input.take(header_bytes);
-  if (header.size() < header_bytes) {
+  const std::string_view header = input.take(stl_header_bytes);
+  if (header.size() < stl_header_bytes) {
     input.fail("the file is cut short inside the header of a binary STL; copy or export it again");
   }
-  const auto declared = load<std::uint32_t>(header.data() + 80);
+  const auto declared = stl_facet_count(header);
   const auto cut_short = [&](std::uint64_t whole_facets) {
     input.fail(
         "the header counts {} facets but the file holds {}, so it was cut short or is no binary "
         "STL; copy or export it again",
         declared, whole_facets);
   };
-  if (const auto left = input.remaining(); left && *left / facet_bytes < declared) {
-    cut_short(*left / facet_bytes);
+  if (const auto left = input.remaining(); left && *left / stl_facet_bytes < declared) {
+    cut_short(*left / stl_facet_bytes);
   }
   builder.expect_corners(declared);
   for (std::uint32_t i = 0; i < declared; ++i) {
-    const std::string_view facet = input.take(facet_bytes);
-    if (facet.size() < facet_bytes) cut_short(i);
+    const std::string_view facet = input.take(stl_facet_bytes);
+    if (facet.size() < stl_facet_bytes) cut_short(i);
     add_facet(builder, facet);
   }
   read_undeclared_facets(input, builder, declared);

@@ -28,6 +28,13 @@ std::size_t find_word(std::string_view text, std::string_view lower) {
   return found == text.end() ? npos : found - text.begin();
 }
 
+bool is_one_of(std::string_view word, std::string_view choices) {
+  for (Words words(choices); !words.empty();) {
+    if (is_word(word, words.next())) return true;
+  }
+  return false;
+}
+
 std::string_view trimmed(std::string_view text) {
   while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
   while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
@@ -45,19 +52,20 @@ std::optional<double> parse_number(std::string_view word) {
   if (word.find(".#") != npos) return std::numeric_limits<double>::quiet_NaN();  // 1.#IND
   if (word.ends_with(',')) word.remove_suffix(1);                                // 1.5, 2.5
   if (word.starts_with('+') && !word.starts_with("+-")) word.remove_prefix(1);
-  std::string plain(word);
   constexpr std::string_view minus_sign = "−";
-  for (int sign = 0; sign < 2; ++sign) {
-    if (const auto i = plain.find(minus_sign); i != npos) plain.replace(i, minus_sign.size(), "-");
-  }
-  for (char& c : plain) {
-    if (c == ',') c = '.';
-    if (c == 'd' || c == 'D') c = 'e';
-  }
-  // Fortran leaves the letter out of an exponent of three digits: 0.1234-100.
-  if (const auto i = plain.find_last_of("+-"); i != npos && i > 0 && i + 4 == plain.size() &&
-                                               is_digit(plain[i - 1]) && plain.find('.') < i) {
-    plain.insert(i, "e");
+  std::string plain;
+  for (; !word.empty(); word.remove_prefix(1)) {
+    char c = to_lower(word.front());
+    if (word.starts_with(minus_sign)) {
+      c = '-';
+      word.remove_prefix(minus_sign.size() - 1);
+    }
+    // Fortran leaves the letter out of an exponent of three digits: 0.1234-100.
+    if ((c == '+' || c == '-') && word.size() == 4 && plain.find('.') != npos &&
+        is_digit(plain.back())) {
+      plain += 'e';
+    }
+    plain += c == ',' ? '.' : (c == 'd' ? 'e' : c);
   }
   double value = 0;
   const char* last = plain.data() + plain.size();
@@ -121,13 +129,9 @@ std::uint64_t Tokens::count(std::string_view what) {
 }
 
 void Tokens::expected(std::string_view what) {
-  if (!more()) {
-    input_.fail("the file ends where {} should be, so it was cut short; copy or export it again",
-                what);
-  }
+  if (!more()) input_.fail_cut_short(what);
   const std::string_view word = line_.next();
-  input_.fail("expected {} but found {}{}", what, excerpt(word),
-              line_.empty() && input_.line_is_unended() ? "; the file seems cut short" : "");
+  input_.fail("expected {} but found {}{}", what, excerpt(word), input_.cut_short_hint());
 }
 
 }  // namespace headrace::mesh

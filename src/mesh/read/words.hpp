@@ -27,6 +27,9 @@ inline bool starts_with_word(std::string_view text, std::string_view lower) {
   return is_word(text.substr(0, lower.size()), lower);
 }
 
+/// Whether `word` is, in any letter case, one of the lower-case words of `choices`.
+bool is_one_of(std::string_view word, std::string_view choices);
+
 /// Where `lower` first occurs in any letter case, or npos.
 std::size_t find_word(std::string_view text, std::string_view lower);
 std::string_view trimmed(std::string_view text);

@@ -1,22 +1,165 @@
 #include "mesh/repair/repair.hpp"
 
-#include "mesh/edges.hpp"
+#include <algorithm>
+#include <limits>
+#include <optional>
+#include <tuple>
+
+#include "base/fail.hpp"
+#include "mesh/arrays.hpp"
+#include "mesh/repair/copies.hpp"
+#include "mesh/repair/gaps.hpp"
+#include "mesh/repair/orient.hpp"
 
 namespace headrace::mesh {
+namespace {
 
-RepairReport repair(Draft& draft) {
-  MeshArrays& mesh = draft.arrays;
-  RepairReport report{.closed = EdgeTable(mesh.faces, mesh.vertices.size()).balanced()};
-  double volume = 0;
-  for (const Face& face : mesh.faces) {
-    volume += Triangle(mesh.vertices, face).volume(to_vec3(mesh.vertices[0]));
-  }
-  if (report.closed && volume < 0) {
-    for (Face& face : mesh.faces) std::swap(face[1], face[2]);
-    report.repairs.push_back({"flipped_faces", std::ssize(mesh.faces)});
-    draft.warnings.push_back(draft.source + ": turned every face outward");
-  }
-  return report;
+bool repeats_a_vertex(const Face& face) {
+  return face[0] == face[1] || face[1] == face[2] || face[2] == face[0];
 }
+
+/// Its area is lost in the rounding of its own sides. A sliver, however thin, has more.
+bool is_flat(const Triangle& t) {
+  constexpr double noise = 2 * std::numeric_limits<double>::epsilon();
+  const Vec3d u = t.b - t.a;
+  const Vec3d v = t.c - t.a;
+  const Vec3d normal = cross(u, v);
+  return dot(normal, normal) <= noise * noise * dot(u, u) * dot(v, v);
+}
+
+class Repairer {
+ public:
+  explicit Repairer(Draft& draft) : draft_(draft), mesh_(draft.arrays) {}
+
+  RepairReport run() {
+    if (!draft_.polygons.empty() && survey().may_have_copies &&
+        cut_copies_alike(mesh_, draft_.polygons)) {
+      survey_.reset();
+    }
+    drop_collapsed_faces();
+    close_gaps();
+    if (survey().may_have_copies) {
+      copies_ = drop_copies(mesh_);
+      survey_.reset();
+    }
+    drop_flat_faces_and_stitch();
+    if (mesh_.faces.empty()) {
+      fail("{}: the mesh has no area: every face is a line or a point", draft_.source);
+    }
+
+    const Orientation orientation = orient(mesh_, survey(), copies_.two_sided);
+    report_.closed = survey().rim.empty() && !survey().has_twist;
+    if (report_.closed && !survey().junctions.empty()) {
+      report_.closed = EdgeTable(mesh_.faces, mesh_.vertices.size()).balanced();
+    }
+    tell(orientation);
+    if (!report_.repairs.empty()) drop_unused_vertices(mesh_);
+    return std::move(report_);
+  }
+
+ private:
+  /// Made again only after a step has changed the faces.
+  Survey& survey() {
+    if (!survey_) survey_.emplace(mesh_);
+    return *survey_;
+  }
+
+  template <class Test>
+  std::size_t drop_where(const Test& test) {
+    if (std::none_of(mesh_.faces.begin(), mesh_.faces.end(), test)) return 0;
+    std::vector<bool> drop(mesh_.faces.size());
+    for (std::size_t f = 0; f < drop.size(); ++f) drop[f] = test(mesh_.faces[f]);
+    survey_.reset();
+    return drop_faces(mesh_, drop);
+  }
+
+  void drop_collapsed_faces() { zero_area_ += drop_where(repeats_a_vertex); }
+
+  /// Runs `step`, and takes it back if the mesh is open after it.
+  template <class Step>
+  void keep_only_if_closed(const Step& step) {
+    auto before = std::tuple(mesh_.faces, mesh_.face_parts, welded_, zero_area_, t_junctions_);
+    step();
+    if (survey().rim.empty() && !mesh_.faces.empty()) return;
+    std::tie(mesh_.faces, mesh_.face_parts, welded_, zero_area_, t_junctions_) = std::move(before);
+    survey_.reset();
+  }
+
+  void weld(bool gently) {
+    const std::size_t count = weld_near_vertices(mesh_, survey().rim, gap_tolerance(mesh_), gently);
+    if (count == 0) return;
+    welded_ += count;
+    survey_.reset();
+    drop_collapsed_faces();
+  }
+
+  void close_gaps() {
+    if (survey().rim.empty()) return;
+    weld(true);
+    if (survey().rim.empty()) return;
+    // Sides shorter than the tolerance are either real detail or noise. If collapsing them
+    // closes the mesh, they were noise.
+    const double tolerance = gap_tolerance(mesh_);
+    const bool has_short_side = std::ranges::any_of(survey().rim, [&](RimSide side) {
+      return length(to_vec3(mesh_.vertices[side.from(mesh_)]) -
+                    to_vec3(mesh_.vertices[side.to(mesh_)])) < 4 * tolerance;
+    });
+    if (has_short_side) keep_only_if_closed([&] { weld(false); });
+  }
+
+  /// A flat face in a closed mesh plugs a T-junction, which must be stitched once it is gone.
+  void drop_flat_faces_and_stitch() {
+    const auto flat = [&](const Face& face) { return is_flat(Triangle(mesh_.vertices, face)); };
+    const auto step = [&] {
+      zero_area_ += drop_where(flat);
+      if (survey().rim.empty()) return;
+      t_junctions_ = stitch_t_junctions(mesh_, survey().rim, gap_tolerance(mesh_));
+      if (t_junctions_ > 0) survey_.reset();
+    };
+    if (!survey().rim.empty() || std::ranges::all_of(mesh_.faces, flat)) {
+      step();
+    } else if (std::ranges::any_of(mesh_.faces, flat)) {
+      keep_only_if_closed(step);
+    }
+  }
+
+  void tell(const Orientation& orientation) {
+    std::string done;
+    const auto note = [&](const char* kind, std::size_t count, std::string_view verb,
+                          std::string_view one, std::string_view many) {
+      if (count == 0) return;
+      report_.repairs.push_back({kind, static_cast<std::int64_t>(count)});
+      done +=
+          fmt::format("{}{} {} {}", done.empty() ? "" : ", ", verb, count, count == 1 ? one : many);
+    };
+    note("welded_vertices", welded_, "welded", "nearby vertex", "nearby vertices");
+    note("zero_area_faces", zero_area_, "dropped", "zero-area face", "zero-area faces");
+    note("duplicate_faces", copies_.duplicates, "dropped", "duplicate face", "duplicate faces");
+    note("buried_faces", copies_.buried, "dropped", "", "faces buried between touching solids");
+    note("t_junctions", t_junctions_, "stitched", "T-junction", "T-junctions");
+    note("flipped_faces", orientation.flipped_faces, "flipped", "face", "faces");
+    if (!done.empty()) {
+      draft_.warnings.push_back(fmt::format("{}: repaired the mesh: {}", draft_.source, done));
+    }
+    if (!orientation.certain) {
+      draft_.warnings.push_back(fmt::format(
+          "{}: too many shells overlap to tell which are cavities, so their winding is trusted",
+          draft_.source));
+    }
+  }
+
+  Draft& draft_;
+  MeshArrays& mesh_;
+  std::optional<Survey> survey_;
+  std::size_t welded_ = 0;
+  std::size_t zero_area_ = 0;
+  std::size_t t_junctions_ = 0;
+  DroppedCopies copies_;
+  RepairReport report_;
+};
+
+}  // namespace
+
+RepairReport repair(Draft& draft) { return Repairer(draft).run(); }
 
 }  // namespace headrace::mesh

@@ -1,0 +1,165 @@
+#include "mesh/repair/copies.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "mesh/repair/survey.hpp"
+
+namespace headrace::mesh {
+namespace {
+
+/// How often a face was listed.
+struct Listing {
+  Index copies = 0;
+  /// Those wound one way, less those wound the other.
+  int net = 0;
+  /// Of the last copy.
+  Index part = 0;
+};
+
+/// Gives the first of each set of copies their listing, and the others none.
+std::vector<Listing> count_listings(const MeshArrays& mesh) {
+  // Copies share their edge between their two lowest vertices, and differ from others in the tip.
+  std::vector<Listing> listings(mesh.faces.size());
+  std::vector<std::pair<Index, Side>> by_tip;
+  EdgeTable(mesh.faces, mesh.vertices.size()).for_each([&](const Edge& edge) {
+    by_tip.clear();
+    for (const Side side : edge.sides) {
+      const Index tip = mesh.faces[side.face()][(side.corner() + 2) % 3];
+      if (tip > edge.high()) by_tip.emplace_back(tip, side);
+    }
+    std::sort(by_tip.begin(), by_tip.end());
+    for (std::size_t i = 0, first = 0; i < by_tip.size(); ++i) {
+      if (by_tip[i].first != by_tip[first].first) first = i;
+      Listing& listing = listings[by_tip[first].second.face()];
+      ++listing.copies;
+      if (!mesh.face_parts.empty()) listing.part = mesh.face_parts[by_tip[i].second.face()];
+      listing.net += by_tip[i].second.rises() ? 1 : -1;
+    }
+  });
+  return listings;
+}
+
+enum class Fate : std::uint8_t { keep_one, drop_both, keep_both };
+
+/// A sheet of doubled faces belongs to two solids if one copy of it would leave edges with an odd
+/// number of faces. Wound against each other, the solids touch there; else they overlap.
+std::vector<Fate> judge_doubled_faces(const MeshArrays& mesh,
+                                      const std::vector<Listing>& listings) {
+  const auto is_doubled = [&](Side side) { return listings[side.face()].copies % 2 == 0; };
+  ParityForest sheets(mesh.faces.size());
+  std::vector<std::int64_t> votes(mesh.faces.size());
+  constexpr std::int64_t veto = -(std::int64_t{1} << 31);
+  EdgeTable(mesh.faces, mesh.vertices.size()).for_each([&](const Edge& edge) {
+    const auto sides = edge.sides;
+    const bool within_sheet = std::all_of(sides.begin(), sides.end(), is_doubled);
+    // Beside a tripled face, it is a whole solid that is doubled, with the wall as its third copy.
+    const bool beside_tripled = std::any_of(sides.begin(), sides.end(), [&](Side side) {
+      return !is_doubled(side) && listings[side.face()].copies > 1;
+    });
+    for (const Side side : sides) {
+      if (!is_doubled(side)) continue;
+      if (sides.size() == 1 || beside_tripled) {
+        votes[side.face()] += veto;
+      } else if (within_sheet) {
+        sheets.join(side.face(), sides[0].face());
+      } else if (sides.size() == 2) {
+        --votes[side.face()];
+      } else if (sides.size() % 2 == 1) {
+        ++votes[side.face()];
+      }
+    }
+  });
+  std::vector<Fate> fates(votes.size(), Fate::drop_both);
+  for (Index f = 0; f < votes.size(); ++f) {
+    const Index root = sheets.find(f).root;
+    if (root != f) votes[root] += votes[f];
+    if (listings[f].net != 0) fates[root] = Fate::keep_both;
+  }
+  for (Index f = 0; f < votes.size(); ++f) {
+    const Index root = sheets.find(f).root;
+    fates[f] = votes[root] > 0 ? fates[root] : Fate::keep_one;
+  }
+  return fates;
+}
+
+}  // namespace
+
+bool cut_copies_alike(MeshArrays& mesh, std::span<const PolygonFaces> polygons) {
+  const auto faces_of = [&](std::size_t i) {
+    return std::span(mesh.faces).subspan(polygons[i].first, polygons[i].count);
+  };
+  const auto normal_of = [&](std::size_t i) {
+    Vec3d sum{};
+    for (const Face& face : faces_of(i)) sum = sum + Triangle(mesh.vertices, face).vector_area();
+    return sum;
+  };
+  std::vector<std::pair<std::vector<Index>, std::size_t>> by_corners(polygons.size());
+  for (std::size_t i = 0; i < polygons.size(); ++i) {
+    tick("repairing", i, polygons.size());
+    auto& [corners, number] = by_corners[i];
+    for (const Face& face : faces_of(i)) corners.insert(corners.end(), face.begin(), face.end());
+    std::sort(corners.begin(), corners.end());
+    corners.erase(std::unique(corners.begin(), corners.end()), corners.end());
+    number = i;
+  }
+  std::sort(by_corners.begin(), by_corners.end());
+
+  bool found = false;
+  for (std::size_t i = 1; i < by_corners.size(); ++i) {
+    const std::size_t model = by_corners[i - 1].second;
+    const std::size_t copy = by_corners[i].second;
+    if (by_corners[i - 1].first != by_corners[i].first ||
+        polygons[model].count != polygons[copy].count) {
+      continue;
+    }
+    const bool reversed = dot(normal_of(model), normal_of(copy)) < 0;
+    std::ranges::transform(faces_of(model), faces_of(copy).begin(), [&](const Face& face) {
+      return reversed ? Face{face[0], face[2], face[1]} : face;
+    });
+    found = true;
+  }
+  return found;
+}
+
+DroppedCopies drop_copies(MeshArrays& mesh) {
+  std::vector<Listing> listings = count_listings(mesh);
+  std::vector<bool> is_copy(listings.size());
+  Index common = 0;
+  for (std::size_t f = 0; f < listings.size(); ++f) {
+    is_copy[f] = listings[f].copies == 0;
+    common = std::gcd(common, listings[f].copies);
+  }
+  DroppedCopies dropped{.duplicates = drop_faces(mesh, is_copy)};
+  std::erase_if(listings, [](const Listing& listing) { return listing.copies == 0; });
+  // What is true of every face, as in a file that is double-sided throughout, tells nothing.
+  for (Listing& listing : listings) listing.copies /= common;
+  if (std::ranges::none_of(listings, [](const Listing& one) { return one.copies % 2 == 0; })) {
+    return dropped;
+  }
+
+  const std::vector<Fate> fates = judge_doubled_faces(mesh, listings);
+  std::vector<bool> walls(fates.size());
+  dropped.two_sided.resize(mesh.vertices.size());
+  for (std::size_t f = 0; f < fates.size(); ++f) {
+    const Face face = mesh.faces[f];
+    const bool both_ways = listings[f].net == 0;
+    if (fates[f] == Fate::drop_both) {
+      walls[f] = true;
+    } else if (fates[f] == Fate::keep_both) {
+      mesh.faces.push_back(both_ways ? Face{face[0], face[2], face[1]} : face);
+      if (!mesh.face_parts.empty()) mesh.face_parts.push_back(listings[f].part);
+      --dropped.duplicates;
+    } else if (both_ways && listings[f].copies % 2 == 0) {
+      for (const Index v : face) dropped.two_sided[v] = true;
+    }
+  }
+  walls.resize(mesh.faces.size());
+  const std::size_t wall_count = drop_faces(mesh, walls);
+  dropped.buried = 2 * wall_count;
+  dropped.duplicates -= wall_count;
+  return dropped;
+}
+
+}  // namespace headrace::mesh

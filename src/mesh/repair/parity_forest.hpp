@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstddef>
+#include <utility>
+
+#include "base/memory.hpp"
+#include "mesh/geometry.hpp"
+
+namespace headrace::mesh {
+
+/// Disjoint sets in which each member knows whether it is turned over relative to the set's root.
+/// The root is always the lowest member.
+class ParityForest {
+ public:
+  struct Place {
+    Index root;
+    bool turned;
+  };
+
+  explicit ParityForest(std::size_t size) : links_(size) {
+    for (Index i = 0; i < size; ++i) links_[i] = i << 1;
+  }
+
+  Place find(Index member) {
+    Index turned = 0;
+    for (Index link = links_[member]; link >> 1 != member; link = links_[member]) {
+      link = links_[link >> 1] ^ (link & 1);  // Skips a level, which halves the path.
+      links_[member] = link;
+      turned ^= link & 1;
+      member = link >> 1;
+    }
+    return {member, turned != 0};
+  }
+
+  /// False if the two are in one set already, the other way round.
+  bool join(Index a, Index b, bool opposite = false) {
+    const Place first = find(a);
+    const Place second = find(b);
+    const bool turned = opposite != (first.turned != second.turned);
+    if (first.root == second.root) return !turned;
+    const auto [low, high] = std::minmax(first.root, second.root);
+    links_[high] = low << 1 | Index{turned};
+    return true;
+  }
+
+  /// Keeps the sets, with no member turned.
+  void forget_turns() {
+    for (Index& link : links_) link &= ~Index{1};
+  }
+
+ private:
+  Buffer<Index> links_;
+};
+
+}  // namespace headrace::mesh

@@ -1,0 +1,242 @@
+#include "mesh/repair/shells.hpp"
+
+#include <algorithm>
+#include <numbers>
+#include <span>
+#include <utility>
+
+namespace headrace::mesh {
+namespace {
+
+void wind_by_majority(MeshArrays& mesh, ParityForest& sets, std::vector<bool>& turned) {
+  std::vector<double> lead_of_root(mesh.faces.size());
+  for (Index f = 0; f < mesh.faces.size(); ++f) {
+    tick("repairing", f, mesh.faces.size());
+    const auto place = sets.find(f);
+    const double area = Triangle(mesh.vertices, mesh.faces[f]).area();
+    lead_of_root[place.root] += place.turned ? -area : area;
+  }
+  for (Index f = 0; f < mesh.faces.size(); ++f) {
+    const auto place = sets.find(f);
+    if (place.turned != (lead_of_root[place.root] < 0)) turn_over(mesh, f, turned);
+  }
+  sets.forget_turns();
+}
+
+/// Joins the patches that end at an edge where solids touch, two by two, into shells.
+class JunctionPairer {
+ public:
+  JunctionPairer(const MeshArrays& mesh, Survey& survey, const std::vector<bool>& turned)
+      : mesh_(mesh), survey_(survey), turned_(turned) {}
+
+  void pair_all() {
+    // One choice settles a whole seam, so the edges that leave no choice go first.
+    for (const bool may_choose : {false, true}) {
+      for (std::size_t i = 0; i < survey_.junctions.size(); ++i) {
+        tick("repairing", i, survey_.junctions.size());
+        pair(survey_.junctions[i], may_choose);
+      }
+    }
+  }
+
+ private:
+  struct End {
+    Index root;
+    Wing wing;
+    /// Its direction once the face agrees with `root`.
+    bool rises_in_root;
+    /// Counter-clockwise about the rising edge, which is where a rising wing's normal points.
+    double angle;
+  };
+
+  /// The wings that no other of their own shell runs back against.
+  void find_loose_ends(const Junction& junction) {
+    all_.clear();
+    for (Wing wing : std::span(survey_.wings).subspan(junction.first, junction.count)) {
+      wing.rises = wing.rises != turned_[wing.face];
+      const auto place = survey_.patches.find(wing.face);
+      all_.push_back({place.root, wing, wing.rises != place.turned, 0});
+    }
+    std::stable_sort(all_.begin(), all_.end(),
+                     [](const End& a, const End& b) { return a.root < b.root; });
+    ends_.clear();
+    for (const End& end : all_) {
+      const bool cancels = !ends_.empty() && ends_.back().root == end.root &&
+                           ends_.back().rises_in_root != end.rises_in_root;
+      if (cancels) {
+        ends_.pop_back();
+      } else {
+        ends_.push_back(end);
+      }
+    }
+  }
+
+  void measure_angles(const Junction& junction) {
+    const auto from_low = [&](Index v) {
+      return to_vec3(mesh_.vertices[v]) - to_vec3(mesh_.vertices[junction.low]);
+    };
+    const Vec3d axis = normalized(from_low(junction.high), Vec3d{});
+    const Vec3d y = cross(axis, from_low(ends_[0].wing.tip));
+    const Vec3d x = cross(y, axis);
+    for (End& end : ends_) {
+      const Vec3d tip = from_low(end.wing.tip);
+      end.angle = std::atan2(dot(tip, y), dot(tip, x));
+    }
+  }
+
+  /// Best is a pair that agree as they are wound, with the thinnest wedge of solid between them.
+  /// Wings that lie on each other belong to two solids.
+  static double cost(const End& a, const End& b) {
+    constexpr double full_turn = 2 * std::numbers::pi;
+    const double behind = a.wing.rises ? a.angle - b.angle : b.angle - a.angle;
+    const double wedge = behind - full_turn * std::floor(behind / full_turn);
+    const bool coincide = std::min(wedge, full_turn - wedge) < 1e-4;
+    return wedge + (coincide ? 4 * full_turn : 0) +
+           (a.wing.rises == b.wing.rises ? 2 * full_turn : 0);
+  }
+
+  void pair(const Junction& junction, bool may_choose) {
+    find_loose_ends(junction);
+    if (ends_.size() > 2 && !may_choose) return;
+    constexpr std::size_t most_ends_to_weigh = 16;
+    if (ends_.size() > most_ends_to_weigh) {
+      for (const End& end : ends_) survey_.patches.join(ends_[0].wing.face, end.wing.face);
+      return;
+    }
+    if (ends_.size() > 2) measure_angles(junction);
+    while (ends_.size() >= 2) {
+      std::pair<std::size_t, std::size_t> best{0, 1};
+      for (std::size_t i = 0; i < ends_.size(); ++i) {
+        for (std::size_t j = i + 1; j < ends_.size(); ++j) {
+          if (cost(ends_[i], ends_[j]) < cost(ends_[best.first], ends_[best.second])) best = {i, j};
+        }
+      }
+      const Wing a = ends_[best.first].wing;
+      const Wing b = ends_[best.second].wing;
+      survey_.patches.join(a.face, b.face, a.rises == b.rises);
+      ends_.erase(ends_.begin() + static_cast<std::ptrdiff_t>(best.second));
+      ends_.erase(ends_.begin() + static_cast<std::ptrdiff_t>(best.first));
+    }
+  }
+
+  const MeshArrays& mesh_;
+  Survey& survey_;
+  const std::vector<bool>& turned_;
+  std::vector<End> all_;
+  std::vector<End> ends_;
+};
+
+/// The open edges: those with one face, since at a junction it is not clear whose the rim is.
+std::vector<std::array<Index, 3>> lone_sides(const MeshArrays& mesh, const Survey& survey) {
+  std::vector<std::array<Index, 3>> sides;
+  sides.reserve(survey.rim.size());
+  for (const RimSide side : survey.rim)
+    sides.push_back({side.from(mesh), side.to(mesh), side.face});
+  const auto edge = [&](std::size_t i) {
+    return std::pair<Index, Index>(std::minmax(sides[i][0], sides[i][1]));
+  };
+  std::vector<std::array<Index, 3>> lone;
+  for (std::size_t i = 0; i < sides.size(); ++i) {
+    if ((i == 0 || edge(i - 1) != edge(i)) && (i + 1 == sides.size() || edge(i + 1) != edge(i))) {
+      lone.push_back(sides[i]);
+    }
+  }
+  return lone;
+}
+
+/// Numbers the shells, and pools as scraps those whose holes are large beside their area. A hole
+/// is measured by the fan from its lowest vertex.
+void number_shells(const MeshArrays& mesh, ParityForest& sets,
+                   const std::vector<std::array<Index, 3>>& open_sides, Shells& shells) {
+  const std::size_t faces = mesh.faces.size();
+  std::vector<double> holes;
+  std::vector<double> areas;
+  if (!open_sides.empty()) {
+    holes.assign(faces, -1);
+    areas.resize(faces);
+    ParityForest loops(mesh.vertices.size());
+    for (const auto& [from, to, face] : open_sides) loops.join(from, to);
+    for (const auto& [from, to, face] : open_sides) {
+      double& hole = holes[sets.find(face).root];
+      hole =
+          std::max(hole, 0.0) + Triangle(mesh.vertices, {from, to, loops.find(from).root}).area();
+    }
+    for (Index f = 0; f < faces; ++f) {
+      areas[sets.find(f).root] += Triangle(mesh.vertices, mesh.faces[f]).area();
+    }
+  }
+  shells.of_face = Buffer<Index>(faces);
+  for (Index f = 0; f < faces; ++f) {
+    if (const Index root = sets.find(f).root; root != f) {
+      shells.of_face[f] = shells.of_face[root];
+      continue;
+    }
+    const bool open = !holes.empty() && holes[f] >= 0;
+    const bool is_scrap = open && holes[f] > areas[f] / 5;
+    if (!is_scrap || shells.scraps == no_index) {
+      if (is_scrap) shells.scraps = static_cast<Index>(shells.list.size());
+      shells.list.push_back({.open = open});
+    }
+    shells.of_face[f] = is_scrap ? shells.scraps : static_cast<Index>(shells.list.size() - 1);
+  }
+}
+
+/// Scraps surround something if they face every way, and agree about their centre by more than
+/// chance would have them.
+bool scraps_surround(const MeshArrays& mesh, const Shells& shells, const Vec3d& centre,
+                     const Vec3d& normal) {
+  const Shell& scraps = shells.list[shells.scraps];
+  double squares = 0;
+  for (Index f = 0; f < mesh.faces.size(); ++f) {
+    if (shells.of_face[f] != shells.scraps) continue;
+    squares += std::pow(Triangle(mesh.vertices, mesh.faces[f]).volume(centre) / scraps.area, 2);
+  }
+  return length(normal) < 0.3 * scraps.area &&
+         std::abs(scraps.volume) > 3 * std::sqrt(squares) * scraps.area;
+}
+
+void measure(const MeshArrays& mesh, Shells& shells) {
+  struct Sums {
+    Vec3d apex, normal, moment;
+  };
+  std::vector<Sums> sums;
+  for (Index f = 0; f < mesh.faces.size(); ++f) {
+    tick("measuring", f, mesh.faces.size());
+    const Triangle triangle(mesh.vertices, mesh.faces[f]);
+    if (shells.of_face[f] == sums.size()) sums.push_back({triangle.a, {}, {}});
+    Shell& shell = shells.list[shells.of_face[f]];
+    Sums& sum = sums[shells.of_face[f]];
+    shell.volume += triangle.volume(sum.apex);
+    if (shells.list.size() == 1 && !shell.open) continue;  // The usual mesh needs no more.
+    const double area = triangle.area();
+    shell.area += area;
+    for (const Vec3d& corner : {triangle.a, triangle.b, triangle.c}) shell.box.add(corner);
+    sum.normal = sum.normal + triangle.vector_area();
+    sum.moment = sum.moment + (triangle.centroid() - sum.apex) * area;
+  }
+  for (Index s = 0; s < sums.size(); ++s) {
+    Shell& shell = shells.list[s];
+    const Vec3d to_centre = shell.area > 0 ? sums[s].moment * (1 / shell.area) : Vec3d{};
+    shell.volume -= dot(to_centre, sums[s].normal) / 3;
+    const bool surrounds = s != shells.scraps ||
+                           scraps_surround(mesh, shells, sums[s].apex + to_centre, sums[s].normal);
+    if (surrounds && shell.volume != 0) shell.sense = shell.volume > 0 ? 1 : -1;
+  }
+}
+
+}  // namespace
+
+Shells find_shells(MeshArrays& mesh, Survey& survey, std::vector<bool>& turned) {
+  const auto open_sides = lone_sides(mesh, survey);
+  if (survey.has_misfit) wind_by_majority(mesh, survey.patches, turned);
+  if (!survey.junctions.empty()) {
+    JunctionPairer(mesh, survey, turned).pair_all();
+    wind_by_majority(mesh, survey.patches, turned);
+  }
+  Shells shells;
+  number_shells(mesh, survey.patches, open_sides, shells);
+  measure(mesh, shells);
+  return shells;
+}
+
+}  // namespace headrace::mesh

@@ -1,0 +1,54 @@
+#include "mesh/repair/survey.hpp"
+
+#include <algorithm>
+
+namespace headrace::mesh {
+
+Survey::Survey(const MeshArrays& mesh) : patches(mesh.faces.size()) {
+  const auto tip = [&](Side side) { return mesh.faces[side.face()][(side.corner() + 2) % 3]; };
+  EdgeTable(mesh.faces, mesh.vertices.size()).for_each([&](const Edge& edge) {
+    const auto sides = edge.sides;
+    const bool one_face = std::all_of(sides.begin() + 1, sides.end(),
+                                      [&](Side side) { return tip(side) == tip(sides[0]); });
+    if (sides.size() == 2) [[likely]] {
+      const bool misfit = sides[0].rises() == sides[1].rises();
+      has_misfit |= misfit;
+      has_twist |= !patches.join(sides[0].face(), sides[1].face(), misfit);
+      if (!one_face) return;
+    }
+    may_have_copies |= sides.size() > 1;
+    if (one_face || sides.size() % 2 == 1) {
+      for (const Side side : sides) rim.push_back({side.face(), side.corner()});
+    }
+    if (sides.size() > 2) {
+      junctions.push_back({edge.low, edge.high(), static_cast<Index>(wings.size()),
+                           static_cast<Index>(sides.size())});
+      for (const Side side : sides) wings.push_back({side.face(), tip(side), side.rises()});
+    }
+  });
+}
+
+std::vector<Index> rim_vertices(const MeshArrays& mesh, const std::vector<RimSide>& rim) {
+  std::vector<bool> on_rim(mesh.vertices.size());
+  for (const RimSide side : rim) on_rim[side.from(mesh)] = on_rim[side.to(mesh)] = true;
+  std::vector<Index> vertices;
+  for (Index v = 0; v < on_rim.size(); ++v) {
+    if (on_rim[v]) vertices.push_back(v);
+  }
+  return vertices;
+}
+
+std::size_t drop_faces(MeshArrays& mesh, const std::vector<bool>& drop) {
+  const bool has_parts = !mesh.face_parts.empty();
+  std::size_t kept = 0;
+  for (std::size_t f = 0; f < drop.size(); ++f) {
+    if (drop[f]) continue;
+    if (has_parts) mesh.face_parts[kept] = mesh.face_parts[f];
+    mesh.faces[kept++] = mesh.faces[f];
+  }
+  mesh.faces.resize(kept);
+  if (has_parts) mesh.face_parts.resize(kept);
+  return drop.size() - kept;
+}
+
+}  // namespace headrace::mesh

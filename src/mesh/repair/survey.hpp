@@ -1,0 +1,56 @@
+#pragma once
+
+#include <vector>
+
+#include "mesh/edges.hpp"
+#include "mesh/repair/parity_forest.hpp"
+
+namespace headrace::mesh {
+
+/// The side of a face that runs from `corner` to the next.
+struct RimSide {
+  Index face;
+  Index corner;
+
+  Index from(const MeshArrays& mesh) const { return mesh.faces[face][corner]; }
+  Index to(const MeshArrays& mesh) const { return mesh.faces[face][(corner + 1) % 3]; }
+};
+
+/// One face at a junction.
+struct Wing {
+  Index face;
+  /// The vertex that is not on the junction's edge.
+  Index tip;
+  bool rises;
+};
+
+/// An edge with more than two faces, which are `wings[first]` onward.
+struct Junction {
+  Index low, high, first, count;
+};
+
+/// How the faces fit together. For a sound mesh all the lists are empty.
+struct Survey {
+  explicit Survey(const MeshArrays& mesh);
+
+  /// Faces joined across the edges that have two, turned where they disagree.
+  ParityForest patches;
+  /// The sides at each edge with an odd number of faces, or only copies of one face.
+  std::vector<RimSide> rim;
+  std::vector<Junction> junctions;
+  std::vector<Wing> wings;
+  /// Two neighbours are wound against each other.
+  bool has_misfit = false;
+  /// No winding suits every neighbour, as on a Moebius strip.
+  bool has_twist = false;
+  /// Two faces have the same three vertices, or may have.
+  bool may_have_copies = false;
+};
+
+/// The vertices at the ends of `rim`, each once, in order.
+std::vector<Index> rim_vertices(const MeshArrays& mesh, const std::vector<RimSide>& rim);
+
+/// Removes the faces that `drop` marks, and returns their number.
+std::size_t drop_faces(MeshArrays& mesh, const std::vector<bool>& drop);
+
+}  // namespace headrace::mesh
