@@ -25,8 +25,18 @@ endfunction()
 
 headrace_header_library(highway HEADER hwy/highway.h
   GIT https://github.com/google/highway.git TAG 1.0.3)
-headrace_header_library(fmt HEADER fmt/format.h DEFINE FMT_HEADER_ONLY=1
+headrace_header_library(fmt HEADER fmt/format.h
   GIT https://github.com/fmtlib/fmt.git TAG 9.1.0 FOLDER include)
+# Used through its headers alone, fmt adds seconds to every file. src/base/fmt_library.cpp compiles
+# version 9 once instead, in a namespace that cannot clash with a user's own copy.
+get_target_property(fmt_folder deps::fmt INTERFACE_INCLUDE_DIRECTORIES)
+file(STRINGS ${fmt_folder}/fmt/core.h is_fmt_9 REGEX "define FMT_VERSION 9....$")
+if(is_fmt_9)
+  target_compile_definitions(deps::fmt INTERFACE
+    "FMT_BEGIN_NAMESPACE=namespace fmt { inline namespace headrace_v9 {" "FMT_END_NAMESPACE=}}")
+else()
+  target_compile_definitions(deps::fmt INTERFACE FMT_HEADER_ONLY=1)
+endif()
 headrace_header_library(fast_float HEADER fast_float/fast_float.h
   GIT https://github.com/fastfloat/fast_float.git TAG v3.9.0 FOLDER include)
 headrace_header_library(cli11 HEADER CLI/CLI.hpp

@@ -1,0 +1,19 @@
+// The part of fmt that its headers leave to a library. See cmake/Dependencies.cmake.
+
+#ifndef FMT_HEADER_ONLY
+
+#include <fmt/format-inl.h>
+
+namespace fmt::detail {
+
+template dragonbox::decimal_fp<float> dragonbox::to_decimal(float) noexcept;
+template dragonbox::decimal_fp<double> dragonbox::to_decimal(double) noexcept;
+template locale_ref::locale_ref(const std::locale&);
+template std::locale locale_ref::get<std::locale>() const;
+template thousands_sep_result<char> thousands_sep_impl<char>(locale_ref);
+template char decimal_point_impl<char>(locale_ref);
+template void buffer<char>::append(const char*, const char*);
+
+}  // namespace fmt::detail
+
+#endif
