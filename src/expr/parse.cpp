@@ -16,6 +16,11 @@ const Operator* infix_named(std::string_view symbol) {
   return found == std::end(infix_operators) ? nullptr : found;
 }
 
+/// Reads the number that starts the text, and returns its length.
+std::size_t read_number(std::string_view text, double& value) {
+  return fast_float::from_chars(text.data(), text.data() + text.size(), value).ptr - text.data();
+}
+
 /// What to write in place of a habit from another language.
 std::string_view advice_on(std::string_view token) {
   if (token == "=") return "; write == to compare";
@@ -37,8 +42,8 @@ class Parser {
     try {
       return read_all();
     } catch (const InvalidInput& error) {
-      const auto column = 1 + std::count_if(text_.data(), blamed_,
-                                            [](char byte) { return !continues_character(byte); });
+      const std::string_view before = text_.substr(0, blamed_ - text_.data());
+      const auto column = 1 + before.size() - std::ranges::count_if(before, continues_character);
       fail("in '{}' at column {}: {}", excerpt(text_), column, error.what());
     }
   }
@@ -64,8 +69,7 @@ class Parser {
     if (const std::size_t length = word_length(text)) return length;
     if (is_digit(text[0]) || (text[0] == '.' && text.size() > 1 && is_digit(text[1]))) {
       double ignored = 0;
-      return fast_float::from_chars(text.data(), text.data() + text.size(), ignored).ptr -
-             text.data();
+      return read_number(text, ignored);
     }
     for (const std::string_view pair : {"**", "==", "!=", "<=", ">=", "&&", "||", "//"}) {
       if (text.starts_with(pair)) return 2;
@@ -137,8 +141,7 @@ class Parser {
     if (is_plain_name(token)) return Expr::variable(std::string(token));
     if (auto constant = named_constant(token)) return *constant;
     double value = 0;
-    const char* const end = token.data() + token.size();
-    if (token.empty() || fast_float::from_chars(token.data(), end, value).ptr != end) {
+    if (token.empty() || read_number(token, value) != token.size()) {
       fail_expecting("a number, a name or '('");
     }
     return value;

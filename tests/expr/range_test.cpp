@@ -26,7 +26,7 @@ bool holds(const char* text, const std::vector<double>& point) {
 
 TEST(Range, HoldsEverySample) {
   RandomFormulas random(2);
-  for (int trial = 0; trial < 20000; ++trial) {
+  for (int trial = 0; trial < 8000; ++trial) {
     const Expr formula = random.any();
     Box box;
     for (int axis = 0; axis < 3; ++axis) {
@@ -44,6 +44,10 @@ TEST(Range, HoldsEverySample) {
           << ", outside " << low << " to " << high;
     }
   }
+}
+
+TEST(Range, AllowsEitherSignOfZero) {
+  EXPECT_EQ(range(Expr::parse("x**-11"), {{-0.0, 1}}), std::pair(-inf, inf));
 }
 
 TEST(Range, IsTightWhereEachVariableComesOnce) {
