@@ -4,6 +4,7 @@ project(headrace VERSION 0.1.0 LANGUAGES CXX
 
 option(HEADRACE_TESTS "Build the C++ tests" OFF)
 option(HEADRACE_PYTHON "Build the Python extension" OFF)
+option(HEADRACE_FUZZ "Build the fuzzers, with Clang" OFF)
 set(HEADRACE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES AND PROJECT_IS_TOP_LEVEL)
@@ -19,6 +20,10 @@ include(cmake/Install.cmake)
 
 if(HEADRACE_PYTHON)
   add_subdirectory(python)
+endif()
+
+if(HEADRACE_FUZZ)
+  add_subdirectory(fuzz)
 endif()
 
 if(HEADRACE_TESTS)

@@ -35,8 +35,9 @@ bool is_point_or_line(std::int64_t type) {
 }
 
 bool is_solid(std::int64_t type) {
-  return (type >= 10 && type <= 16) || (type >= 24 && type <= 33 && type != 30) || type == 37 ||
-         type == 41 || type == 42 || (type >= 71 && type <= 74) || (type >= 78 && type <= 81);
+  return (type >= 10 && type <= 16) || (type >= 24 && type <= 33 && type != 28 && type != 30) ||
+         type == 37 || type == 41 || type == 42 || (type >= 71 && type <= 74) ||
+         (type >= 78 && type <= 81);
 }
 
 void add_cell(const Input& input, Builder& builder, std::int64_t type,

@@ -48,34 +48,36 @@ enum class Fate : std::uint8_t { keep_one, drop_both, keep_both };
 std::vector<Fate> judge_doubled_faces(const MeshArrays& mesh,
                                       const std::vector<Listing>& listings) {
   const auto is_doubled = [&](Side side) { return listings[side.face()].copies % 2 == 0; };
+  const EdgeTable edges(mesh.faces, mesh.vertices.size());
   ParityForest sheets(mesh.faces.size());
+  edges.for_each([&](const Edge& edge) {
+    if (!std::ranges::all_of(edge.sides, is_doubled)) return;
+    for (const Side side : edge.sides) sheets.join(side.face(), edge.sides[0].face());
+  });
+
+  // Each edge at which a sheet ends votes on whether the other faces close up without it.
   std::vector<std::int64_t> votes(mesh.faces.size());
   constexpr std::int64_t veto = -(std::int64_t{1} << 31);
-  EdgeTable(mesh.faces, mesh.vertices.size()).for_each([&](const Edge& edge) {
-    const auto sides = edge.sides;
-    const bool within_sheet = std::all_of(sides.begin(), sides.end(), is_doubled);
+  std::vector<Index> roots;
+  edges.for_each([&](const Edge& edge) {
+    roots.clear();
     // Beside a tripled face, it is a whole solid that is doubled, with the wall as its third copy.
-    const bool beside_tripled = std::any_of(sides.begin(), sides.end(), [&](Side side) {
-      return !is_doubled(side) && listings[side.face()].copies > 1;
-    });
-    for (const Side side : sides) {
-      if (!is_doubled(side)) continue;
-      if (sides.size() == 1 || beside_tripled) {
-        votes[side.face()] += veto;
-      } else if (within_sheet) {
-        sheets.join(side.face(), sides[0].face());
-      } else if (sides.size() == 2) {
-        --votes[side.face()];
-      } else if (sides.size() % 2 == 1) {
-        ++votes[side.face()];
-      }
+    bool must_stay = edge.sides.size() == 1;
+    for (const Side side : edge.sides) {
+      if (is_doubled(side)) roots.push_back(sheets.find(side.face()).root);
+      must_stay |= !is_doubled(side) && listings[side.face()].copies > 1;
+    }
+    const bool others_close = (edge.sides.size() - roots.size()) % 2 == 0;
+    std::sort(roots.begin(), roots.end());
+    for (auto first = roots.begin(); first != roots.end();) {
+      const auto last = std::upper_bound(first, roots.end(), *first);
+      if ((last - first) % 2 == 1) votes[*first] += must_stay ? veto : (others_close ? 1 : -1);
+      first = last;
     }
   });
   std::vector<Fate> fates(votes.size(), Fate::drop_both);
   for (Index f = 0; f < votes.size(); ++f) {
-    const Index root = sheets.find(f).root;
-    if (root != f) votes[root] += votes[f];
-    if (listings[f].net != 0) fates[root] = Fate::keep_both;
+    if (listings[f].net != 0) fates[sheets.find(f).root] = Fate::keep_both;
   }
   for (Index f = 0; f < votes.size(); ++f) {
     const Index root = sheets.find(f).root;

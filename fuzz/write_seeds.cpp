@@ -1,0 +1,27 @@
+// Writes the tests' fixtures into FOLDER/TARGET/, as each fuzzer's first inputs.
+
+#include <filesystem>
+#include <fstream>
+#include <string>
+
+#include "mesh/forms.hpp"
+#include "mesh/read/read.hpp"
+
+int main(int count, char** arguments) {
+  using namespace headrace;
+  if (count != 2) return 2;
+  const auto write = [&](const std::string& target, const std::string& name,
+                         const std::string& bytes) {
+    const auto folder = std::filesystem::path(arguments[1]) / target;
+    std::filesystem::create_directories(folder);
+    std::ofstream(folder / name, std::ios::binary) << bytes;
+  };
+  for (const auto& [name, bytes, is_text] : test::all_forms()) {
+    write(name.substr(name.find('.') + 1), name, bytes);
+    write("any", name, bytes);
+    write("any", name + ".gz", test::compressed(bytes, "gzip"));
+    const std::string stored =
+        Mesh::from_arrays(mesh::read_stream(mesh::memory_stream(bytes), name).arrays).serialize();
+    write("stored", name, stored.substr(0, stored.size() - 4));
+  }
+}

@@ -1,0 +1,148 @@
+#include <stdexcept>
+
+#include "headrace/runtime.hpp"
+#include "mesh/files.hpp"
+
+namespace headrace::test {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using BadFiles = Files;
+
+std::string repeated(std::string_view text, std::size_t times) {
+  std::string out;
+  for (std::size_t i = 0; i < times; ++i) out += text;
+  return out;
+}
+
+TEST_F(BadFiles, ThatCannotBeReadAreFileErrors) {
+  EXPECT_ERROR(Mesh::from_file(folder / "absent.stl"), FileError, "No such file");
+  EXPECT_ERROR(Mesh::from_file(folder), FileError, "Is a directory");
+}
+
+TEST_F(BadFiles, AreNamedForWhatTheyAre) {
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"", "empty"},
+      {"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"},
+      {"\n<!DOCTYPE html><html>solid</html>", "web page"},
+      {"ISO-10303-21;\nHEADER;\n", "STEP"},
+      {"PK\3\4" + std::string(200, '\0'), "ZIP"},
+      {"x,y,z\n1,2,3\n4,5,6\n", "point cloud"},
+      {listed(dart_points, "v "), "point cloud"},
+      {"# vtk DataFile Version 2.0\nct\nASCII\nDATASET STRUCTURED_POINTS\n", "volume grid"},
+      {replaced(legacy_vtk(false, false, true), "7 7 9", "10 7 9"), "volume grid"},
+      {R"(<VTKFile type="ImageData"></VTKFile>)", "volume grid"},
+      {R"({"message": "Not Found"})", "not glTF"},
+      {R"({"asset": {"version": "2.0"}, "extensionsRequired": ["KHR_draco_mesh_compression"]})",
+       "without mesh compression"},
+      {"solid a\nendsolid a\n", "no faces"},
+      {"Dear \x1B[31mcolleague", "starts with 'Dear \\u001b[31m"},
+  };
+  for (const auto& [bytes, cause] : cases) {
+    EXPECT_THAT(refusal(bytes, "part.dat"), AllOf(HasSubstr("part.dat"), HasSubstr(cause)));
+  }
+}
+
+TEST_F(BadFiles, ErrorsGiveThePlace) {
+  const auto expect = [&](const std::string& bytes, const char* place, const char* cause) {
+    EXPECT_THAT(refusal(bytes), AllOf(HasSubstr(place), HasSubstr(cause)));
+  };
+  expect(replaced(ascii_stl(), "6.5", "NaN"), "line 5:", "finite");
+  expect(replaced(ascii_stl(), "6.5", "six"), "line 5:", "'six'");
+  expect(replaced(obj(), "6.5", "1e999"), "line 4:", "finite");
+  expect(obj() + "f 1 2 9\n", "line 15:", "vertex 9");
+  expect(obj() + "f 1 2 -9\n", "line 15:", "out of range");
+  expect(replaced(off(), "0.25 2 0.25", "0.25 2"), "line 5:", "fewer values");
+  expect(replaced(ascii_ply(), "4 3 0 4 7", "4 3 0 4 8"), "line 24:", "index 8");
+  expect(replaced(binary_stl(), packed<float>(6.5), packed<float>(INFINITY)),
+         "byte 134:", "finite");
+  expect(replaced(xml_vtk("ascii"), "20 24", "20 25"), "line ", "should have 25");
+  expect(replaced(gltf(), R"("count": 8)", R"("count": 80)"), "accessors[0]", "cut short");
+  std::string damaged = compressed(binary_ply(false), "gzip");
+  damaged[damaged.size() - 6] ^= 1;
+  expect(damaged, "byte ", "gzip data is damaged");
+}
+
+TEST_F(BadFiles, ACutNeverPassesUnnoticed) {
+  for (const Form& form : all_forms()) {
+    for (std::size_t size = 0; size < form.bytes.size(); size += form.is_text ? 3 : 11) {
+      const std::string kept = form.bytes.substr(0, size);
+      // Nothing tells these from a whole file with fewer faces.
+      if (form.name.ends_with("obj") && kept.ends_with('\n')) continue;
+      if (kept.find("endsolid") != std::string::npos && kept.find("solid wall") == kept.npos)
+        continue;
+      try {
+        const Mesh mesh = read(kept, form.name);
+        if (!mesh.warnings().empty()) continue;
+        EXPECT_NEAR(mesh.info().volume.value_or(0), dart_volume, 1e-9) << form.name << size;
+      } catch (const InvalidInput& error) {
+        EXPECT_THAT(error.what(), HasSubstr(form.name));
+      }
+    }
+  }
+}
+
+TEST_F(BadFiles, SignsOfACutAreWarnings) {
+  for (const std::string& text :
+       {replaced(ascii_stl(), "endsolid wall\n", ""), obj() + "v 0 0 9\n",
+        listed(dart_points, "v ") + "f 1 2 3\n", listed(dart_points, "v ") + "f 1 2 8"}) {
+    EXPECT_THAT(read(text).warnings(), ElementsAre(HasSubstr("may have been cut short")));
+  }
+}
+
+TEST_F(BadFiles, ClaimsAreNotBelieved) {
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {binary_stl("", 4'000'000'000), "holds 12"},
+      {compressed(binary_stl("", 4'000'000'000) + std::string(99'999, 'x'), "gzip"), "limit"},
+      {compressed(binary_stl("", 200'000'000), "gzip"), "cut short"},
+      {replaced(binary_ply(false), "face 6", "face 9000000000"), "limit"},
+      {replaced(binary_ply(false), "face 6", "face 200000000"), "cut short"},
+      {replaced(off(), "8 6", "8 9000000000"), "limit"},
+      {replaced(legacy_vtk(true, true), "POINTS 8", "POINTS 900000000"), "cut short"},
+      {replaced(xml_vtk("raw"), "Polys=\"6", "Polys=\"9000000000"), "limit"},
+      {replaced(xml_vtk("raw", "ZLib"), packed<int>(3) + packed<int>(64),
+                packed<int>(3) + packed<int>(2'000'000'000)),
+       "bomb"},
+      {replaced(gltf(), R"("count": 8)", R"("count": 900000000)"), "bomb"},
+  };
+  for (const auto& [bytes, cause] : cases) EXPECT_THAT(refusal(bytes, "a.stl"), HasSubstr(cause));
+}
+
+TEST_F(BadFiles, AGzipBombIsStopped) {
+  const std::string comments =
+      compressed(repeated('#' + std::string(1022, 'x') + '\n', 1024), "gzip");
+  EXPECT_THAT(refusal(compressed(obj(), "gzip") + repeated(comments, 5000)), HasSubstr("bomb"));
+}
+
+TEST_F(BadFiles, NestingIsLimited) {
+  EXPECT_THAT(refusal(R"(<VTKFile type="PolyData">)" + repeated("<a>", 100'000)),
+              HasSubstr("nested"));
+  EXPECT_THAT(refusal(R"({"a":)" + repeated("[", 100'000)), HasSubstr("nested"));
+  EXPECT_THAT(refusal(R"(<!DOCTYPE a [<!ENTITY b "c">]><VTKFile/>)"), HasSubstr("entities"));
+  std::string chain;
+  for (int i = 1; i < 1000; ++i) chain += fmt::format(R"({{"children": [{}]}}, )", i);
+  EXPECT_THAT(refusal(gltf(chain + R"({"mesh": 0})")), HasSubstr("nested"));
+  EXPECT_THAT(refusal(gltf(R"({"children": [0]})")), HasSubstr("own ancestor"));
+  EXPECT_THAT(refusal(gltf(R"({"children": [1, 1]}, {"mesh": 0})")), HasSubstr("two parents"));
+}
+
+TEST_F(BadFiles, GltfStaysWithinItsFolder) {
+  const auto outside = written(gltf_buffer(), "outside.bin");
+  std::filesystem::create_directory(folder / "model");
+  std::filesystem::create_symlink(outside, folder / "model/link.bin");
+  for (const std::string& uri : std::vector<std::string>{
+           "../outside.bin", "%2e%2e/outside.bin", R"(..\\outside.bin)", "a/../../outside.bin",
+           "link.bin", outside.string(), "file://" + outside.string()}) {
+    EXPECT_THAT(refusal(gltf(R"({"mesh": 0})", uri), "model/a.gltf"), HasSubstr("own folder"));
+  }
+}
+
+TEST_F(BadFiles, ReadingCanBeCancelled) {
+  const Watcher watcher([](std::string_view, double) { throw std::runtime_error("stop"); });
+  for (const Form& form : all_forms()) EXPECT_ERROR(read(form.bytes), std::runtime_error, "stop");
+}
+
+}  // namespace
+}  // namespace headrace::test

@@ -1,0 +1,100 @@
+#include "headrace/mesh.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "headrace/errors.hpp"
+#include "mesh/open_edges.hpp"
+#include "support/expect_error.hpp"
+#include "support/solids.hpp"
+
+namespace headrace::test {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::ElementsAreArray;
+
+TEST(Mesh, MeasuresAtAnyScaleAndPlace) {
+  for (const double scale : {0x1p-150, 0x1p-20, 1.0, 0x1p150}) {
+    for (const double offset : {0.0, 0x1p40}) {
+      const MeshInfo info = Mesh::from_arrays(placed(box_mesh({}, {1, 2, 3}), scale,
+                                                     {offset * scale, 0, -offset * scale}))
+                                .info();
+      EXPECT_DOUBLE_EQ(info.area, 22 * scale * scale);
+      EXPECT_DOUBLE_EQ(info.volume.value_or(0), 6 * std::pow(scale, 3));
+    }
+  }
+}
+
+TEST(Mesh, KeepsSoundArraysAsTheyAre) {
+  const MeshArrays given = torus_mesh(40, 20, 0.1);
+  const Mesh mesh = Mesh::from_arrays(given);
+  EXPECT_TRUE(std::ranges::equal(mesh.vertices(), given.vertices));
+  EXPECT_TRUE(std::ranges::equal(mesh.faces(), given.faces));
+  EXPECT_TRUE(mesh.warnings().empty());
+}
+
+TEST(Mesh, JoinsEqualVerticesAndDropsUnusedOnes) {
+  const Mesh mesh = Mesh::from_arrays(
+      {.vertices = {{0, 0, 0}, {9, 9, 9}, {1, 0, 0}, {0, 1, 0}, {-0.0, 1, 0}, {1, 1, 0}},
+       .faces = {{0, 2, 3}, {2, 5, 4}}});
+  EXPECT_THAT(mesh.faces(), ElementsAre(Face{0, 1, 2}, Face{1, 3, 2}));
+  EXPECT_EQ(mesh.info().bounds, (Bounds{{0, 0, 0}, {1, 1, 0}}));
+  EXPECT_TRUE(mesh.info().repairs.empty());
+  using Edge = mesh::OpenEdge;
+  EXPECT_THAT(mesh::open_edges(mesh),
+              ElementsAre(Edge{0, 1, 1}, Edge{2, 0, 1}, Edge{1, 3, 1}, Edge{3, 2, 1}));
+}
+
+TEST(Mesh, RefusesBadArrays) {
+  const auto with = [](auto change) {
+    MeshArrays arrays = box_mesh();
+    change(arrays);
+    return Mesh::from_arrays(arrays);
+  };
+  EXPECT_ERROR(Mesh::from_arrays({}), InvalidInput, "no faces");
+  EXPECT_ERROR(with([](auto& m) { m.vertices[3][1] = NAN; }), InvalidInput, "vertex 3");
+  EXPECT_ERROR(with([](auto& m) { m.faces[5][2] = 8; }), InvalidInput, "face 5 has index 8");
+  EXPECT_ERROR(with([](auto& m) { m.face_parts.pop_back(); }), InvalidInput, "11 entries");
+  EXPECT_ERROR(with([](auto& m) { m.parts.pop_back(); }), InvalidInput, "part 5");
+  EXPECT_ERROR(with([](auto& m) { m.faces.assign(12, {0, 1, 1}); }), InvalidInput, "no area");
+}
+
+MeshArrays damaged_triangle() {
+  return {.vertices = {{0, 0, 0}, {1, 0, 0}, {0, 0.5, 0}},
+          .faces = {{0, 1, 2}, {1, 2, 0}},
+          .parts = {"a\"\\\x1B\xC2\x9Bé"},
+          .face_parts = {0, 0}};
+}
+
+TEST(Mesh, JsonEscapesNames) {
+  EXPECT_EQ(to_json(Mesh::from_arrays(damaged_triangle()).info()),
+            R"({"triangles": 1, "vertices": 3, "area": 0.25, "volume": null, "closed": false, )"
+            R"("parts": ["a\"\\\u001b\u009bé"], )"
+            R"("bounds": {"x": [0.0, 1.0], "y": [0.0, 0.5], "z": [0.0, 0.0]}, )"
+            R"("repairs": {"duplicate_faces": 1}})");
+}
+
+TEST(Mesh, StoredBytesGiveItBack) {
+  for (const bool repair : {true, false}) {
+    const Mesh mesh = Mesh::from_arrays(damaged_triangle(), {.repair = repair});
+    const Mesh copy = Mesh::deserialize(mesh.serialize());
+    EXPECT_EQ(copy.info().triangles, repair ? 1 : 2);
+    EXPECT_EQ(to_json(copy.info()), to_json(mesh.info()));
+    EXPECT_THAT(copy.warnings(), ElementsAreArray(mesh.warnings()));
+    EXPECT_EQ(copy.serialize(), mesh.serialize());
+  }
+}
+
+TEST(Mesh, DamagedStoredBytesAreRefused) {
+  const std::string bytes = Mesh::from_arrays(damaged_triangle()).serialize();
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    std::string changed = bytes;
+    changed[i] ^= 0x10;
+    EXPECT_THROW(Mesh::deserialize(changed), InvalidInput);
+    EXPECT_THROW(Mesh::deserialize(bytes.substr(0, i)), InvalidInput);
+  }
+}
+
+}  // namespace
+}  // namespace headrace::test
