@@ -14,11 +14,11 @@ namespace headrace::cli {
 namespace {
 
 template <class Number>
-std::optional<Number> read_whole(std::string_view text) {
-  if (text.starts_with('+')) text.remove_prefix(1);
+std::optional<Number> read_whole(const std::string& text) {
+  const char* begin = text.data() + (text.starts_with('+') ? 1 : 0);
   Number number{};
   const char* end = text.data() + text.size();
-  const auto result = std::from_chars(text.data(), end, number);
+  const auto result = std::from_chars(begin, end, number);
   return result.ec == std::errc() && result.ptr == end ? std::optional(number) : std::nullopt;
 }
 

@@ -38,10 +38,10 @@ std::vector<Scalar> properties_of(const Batch& columns) {
   for (const auto& [name, array] : columns) {
     if (!is_coordinate(name)) others.set(name, without_int64(name, array));
   }
-  std::vector<Scalar> properties;
+  std::vector<Scalar> properties(3);
   const Array positions = positions_of(columns);
   for (std::size_t axis = 0; axis < 3; ++axis) {
-    properties.push_back({std::string(axis_names[axis]), positions, 3, axis});
+    properties[axis] = {std::string(axis_names[axis]), positions, 3, axis};
   }
   for (Scalar& scalar : scalars_of(others)) {
     scalar.name = property_name(scalar.name);
