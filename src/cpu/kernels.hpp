@@ -45,6 +45,10 @@ struct Kernels {
   /// Maps three uniform columns to points uniform on a mesh.
   void (*sample_surface)(const kernel::SurfaceView& surface, std::size_t count, Columns3 uniform,
                          Columns3 points, Columns3 normals);
+  /// The same points, in single precision throughout.
+  void (*sample_surface_single)(const kernel::SurfaceView& surface, std::size_t count,
+                                Columns3 uniform, kernel::Vec3<float*> points,
+                                kernel::Vec3<float*> normals);
   /// Turns signs, 1 inside and -1 outside, into signed distances. The gradient's columns may be
   /// null. It is fastest if consecutive points are near each other.
   void (*measure_distance)(const kernel::TreeView& tree, Precision precision, std::size_t count,

@@ -44,15 +44,40 @@ struct TreeView {
 /// Picks triangles in proportion to area. Of the 2^32 values of a word, a triangle takes those
 /// above the previous triangle's `last`, up to its own.
 struct SurfaceView {
+  /// One cache line, with all that a point in single precision needs.
   struct Entry {
+    /// The first corner and the two sides from it, each followed by a component of the normal.
+    float quads[3][4];
     std::uint32_t last;
     Corners corners;
   };
 
+  /// For the words that share their leading `guide_bits` bits.
+  struct Guide {
+    /// The first entry that they can pick.
+    std::uint32_t first;
+    /// The next 16 bits of `last` in that entry and the next, or all ones if it is past them.
+    std::uint16_t steps[2];
+  };
+
+  HEADRACE_KERNEL const Guide& guide_for(std::uint32_t word) const {
+    return guides[word >> (32 - guide_bits)];
+  }
+  /// Nearly always the entry that `word` picks, and never a later one. It reads no entry.
+  HEADRACE_KERNEL std::uint32_t guess(std::uint32_t word) const {
+    const Guide& guide = guide_for(word);
+    const std::uint32_t within = word << guide_bits >> 16;
+    return guide.first + std::uint32_t{within > guide.steps[0]} +
+           std::uint32_t{within > guide.steps[1]};
+  }
+  HEADRACE_KERNEL const Entry& pick(std::uint32_t word, std::uint32_t guessed) const {
+    while (word > entries[guessed].last) ++guessed;
+    return entries[guessed];
+  }
+
   const Entry* entries;
-  /// The first entry that a word can pick, by the word shifted right by `guide_shift`.
-  const std::uint32_t* guide;
-  int guide_shift;
+  const Guide* guides;
+  int guide_bits;
   const Vec3d* vertices;
 };
 

@@ -79,21 +79,18 @@ HEADRACE_KERNEL OrientedBox<Real> box_of(const FlatTriangle<Real>& triangle) {
           {triangle.right, triangle.height, Real(0)}};
 }
 
+/// Maps (u, v), uniform in the unit square, to a point uniform on the triangle with these sides.
 template <class Real>
-struct SurfacePoint {
-  Vec3<Real> position, normal;
-};
-
-/// Maps (u, v), uniform in the unit square, to a point uniform on the triangle.
-template <class Real>
-HEADRACE_KERNEL SurfacePoint<Real> on_triangle(const Vec3<Real>& a, const Vec3<Real>& b,
-                                               const Vec3<Real>& c, Real u, Real v) {
+HEADRACE_KERNEL Vec3<Real> on_triangle(const Vec3<Real>& a, const Vec3<Real>& ab,
+                                       const Vec3<Real>& ac, Real u, Real v) {
   // Heitz 2019: unlike folding the square in two, this keeps well-spread points well spread.
   const Real shared = min(u, v) * Real(0.5);
-  const Vec3<Real> ab = b - a;
-  const Vec3<Real> ac = c - a;
-  return {a + mul_add(ab, u - shared, ac * (v - shared)),
-          normalized(cross(ab, ac), {Real(0), Real(0), Real(1)})};
+  return a + mul_add(ab, u - shared, ac * (v - shared));
+}
+
+template <class Real>
+HEADRACE_KERNEL Vec3<Real> unit_normal(const Vec3<Real>& ab, const Vec3<Real>& ac) {
+  return normalized(cross(ab, ac), {Real(0), Real(0), Real(1)});
 }
 
 }  // namespace headrace::kernel

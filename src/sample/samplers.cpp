@@ -31,7 +31,7 @@ void check_request(std::int64_t count, DType dtype) {
 }
 
 ColumnView add_column(Batch& batch, const std::string& name, std::int64_t count, DType dtype) {
-  batch.set(name, Array(dtype, {count, 1}));
+  batch.set(name, Array(dtype, {count, 1}, allocate(cpu::padded(count) * size_of(dtype))));
   return ColumnView(batch.at(name));
 }
 
@@ -142,6 +142,10 @@ Batch sample_boundary(const Shape& shape, std::int64_t count, const BoundaryOpti
   const cpu::UniformStream stream(options.sequence, Key(options.seed).child(Purpose::boundary), 3);
   parallel_ranges("sampling", count, block_size, [&](std::size_t begin, std::size_t end) {
     cpu::Columns uniform = stream.rows(begin, end - begin);
+    if (options.dtype == DType::float32) {
+      const auto at = [&](int column) { return batch.begin()[column].array.values<float>().data() + begin; };
+      return cpu::kernels().sample_surface_single(surface->view(), end - begin, uniform.triple(0), {at(0), at(1), at(2)}, {at(3), at(4), at(5)});
+    }
     cpu::Columns block(6, end - begin);
     cpu::kernels().sample_surface(surface->view(), end - begin, uniform.triple(0), block.triple(0),
                                   block.triple(3));

@@ -21,7 +21,7 @@ __global__ void query_triangle(const Vec3<Real>* v, Real* out) {
   out[0] = length(offset_from(flat, v[3]));
   out[1] = distance_range(box_of(flat), v[3]).least_squared;
   out[2] = touches_segment(box_of(flat), v[3], v[4], Real(0));
-  out[3] = on_triangle(v[0], v[1], v[2], out[0], out[1]).normal.x;
+  out[3] = on_triangle(v[0], v[1], v[2], out[0], out[1]).x + unit_normal(v[0], v[1]).x;
 }
 template __global__ void query_triangle(const Vec3f*, float*);
 template __global__ void query_triangle(const Vec3d*, double*);

@@ -196,6 +196,14 @@ HEADRACE_KERNEL void store(const kernel::Vec3<Lanes<T>>& v, const kernel::Vec3<T
   v.z.store(columns.z + row);
 }
 
+/// Reads `width` runs of x, y, z and a fourth number.
+HEADRACE_KERNEL void load_quads(const float* quads, kernel::Vec3<Floats>& v, Floats& fourth) {
+  for (std::size_t i = 0; i < Registers<float>::count; ++i) {
+    hn::LoadInterleaved4(Floats::Tag(), quads + 4 * i * Registers<float>::lanes, v.x.part[i],
+                         v.y.part[i], v.z.part[i], fourth.part[i]);
+  }
+}
+
 /// `width` vectors, written one at a time and read all at once.
 template <class T>
 struct StagedVec3 {

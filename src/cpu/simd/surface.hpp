@@ -5,50 +5,84 @@
 
 namespace headrace::cpu::HEADRACE_SIMD {
 
-/// Each look-up below depends on the one before, and on a large mesh each misses the cache. So
-/// every step is taken for a whole run of points before the next, and their misses overlap.
+inline constexpr std::size_t surface_run = 512;
+
+/// Calls `take(i, entry)` for each of `count` rows, at most `surface_run`, with its triangle.
+///
+/// The entry's place depends on the guide, and on a large mesh both miss the cache. So each is
+/// fetched some rows ahead of its use, and the misses overlap with each other and with the work.
+template <class Take>
+HEADRACE_KERNEL void pick_triangles(const kernel::SurfaceView& view, std::size_t count,
+                                    const double* uniform, const Take& take) {
+  constexpr std::size_t lead = 24;
+  const kernel::SurfaceView surface = view;  // A copy that no store can alias.
+  std::uint32_t words[surface_run + 2 * lead];
+  std::uint32_t guesses[surface_run + lead];
+  for (std::size_t i = 0; i < count; ++i) {
+    words[i] = static_cast<std::int32_t>((uniform[i] - 0x1p-33 - 0.5) * 0x1p32) ^ 0x80000000U;
+  }
+  for (std::size_t i = 0; i < 2 * lead; ++i) words[count + i] = 0;
+
+  const auto fetch_guide = [&](std::size_t i) { __builtin_prefetch(&surface.guide_for(words[i])); };
+  const auto fetch_entry = [&](std::size_t i) {
+    guesses[i] = surface.guess(words[i]);
+    __builtin_prefetch(surface.entries + guesses[i]);
+  };
+  for (std::size_t i = 0; i < 2 * lead; ++i) fetch_guide(i);
+  for (std::size_t i = 0; i < lead; ++i) fetch_entry(i);
+  for (std::size_t i = 0; i < count; ++i) {
+    fetch_guide(i + 2 * lead);
+    fetch_entry(i + lead);
+    take(i, surface.pick(words[i], guesses[i]));
+  }
+}
+
 inline void sample_surface(const kernel::SurfaceView& surface, std::size_t count, Columns3 uniform,
                            Columns3 points, Columns3 normals) {
-  constexpr std::size_t run = 128;
-  const auto* entries = surface.entries;
-  for (std::size_t first = 0; first < count; first += run) {
-    const std::size_t vectors = (at_most(run, count - first) + width - 1) / width;
-    const std::size_t size = vectors * width;
+  for (std::size_t first = 0; first < count; first += surface_run) {
+    const std::size_t size = at_most(surface_run, count - first);
+    kernel::Corners faces[surface_run];
+    pick_triangles(surface, size, uniform.x + first, [&](std::size_t i, const auto& entry) {
+      faces[i] = entry.corners;
+      for (const auto vertex : entry.corners.vertex) __builtin_prefetch(surface.vertices + vertex);
+    });
+    for (std::size_t i = 0; i < size; i += width) {
+      StagedVec3<double> corners[3];
+      for (std::size_t lane = 0; lane < width; ++lane) {
+        const kernel::Corners& face = faces[at_most(i + lane, size - 1)];
+        for (int k = 0; k < 3; ++k) corners[k].set(lane, surface.vertices[face.vertex[k]]);
+      }
+      const std::size_t row = first + i;
+      const auto a = corners[0].load();
+      const auto ab = corners[1].load() - a;
+      const auto ac = corners[2].load() - a;
+      store(on_triangle(a, ab, ac, Doubles::load(uniform.y + row), Doubles::load(uniform.z + row)),
+            points, row);
+      store(unit_normal(ab, ac), normals, row);
+    }
+  }
+}
 
-    std::uint32_t word[run];
-    std::uint32_t pick[run];
-    for (std::size_t i = 0; i < size; ++i) {
-      word[i] = static_cast<std::uint32_t>(uniform.x[first + i] * 0x1p32);
-    }
-    for (std::size_t i = 0; i < size; ++i) {
-      pick[i] = surface.guide[word[i] >> surface.guide_shift];
-      __builtin_prefetch(entries + pick[i]);
-    }
-    for (std::size_t i = 0; i < size; ++i) {
-      // Two steps without a branch settle nearly every point.
-      std::uint32_t at = pick[i];
-      at += static_cast<std::uint32_t>(word[i] > entries[at].last);
-      at += static_cast<std::uint32_t>(word[i] > entries[at].last);
-      while (word[i] > entries[at].last) ++at;
-      pick[i] = at;
-      for (const auto vertex : entries[at].corners.vertex) {
-        __builtin_prefetch(surface.vertices + vertex);
-      }
-    }
-    StagedVec3<double> corners[run / width][3];
-    for (std::size_t i = 0; i < size; ++i) {
-      const kernel::Corners face = entries[pick[i]].corners;
-      for (int k = 0; k < 3; ++k) {
-        corners[i / width][k].set(i % width, surface.vertices[face.vertex[k]]);
-      }
-    }
-    for (std::size_t i = 0; i < vectors; ++i) {
-      const std::size_t row = first + i * width;
-      const auto drawn =
-          kernel::on_triangle(corners[i][0].load(), corners[i][1].load(), corners[i][2].load(),
-                              Doubles::load(uniform.y + row), Doubles::load(uniform.z + row));
-      store(drawn.position, points, row);
-      store(drawn.normal, normals, row);
+inline void sample_surface_single(const kernel::SurfaceView& surface, std::size_t count,
+                                  Columns3 uniform, kernel::Vec3<float*> points,
+                                  kernel::Vec3<float*> normals) {
+  for (std::size_t first = 0; first < count; first += surface_run) {
+    const std::size_t size = at_most(surface_run, count - first);
+    alignas(64) float quads[3][surface_run + 4][4];
+    pick_triangles(surface, size, uniform.x + first, [&](std::size_t i, const auto& entry) {
+      for (int k = 0; k < 3; ++k) __builtin_memcpy(quads[k][i], entry.quads[k], sizeof quads[k][i]);
+    });
+    for (std::size_t i = 0; i < size; i += width) {
+      kernel::Vec3<Floats> vectors[3];
+      kernel::Vec3<Floats> normal;
+      for (int k = 0; k < 3; ++k) load_quads(quads[k][i], vectors[k], normal[k]);
+      const std::size_t row = first + i;
+      const auto single = [&](const double* column) {
+        return each_lane<float>(Doubles::load(column + row), [](double x) { return x; });
+      };
+      store(on_triangle(vectors[0], vectors[1], vectors[2], single(uniform.y), single(uniform.z)),
+            points, row);
+      store(normal, normals, row);
     }
   }
 }

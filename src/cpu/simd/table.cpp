@@ -23,6 +23,7 @@ extern const Kernels table{
     .halton = halton,
     .make_gaussian = make_gaussian,
     .sample_surface = sample_surface,
+    .sample_surface_single = sample_surface_single,
     .measure_distance = measure_distance,
     .count_crossings = count_crossings,
     .run_tape_block = run_tape_block,

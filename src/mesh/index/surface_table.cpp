@@ -8,6 +8,23 @@
 #include "mesh/index/triangles.hpp"
 
 namespace headrace::mesh {
+namespace {
+
+using Entry = kernel::SurfaceView::Entry;
+
+Entry entry_of(std::span<const Point> vertices, const Face& face, std::uint32_t last) {
+  const Triangle t = triangle_of(vertices, face);
+  const kernel::Vec3d vectors[] = {t[0], t[1] - t[0], t[2] - t[0]};
+  const kernel::Vec3d normal = unit_normal(vectors[1], vectors[2]);
+  Entry entry{{}, last, std::bit_cast<kernel::Corners>(face)};
+  for (int i = 0; i < 3; ++i) {
+    for (int axis = 0; axis < 3; ++axis) entry.quads[i][axis] = static_cast<float>(vectors[i][axis]);
+    entry.quads[i][3] = static_cast<float>(normal[i]);
+  }
+  return entry;
+}
+
+}  // namespace
 
 SurfaceTable::SurfaceTable(Mesh mesh, const std::vector<bool>& parts) : mesh_(std::move(mesh)) {
   const auto faces = mesh_.faces();
@@ -26,31 +43,37 @@ SurfaceTable::SurfaceTable(Mesh mesh, const std::vector<bool>& parts) : mesh_(st
   area_ = static_cast<double>(total);
   if (area_ == 0) return;
 
-  entries_ = Buffer<kernel::SurfaceView::Entry>(faces.size());
-  std::size_t count = 0;
+  entries_ = Buffer<Entry>(faces.size());
   std::int64_t words_taken = 0;
   double share = 0;
   for (const std::uint32_t i : order) {
     share += areas[i] / area_;
     const auto words = static_cast<std::int64_t>(std::min(share, 1.0) * 0x1p32);
     if (std::exchange(words_taken, words) == words) continue;
-    entries_[count++] = {static_cast<std::uint32_t>(words - 1),
-                         {{faces[i][0], faces[i][1], faces[i][2]}}};
+    entries_[count_++] = entry_of(vertices, faces[i], static_cast<std::uint32_t>(words - 1));
   }
-  entries_[count - 1].last = std::numeric_limits<std::uint32_t>::max();
+  entries_[count_ - 1].last = std::numeric_limits<std::uint32_t>::max();
+  make_guides();
+}
 
-  const int guide_bits = static_cast<int>(std::bit_width(count));
-  guide_shift_ = 32 - guide_bits;
-  guide_ = Buffer<std::uint32_t>(std::size_t{1} << guide_bits);
-  std::uint32_t entry = 0;
-  for (std::size_t i = 0; i < guide_.size(); ++i) {
-    while (entries_[entry].last < i << guide_shift_) ++entry;
-    guide_[i] = entry;
+void SurfaceTable::make_guides() {
+  guide_bits_ = static_cast<int>(std::bit_width(count_));
+  guides_ = Buffer<kernel::SurfaceView::Guide>(std::size_t{1} << guide_bits_);
+  std::uint32_t first = 0;
+  for (std::size_t i = 0; i < guides_.size(); ++i) {
+    const std::uint64_t start = i << (32 - guide_bits_);
+    while (entries_[first].last < start) ++first;
+    const auto step_after = [&](std::size_t entry) {
+      const std::uint64_t last = entries_[std::min(entry, count_ - 1)].last;
+      return static_cast<std::uint16_t>(
+          std::min<std::uint64_t>((last - start) << guide_bits_ >> 16, 0xFFFF));
+    };
+    guides_[i] = {first, {step_after(first), step_after(first + 1)}};
   }
 }
 
 kernel::SurfaceView SurfaceTable::view() const {
-  return {entries_.data(), guide_.data(), guide_shift_, vertex_data(mesh_.vertices())};
+  return {entries_.data(), guides_.data(), guide_bits_, vertex_data(mesh_.vertices())};
 }
 
 }  // namespace headrace::mesh

@@ -20,11 +20,14 @@ class SurfaceTable {
   kernel::SurfaceView view() const;
 
  private:
+  void make_guides();
+
   Mesh mesh_;
   double area_ = 0;
   Buffer<kernel::SurfaceView::Entry> entries_;
-  Buffer<std::uint32_t> guide_;
-  int guide_shift_ = 0;
+  std::size_t count_ = 0;
+  Buffer<kernel::SurfaceView::Guide> guides_;
+  int guide_bits_ = 0;
 };
 
 }  // namespace headrace::mesh
