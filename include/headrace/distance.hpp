@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "headrace/array.hpp"
+#include "headrace/batch.hpp"
 #include "headrace/bounds.hpp"
 #include "headrace/shape.hpp"
 
@@ -22,13 +23,16 @@ struct Distances {
 
 struct DistanceOptions {
   bool gradient = false;
+  /// For each parameter that the shape uses and does not fix, N values or one. Others are ignored.
+  Batch parameters{};
 };
 
 Distances signed_distance(const Shape& shape, const Array& points,
                           const DistanceOptions& options = {});
 
 /// Booleans of shape (N). A point within rounding of the boundary may fall on either side.
-Array contains(const Shape& shape, const Array& points);
+/// A seam that is buried in a union is inside, though the signed distance is 0 there.
+Array contains(const Shape& shape, const Array& points, const Batch& parameters = {});
 
 struct GridOptions {
   /// The box to cover, in place of the shape's own.
@@ -36,6 +40,7 @@ struct GridOptions {
 };
 
 /// Signed distance as float32 of shape (nx, ny, nz), with nodes at both ends of the bounds.
+/// A shape of fewer dimensions takes only the leading resolutions, and gives an array of that rank.
 Array sdf_grid(const Shape& shape, const std::array<std::int64_t, 3>& resolution,
                const GridOptions& options = {});
 

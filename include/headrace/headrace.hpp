@@ -10,6 +10,8 @@
 #include "headrace/expr.hpp"
 #include "headrace/io.hpp"
 #include "headrace/mesh.hpp"
+#include "headrace/parameters.hpp"
+#include "headrace/primitives.hpp"
 #include "headrace/runtime.hpp"
 #include "headrace/sample.hpp"
 #include "headrace/shape.hpp"

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,6 +14,10 @@
 
 // Each sampler returns columns of shape (count, 1). Rows come in no spatial order, so any leading
 // slice is itself a uniform sample. The same options give the same bits on any number of threads.
+//
+// A shape of fewer dimensions has fewer columns. Points and parameters are uniform jointly, so
+// larger shapes get more rows. `area` sums to the mean measure sampled: exactly for a lone
+// primitive or clean mesh, within 0.5% otherwise, and without bias under a filter.
 
 namespace headrace {
 
@@ -28,16 +34,23 @@ enum class Sequence : std::uint8_t {
 /// Reads "random", "halton" or "sobol". Throws InvalidInput.
 Sequence parse_sequence(std::string_view name);
 
+/// Takes rows of a sample, with all its columns but area, and returns a boolean for each. It is
+/// called on the sampler's own calling thread, and perhaps several times.
+using RowFilter = std::function<Array(const Batch& rows)>;
+
 struct BoundaryOptions {
   /// The parts to sample; all if empty. A name also selects its dotted children.
   std::vector<std::string> parts{};
+  /// A condition on coordinates, normals and parameters. Its comparisons allow for rounding.
+  std::optional<Expr> criteria{};
+  RowFilter filter{};
   std::uint64_t seed = 0;
   Sequence sequence = Sequence::random;
   DType dtype = DType::float64;
 };
 
-/// Points uniform in area: x, y, z, the outward normal_x, normal_y, normal_z, and area, which sums
-/// to the area sampled.
+/// Points uniform in area: x, y, z, the outward normal_x, normal_y, normal_z, area, and the
+/// parameters. Throws SamplingError if nothing is selected.
 Batch sample_boundary(const Shape& shape, std::int64_t count, const BoundaryOptions& options = {});
 
 struct InteriorOptions {
@@ -46,26 +59,37 @@ struct InteriorOptions {
   /// Samples the part of the box that is outside the shape. There, sdf is negative.
   bool flip_interior = false;
   bool compute_sdf_derivatives = false;
+  /// A condition on coordinates, sdf, its gradient and parameters.
+  std::optional<Expr> criteria{};
+  RowFilter filter{};
   std::uint64_t seed = 0;
   Sequence sequence = Sequence::random;
   DType dtype = DType::float64;
 };
 
-/// Points uniform in volume: x, y, z, sdf, its gradient sdf__x, sdf__y, sdf__z on request, and
-/// area, which sums to the volume sampled. Throws SamplingError if the region is empty.
+/// Points uniform in volume: x, y, z, sdf, its gradient sdf__x, sdf__y, sdf__z on request, area,
+/// and the parameters. Throws SamplingError if the region is empty.
 Batch sample_interior(const Shape& shape, std::int64_t count, const InteriorOptions& options = {});
 
-struct NearSurfaceOptions {
-  /// The parts to start from; all if empty.
-  std::vector<std::string> parts{};
-  std::uint64_t seed = 0;
-  Sequence sequence = Sequence::random;
-  DType dtype = DType::float64;
-};
+/// They choose the boundary points to start from.
+using NearSurfaceOptions = BoundaryOptions;
 
-/// Boundary points, each moved by a Gaussian offset of deviation `sigma` along every axis:
-/// x, y, z, sdf, sdf__x, sdf__y, sdf__z.
+/// Boundary points, each moved by a random Gaussian offset of deviation `sigma` along every axis:
+/// x, y, z, sdf, sdf__x, sdf__y, sdf__z, and the parameters.
 Batch sample_near_surface(const Shape& shape, std::int64_t count, double sigma,
                           const NearSurfaceOptions& options = {});
+
+struct ParameterOptions {
+  std::uint64_t seed = 0;
+  Sequence sequence = Sequence::random;
+};
+
+/// The parameters alone, as float64.
+Batch sample_parameters(const Parameterization& parameterization, std::int64_t count,
+                        const ParameterOptions& options = {});
+
+/// The least and greatest value of `formula`, among the extremes of its parameters and about a
+/// thousand draws of them. A shape's bounds are found in the same way.
+std::array<double, 2> extremes(const Expr& formula, const Parameterization& parameterization);
 
 }  // namespace headrace

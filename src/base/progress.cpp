@@ -8,6 +8,7 @@ namespace headrace {
 namespace {
 
 thread_local const Watcher::Callback* current = nullptr;
+thread_local const StageShare* current_share = nullptr;
 
 }  // namespace
 
@@ -16,8 +17,15 @@ Watcher::Watcher(Callback callback)
 
 Watcher::~Watcher() { current = outer_; }
 
+StageShare::StageShare(std::string_view stage, double done)
+    : stage_(stage), done_(done), outer_(std::exchange(current_share, this)) {}
+
+StageShare::~StageShare() { current_share = outer_; }
+
 void report_progress(std::string_view stage, double done) {
-  if (current != nullptr && *current) (*current)(stage, done);
+  if (current == nullptr || !*current) return;
+  const StageShare* share = current_share;
+  (*current)(share != nullptr ? share->stage_ : stage, share != nullptr ? share->done_ : done);
 }
 
 }  // namespace headrace

@@ -35,6 +35,10 @@ class Columns {
   Buffer<double> values_;
 };
 
+inline void round_to_single(std::size_t count, double* column) {
+  for (std::size_t i = 0; i < count; ++i) column[i] = static_cast<float>(column[i]);
+}
+
 inline kernel::Vec3d row_of(Columns3 columns, std::size_t row) {
   return {columns.x[row], columns.y[row], columns.z[row]};
 }

@@ -6,6 +6,7 @@
 
 #include "kernel/crossing.hpp"
 #include "kernel/mesh_views.hpp"
+#include "kernel/primitives.hpp"
 #include "kernel/sequences.hpp"
 #include "kernel/tape_ops.hpp"
 
@@ -24,6 +25,17 @@ HEADRACE_KERNEL Columns3 from_row(Columns3 columns, std::size_t row) {
 
 enum class Precision : std::uint8_t { single, full };
 
+/// A column, or one value for all rows.
+struct Operand {
+  const double* values;
+  bool varies;
+
+  HEADRACE_KERNEL double operator[](std::size_t row) const { return values[varies ? row : 0]; }
+};
+
+/// The members of kernel::Similarity.
+enum class Transform : std::uint8_t { apply, undo, turn };
+
 /// The vectorised loops, as compiled for one instruction set. A row's result never depends on the
 /// other rows of the call.
 struct Kernels {
@@ -41,6 +53,13 @@ struct Kernels {
                  double* column);
   /// Turns two uniform columns into two standard normal ones.
   void (*make_gaussian)(std::size_t count, double* u, double* v);
+  void (*unit_circle)(std::size_t count, const double* turns, double* cosine, double* sine);
+
+  /// The gradient's columns may be null.
+  void (*primitive_field)(kernel::Form form, const Operand* operands, int operand_count,
+                          std::size_t count, Columns3 points, double* value, Columns3 gradient);
+  void (*transform)(Transform what, const Operand* similarity, std::size_t count, Columns3 from,
+                    Columns3 to);
 
   /// Maps three uniform columns to points uniform on a mesh.
   void (*sample_surface)(const kernel::SurfaceView& surface, std::size_t count, Columns3 uniform,

@@ -1,11 +1,9 @@
 #include "cpu/mesh_solid.hpp"
 
-#include <algorithm>
-#include <array>
 #include <utility>
 
 #include "base/fail.hpp"
-#include "cpu/columns.hpp"
+#include "mesh/index/pieces.hpp"
 
 namespace headrace::cpu {
 
@@ -13,27 +11,18 @@ MeshSolid::MeshSolid(Mesh mesh, const Kernels& chosen) : mesh_(std::move(mesh)),
 
 const kernel::TreeView& MeshSolid::tree() const {
   const auto build = [&] {
+    if (mesh_.info().area == 0) fail("the mesh has no area, so it bounds nothing");
     return mesh::BoxTree(mesh_.vertices(), mesh_.faces(), mesh_.info().bounds, kernels_.width);
   };
   return tree_.get(build).view();
 }
 
-const WindingGrid& MeshSolid::winding() const {
-  return winding_.get([&] {
-    if (!mesh_.info().closed) {
-      fail("the mesh is an open surface, so it has no inside; close it, or sample its boundary");
-    }
-    return WindingGrid(kernels_, tree(), mesh_.vertices(), mesh_.faces(), mesh_.info().bounds);
-  });
+const InsideTest& MeshSolid::inside_test() const {
+  return inside_test_.get([&] { return InsideTest(kernels_, mesh_, tree()); });
 }
 
 void MeshSolid::classify(std::size_t count, Columns3 points, double* signs) const {
-  for (std::size_t first = 0; first < count; first += block_size) {
-    const std::size_t size = std::min(block_size, count - first);
-    std::array<int, block_size> numbers;
-    winding().winding_numbers(size, from_row(points, first), numbers.data());
-    for (std::size_t i = 0; i < size; ++i) signs[first + i] = 2 * int{numbers[i] > 0} - 1;
-  }
+  inside_test().classify(count, points, signs);
 }
 
 void MeshSolid::measure(Precision precision, std::size_t count, Columns3 points, double* sdf,
@@ -41,25 +30,16 @@ void MeshSolid::measure(Precision precision, std::size_t count, Columns3 points,
   kernels_.measure_distance(tree(), precision, count, points, sdf, gradient);
 }
 
-bool MeshSolid::is_clean() const { return mesh_.info().closed && !winding().has_overlap(); }
+bool MeshSolid::may_bury_faces() const {
+  return may_bury_faces_.get([&] { return mesh::pieces_may_overlap(mesh_); });
+}
+
+bool MeshSolid::encloses_once() const {
+  return mesh_.info().closed && !inside_test().has_overlap() && !may_bury_faces();
+}
 
 const Region& MeshSolid::region() const {
-  return region_.get([&] {
-    const WindingGrid& numbers = winding();
-    const mesh::CellGrid& grid = numbers.grid();
-    static_assert(mesh::CellGrid::most_cells_per_axis <= 1 << Region::bits_per_axis);
-    Region region{grid.origin, {grid.cell_size, grid.cell_size, grid.cell_size}, {}};
-    for (int x = 0; x < grid.dims[0]; ++x) {
-      for (int y = 0; y < grid.dims[1]; ++y) {
-        for (int z = 0; z < grid.dims[2]; ++z) {
-          if (numbers.may_be_inside(grid.index(x, y, z))) {
-            region.cells.push_back(Region::cell_at(x, y, z));
-          }
-        }
-      }
-    }
-    return region;
-  });
+  return region_.get([&] { return inside_test().region(); });
 }
 
 std::shared_ptr<const mesh::SurfaceTable> MeshSolid::surface(const std::vector<bool>& parts) const {

@@ -22,6 +22,10 @@ struct Region {
                                                        cell >> bits_per_axis & mask, cell & mask});
   }
 
+  kernel::Vec3d corner_at(const kernel::Vec3d& position) const {
+    return origin + kernel::Vec3d{position.x * cell_size.x, position.y * cell_size.y,
+                                  position.z * cell_size.z};
+  }
   /// Its volume, or its area or length if it has fewer dimensions.
   double measure(int dims) const;
   /// Turns uniform `points` into points uniform in the region. `choice` is a further uniform

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <utility>
 
 #include "base/progress.hpp"
 #include "cpu/columns.hpp"
@@ -19,21 +20,27 @@ double cell_count_for(std::size_t triangles) {
 
 }  // namespace
 
-WindingGrid::WindingGrid(const Kernels& kernels, const kernel::TreeView& tree,
-                         std::span<const Point> vertices, std::span<const Face> faces,
+WindingGrid::WindingGrid(const Kernels& kernels, std::vector<Surface> surfaces,
                          const Bounds& bounds)
     : kernels_(kernels),
-      tree_(tree),
-      grid_(bounds, cell_count_for(faces.size())),
+      surfaces_(std::move(surfaces)),
+      grid_(bounds, cell_count_for(surfaces_[0].faces.size())),
       cells_(grid_.size()) {
-  for (std::size_t i = 0; i < faces.size(); ++i) {
-    if (i % 16384 == 0) report_progress("indexing", static_cast<double>(i) / faces.size());
-    grid_.rasterize(mesh::triangle_of(vertices, faces[i]), cells_, crossed);
+  for (const auto& [tree, vertices, faces] : surfaces_) {
+    for (std::size_t i = 0; i < faces.size(); ++i) {
+      if (i % 16384 == 0) report_progress("indexing", static_cast<double>(i) / faces.size());
+      grid_.rasterize(mesh::triangle_of(vertices, faces[i]), cells_, crossed);
+    }
   }
   // The outermost cells are outside, and keep their 0.
   for (int x = 1; x + 1 < grid_.dims[0]; ++x) {
     for (int y = 1; y + 1 < grid_.dims[1]; ++y) number_row(x, y);
   }
+}
+
+void WindingGrid::count_crossings(std::size_t count, const kernel::AxisSegment* segments,
+                                  int* totals) const {
+  for (const Surface& one : surfaces_) kernels_.count_crossings(*one.tree, count, segments, totals);
 }
 
 /// Each run of clear cells takes its number from a clear neighbour in an earlier row, or else by
@@ -58,7 +65,7 @@ void WindingGrid::number_row(int x, int y) {
       const kernel::AxisSegment back{mul_add(position, grid_.cell_size, grid_.origin),
                                      static_cast<double>(gap - 1 - run) * grid_.cell_size, 2};
       number = int{gap[-1]};
-      kernels_.count_crossings(tree_, 1, &back, &number);
+      count_crossings(1, &back, &number);
     }
     has_overlap_ |= number < 0 || number > 1;
     // A number too large for a cell leaves the run to be counted point by point.
@@ -94,14 +101,12 @@ WindingGrid::Way WindingGrid::way_out(const Vec3d& point) const {
 }
 
 void WindingGrid::winding_numbers(std::size_t count, Columns3 points, int* numbers) const {
-  const Vec3d last_cell = kernel::to_vec3(grid_.dims) - Vec3d{1, 1, 1};
+  const mesh::CellGrid grid = grid_;  // A copy that no store can alias.
   for (std::size_t first = 0; first < count; first += block_size) {
     std::array<std::uint32_t, block_size> unsure;
     std::size_t unsure_count = 0;
     for (std::size_t row = first; row < std::min(count, first + block_size); ++row) {
-      const auto cell = kernel::to_vec3<int>(
-          min(last_cell, max(Vec3d{}, grid_.position_of(row_of(points, row)))));
-      numbers[row] = int{cells_[grid_.index(cell.x, cell.y, cell.z)]};
+      numbers[row] = int{cells_[grid.nearest_cell(row_of(points, row))]};
       unsure[unsure_count] = static_cast<std::uint32_t>(row - first);
       unsure_count += static_cast<std::size_t>(numbers[row] == crossed);
     }
@@ -113,7 +118,7 @@ void WindingGrid::winding_numbers(std::size_t count, Columns3 points, int* numbe
       segments[i] = way.segment;
       totals[i] = way.number_at_end;
     }
-    kernels_.count_crossings(tree_, unsure_count, segments.data(), totals.data());
+    count_crossings(unsure_count, segments.data(), totals.data());
     for (std::size_t i = 0; i < unsure_count; ++i) numbers[first + unsure[i]] = totals[i];
   }
 }

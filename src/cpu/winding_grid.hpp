@@ -14,9 +14,15 @@ namespace headrace::cpu {
 /// crossings are counted exactly along the short way to such a cell.
 class WindingGrid {
  public:
-  /// `tree` must hold the same triangles, have the kernels' width, and outlive this.
-  WindingGrid(const Kernels& kernels, const kernel::TreeView& tree, std::span<const Point> vertices,
-              std::span<const Face> faces, const Bounds& bounds);
+  /// Triangles, and a tree of them that has the kernels' width and outlives the grid.
+  struct Surface {
+    const kernel::TreeView* tree;
+    std::span<const Point> vertices;
+    std::span<const Face> faces;
+  };
+
+  /// The surfaces must be closed when taken together.
+  WindingGrid(const Kernels& kernels, std::vector<Surface> surfaces, const Bounds& bounds);
 
   void winding_numbers(std::size_t count, Columns3 points, int* numbers) const;
 
@@ -34,11 +40,12 @@ class WindingGrid {
     int number_at_end;
   };
 
+  void count_crossings(std::size_t count, const kernel::AxisSegment* segments, int* totals) const;
   void number_row(int x, int y);
   Way way_out(const kernel::Vec3d& point) const;
 
   const Kernels& kernels_;
-  const kernel::TreeView& tree_;
+  std::vector<Surface> surfaces_;
   mesh::CellGrid grid_;
   std::vector<std::int8_t> cells_;
   bool has_overlap_ = false;

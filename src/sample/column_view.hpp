@@ -17,6 +17,14 @@ class ColumnView {
         stride_(array.shape().size() > 1 ? array.shape()[1] : 1),
         data_(static_cast<char*>(array.data()) + column * size_of(array.dtype())) {}
 
+  /// The array's first element, in every row.
+  static ColumnView repeating(const Array& array) {
+    ColumnView view(array);
+    view.stride_ = 0;
+    return view;
+  }
+
+  void set(std::size_t row, double value) const { write_from(row, 1, &value); }
   double operator[](std::size_t row) const {
     return typed([&](const auto* data) -> double { return data[row * stride_]; });
   }

@@ -4,7 +4,10 @@
 #include "kernel/crossing.hpp"
 #include "kernel/mesh_views.hpp"
 #include "kernel/philox.hpp"
+#include "kernel/primitives.hpp"
 #include "kernel/sequences.hpp"
+#include "kernel/similarity.hpp"
+#include "kernel/solid_angle.hpp"
 #include "kernel/tape_ops.hpp"
 
 namespace headrace::kernel {
@@ -25,6 +28,18 @@ __global__ void query_triangle(const Vec3<Real>* v, Real* out) {
 }
 template __global__ void query_triangle(const Vec3f*, float*);
 template __global__ void query_triangle(const Vec3d*, double*);
+
+__global__ void query_primitives(const double* operands, int count, Vec3d point, double* out) {
+  const auto operand = [&](int i) { return operands[i]; };
+  const Vec3d p = Similarity<double>::from(operand).undo(point);
+  out[0] = primitive_field<Form::box>(p, count, operand).value;
+  out[1] = primitive_field<Form::sphere>(p, count, operand).value;
+  out[2] = primitive_field<Form::torus>(p, count, operand).value;
+  out[3] = primitive_field<Form::cone>(p, count, operand).value;
+  out[4] = primitive_field<Form::ellipse>(p, count, operand).value;
+  out[5] = primitive_field<Form::polygon>(p, count, operand).value;
+  out[6] = winding_of_triangle(p, point, p + point) + winding_of_speck(p, point);
+}
 
 __global__ void cross_triangle(AxisSegment segment, const Vec3d* v, int* out) {
   *out = crossing(segment, v[0], v[1], v[2]);

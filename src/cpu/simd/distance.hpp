@@ -3,11 +3,6 @@
 #include "cpu/kernels.hpp"
 #include "cpu/simd/tree_access.hpp"
 
-#ifdef STATS
-extern "C" {
-extern long stats[16];
-}
-#endif
 namespace headrace::cpu::HEADRACE_SIMD {
 
 /// Finds the nearest triangle for one group of points, and from it their distance and gradient.
@@ -95,9 +90,6 @@ class DistanceSearch {
   }
 
   void descend(int level, const Visit* visits, std::size_t count) {
-#ifdef STATS
-    stats[level] += count;
-#endif
     for (std::size_t first = 0; first < count; first += visits_at_once) {
       const std::size_t size = at_most(visits_at_once, count - first);
       if (level == tree_.depth) {

@@ -1,6 +1,7 @@
 #include "cpu/kernels.hpp"
 #include "cpu/simd/crossings.hpp"
 #include "cpu/simd/distance.hpp"
+#include "cpu/simd/primitives.hpp"
 #include "cpu/simd/surface.hpp"
 #include "cpu/simd/tape.hpp"
 #include "cpu/simd/uniform.hpp"
@@ -22,6 +23,9 @@ extern const Kernels table{
     .sobol = sobol,
     .halton = halton,
     .make_gaussian = make_gaussian,
+    .unit_circle = unit_circle,
+    .primitive_field = primitive_field,
+    .transform = transform,
     .sample_surface = sample_surface,
     .sample_surface_single = sample_surface_single,
     .measure_distance = measure_distance,

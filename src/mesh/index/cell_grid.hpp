@@ -23,6 +23,12 @@ struct CellGrid {
     return (point - origin) * cells_per_unit;
   }
 
+  std::size_t nearest_cell(const kernel::Vec3d& point) const {
+    const kernel::Vec3d last = kernel::to_vec3(dims) - kernel::Vec3d{1, 1, 1};
+    const auto cell = kernel::to_vec3<int>(min(last, max(kernel::Vec3d{}, position_of(point))));
+    return index(cell.x, cell.y, cell.z);
+  }
+
   /// Sets `cells` to `mark` wherever the triangle comes near, and in a few cells beside those.
   void rasterize(const Triangle& triangle, std::span<std::int8_t> cells, std::int8_t mark) const;
 

@@ -18,7 +18,8 @@ Entry entry_of(std::span<const Point> vertices, const Face& face, std::uint32_t 
   const kernel::Vec3d normal = unit_normal(vectors[1], vectors[2]);
   Entry entry{{}, last, std::bit_cast<kernel::Corners>(face)};
   for (int i = 0; i < 3; ++i) {
-    for (int axis = 0; axis < 3; ++axis) entry.quads[i][axis] = static_cast<float>(vectors[i][axis]);
+    for (int axis = 0; axis < 3; ++axis)
+      entry.quads[i][axis] = static_cast<float>(vectors[i][axis]);
     entry.quads[i][3] = static_cast<float>(normal[i]);
   }
   return entry;
@@ -70,6 +71,14 @@ void SurfaceTable::make_guides() {
     };
     guides_[i] = {first, {step_after(first), step_after(first + 1)}};
   }
+}
+
+std::span<const Entry> SurfaceTable::entries_between(double low, double high) const {
+  const auto picked_by = [&](double words) {
+    const auto word = static_cast<std::uint32_t>(std::clamp(words, 0.0, 0x1p32 - 1));
+    return &view().pick(word, view().guess(word));
+  };
+  return {picked_by(low * 0x1p32 - 1), picked_by(high * 0x1p32 + 1) + 1};
 }
 
 kernel::SurfaceView SurfaceTable::view() const {

@@ -16,6 +16,8 @@ class SurfaceTable {
   SurfaceTable(Mesh mesh, const std::vector<bool>& parts);
 
   double area() const { return area_; }
+  /// The entries that numbers from `low` to `high`, within (0, 1), pick.
+  std::span<const kernel::SurfaceView::Entry> entries_between(double low, double high) const;
   /// Only for a table with some area.
   kernel::SurfaceView view() const;
 

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "cpu/region.hpp"
+#include "cpu/winding_grid.hpp"
+#include "mesh/index/box_tree.hpp"
+#include "mesh/index/hole_caps.hpp"
+
+namespace headrace::cpu {
+
+/// A point is inside a mesh if its generalised winding number is above a half. So overlapping
+/// shells give their union, and holes are bridged.
+class InsideTest {
+ public:
+  /// `mesh` and `tree` must outlive this.
+  InsideTest(const Kernels& kernels, const Mesh& mesh, const kernel::TreeView& tree);
+
+  /// Writes 1 for each point inside, and -1 for each outside.
+  void classify(std::size_t count, Columns3 points, double* signs) const;
+  /// The cells in which a point may be inside.
+  Region region() const;
+  bool has_overlap() const { return whole_.has_overlap(); }
+
+ private:
+  struct Holes {
+    Holes(const Mesh& mesh, std::size_t width);
+
+    mesh::HoleCaps caps;
+    mesh::BoxTree tree;
+  };
+
+  std::vector<WindingGrid::Surface> surfaces(const Mesh& mesh, const kernel::TreeView& tree) const;
+  void mark_near_holes(const kernel::Vec3<int>& low, const kernel::Vec3<int>& high);
+
+  /// Null for a closed mesh.
+  std::unique_ptr<const Holes> holes_;
+  /// Of the mesh with its holes capped.
+  WindingGrid whole_;
+  /// For each cell, whether the caps might change the answer. Empty for a closed mesh.
+  std::vector<bool> near_holes_;
+};
+
+}  // namespace headrace::cpu

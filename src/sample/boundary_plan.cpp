@@ -1,0 +1,161 @@
+#include "sample/boundary_plan.hpp"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+#include <fmt/ranges.h>
+
+#include "base/fail.hpp"
+
+// A candidate's uniform columns are u, v, w, the parameters' draws and, unless all faces are even,
+// one by which it is thinned out.
+
+namespace headrace::sample {
+namespace {
+
+/// The rows in order of their keys, which are below `limit`: a radix sort, a byte at a time.
+const std::uint32_t* sorted_by(const std::uint32_t* keys, std::size_t count, std::size_t limit,
+                               cpu::Scratch& scratch) {
+  auto* order = scratch.column<std::uint32_t>(count);
+  auto* spare = scratch.column<std::uint32_t>(count);
+  std::iota(order, order + count, 0);
+  for (int shift = 0; (limit - 1) >> shift != 0; shift += 8, std::swap(order, spare)) {
+    const auto digit = [&](std::uint32_t row) { return keys[row] >> shift & 255; };
+    std::array<std::uint32_t, 257> starts{};
+    for (const std::uint32_t row : std::span(order, count)) ++starts[digit(row) + 1];
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    for (const std::uint32_t row : std::span(order, count)) spare[starts[digit(row)]++] = row;
+  }
+  return order;
+}
+
+}  // namespace
+
+BoundaryPlan::BoundaryPlan(const shape::Body& body, const Request& request)
+    : body_(body),
+      criteria_(request.criteria.formula, body, Criteria::Place::boundary),
+      faces_(faces_of(body, request.parts)),
+      exposure_(body),
+      all_even_(std::ranges::all_of(faces_, &Face::is_even)) {
+  for (const Face& face : faces_) pieces_.push_back({&face});
+  weigh_pieces();
+
+  const bool takes_whole_faces = exposure_.is_trivial() && !criteria_.is_set();
+  if (takes_whole_faces && !body.leaves()[0].varies()) {
+    for (const Face& face : faces_) measure_ += face.area();
+    share_ = faces_.empty() ? 0 : measure_ / total_weight_;
+    keeps_all_ = all_even_;
+  } else {
+    if (!takes_whole_faces) focus();
+    share_ = pieces_.empty() ? 0 : precise_share();
+    measure_ = share_ * total_weight_;
+  }
+  if (share_ < least_share) {
+    fail<SamplingError>(
+        "the shape has no boundary{}{}{}, or too little to find; faces that are buried or cut "
+        "away do not count",
+        request.parts.empty() ? "" : " in ", fmt::join(request.parts, ", "),
+        criteria_.description());
+  }
+}
+
+void BoundaryPlan::weigh_pieces() {
+  starts_.assign(1, 0);
+  for (const Piece& piece : pieces_) starts_.push_back(starts_.back() + piece.weight());
+  total_weight_ = starts_.back();
+  for (double& start : starts_) start /= total_weight_;
+}
+
+/// Where most candidates would be wasted, as on a small face of a large shape, narrows them down.
+void BoundaryPlan::focus() {
+  constexpr int most_rounds = 120;
+  for (int round = 0; round < most_rounds && !pieces_.empty(); ++round) {
+    const double share = rough_share();
+    const std::size_t most_pieces = faces_.size() + (share < 0.02 ? 32768 : 512);
+    if (share > 0.3 || pieces_.size() > most_pieces) return;
+    const bool changed = refine(pieces_, criteria_);
+    weigh_pieces();
+    if (!changed) return;
+  }
+}
+
+std::size_t BoundaryPlan::draws() const { return 3 + body_.space().draws() + (all_even_ ? 0 : 1); }
+
+const mesh::SurfaceTable* BoundaryPlan::plain_triangles() const {
+  const bool is_plain = keeps_all_ && !body_.leaves()[0].spec().placement;
+  return is_plain && body_.space().names().empty() ? faces_[0].triangles.get() : nullptr;
+}
+
+/// Returns each candidate's face, and moves its u and v into the piece. What is left of u after
+/// choosing serves as u, so that a well-spread sequence stays so along a curve.
+std::uint32_t* BoundaryPlan::choose_pieces(Columns3 uniform, std::size_t count,
+                                           cpu::Scratch& scratch) const {
+  auto* const chosen = scratch.column<std::uint32_t>(count);
+  std::fill_n(chosen, count, 0);
+  for (std::size_t left = pieces_.size(); left > 1; left -= left / 2) {
+    const auto half = static_cast<std::uint32_t>(left / 2);
+    for (std::size_t i = 0; i < count; ++i) {
+      chosen[i] += half * std::uint32_t{starts_[chosen[i] + half] <= uniform.x[i]};
+    }
+  }
+  for (std::size_t i = 0; i < count; ++i) {
+    const Piece& piece = pieces_[chosen[i]];
+    const double start = starts_[chosen[i]];
+    // A small piece takes few of u's 2^32 values, so w fills in between them.
+    const double fine = uniform.x[i] + (uniform.z[i] - 0.5) * 0x1p-32;
+    const double within = std::clamp((fine - start) / (starts_[chosen[i] + 1] - start), 0.0, 1.0);
+    uniform.x[i] = std::clamp(piece.u + within * piece.du, 0x1p-33, 1 - 0x1p-33);
+    uniform.y[i] = piece.v + uniform.y[i] * piece.dv;
+    chosen[i] = static_cast<std::uint32_t>(piece.face - faces_.data());
+  }
+  return chosen;
+}
+
+Block BoundaryPlan::draw(cpu::Columns& uniform, std::size_t count, cpu::Precision,
+                         cpu::Scratch& scratch) const {
+  Block block{.count = count,
+              .points = scratch.triple(count),
+              .parameters = body_.space().draw(count, uniform, 3, scratch),
+              .parameter_count = body_.space().names().size(),
+              .normals = scratch.triple(count),
+              .leaves = scratch.column<std::uint32_t>(count)};
+  double* const fullness = scratch.column(count);
+  if (pieces_.size() == 1 && pieces_[0].du * pieces_[0].dv == 1) {
+    const Face& face = *pieces_[0].face;
+    face.map(block.rows(), Subset::all(count), uniform.triple(0), block.points, block.normals,
+             fullness);
+    std::fill_n(block.leaves, count, face.leaf);
+    for (std::size_t i = 0; i < count && !all_even_; ++i) fullness[i] /= face.peak_density;
+  } else {
+    const std::uint32_t* const face_of = choose_pieces(uniform.triple(0), count, scratch);
+    const std::uint32_t* const order = sorted_by(face_of, count, faces_.size(), scratch);
+    for (std::size_t first = 0, end = 0; first < count; first = end) {
+      const Face& face = faces_[face_of[order[first]]];
+      while (end < count && face_of[order[end]] == face_of[order[first]]) ++end;
+      const Subset subset{end - first, order + first};
+      cpu::Scratch own;
+      const Columns3 points = own.triple(subset.count);
+      const Columns3 normals = own.triple(subset.count);
+      double* const density = own.column(subset.count);
+      face.map(block.rows(), subset, subset.gather(uniform.triple(0), own), points, normals,
+               density);
+      subset.each([&, scale = 1 / face.peak_density](auto i, auto row) {
+        cpu::set_row(block.points, row, cpu::row_of(points, i));
+        cpu::set_row(block.normals, row, cpu::row_of(normals, i));
+        block.leaves[row] = face.leaf;
+        fullness[row] = density[i] * scale;
+      });
+    }
+  }
+
+  if (!all_even_) {
+    const double* const bar = uniform[draws() - 1];
+    block.keep_if(scratch, [&](std::size_t row) { return bar[row] < fullness[row]; });
+  }
+  exposure_.apply(block, scratch);
+  criteria_.apply(block, {}, scratch);
+  return block;
+}
+
+}  // namespace headrace::sample

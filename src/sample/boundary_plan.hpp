@@ -1,0 +1,47 @@
+#pragma once
+
+#include <vector>
+
+#include "sample/exposure.hpp"
+#include "sample/piece.hpp"
+#include "sample/plan.hpp"
+
+namespace headrace::sample {
+
+/// Draws from the leaves' boundaries in proportion to area, and keeps what is exposed and selected.
+class BoundaryPlan final : public Plan {
+ public:
+  struct Request {
+    std::vector<std::string> parts;
+    Condition criteria;
+
+    friend bool operator==(const Request&, const Request&) = default;
+  };
+
+  /// Throws SamplingError if nothing is selected.
+  BoundaryPlan(const shape::Body& body, const Request& request);
+
+  std::size_t draws() const override;
+  Block draw(cpu::Columns& uniform, std::size_t count, cpu::Precision precision,
+             cpu::Scratch& scratch) const override;
+
+  /// Set if the candidates are just these triangles' points, as they are, and all are kept.
+  const mesh::SurfaceTable* plain_triangles() const;
+
+ private:
+  void weigh_pieces();
+  void focus();
+  std::uint32_t* choose_pieces(Columns3 uniform, std::size_t count, cpu::Scratch& scratch) const;
+
+  const shape::Body& body_;
+  Criteria criteria_;
+  std::vector<Face> faces_;
+  Exposure exposure_;
+  bool all_even_;
+  std::vector<Piece> pieces_;
+  /// For each piece, the share of the weight that comes before it. Then 1.
+  std::vector<double> starts_;
+  double total_weight_ = 0;
+};
+
+}  // namespace headrace::sample

@@ -1,0 +1,87 @@
+#include "sample/collector.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "base/fail.hpp"
+#include "base/parallel.hpp"
+#include "base/progress.hpp"
+#include "headrace/runtime.hpp"
+
+namespace headrace::sample {
+
+using cpu::block_size;
+
+Collector::Collector(const Plan& plan, int dims, Sequence sequence, Key key,
+                     cpu::Precision precision)
+    : plan_(plan), dims_(dims), stream_(sequence, key, plan.draws()), precision_(precision) {}
+
+/// With every candidate kept, each block knows where its rows go.
+void Collector::collect_directly(std::size_t count, const ColumnViews& outputs) {
+  parallel_ranges("sampling", count, block_size, [&](std::size_t begin, std::size_t end) {
+    cpu::Scratch scratch;
+    cpu::Columns uniform = stream_.rows(next_ + begin, end - begin);
+    const auto columns = plan_.draw(uniform, end - begin, precision_, scratch).columns(dims_);
+    for (std::size_t c = 0; c < columns.size(); ++c) {
+      outputs[c].write_from(begin, end - begin, columns[c]);
+    }
+  });
+  next_ += count / cpu::column_padding * cpu::column_padding;
+  handed_out_ = count % cpu::column_padding;
+}
+
+void Collector::collect(std::size_t count, const ColumnViews& outputs) {
+  if (plan_.keeps_all() && handed_out_ == 0) return collect_directly(count, outputs);
+
+  struct Found {
+    std::size_t count = 0;
+    cpu::Columns columns;
+  };
+  // A round's finds wait in the cache until it is known where they go.
+  const int threads = get_num_threads();
+  const double most_in_round = block_size * (threads == 1 ? 16.0 : 128.0 * threads);
+  const std::uint64_t start = next_;
+  for (std::size_t done = 0; done < count;) {
+    const StageShare progress("sampling", static_cast<double>(done) / count);
+    const auto needed = static_cast<double>(count - done + handed_out_);
+    const double spare = 2 * std::sqrt(needed * std::max(1 - plan_.share(), 0.0));
+    const std::size_t tried =
+        cpu::padded(std::min((needed + spare) / plan_.share() + 1, most_in_round));
+
+    std::vector<Found> found((tried + block_size - 1) / block_size);
+    parallel_ranges("sampling", tried, block_size, [&](std::size_t begin, std::size_t end) {
+      cpu::Scratch scratch;
+      cpu::Columns uniform = stream_.rows(next_ + begin, end - begin);
+      const Block block = plan_.draw(uniform, end - begin, precision_, scratch);
+      const auto columns = block.columns(dims_);
+      Found& kept = found[begin / block_size] = {block.count, {columns.size(), block.count}};
+      for (std::size_t c = 0; c < columns.size(); ++c) {
+        std::copy_n(columns[c], block.count, kept.columns[c]);
+      }
+    });
+
+    const std::uint64_t round_end = next_ + tried;
+    for (const Found& kept : found) {
+      const std::size_t skipped = std::min(handed_out_, kept.count);
+      const std::size_t taken = std::min(kept.count - skipped, count - done);
+      for (std::size_t c = 0; c < outputs.size(); ++c) {
+        outputs[c].write_from(done, taken, kept.columns[c] + skipped);
+      }
+      done += taken;
+      if (skipped + taken < kept.count) {
+        handed_out_ += taken;
+        break;
+      }
+      handed_out_ -= skipped;
+      next_ = std::min(next_ + block_size, round_end);
+    }
+    if (static_cast<double>(next_ - start) * plan_.share() > 1000.0 * (done + 100)) {
+      fail<SamplingError>(
+          "rounded to float32, hardly any point stays in the region, which is too small for its "
+          "distance from the origin; use float64, or move the shape");
+    }
+  }
+}
+
+}  // namespace headrace::sample

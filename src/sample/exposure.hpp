@@ -1,0 +1,31 @@
+#pragma once
+
+#include "sample/block.hpp"
+#include "shape/body.hpp"
+
+namespace headrace::sample {
+
+/// Decides which points of the leaves' boundaries are on the whole shape's.
+///
+/// A point is if the shape is on just one side of it. Where faces of several leaves coincide, the
+/// earliest leaf owns the place, or it would be sampled at twice the density.
+class Exposure {
+ public:
+  explicit Exposure(const shape::Body& body);
+
+  /// Whether every point is kept as it is.
+  bool is_trivial() const { return is_trivial_; }
+  /// Drops the others, and turns normals to point out of the shape.
+  void apply(Block& block, cpu::Scratch& scratch) const;
+
+ private:
+  shape::Rows probes(const Block& block, double side, cpu::Scratch& scratch) const;
+  void keep_exposed(Block& block, cpu::Scratch& scratch) const;
+  void keep_owned(Block& block, cpu::Scratch& scratch) const;
+
+  const shape::Body& body_;
+  bool is_trivial_;
+  shape::BoxHierarchy outlines_;
+};
+
+}  // namespace headrace::sample

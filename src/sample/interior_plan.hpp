@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+
+#include "sample/criteria.hpp"
+#include "sample/plan.hpp"
+
+namespace headrace::sample {
+
+/// Draws from a region that covers the set, and keeps what is inside and selected.
+class InteriorPlan final : public Plan {
+ public:
+  struct Request {
+    std::optional<Bounds> bounds;
+    bool flip;
+    Condition criteria;
+    /// Choosing among cells would scatter a low-discrepancy sequence, so it is a last resort.
+    bool prefers_one_box;
+
+    friend bool operator==(const Request&, const Request&) = default;
+  };
+
+  /// Throws SamplingError if the set is empty.
+  InteriorPlan(const shape::Body& body, const Request& request);
+
+  std::size_t draws() const override;
+  Block draw(cpu::Columns& uniform, std::size_t count, cpu::Precision precision,
+             cpu::Scratch& scratch) const override;
+
+ private:
+  const cpu::MeshSolid* unmoved_mesh() const;
+  std::optional<double> known_volume(const shape::Box& box) const;
+  void choose_region(const shape::Box& box, const Request& request);
+  [[noreturn]] void fail_empty(const Request& request) const;
+
+  const shape::Body& body_;
+  Criteria criteria_;
+  double sign_;
+  cpu::Region own_region_;
+  const cpu::Region* region_ = &own_region_;
+};
+
+/// Throws InvalidInput unless the bounds are finite and in order. Clears the axes past `dims`.
+shape::Box checked_box(const Bounds& bounds, int dims);
+
+}  // namespace headrace::sample

@@ -1,0 +1,55 @@
+#include "sample/plan.hpp"
+
+#include <array>
+#include <atomic>
+#include <cmath>
+#include <vector>
+
+#include "base/parallel.hpp"
+
+namespace headrace::sample {
+
+using cpu::block_size;
+
+std::size_t Plan::count_kept(const cpu::UniformStream& stream, std::uint64_t first) const {
+  cpu::Scratch scratch;
+  cpu::Columns uniform = stream.rows(first, block_size);
+  return draw(uniform, block_size, cpu::Precision::full, scratch).count;
+}
+
+double Plan::rough_share() const {
+  const cpu::UniformStream stream(Sequence::sobol, Key(0).child(Purpose::measure), draws());
+  return static_cast<double>(count_kept(stream, 0)) / block_size;
+}
+
+/// Sobol's points converge faster than random ones, by how much depending on the set. So the error
+/// is read from the spread among differently scrambled copies.
+double Plan::precise_share() const {
+  constexpr std::size_t copies = 8;
+  constexpr double wanted_error = 7e-4;
+  constexpr double most_candidates = 0x1p27;
+  std::vector<cpu::UniformStream> streams;
+  streams.reserve(copies);
+  for (std::size_t i = 0; i < copies; ++i) {
+    streams.emplace_back(Sequence::sobol, Key(i).child(Purpose::measure), draws());
+  }
+
+  std::array<std::atomic<std::size_t>, copies> kept{};
+  for (std::size_t done = 0, blocks = 4;; done = blocks, blocks *= 2) {
+    parallel_for("measuring", (blocks - done) * copies, [&](std::size_t i) {
+      kept[i % copies] += count_kept(streams[i % copies], (done + i / copies) * block_size);
+    });
+    double total = 0;
+    double squares = 0;
+    for (const std::size_t count : kept) total += static_cast<double>(count);
+    for (const std::size_t count : kept) squares += std::pow(count - total / copies, 2);
+    const auto tried = static_cast<double>(blocks * copies * block_size);
+    const double error = std::sqrt(squares * copies / (copies - 1));
+    // With few points kept, the copies may agree by chance.
+    const bool is_settled = total >= 4096 && error <= wanted_error * total;
+    const bool is_hopeless = total + 2 < tried * least_share;
+    if (is_settled || is_hopeless || tried >= most_candidates) return total / tried;
+  }
+}
+
+}  // namespace headrace::sample

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "cpu/uniform_stream.hpp"
+#include "sample/block.hpp"
+
+namespace headrace::sample {
+
+/// A way to turn uniform numbers into candidates, and to keep those that are in the set asked for.
+/// It depends on the request alone, never on the seed or on earlier calls.
+class Plan {
+ public:
+  /// Below this share of kept candidates, sampling would seem to hang, and is refused.
+  static constexpr double least_share = 1e-6;
+
+  Plan() = default;
+  Plan(const Plan&) = delete;
+  Plan& operator=(const Plan&) = delete;
+  virtual ~Plan() = default;
+
+  /// How many uniform columns a candidate needs.
+  virtual std::size_t draws() const = 0;
+  /// Those of a block of candidates that are kept, in order. It may overwrite `uniform`.
+  virtual Block draw(cpu::Columns& uniform, std::size_t count, cpu::Precision precision,
+                     cpu::Scratch& scratch) const = 0;
+
+  /// The size of the set, averaged over the parameters.
+  double measure() const { return measure_; }
+  /// The share of candidates that are kept.
+  double share() const { return share_; }
+  /// Whether it is certain that all are.
+  bool keeps_all() const { return keeps_all_; }
+
+ protected:
+  /// From one block of candidates.
+  double rough_share() const;
+  /// With a standard error below 0.07% of it, unless it is tiny.
+  double precise_share() const;
+
+  double measure_ = 0;
+  double share_ = 0;
+  bool keeps_all_ = false;
+
+ private:
+  std::size_t count_kept(const cpu::UniformStream& stream, std::uint64_t first) const;
+};
+
+}  // namespace headrace::sample

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <memory>
+
+#include "sample/boundary_plan.hpp"
+#include "sample/interior_plan.hpp"
+
+namespace headrace::sample {
+
+// A body keeps its last few plans, so that a training loop pays for each once. A plan must not
+// outlive its body.
+
+std::shared_ptr<const BoundaryPlan> plan_for(const shape::Body& body,
+                                             const BoundaryPlan::Request& request);
+std::shared_ptr<const InteriorPlan> plan_for(const shape::Body& body,
+                                             const InteriorPlan::Request& request);
+
+}  // namespace headrace::sample

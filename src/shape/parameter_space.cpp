@@ -1,0 +1,130 @@
+#include "shape/parameter_space.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "base/fail.hpp"
+#include "cpu/uniform_stream.hpp"
+
+namespace headrace::shape {
+namespace {
+
+using Group = Parameterization::Group;
+
+constexpr std::size_t spread_scenarios = 1024;
+constexpr std::size_t most_corner_scenarios = 4096;
+
+double value_at(const Group& group, std::size_t row, std::size_t column) {
+  return (*group.values)[row * group.names.size() + column];
+}
+
+double drawn_value(const Group& group, double uniform, std::size_t column) {
+  const std::vector<double>& values = *group.values;
+  if (group.is_range) return std::min(values[1], values[0] + (values[1] - values[0]) * uniform);
+  return value_at(group, static_cast<std::size_t>(uniform * group.rows()), column);
+}
+
+/// The rows with the least and the greatest value.
+std::pair<std::size_t, std::size_t> extreme_rows(const Group& group, std::size_t column) {
+  std::size_t least = 0;
+  std::size_t greatest = 0;
+  for (std::size_t row = 1; row < group.rows(); ++row) {
+    if (value_at(group, row, column) < value_at(group, least, column)) least = row;
+    if (value_at(group, row, column) > value_at(group, greatest, column)) greatest = row;
+  }
+  return {least, greatest};
+}
+
+}  // namespace
+
+ParameterSpace::ParameterSpace(Parameterization parameterization, std::span<const std::string> used)
+    : parameterization_(std::move(parameterization)), names_(parameterization_.names()) {
+  for (const std::string& name : used) {
+    if (std::ranges::count(names_, name) == 0) {
+      fail("parameter '{}' has no range; give it a value or a range in the parameterization", name);
+    }
+  }
+  for (const Group& group : parameterization_.groups()) {
+    draws_ += static_cast<std::size_t>(group.rows() > 1);
+    for (std::size_t column = 0; column < group.names.size(); ++column) {
+      const auto [least, greatest] = extreme_rows(group, column);
+      intervals_.push_back({value_at(group, least, column), value_at(group, greatest, column)});
+    }
+  }
+  make_scenarios(used);
+}
+
+double* const* ParameterSpace::draw(std::size_t count, const cpu::Columns& uniform,
+                                    std::size_t first_column, cpu::Scratch& scratch) const {
+  auto** const columns = scratch.column<double*>(names_.size());
+  double** next = columns;
+  for (const Group& group : parameterization_.groups()) {
+    const double* source = group.rows() > 1 ? uniform[first_column++] : nullptr;
+    for (std::size_t column = 0; column < group.names.size(); ++column) {
+      double* const values = *next++ = scratch.column(count);
+      std::fill_n(values, cpu::padded(count), value_at(group, 0, column));
+      for (std::size_t i = 0; i < count && source != nullptr; ++i) {
+        values[i] = drawn_value(group, source[i], column);
+      }
+    }
+  }
+  return columns;
+}
+
+Rows ParameterSpace::scenarios(std::size_t first, std::size_t count, cpu::Scratch& scratch,
+                               std::size_t copies) const {
+  auto** const columns = scratch.column<double*>(names_.size());
+  for (std::size_t p = 0; p < names_.size(); ++p) {
+    columns[p] = scratch.column(count);
+    for (std::size_t i = 0; i < count; ++i) {
+      columns[p][i] = scenarios_[p][(first + i) / copies % scenario_count_];
+    }
+  }
+  return {count, scratch.triple(count), columns};
+}
+
+void ParameterSpace::make_scenarios(std::span<const std::string> used) {
+  const std::vector<Group>& groups = parameterization_.groups();
+  std::vector<std::vector<std::size_t>> corner_rows(groups.size());
+  std::size_t combinations = 1;
+  std::size_t spread = 0;
+  for (std::size_t g = 0; g < groups.size(); ++g) {
+    for (std::size_t column = 0; column < groups[g].names.size(); ++column) {
+      const auto [least, greatest] = extreme_rows(groups[g], column);
+      if (least == greatest || std::ranges::count(used, groups[g].names[column]) == 0) continue;
+      corner_rows[g].insert(corner_rows[g].end(), {least, greatest});
+      spread = std::max({spread, spread_scenarios, groups[g].rows()});
+    }
+    if (corner_rows[g].empty()) corner_rows[g] = {0};
+    combinations = std::min(combinations * corner_rows[g].size(), most_corner_scenarios + 1);
+  }
+  const bool takes_every_corner = combinations <= most_corner_scenarios;
+
+  scenario_count_ = combinations + spread;
+  scenarios_ = cpu::Columns(names_.size(), scenario_count_);
+  if (groups.empty()) return;
+  const cpu::Columns uniform =
+      cpu::UniformStream(Sequence::sobol, Key(0), groups.size()).rows(0, scenario_count_);
+  std::size_t parameter = 0;
+  std::size_t period = 1;
+  for (std::size_t g = 0; g < groups.size(); period *= corner_rows[g++].size()) {
+    const Group& group = groups[g];
+    const std::vector<std::size_t>& corners = corner_rows[g];
+    for (std::size_t column = 0; column < group.names.size(); ++column) {
+      double* const values = scenarios_[parameter++];
+      for (std::size_t i = 0; i < spread; ++i) {
+        const bool in_turn = !group.is_range && i < group.rows();
+        values[i] =
+            in_turn ? value_at(group, i, column) : drawn_value(group, uniform[g][i], column);
+      }
+      for (std::size_t i = 0; i < combinations; ++i) {
+        const auto at_random = static_cast<std::size_t>(uniform[g][i] * corners.size());
+        const std::size_t corner = takes_every_corner ? i / period % corners.size() : at_random;
+        values[spread + i] = value_at(group, corners[corner], column);
+      }
+    }
+  }
+}
+
+}  // namespace headrace::shape

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "headrace/shape.hpp"
+#include "kernel/similarity.hpp"
+
+// Lets the kernels' vector formulas work on Expr.
+
+namespace headrace {
+
+inline Expr mul_add(const Expr& a, const Expr& b, const Expr& c) { return a * b + c; }
+inline Expr sqrt(const Expr& a) { return Expr::call("sqrt", {a}); }
+
+}  // namespace headrace
+
+namespace headrace::shape {
+
+using Vector = kernel::Vec3<Expr>;
+using Placement = kernel::Similarity<Expr>;
+
+inline constexpr const char* axis_names[] = {"x", "y", "z"};
+
+/// With 0 for the coordinates past `dims`.
+inline Vector vector_of(const Coordinates& c, int dims) {
+  return {c.x, dims > 1 ? c.y : 0, dims > 2 ? c.z : 0};
+}
+
+inline Placement unmoved() { return {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, {0, 0, 0}, 1}; }
+
+/// In the order that kernel::Similarity::from reads them.
+inline std::vector<Expr> operands_of(const Placement& placement) {
+  std::vector<Expr> operands;
+  operands.reserve(Placement::operand_count);
+  for (const Vector& v :
+       {placement.axes[0], placement.axes[1], placement.axes[2], placement.offset}) {
+    operands.insert(operands.end(), {v.x, v.y, v.z});
+  }
+  operands.push_back(placement.scale);
+  return operands;
+}
+
+/// A size that must be positive. A parameter's range may let it touch 0.
+struct Requirement {
+  Expr size;
+  /// Completed by ", but ...".
+  std::string demand;
+};
+
+/// Throws if `value` is a condition, or a constant that is not finite.
+void check_number(const Expr& value, std::string_view owner);
+/// Throws if the size is constant and not positive. Others wait until their parameters are known.
+void check_now(const Requirement& requirement);
+
+}  // namespace headrace::shape
