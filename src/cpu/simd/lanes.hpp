@@ -150,23 +150,29 @@ HEADRACE_KERNEL Doubles to_double(Words a) {
   return each_lane<double>(a ^ Words(0x80000000U), as_signed) + Doubles(0x1p31);
 }
 
-HEADRACE_KERNEL void mul_wide(Words a, std::uint32_t b, Words& high, Words& low) {
-  for (std::size_t i = 0; i < Registers<std::uint32_t>::count; ++i) {
+/// Words in the low halves of wider lanes, whose high halves mean nothing. That is how the
+/// processor multiplies them, so a chain of products needs no shuffling in between.
+using SpacedWords = Lanes<std::uint64_t>;
+
+HEADRACE_KERNEL void mul_wide(SpacedWords a, std::uint32_t b, SpacedWords& high, SpacedWords& low) {
+  for (std::size_t i = 0; i < Registers<std::uint64_t>::count; ++i) {
 #if HWY_TARGET == HWY_SCALAR
-    kernel::mul_wide(a.part[i].raw, b, high.part[i].raw, low.part[i].raw);
+    low.part[i].raw = (a.part[i].raw & 0xFFFFFFFF) * b;
 #else
-    const Words::Tag words;
-    const hn::Repartition<std::uint64_t, Words::Tag> pairs;
-    const auto factor = hn::Set(words, b);
-    const auto down = [&](auto v) {
-      return hn::BitCast(words, hn::ShiftRight<32>(hn::BitCast(pairs, v)));
-    };
-    const auto even = hn::MulEven(a.part[i], factor);
-    const auto odd = hn::MulEven(down(a.part[i]), factor);
-    high.part[i] = hn::OddEven(hn::BitCast(words, odd), down(even));
-    low.part[i] = hn::OddEven(hn::BitCast(words, hn::ShiftLeft<32>(odd)), hn::BitCast(words, even));
+    low.part[i] = hn::MulEven(hn::BitCast(Words::Tag(), a.part[i]), hn::Set(Words::Tag(), b));
 #endif
+    high.part[i] = hn::ShiftRight<32>(low.part[i]);
   }
+}
+
+HEADRACE_KERNEL Doubles to_double(SpacedWords a) {
+  // The low bits of the double 2^52 count in ones.
+  const SpacedWords bits = (a & SpacedWords(0xFFFFFFFF)) | SpacedWords(0x4330000000000000);
+  Doubles offset;
+  for (std::size_t i = 0; i < Registers<double>::count; ++i) {
+    offset.part[i] = hn::BitCast(Doubles::Tag(), bits.part[i]);
+  }
+  return offset - Doubles(0x1p52);
 }
 
 /// Appends the chosen lanes at `end`, and returns the new end. May write `width` words there.

@@ -13,8 +13,9 @@ inline void random(std::uint64_t key, std::uint32_t group, std::uint64_t first, 
                    double* const* columns) {
   for (std::size_t row = 0; row < count; row += width) {
     const std::uint64_t index = first + row;
-    const auto bits = kernel::philox<Words>(
-        {{Words(index) + Words::iota(), Words(index >> 32), Words(group), Words(0)}}, key);
+    using Word = SpacedWords;
+    const auto bits = kernel::philox<Word>(
+        {{Word(index) + Word::iota(), Word(index >> 32), Word(group), Word(0)}}, key);
     for (int i = 0; i < 4; ++i) kernel::to_unit(bits.word[i]).store(columns[i] + row);
   }
 }
