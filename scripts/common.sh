@@ -63,7 +63,8 @@ install_packages() {
 install_requirements() {
   step "Setting up .venv"
   [[ -x .venv/bin/pip ]] || python3 -m venv .venv
-  .venv/bin/python -m pip install --quiet --disable-pip-version-check "${@/#/--requirement=}"
+  .venv/bin/python -m pip install --quiet --disable-pip-version-check --no-compile \
+    "${@/#/--requirement=}"
   local packages
   packages=$(.venv/bin/python -c 'import sysconfig; print(sysconfig.get_path("purelib"))')
   echo "$PWD/python" >"$packages/headrace.pth"

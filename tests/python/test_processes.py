@@ -8,21 +8,24 @@ import pytest
 import headrace
 from solids import same_bits
 
-# Every face is nearly as close as any other to the middle of a sphere, so the whole grid would take
-# about an hour. The timer's thread runs only if the call releases the GIL.
+# All faces of a double cone are equally far from its middle, so the whole grid there would take
+# many minutes. The timer's thread runs only if the call releases the GIL.
 INTERRUPT = """
-    import os, signal, threading, trimesh, headrace
-    sphere = headrace.geometry.Tessellation(trimesh.creation.icosphere(5))
-    sphere.signed_distance([[0, 0, 0]])
+    import cmath, os, signal, threading, headrace
+    n = 4000
+    rim = [(z.real, z.imag, 0) for z in (cmath.rect(1, cmath.tau * i / n) for i in range(n))]
+    faces = [f for i in range(n) for f in [(i, (i + 1) % n, n), ((i + 1) % n, i, n + 1)]]
+    cones = headrace.geometry.Tessellation.from_arrays([*rim, (0, 0, 1), (0, 0, -1)], faces)
+    cones.signed_distance([[0, 0, 0]])
     signal.signal(signal.SIGINT, signal.default_int_handler)
 
     def interrupt():
         signal.alarm(60)
         threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
         try:
-            sphere.sdf_grid(400, dict.fromkeys("xyz", (-1e-6, 1e-6)))
+            cones.sdf_grid(400, dict.fromkeys("xyz", (-1e-6, 1e-6)))
         except KeyboardInterrupt:
-            print("stopped", len(sphere.sample_boundary(7)["x"]), flush=True)
+            print("stopped", len(cones.sample_boundary(7)["x"]), flush=True)
 
     def interrupt_a_child():
         if os.fork() == 0:
@@ -61,7 +64,6 @@ def test_workers_draw_the_same_points_after_the_parent_used_threads(box, start):
     ],
 )
 def test_ctrl_c_stops_a_long_call(run_python, call, threads):
-    pytest.importorskip("trimesh")
     script = f"{INTERRUPT}\n    {call}"
     assert run_python(script, HEADRACE_NUM_THREADS=threads, PYTHONWARNINGS="ignore") == "stopped 7"
 
