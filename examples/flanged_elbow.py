@@ -106,17 +106,17 @@ def add_end(surface: Surface, name: str, angle: float, direction: int) -> None:
     def loft(part: str, *loops: list[Point]) -> None:
         surface.loft(part, *loops[::direction])
 
-    body = f"{name}.body"
+    flange = f"{name}.flange"
     loft("pipe", bend.ring(PIPE_RADIUS), hub.ring(PIPE_RADIUS))
     loft("bore", face.ring(BORE_RADIUS), bend.ring(BORE_RADIUS))
     loft(f"{name}.face", face.ring(HUB_RADIUS), face.ring(BORE_RADIUS))
-    loft(body, hub.ring(PIPE_RADIUS), back.ring(HUB_RADIUS))
-    loft(body, back.ring(FLANGE_RADIUS), front.ring(FLANGE_RADIUS))
-    loft(body, front.ring(HUB_RADIUS), face.ring(HUB_RADIUS))
+    loft(flange, hub.ring(PIPE_RADIUS), back.ring(HUB_RADIUS))
+    loft(flange, back.ring(FLANGE_RADIUS), front.ring(FLANGE_RADIUS))
+    loft(flange, front.ring(HUB_RADIUS), face.ring(HUB_RADIUS))
     for sector, hole in map(bolt_outlines, range(BOLTS)):
-        loft(body, back.place(sector), back.place(hole))
+        loft(flange, back.place(sector), back.place(hole))
         loft(f"{name}.bolt_holes", back.place(hole), front.place(hole))
-        loft(body, front.place(hole), front.place(sector))
+        loft(flange, front.place(hole), front.place(sector))
 
 
 def flanged_elbow() -> Surface:
@@ -124,8 +124,8 @@ def flanged_elbow() -> Surface:
     bend = [Section(math.pi / 2 * i / SEGMENTS_ALONG_BEND) for i in range(SEGMENTS_ALONG_BEND + 1)]
     surface.loft("pipe", *(section.ring(PIPE_RADIUS) for section in bend))
     surface.loft("bore", *(section.ring(BORE_RADIUS) for section in reversed(bend)))
-    add_end(surface, "inlet_flange", bend[0].angle, -1)
-    add_end(surface, "outlet_flange", bend[-1].angle, 1)
+    add_end(surface, "inlet", bend[0].angle, -1)
+    add_end(surface, "outlet", bend[-1].angle, 1)
     return surface
 
 

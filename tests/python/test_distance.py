@@ -108,7 +108,7 @@ def test_the_demos_elbow_agrees_with_vtk(tmp_path):
     elbow = Tessellation.from_file(path)
     info = elbow.info()
     assert (info["closed"], info["repairs"]) == (True, {})
-    assert "inlet_flange.bolt_holes" in elbow.parts
+    assert "inlet.bolt_holes" in elbow.parts
     assert_allclose(info["volume"], measures.GetVolume(), rtol=1e-5)
     columns = elbow.sample_near_surface(1000, 5.0, seed=1)
     expected = [-distance.EvaluateFunction(point) for point in vectors(columns)]
