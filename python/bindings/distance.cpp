@@ -14,13 +14,11 @@ void bind_distance(nb::module_& module) {
 
   module.def(
       "signed_distance",
-      [](const Shape& shape, const Array& points, bool gradient) {
-        return signed_distance(shape, points, {.gradient = gradient});
+      [](const Shape& shape, const Array& points, bool gradient, const Batch& parameters) {
+        return signed_distance(shape, points, {.gradient = gradient, .parameters = parameters});
       },
-      "shape"_a, "points"_a, "gradient"_a, long_call);
-  module.def(
-      "contains", [](const Shape& shape, const Array& points) { return contains(shape, points); },
-      "shape"_a, "points"_a, long_call);
+      "shape"_a, "points"_a, "gradient"_a, "parameters"_a, long_call);
+  module.def("contains", &contains, "shape"_a, "points"_a, "parameters"_a, long_call);
   module.def(
       "sdf_grid",
       [](const Shape& shape, const std::array<std::int64_t, 3>& resolution,

@@ -11,7 +11,9 @@ NB_MODULE(_core, module) {
   translate_errors();
   bind_runtime(module);
   bind_mesh(module);
+  bind_formulas(module);
   bind_shape(module);
+  bind_primitives(module);
   bind_sampling(module);
   bind_distance(module);
   bind_io(module);

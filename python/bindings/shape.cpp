@@ -13,12 +13,27 @@ void bind_shape(nb::module_& module) {
       .def_ro("low", &Bounds::low)
       .def_ro("high", &Bounds::high);
 
+  nb::class_<Coordinates>(module, "Coordinates")
+      .def(nb::init<Expr, Expr, Expr>(), "x"_a, "y"_a, "z"_a);
+
   nb::class_<Shape>(module, "Shape")
       .def("dims", &Shape::dims)
       .def("bounds", &Shape::bounds)
-      .def("parts", &Shape::parts);
+      .def("parts", &Shape::parts)
+      .def("parameterization", &Shape::parameterization)
+      .def("with_parameters", &Shape::with_parameters, "parameterization"_a)
+      .def("named", &Shape::named, "name"_a)
+      .def("translate", &Shape::translate, "offset"_a)
+      .def("scale", &Shape::scale, "factor"_a)
+      .def("rotate", &Shape::rotate, "angle"_a, "axis"_a, "center"_a)
+      .def("repeat", &Shape::repeat, "spacing"_a, "lower"_a, "higher"_a)
+      .def("__add__", [](const Shape& a, const Shape& b) { return a + b; })
+      .def("__sub__", [](const Shape& a, const Shape& b) { return a - b; })
+      .def("__and__", [](const Shape& a, const Shape& b) { return a & b; })
+      .def("__invert__", [](const Shape& a) { return ~a; });
 
   module.def("tessellation", &tessellation, "mesh"_a, "airtight"_a, long_call);
+  module.def("discrete", &discrete, "shapes"_a, "labels"_a);
 }
 
 }  // namespace headrace::python

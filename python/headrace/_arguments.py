@@ -92,11 +92,9 @@ def check_backend(backend: str) -> None:
         raise ValueError(f"backend {backend!r} is not available; the only one is 'cpu'")
 
 
-def refuse_unsupported(criteria: object, parameterization: object) -> None:
-    if criteria is not None:
-        raise NotImplementedError("criteria are not supported; select with part= or bounds=")
-    if parameterization:
-        raise NotImplementedError("parameterization is not supported; leave it out")
+def check_pickle_version(found: int, known: int) -> None:
+    if found != known:
+        raise ValueError(f"this pickle is of version {found}; upgrade headrace to load it")
 
 
 def draw(

@@ -1,6 +1,7 @@
 """Writes samples to files."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,7 +10,7 @@ from headrace import _arguments, _core
 from headrace._arguments import Array, PathLike
 from headrace.geometry import Geometry
 
-__all__ = ["save"]
+__all__ = ["save", "var_to_polyvtk"]
 
 
 def save(
@@ -31,6 +32,36 @@ def save(
         for name, values in columns.items()
     }
     _core.save(arrays, _arguments.path(path), None if shape is None else shape._shape)
+
+
+def var_to_polyvtk(
+    var_dict: Mapping[str, ArrayLike],
+    file_path: PathLike,
+    coordinates: Sequence[str] = ("x", "y", "z"),
+) -> None:
+    """Writes a point cloud for ParaView, as PhysicsNeMo Sym's function of this name does.
+
+    Args:
+        file_path: ".vtp" is added unless it ends so, and missing folders are made.
+        coordinates: The columns that give each point's position. One that is absent counts as 0.
+            A column x, y or z that is not among them is written as "x_value" and so on.
+    """
+    if not isinstance(var_dict, Mapping):
+        raise _arguments.wrong_type("var_dict", "a dict of arrays", var_dict)
+    axes = _arguments.texts(coordinates, "coordinates")
+    present = [name for name in axes if name in var_dict]
+    if not present or len(axes) > 3:
+        raise ValueError(f"coordinates must name one to three of {list(var_dict)}, not {axes}")
+    columns = dict.fromkeys("xyz", np.zeros_like(var_dict[present[0]]))
+    columns |= {
+        axis: np.asarray(var_dict[n]) for axis, n in zip("xyz", axes, strict=False) if n in present
+    }
+    for name, values in var_dict.items():
+        if name not in axes:
+            columns[f"{name}_value" if name in ("x", "y", "z") else name] = np.asarray(values)
+    path = Path(_arguments.path(file_path).removesuffix(".vtp") + ".vtp")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    save(columns, path)
 
 
 def _storable(values: ArrayLike, name: str) -> Array:

@@ -1,7 +1,73 @@
 """Shapes, and points on, inside and around them. Signed distance is positive inside."""
 
+from typing import TYPE_CHECKING
+
+from headrace.geometry import parameterization
+from headrace.geometry.discrete_geometry import DiscreteGeometry
 from headrace.geometry.geometry import Geometry
-from headrace.geometry.parameterization import Bounds
+from headrace.geometry.parameterization import Bounds, OrderedParameterization, Parameterization
+from headrace.geometry.primitives_1d import Line1D, Point1D
+from headrace.geometry.primitives_2d import (
+    Channel2D,
+    Circle,
+    Ellipse,
+    Line,
+    Polygon,
+    Rectangle,
+    Triangle,
+)
+from headrace.geometry.primitives_3d import (
+    Box,
+    Channel,
+    Cone,
+    Cylinder,
+    ElliCylinder,
+    IsoTriangularPrism,
+    Plane,
+    Sphere,
+    Tetrahedron,
+    Torus,
+    TriangularPrism,
+    VectorizedBoxes,
+)
 from headrace.geometry.tessellation import Tessellation
 
-__all__ = ["Bounds", "Geometry", "Tessellation"]
+if TYPE_CHECKING:
+    from headrace.geometry._parameter import Parameter
+
+__all__ = [
+    "Bounds",
+    "Box",
+    "Channel",
+    "Channel2D",
+    "Circle",
+    "Cone",
+    "Cylinder",
+    "DiscreteGeometry",
+    "ElliCylinder",
+    "Ellipse",
+    "Geometry",
+    "IsoTriangularPrism",
+    "Line",
+    "Line1D",
+    "OrderedParameterization",
+    "Parameter",
+    "Parameterization",
+    "Plane",
+    "Point1D",
+    "Polygon",
+    "Rectangle",
+    "Sphere",
+    "Tessellation",
+    "Tetrahedron",
+    "Torus",
+    "Triangle",
+    "TriangularPrism",
+    "VectorizedBoxes",
+]
+
+
+def __getattr__(name: str) -> object:
+    if name != "Parameter":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return parameterization.Parameter

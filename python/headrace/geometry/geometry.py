@@ -1,5 +1,6 @@
 """What every shape can do."""
 
+import contextlib
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal, SupportsFloat, SupportsIndex, TypeVar, overload
 
@@ -8,11 +9,26 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from headrace import _arguments, _core
 from headrace._arguments import Array, Columns
-from headrace.geometry.parameterization import Bounds, Ranges, name_of
+from headrace.geometry import _criteria, _formulas
+from headrace.geometry._criteria import Criteria
+from headrace.geometry._formulas import Point, Size
+from headrace.geometry._keys import name_of
+from headrace.geometry.parameterization import (
+    DRAWS_FOR_BOUNDS,
+    Bounds,
+    Parameterization,
+    Parameters,
+    Ranges,
+    as_parameterization,
+)
 
 __all__ = ["Geometry"]
 
 AnyGeometry = TypeVar("AnyGeometry", bound="Geometry")
+Values = Mapping[Any, ArrayLike]
+
+# Sym turns x toward z about "y", which is left-handed, and scripts rely on it.
+_AXES = {"x": (1, 0, 0), "y": (0, -1, 0), "z": (0, 0, 1)}
 
 
 class Geometry:
@@ -25,12 +41,21 @@ class Geometry:
     - `dtype`: "float64" or "float32".
     - `sequence`: "random", "halton" or "sobol", scrambled by the seed.
     - `quasirandom`: one fixed Halton sequence, whatever the seed, in place of `sequence`.
+    - `criteria`: a condition on the sample's columns, as text or in SymPy, or a function of
+      (invar, params) that returns (N, 1) booleans.
+    - `parameterization`: a Parameterization or a dict, which replaces the shape's own.
     - `part`: a name from `parts`, or several. A name also selects its dotted children.
     - `bounds`: such as `{"x": (0, 1)}`. An axis that is left out keeps the shape's own range.
     - `backend`: "cpu".
     """
 
-    def __init__(self, shape: _core.Shape) -> None:
+    # Never changed in place. `_shape` holds the same values, less those that are functions.
+    _parameterization = Parameterization()
+
+    def __init__(self, shape: _core.Shape, parameterization: Parameters = None) -> None:
+        if parameterization is not None and parameterization is not Geometry._parameterization:
+            self._parameterization = as_parameterization(parameterization).copy()
+            shape = shape.with_parameters(self._parameterization._resolve())
         self._shape = shape
 
     @property
@@ -40,13 +65,19 @@ class Geometry:
 
     @property
     def bounds(self) -> Bounds:
-        """The box around the shape."""
-        box = self._shape.bounds()
-        return Bounds({name: (box.low[i], box.high[i]) for i, name in enumerate(self.dims)})
+        """The box around the shape, for all values of its own parameters."""
+        box = self._in_force(None, DRAWS_FOR_BOUNDS).bounds()
+        ranges = {name: (box.low[i], box.high[i]) for i, name in enumerate(self.dims)}
+        return Bounds(ranges, self.parameterization)
+
+    @property
+    def parameterization(self) -> Parameterization:
+        """A copy of the shape's own parameters."""
+        return self._parameterization.copy()
 
     @property
     def parts(self) -> list[str]:
-        """Names for pieces of the boundary, in file order."""
+        """Names for pieces of the boundary, in order of appearance."""
         return self._shape.parts()
 
     def copy(self: AnyGeometry) -> AnyGeometry:
@@ -58,11 +89,86 @@ class Geometry:
     def __copy__(self: AnyGeometry) -> AnyGeometry:
         return self.copy()
 
+    def __add__(self, other: "Geometry") -> "Geometry":
+        """The union. Like every combination it has both shapes' parameters, `other`'s winning."""
+        if not isinstance(other, Geometry):
+            return NotImplemented
+        return self._derive(self._shape + other._shape, other._parameterization)
+
+    __or__ = __add__
+
+    def __sub__(self, other: "Geometry") -> "Geometry":
+        if not isinstance(other, Geometry):
+            return NotImplemented
+        return self._derive(self._shape - other._shape, other._parameterization)
+
+    def __and__(self, other: "Geometry") -> "Geometry":
+        if not isinstance(other, Geometry):
+            return NotImplemented
+        return self._derive(self._shape & other._shape, other._parameterization)
+
+    def __invert__(self) -> "Geometry":
+        """Everything outside the shape, with the same bounds."""
+        return self._derive(~self._shape)
+
+    def named(self, name: str) -> "Geometry":
+        """A sole part takes the name; several become "name.x_min" and so on."""
+        return self._derive(self._shape.named(_arguments.text(name, "name")))
+
+    def translate(self, xyz: Point, parameterization: Parameters = None) -> "Geometry":
+        """Here and in the other transforms, `parameterization` adds to the shape's own."""
+        offset = _formulas.point(xyz, "xyz", self._shape.dims())
+        return self._derive(self._shape.translate(offset), parameterization)
+
+    def scale(self, x: Size, parameterization: Parameters = None) -> "Geometry":
+        """About the origin, by a positive factor."""
+        return self._derive(self._shape.scale(_formulas.formula(x, "x")), parameterization)
+
+    def rotate(
+        self,
+        angle: Size,
+        axis: str | Point = "z",
+        center: Point | None = None,
+        parameterization: Parameters = None,
+    ) -> "Geometry":
+        """Turns the shape by `angle` radians about `center`, or else the origin.
+
+        Args:
+            axis: "z" turns x toward y, "x" turns y toward z, and "y" turns x toward z, which is
+                left-handed. A vector follows the right-hand rule.
+        """
+        if isinstance(axis, str) and axis not in _AXES:
+            raise ValueError(f"axis must be 'x', 'y', 'z' or a vector, not {axis!r}")
+        turned = self._shape.rotate(
+            _formulas.formula(angle, "angle"),
+            _formulas.point(_AXES[axis] if isinstance(axis, str) else axis, "axis", 3),
+            _formulas.point((0, 0, 0) if center is None else center, "center", self._shape.dims()),
+        )
+        return self._derive(turned, parameterization)
+
+    def repeat(
+        self,
+        spacing: Size,
+        repeat_lower: Iterable[SupportsIndex],
+        repeat_higher: Iterable[SupportsIndex],
+        center: Point | None = None,
+    ) -> "Geometry":
+        """The union of copies moved by `spacing` times each whole vector between the two limits.
+
+        Both limits are included. `center` has no effect.
+        """
+        dims = self._shape.dims()
+        lower = _whole_vector(repeat_lower, "repeat_lower", dims)
+        higher = _whole_vector(repeat_higher, "repeat_higher", dims)
+        return self._derive(
+            self._shape.repeat(_formulas.formula(spacing, "spacing"), lower, higher)
+        )
+
     def sample_boundary(
         self,
         nr_points: SupportsIndex,
-        criteria: None = None,
-        parameterization: None = None,
+        criteria: Criteria | None = None,
+        parameterization: Parameters = None,
         quasirandom: bool = False,
         *,
         seed: SupportsIndex | None = None,
@@ -74,20 +180,22 @@ class Geometry:
         """Points uniform in area.
 
         Returns:
-            x, y, z, the outward normal_x, normal_y and normal_z, and area, which sums to the area
-            sampled.
+            x, y, z, the outward normal_x, normal_y and normal_z, area, which sums to the area
+            sampled, and the parameters.
         """
-        _arguments.refuse_unsupported(criteria, parameterization)
         _arguments.check_backend(backend)
         draw = _arguments.draw(nr_points, seed, sequence, quasirandom, dtype)
-        return _core.sample_boundary(self._shape, draw, _part_names(part))
+        shape = self._in_force(parameterization, draw.count)
+        return _core.sample_boundary(
+            shape, draw, _criteria.translate(criteria, shape), _part_names(part)
+        )
 
     def sample_interior(
         self,
         nr_points: SupportsIndex,
         bounds: Bounds | Ranges | None = None,
-        criteria: None = None,
-        parameterization: None = None,
+        criteria: Criteria | None = None,
+        parameterization: Parameters = None,
         compute_sdf_derivatives: bool = False,
         quasirandom: bool = False,
         flip_interior: bool = False,
@@ -100,17 +208,22 @@ class Geometry:
         """Points uniform in the volume within `bounds`; with `flip_interior`, outside the shape.
 
         Returns:
-            x, y, z, sdf, with `compute_sdf_derivatives` sdf__x, sdf__y and sdf__z, and area, which
-            sums to the volume sampled.
+            x, y, z, sdf, with `compute_sdf_derivatives` sdf__x, sdf__y and sdf__z, area, which
+            sums to the volume sampled, and the parameters.
 
         Raises:
             SamplingError: The region is empty.
         """
-        _arguments.refuse_unsupported(criteria, parameterization)
         _arguments.check_backend(backend)
         draw = _arguments.draw(nr_points, seed, sequence, quasirandom, dtype)
+        shape = self._in_force(parameterization, draw.count)
         return _core.sample_interior(
-            self._shape, draw, self._box(bounds), bool(flip_interior), bool(compute_sdf_derivatives)
+            shape,
+            draw,
+            _criteria.translate(criteria, shape),
+            _box(shape, bounds),
+            bool(flip_interior),
+            bool(compute_sdf_derivatives),
         )
 
     def sample_near_surface(
@@ -120,6 +233,8 @@ class Geometry:
         seed: SupportsIndex | None = None,
         dtype: DTypeLike = "float64",
         *,
+        criteria: Criteria | None = None,
+        parameterization: Parameters = None,
         sequence: str | None = None,
         part: str | Iterable[str] | None = None,
         backend: str = "cpu",
@@ -127,50 +242,80 @@ class Geometry:
         """Boundary points, each moved by a Gaussian offset of deviation `sigma` along every axis.
 
         Returns:
-            x, y, z, sdf, sdf__x, sdf__y and sdf__z.
+            x, y, z, sdf, sdf__x, sdf__y, sdf__z and the parameters.
         """
         _arguments.check_backend(backend)
         draw = _arguments.draw(nr_points, seed, sequence, False, dtype)
         deviation = _arguments.real(sigma, "sigma")
-        return _core.sample_near_surface(self._shape, draw, deviation, _part_names(part))
+        shape = self._in_force(parameterization, draw.count)
+        return _core.sample_near_surface(
+            shape, draw, _criteria.translate(criteria, shape), deviation, _part_names(part)
+        )
 
     @overload
     def signed_distance(
-        self, points: ArrayLike, gradient: Literal[False] = False, *, backend: str = "cpu"
+        self,
+        points: ArrayLike,
+        gradient: Literal[False] = False,
+        *,
+        params: Values | None = None,
+        backend: str = "cpu",
     ) -> Array: ...
 
     @overload
     def signed_distance(
-        self, points: ArrayLike, gradient: Literal[True], *, backend: str = "cpu"
+        self,
+        points: ArrayLike,
+        gradient: Literal[True],
+        *,
+        params: Values | None = None,
+        backend: str = "cpu",
     ) -> tuple[Array, Array]: ...
 
     @overload
     def signed_distance(
-        self, points: ArrayLike, gradient: bool, *, backend: str = "cpu"
+        self,
+        points: ArrayLike,
+        gradient: bool,
+        *,
+        params: Values | None = None,
+        backend: str = "cpu",
     ) -> Array | tuple[Array, Array]: ...
 
     def signed_distance(
-        self, points: ArrayLike, gradient: bool = False, *, backend: str = "cpu"
+        self,
+        points: ArrayLike,
+        gradient: bool = False,
+        *,
+        params: Values | None = None,
+        backend: str = "cpu",
     ) -> Array | tuple[Array, Array]:
         """The distance from (N, dims) points to the boundary, positive inside.
+
+        Args:
+            params: N values, or one, for each parameter that the shape uses and does not fix.
 
         Returns:
             An (N,) array; with `gradient`, that and an (N, dims) array of unit vectors. They are
             float32 if the points are, else float64.
         """
         _arguments.check_backend(backend)
-        found = _core.signed_distance(self._shape, _arguments.points(points), bool(gradient))
+        found = _core.signed_distance(
+            self._shape, _arguments.points(points), bool(gradient), _columns(params)
+        )
         return (found.sdf, found.gradient) if gradient else found.sdf
 
-    def contains(self, points: ArrayLike, *, backend: str = "cpu") -> Array:
+    def contains(
+        self, points: ArrayLike, *, params: Values | None = None, backend: str = "cpu"
+    ) -> Array:
         """Whether each of (N, dims) points is inside, as (N,) booleans."""
         _arguments.check_backend(backend)
-        return _core.contains(self._shape, _arguments.points(points))
+        return _core.contains(self._shape, _arguments.points(points), _columns(params))
 
     def sdf(
         self,
-        invar: Mapping[Any, ArrayLike],
-        params: Mapping[Any, ArrayLike] | None = None,
+        invar: Values,
+        params: Values | None = None,
         compute_sdf_derivatives: bool = False,
         *,
         backend: str = "cpu",
@@ -181,9 +326,10 @@ class Geometry:
             sdf and, on request, sdf__x, sdf__y and sdf__z, each an (N, 1) float64 array.
         """
         points = _stack(invar, self.dims)
+        given = _columns(invar) | _columns(params)
         if not compute_sdf_derivatives:
-            return {"sdf": self.signed_distance(points, backend=backend)[:, None]}
-        sdf, gradient = self.signed_distance(points, True, backend=backend)
+            return {"sdf": self.signed_distance(points, params=given, backend=backend)[:, None]}
+        sdf, gradient = self.signed_distance(points, True, params=given, backend=backend)
         slopes = {f"sdf__{name}": gradient[:, [i]] for i, name in enumerate(self.dims)}
         return {"sdf": sdf[:, None], **slopes}
 
@@ -192,34 +338,71 @@ class Geometry:
         resolution: SupportsIndex | Iterable[SupportsIndex],
         bounds: Bounds | Ranges | None = None,
         *,
+        parameterization: Parameters = None,
         backend: str = "cpu",
     ) -> Array:
         """Signed distance on a grid with nodes at both ends of the bounds.
 
         Args:
             resolution: The number of nodes along every axis, or along each.
+            parameterization: One value for each parameter, in place of the shape's own.
 
         Returns:
-            A float32 array of shape (nx, ny, nz).
+            A float32 array of shape (nx, ny, nz), less the axes that the shape does not have.
         """
         _arguments.check_backend(backend)
-        counts = list(resolution) if np.iterable(resolution) else [resolution] * 3
-        if len(counts) != 3:
-            raise ValueError(f"resolution must be one integer or three, not {len(counts)}")
+        shape = self._in_force(parameterization, 1)
+        dims = shape.dims()
+        counts = list(resolution) if np.iterable(resolution) else [resolution] * dims
+        if len(counts) != dims:
+            raise ValueError(f"resolution must be one integer or {dims}, not {len(counts)}")
         nodes = [_arguments.integer(count, "resolution") for count in counts]
-        return _core.sdf_grid(self._shape, nodes, self._box(bounds))
+        return _core.sdf_grid(shape, nodes + [1] * (3 - dims), _box(shape, bounds))
 
-    def _box(self, bounds: Bounds | Ranges | None) -> _core.Bounds | None:
-        if bounds is None:
-            return None
-        own, dims = self._shape.bounds(), self.dims
-        low, high = own.low, own.high
-        ranges = (bounds if isinstance(bounds, Bounds) else Bounds(bounds)).bound_ranges
-        for name, ends in ranges.items():
-            if name not in dims:
-                raise ValueError(f"bounds has the key {name!r}; the shape has {', '.join(dims)}")
-            low[dims.index(name)], high[dims.index(name)] = ends
-        return _core.Bounds(low, high)
+    def _derive(self, shape: _core.Shape, added: Parameters = None) -> "Geometry":
+        own = self._parameterization
+        return Geometry(shape, own if added is None or added is own else own.union(added))
+
+    def _in_force(self, parameterization: Parameters, count: int) -> _core.Shape:
+        """The shape with the parameters of one call, which draws `count` rows."""
+        if parameterization is None:
+            if not self._parameterization._has_functions():
+                return self._shape
+            parameterization = self._parameterization
+        return self._shape.with_parameters(as_parameterization(parameterization)._resolve(count))
+
+
+def _box(shape: _core.Shape, bounds: Bounds | Ranges | None) -> _core.Bounds | None:
+    if bounds is None:
+        return None
+    own, dims = shape.bounds(), list("xyz"[: shape.dims()])
+    low, high = own.low, own.high
+    box = bounds if isinstance(bounds, Bounds) else Bounds(bounds)
+    for name, ends in box._numeric(in_force=shape.parameterization()).items():
+        if name not in dims:
+            raise ValueError(f"bounds has the key {name!r}; the shape has {', '.join(dims)}")
+        low[dims.index(name)], high[dims.index(name)] = ends
+    return _core.Bounds(low, high)
+
+
+def _whole_vector(values: Iterable[Any], name: str, dims: int) -> list[int]:
+    items = _formulas.components(values, name, dims)
+    whole = [int(i) if isinstance(i, float) and i.is_integer() else i for i in items]
+    return [_arguments.integer(item, f"each of {name}") for item in whole] + [0] * (3 - dims)
+
+
+def _columns(values: Values | None) -> Columns:
+    """Those that hold numbers. The library takes the ones it needs, and names any it lacks."""
+    if values is None:
+        return {}
+    if not isinstance(values, Mapping):
+        raise _arguments.wrong_type("params", "a dict of (N, 1) arrays", values)
+    columns = {}
+    for key, column in values.items():
+        with contextlib.suppress(TypeError, ValueError):
+            array = _arguments.numbers(column, "params", "biuf")
+            columns[name_of(key)] = _arguments.dense(array, np.float64)
+    return columns
 
 
 def _part_names(part: str | Iterable[str] | None) -> list[str]:
@@ -231,7 +414,7 @@ def _part_names(part: str | Iterable[str] | None) -> list[str]:
     return names
 
 
-def _stack(invar: Mapping[Any, ArrayLike], dims: list[str]) -> Array:
+def _stack(invar: Values, dims: list[str]) -> Array:
     """The coordinates among a dict's columns, as (N, dims) float64 points."""
     if not isinstance(invar, Mapping):
         raise _arguments.wrong_type("invar", "a dict of (N, 1) arrays", invar)

@@ -1,40 +1,219 @@
-"""Ranges of coordinates."""
+"""Ranges of parameters and of coordinates."""
 
+import itertools
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any, SupportsFloat, TypeAlias
+from typing import TYPE_CHECKING, Any, SupportsIndex, TypeAlias, TypeVar
 
-from headrace import _arguments
+import numpy as np
 
-__all__ = ["Bounds"]
+from headrace import _arguments, _core
+from headrace._arguments import Array, Columns
+from headrace._core import Expr
+from headrace.geometry import _formulas
+from headrace.geometry._formulas import Point, Size
+from headrace.geometry._keys import ByName, name_of, names_of
+
+if TYPE_CHECKING:
+    from headrace.geometry._parameter import Parameter
+
+__all__ = ["Bounds", "OrderedParameterization", "Parameter", "Parameterization"]
 
 #: From a coordinate, as a string or a SymPy symbol, to its (low, high).
-Ranges: TypeAlias = Mapping[Any, Sequence[SupportsFloat]]
+Ranges: TypeAlias = Mapping[Any, Sequence[Size]]
+Parameters: TypeAlias = "Parameterization | Mapping[Any, Any] | None"
+AnyParameterization = TypeVar("AnyParameterization", bound="Parameterization")
+
+#: How many values a callable is asked for where only their extremes matter.
+DRAWS_FOR_BOUNDS = 10_000
+_PICKLE_VERSION = 1
 
 
-def name_of(key: object) -> str:
-    """The name that a string or a SymPy symbol stands for."""
-    name = key if isinstance(key, str) else getattr(key, "name", None)
-    if not isinstance(name, str):
-        raise _arguments.wrong_type("a key", "a string or a SymPy symbol", key)
-    return name
+def __getattr__(name: str) -> Any:
+    if name != "Parameter":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from headrace.geometry._parameter import Parameter
+
+    return Parameter
+
+
+class Parameterization:
+    """Says how each row of a sample draws the values of parameters. Each becomes a column.
+
+    Args:
+        param_ranges: From a name, or a SymPy symbol, to one of these:
+
+            - a number;
+            - a tuple (low, high), for a uniform value;
+            - a (K, 1) array, for a random row;
+            - a function, which each sampling call gives its `nr_points`, and which returns such
+              an array.
+
+            A tuple of m keys takes a (K, m) array, whose rows are drawn whole.
+    """
+
+    #: The parameter that samples are sorted by, if any.
+    key: str | None = None
+
+    def __init__(self, param_ranges: Mapping[Any, Any] | None = None) -> None:
+        if param_ranges is not None and not isinstance(param_ranges, Mapping):
+            raise _arguments.wrong_type("param_ranges", "a dict such as {'t': 0}", param_ranges)
+        #: The values by name. A symbol finds the entry for its name.
+        self.param_ranges = ByName()
+        for key, value in (param_ranges or {}).items():
+            self.param_ranges[key] = np.array(value) if isinstance(value, np.ndarray) else value
+        self._resolve()
+
+    @property
+    def parameters(self) -> list[str]:
+        """The parameters' names."""
+        return list(dict.fromkeys(name for key in self.param_ranges for name in names_of(key)))
+
+    def sample(
+        self,
+        nr_points: SupportsIndex,
+        quasirandom: bool = False,
+        *,
+        seed: SupportsIndex | None = None,
+        sequence: str | None = None,
+    ) -> Columns:
+        """An (nr_points, 1) float64 column for each parameter."""
+        draw = _arguments.draw(nr_points, seed, sequence, quasirandom, "float64")
+        return _core.sample_parameters(self._resolve(draw.count), draw)
+
+    def union(self, other: Parameters) -> "Parameterization":
+        """The parameters of both. Where they share a name, `other` wins."""
+        other = as_parameterization(other)
+        result = (self if other.key is None else other).copy()
+        ranges = dict(self.param_ranges.data)
+        if any(isinstance(key, tuple) for key in ranges):
+            # Later entries win, so a new value must not take a place ahead of a joint table.
+            ranges = {key: value for key, value in ranges.items() if key not in other.param_ranges}
+        result.param_ranges.data = ranges | other.param_ranges.data
+        return result
+
+    @classmethod
+    def combine(cls, p1: Parameters, p2: Parameters) -> "Parameterization":
+        """The union of two that share no name."""
+        p1, p2 = as_parameterization(p1), as_parameterization(p2)
+        if shared := [name for name in p1.parameters if name in p2.parameters]:
+            raise ValueError(f"both have {', '.join(shared)}; use union to let the second win")
+        return p1.union(p2)
+
+    def copy(self: AnyParameterization) -> AnyParameterization:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), param_ranges=self.param_ranges.copy())
+        return twin
+
+    def __repr__(self) -> str:
+        order = "" if self.key is None else f", key={self.key!r}"
+        return f"{type(self).__name__}({self.param_ranges}{order})"
+
+    def __getstate__(self) -> tuple[int, dict[str, Any]]:
+        return _PICKLE_VERSION, vars(self) | {"param_ranges": self.param_ranges.data}
+
+    def __setstate__(self, state: tuple[int, dict[str, Any]]) -> None:
+        _arguments.check_pickle_version(state[0], _PICKLE_VERSION)
+        vars(self).update(state[1], param_ranges=ByName(state[1]["param_ranges"]))
+
+    def _has_functions(self) -> bool:
+        return any(map(_is_function, self.param_ranges.data.values()))
+
+    def _resolve(
+        self, count: int | None = None, descending: bool = False
+    ) -> _core.Parameterization:
+        """The library's form, for a call that draws `count` rows. None leaves functions out."""
+        result = _resolved(self.param_ranges.data, count)
+        if self.key is None or (count is None and self._has_functions()):
+            return result
+        return result.ordered_by(self.key, descending)
+
+
+class OrderedParameterization(Parameterization):
+    """A parameterization whose samples come sorted by the parameter `key`."""
+
+    def __init__(self, param_ranges: Mapping[Any, Any], key: object) -> None:
+        self.key = name_of(key)
+        super().__init__(param_ranges)
+
+    def sample(
+        self,
+        nr_points: SupportsIndex,
+        quasirandom: bool = False,
+        sort: str = "ascending",
+        *,
+        seed: SupportsIndex | None = None,
+        sequence: str | None = None,
+    ) -> Columns:
+        """As `Parameterization.sample`, with `sort` either "ascending" or "descending"."""
+        if sort not in ("ascending", "descending"):
+            raise ValueError(f"sort must be 'ascending' or 'descending', not {sort!r}")
+        draw = _arguments.draw(nr_points, seed, sequence, quasirandom, "float64")
+        return _core.sample_parameters(self._resolve(draw.count, sort == "descending"), draw)
+
+
+def as_parameterization(given: Parameters) -> Parameterization:
+    if isinstance(given, Parameterization):
+        return given
+    if given is not None and not isinstance(given, Mapping):
+        raise _arguments.wrong_type("parameterization", "a Parameterization or a dict", given)
+    return Parameterization(given)
+
+
+def _is_function(value: object) -> bool:
+    return callable(value) and not _formulas.is_formula(value)
+
+
+def _resolved(ranges: Mapping[Any, Any], count: int | None) -> _core.Parameterization:
+    result = _core.Parameterization()
+    for key, value in ranges.items():
+        names, what = names_of(key), f"parameter {key!r}"
+        if _is_function(value):
+            if count is not None:
+                table = _table(
+                    value(max(count, 1)), len(names), f"what the function for {what} gave"
+                )
+                result = result.with_table(
+                    names, table[:1] if (table == table[:1]).all() else table
+                )
+        elif isinstance(value, tuple):
+            if len(value) != 2 or len(names) != 1:
+                raise ValueError(f"{what} has {value}; a tuple is one parameter's (low, high)")
+            result = result.with_range(names[0], *(_arguments.real(end, what) for end in value))
+        elif isinstance(value, list) and np.ndim(value) < 2:
+            raise TypeError(f"{what} is a list; give a tuple for a range, or an array of choices")
+        else:
+            values = value if np.iterable(value) else _arguments.real(value, what)
+            result = result.with_table(names, _table(values, len(names), what))
+    return result
+
+
+def _table(values: Any, width: int, what: str) -> Array:
+    table = _arguments.numbers(values, what, "biuf")
+    if table.shape[1:] != (width,) and (width != 1 or table.ndim > 1):
+        raise ValueError(f"{what} must have the shape (K, {width}), not {table.shape}")
+    return _arguments.dense(table.reshape(-1, width), np.float64)
 
 
 class Bounds:
-    """An axis-aligned box, such as `Bounds({"x": (0, 1), "y": (-1, 1)})`."""
+    """An axis-aligned box, such as `Bounds({"x": (0, 1), "y": (-1, 1)})`.
 
-    def __init__(self, bound_ranges: Ranges) -> None:
+    A limit may be a formula in parameters. It then counts with its outermost value.
+    """
+
+    def __init__(self, bound_ranges: Ranges, parameterization: Parameters = None) -> None:
         if not isinstance(bound_ranges, Mapping):
             raise _arguments.wrong_type("bounds", "a dict such as {'x': (0, 1)}", bound_ranges)
-        #: (low, high) by the coordinate's name.
-        self.bound_ranges: dict[str, tuple[float, float]] = {}
+        self.parameterization = as_parameterization(parameterization)
+        #: (low, high) by the coordinate's name. A symbol finds the entry for its name.
+        self.bound_ranges = ByName()
         for key, ends in bound_ranges.items():
             name = name_of(key)
             try:
-                low, high = (_arguments.real(end, name) for end in ends)
-            except (TypeError, ValueError):
+                low, high = (_limit(end, name) for end in ends)
+            except (TypeError, ValueError) as error:
                 raise ValueError(
-                    f"the bounds of {name} must be two numbers, (low, high), not {ends!r}"
+                    f"the bounds of {name} must be two numbers or formulas, not {ends!r}: {error}"
                 ) from None
             self.bound_ranges[name] = (low, high)
 
@@ -43,8 +222,122 @@ class Bounds:
         """The coordinates' names."""
         return list(self.bound_ranges)
 
-    def volume(self) -> float:
-        return math.prod(high - low for low, high in self.bound_ranges.values())
+    def sample(
+        self,
+        nr_points: SupportsIndex,
+        parameterization: Parameters = None,
+        quasirandom: bool = False,
+        *,
+        seed: SupportsIndex | None = None,
+        sequence: str | None = None,
+    ) -> Columns:
+        """Points uniform in the box, as an (nr_points, 1) column for each coordinate."""
+        box = Parameterization(self._numeric(parameterization))
+        return box.sample(nr_points, quasirandom, seed=seed, sequence=sequence)
+
+    def volume(self, parameterization: Parameters = None) -> float:
+        ranges = self._numeric(parameterization).values()
+        return math.prod(max(high - low, 0.0) for low, high in ranges)
+
+    def union(self, other: "Bounds") -> "Bounds":
+        """The box around both."""
+        return self._joined(other, "min", "max")
+
+    def intersection(self, other: "Bounds") -> "Bounds":
+        return self._joined(other, "max", "min")
+
+    def scale(self, x: Size, parameterization: Parameters = None) -> "Bounds":
+        """About the origin."""
+        factor = _formulas.formula(x, "x")
+        limits = {n: _span([_times(end, factor) for end in e]) for n, e in self._limits().items()}
+        return self._with(limits, parameterization)
+
+    def translate(self, xyz: Point, parameterization: Parameters = None) -> "Bounds":
+        limits = self._limits()
+        for name, shift in zip(limits, _formulas.components(xyz, "xyz", len(limits)), strict=True):
+            offset = _formulas.formula(shift, "xyz")
+            limits[name] = [Expr.call("add", [end, offset]) for end in limits[name]]
+        return self._with(limits, parameterization)
+
+    def rotate(self, angle: Size, axis: str = "z", parameterization: Parameters = None) -> "Bounds":
+        """The box around this one, once it is turned as `Geometry.rotate` turns a shape."""
+        limits = self._limits()
+        plane = [name for name in "xyz" if name != axis]
+        if len(plane) != 2 or not set(plane) <= set(limits):
+            raise ValueError(f"bounds in {', '.join(limits)} cannot be rotated about {axis!r}")
+        cos, sin = (Expr.call(f, [_formulas.formula(angle, "angle")]) for f in ("cos", "sin"))
+        corners = list(itertools.product(*(limits[name] for name in plane)))
+        for name, join, along, across in (
+            (plane[0], "subtract", cos, sin),
+            (plane[1], "add", sin, cos),
+        ):
+            turned = [Expr.call(join, [_times(u, along), _times(v, across)]) for u, v in corners]
+            limits[name] = _span(turned)
+        return self._with(limits, parameterization)
+
+    def copy(self) -> "Bounds":
+        return Bounds(self.bound_ranges, self.parameterization.copy())
 
     def __repr__(self) -> str:
         return f"Bounds({self.bound_ranges})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.bound_ranges.data, self.parameterization)
+
+    def _limits(self) -> dict[str, list[Expr]]:
+        ranges = self.bound_ranges.data
+        return {name: [_formulas.formula(end, name) for end in ranges[name]] for name in ranges}
+
+    def _with(self, limits: dict[str, list[Expr]], parameterization: Parameters) -> "Bounds":
+        ranges = {name: [_number_or_text(end) for end in ends] for name, ends in limits.items()}
+        return Bounds(ranges, self.parameterization.union(parameterization))
+
+    def _joined(self, other: "Bounds", of_lows: str, of_highs: str) -> "Bounds":
+        if not isinstance(other, Bounds):
+            raise _arguments.wrong_type("other", "a Bounds", other)
+        limits = self._limits()
+        for name, (low, high) in other._limits().items():
+            own = limits.get(name, [low, high])
+            limits[name] = [Expr.call(of_lows, [own[0], low]), Expr.call(of_highs, [own[1], high])]
+        return self._with(limits, other.parameterization)
+
+    def _numeric(
+        self, parameterization: Parameters = None, in_force: _core.Parameterization | None = None
+    ) -> dict[str, tuple[float, float]]:
+        """The outermost limits. Either argument's values override the box's own."""
+        ranges = self.bound_ranges.data
+        if all(isinstance(end, float) for ends in ranges.values() for end in ends):
+            return ranges
+        own = self.parameterization.union(parameterization)
+        if in_force is None:
+            values = own._resolve(DRAWS_FOR_BOUNDS)
+        else:
+            taken = set(in_force.names())
+            rest = {k: v for k, v in own.param_ranges.items() if not set(names_of(k)) <= taken}
+            values = _resolved(rest, DRAWS_FOR_BOUNDS).with_all(in_force)
+        return {
+            name: (_core.extremes(low, values)[0], _core.extremes(high, values)[1])
+            for name, (low, high) in self._limits().items()
+        }
+
+
+def _limit(end: Size, name: str) -> Size:
+    """A float if the limit is constant, and otherwise the formula as it was given."""
+    limit = _formulas.formula(end, name)
+    if limit.is_condition():
+        raise ValueError("a condition is no limit")
+    value = limit.value()
+    return end if value is None else value
+
+
+def _number_or_text(limit: Expr) -> Size:
+    value = limit.value()
+    return limit.text() if value is None else value
+
+
+def _times(a: Expr, b: Expr) -> Expr:
+    return Expr.call("mul", [a, b])
+
+
+def _span(values: list[Expr]) -> list[Expr]:
+    return [Expr.call("min", values), Expr.call("max", values)]

@@ -13,6 +13,7 @@ from headrace import _arguments, _core
 from headrace._arguments import Array, PathLike
 from headrace._errors import MeshWarning
 from headrace.geometry.geometry import Geometry
+from headrace.geometry.parameterization import Parameters
 
 __all__ = ["Tessellation"]
 
@@ -35,12 +36,11 @@ class Tessellation(Geometry):
         self,
         mesh: Any,
         airtight: bool = True,
-        parameterization: None = None,
+        parameterization: Parameters = None,
         *,
         repair: bool = True,
     ) -> None:
-        _arguments.refuse_unsupported(None, parameterization)
-        self._take(_make_mesh(*_arrays_of(mesh), (), (), repair), airtight)
+        self._take(_make_mesh(*_arrays_of(mesh), (), (), repair), airtight, parameterization)
         self._warn()
 
     @classmethod
@@ -48,20 +48,20 @@ class Tessellation(Geometry):
         cls: type[AnyTessellation],
         path: PathLike,
         airtight: bool = True,
-        parameterization: None = None,
+        parameterization: Parameters = None,
         *,
         repair: bool = True,
     ) -> AnyTessellation:
         """Reads a mesh file. Its named solids or groups become `parts`."""
-        _arguments.refuse_unsupported(None, parameterization)
-        return cls._of(_core.Mesh.from_file(_arguments.path(path), bool(repair)), airtight)
+        mesh = _core.Mesh.from_file(_arguments.path(path), bool(repair))
+        return cls._of(mesh, airtight, parameterization)
 
     @classmethod
     def from_stl(
         cls: type[AnyTessellation],
         filename: PathLike,
         airtight: bool = True,
-        parameterization: None = None,
+        parameterization: Parameters = None,
         *,
         repair: bool = True,
     ) -> AnyTessellation:
@@ -87,7 +87,7 @@ class Tessellation(Geometry):
             parts: Names for pieces of the boundary.
             face_parts: (F,) indices into `parts`.
         """
-        return cls._of(_make_mesh(vertices, faces, parts, face_parts, repair), airtight)
+        return cls._of(_make_mesh(vertices, faces, parts, face_parts, repair), airtight, None)
 
     @property
     def airtight(self) -> bool:
@@ -108,23 +108,24 @@ class Tessellation(Geometry):
         return _PICKLE_VERSION, self._mesh.serialize(), attributes
 
     def __setstate__(self, state: tuple[int, bytes, dict[str, Any]]) -> None:
-        if state[0] != _PICKLE_VERSION:
-            raise ValueError(f"this pickle is of version {state[0]}; upgrade headrace to load it")
+        _arguments.check_pickle_version(state[0], _PICKLE_VERSION)
         _, mesh, attributes = state
         vars(self).update(attributes)
-        self._take(_core.Mesh.deserialize(mesh), self._airtight)
+        self._take(_core.Mesh.deserialize(mesh), self._airtight, self._parameterization)
 
     @classmethod
-    def _of(cls: type[AnyTessellation], mesh: _core.Mesh, airtight: bool) -> AnyTessellation:
+    def _of(
+        cls: type[AnyTessellation], mesh: _core.Mesh, airtight: bool, parameterization: Parameters
+    ) -> AnyTessellation:
         shape = cls.__new__(cls)
-        shape._take(mesh, airtight)
+        shape._take(mesh, airtight, parameterization)
         shape._warn()
         return shape
 
-    def _take(self, mesh: _core.Mesh, airtight: bool) -> None:
+    def _take(self, mesh: _core.Mesh, airtight: bool, parameterization: Parameters) -> None:
         self._mesh = mesh
         self._airtight = bool(airtight)
-        super().__init__(_core.tessellation(mesh, self._airtight))
+        super().__init__(_core.tessellation(mesh, self._airtight), parameterization)
 
     def _warn(self) -> None:
         """Gives the mesh's warnings, as if from the user's own line."""
