@@ -35,7 +35,11 @@ def box_distance(points):
 
 
 def vectors(columns, prefix=""):
-    return np.hstack([columns[prefix + axis] for axis in "xyz"])
+    return np.hstack([columns[prefix + axis] for axis in "xyz" if prefix + axis in columns])
+
+
+def measure(columns):
+    return columns["area"].sum()
 
 
 def same_bits(first, second):

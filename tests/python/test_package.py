@@ -13,6 +13,8 @@ def test_importing_and_sampling_load_neither_sympy_nor_torch(run_python):
     script = """
         import sys, solids, headrace.geometry, headrace.io
         solids.box().sample_interior(10, bounds={"x": (1, 2)})
+        disc = headrace.geometry.Circle((0, 0), "r", {"r": (1, 2)}).rotate(1)
+        disc.sample_boundary(10, "x > 0"), disc.bounds.volume()
         print(sorted({"sympy", "torch"} & set(sys.modules)))
     """
     assert run_python(script) == "[]"

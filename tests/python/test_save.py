@@ -46,3 +46,15 @@ def test_bad_input_writes_nothing(columns, name, error, message, tmp_path):
     with pytest.raises(error, match=message):
         save(columns, tmp_path / name)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("name", ["new/cloud.v1", "new/cloud.v1.vtp"])
+def test_var_to_polyvtk(tmp_path, name):
+    reader = pytest.importorskip("vtkmodules.vtkIOXML").vtkXMLPolyDataReader()
+    columns = {"x": np.array([[1.0], [2.0]]), "y": np.array([[3.0], [4.0]]), "t": np.ones((2, 1))}
+    headrace.io.var_to_polyvtk(columns, tmp_path / name, coordinates=["t", "x", "z"])
+    assert list(columns) == ["x", "y", "t"]
+    reader.SetFileName(str(tmp_path / "new/cloud.v1.vtp"))
+    reader.Update()
+    assert reader.GetOutput().GetPoint(1) == (1, 2, 0)
+    assert reader.GetOutput().GetPointData().GetArray("y_value").GetValue(1) == 4
