@@ -7,6 +7,7 @@
 #include "convert.hpp"
 #include "headrace/errors.hpp"
 #include "long_call.hpp"
+#include "serialized.hpp"
 #include "topics.hpp"
 
 namespace headrace::python {
@@ -49,14 +50,6 @@ nb::typed<nb::list, nb::str> warnings_of(const Mesh& mesh) {
   return texts;
 }
 
-nb::bytes serialize_mesh(const Mesh& mesh) {
-  const std::string bytes = [&] {
-    const LongCall call;
-    return mesh.serialize();
-  }();
-  return nb::bytes(bytes.data(), bytes.size());
-}
-
 }  // namespace
 
 void bind_mesh(nb::module_& module) {
@@ -70,15 +63,8 @@ void bind_mesh(nb::module_& module) {
             return Mesh::from_file(path, {.repair = repair});
           },
           "path"_a, "repair"_a, long_call)
-      .def_static(
-          "deserialize",
-          [](const nb::bytes& data) {
-            const std::string_view bytes(data.c_str(), data.size());
-            const LongCall call;
-            return Mesh::deserialize(bytes);
-          },
-          "data"_a)
-      .def("serialize", &serialize_mesh)
+      .def_static("deserialize", &from_bytes<Mesh>, "data"_a)
+      .def("serialize", &to_bytes<Mesh>)
       .def("info_json", [](const Mesh& mesh) { return to_text(to_json(mesh.info())); })
       .def("warnings", &warnings_of);
 }

@@ -2,6 +2,7 @@
 
 #include "convert.hpp"
 #include "long_call.hpp"
+#include "serialized.hpp"
 #include "topics.hpp"
 
 namespace headrace::python {
@@ -17,6 +18,8 @@ void bind_shape(nb::module_& module) {
       .def(nb::init<Expr, Expr, Expr>(), "x"_a, "y"_a, "z"_a);
 
   nb::class_<Shape>(module, "Shape")
+      .def_static("deserialize", &from_bytes<Shape>, "data"_a)
+      .def("serialize", &to_bytes<Shape>)
       .def("dims", &Shape::dims)
       .def("bounds", &Shape::bounds)
       .def("parts", &Shape::parts)

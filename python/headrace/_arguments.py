@@ -17,6 +17,8 @@ Array: TypeAlias = NDArray[Any]
 Columns: TypeAlias = dict[str, Array]
 PathLike: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 
+PICKLE_VERSION = 1
+
 
 def wrong_type(name: str, wanted: str, value: object) -> TypeError:
     return TypeError(f"{name} must be {wanted}, not {type(value).__name__}")
@@ -92,8 +94,8 @@ def check_backend(backend: str) -> None:
         raise ValueError(f"backend {backend!r} is not available; the only one is 'cpu'")
 
 
-def check_pickle_version(found: int, known: int) -> None:
-    if found != known:
+def check_pickle_version(found: int) -> None:
+    if found != PICKLE_VERSION:
         raise ValueError(f"this pickle is of version {found}; upgrade headrace to load it")
 
 

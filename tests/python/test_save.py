@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from headrace.io import save
+from headrace.io import save, var_to_polyvtk
 
 
 def test_values_in_any_form_lose_nothing(tmp_path):
@@ -52,7 +52,7 @@ def test_bad_input_writes_nothing(columns, name, error, message, tmp_path):
 def test_var_to_polyvtk(tmp_path, name):
     reader = pytest.importorskip("vtkmodules.vtkIOXML").vtkXMLPolyDataReader()
     columns = {"x": np.array([[1.0], [2.0]]), "y": np.array([[3.0], [4.0]]), "t": np.ones((2, 1))}
-    headrace.io.var_to_polyvtk(columns, tmp_path / name, coordinates=["t", "x", "z"])
+    var_to_polyvtk(columns, tmp_path / name, coordinates=["t", "x", "z"])
     assert list(columns) == ["x", "y", "t"]
     reader.SetFileName(str(tmp_path / "new/cloud.v1.vtp"))
     reader.Update()

@@ -1,6 +1,7 @@
 """What every shape can do."""
 
 import contextlib
+import copy
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal, SupportsFloat, SupportsIndex, TypeVar, overload
 
@@ -88,6 +89,21 @@ class Geometry:
 
     def __copy__(self: AnyGeometry) -> AnyGeometry:
         return self.copy()
+
+    def __getstate__(self) -> tuple[int, bytes, dict[str, Any]]:
+        attributes = {name: value for name, value in vars(self).items() if name != "_shape"}
+        return _arguments.PICKLE_VERSION, self._shape.serialize(), attributes
+
+    def __setstate__(self, state: tuple[int, bytes, dict[str, Any]]) -> None:
+        _arguments.check_pickle_version(state[0])
+        vars(self).update(state[2], _shape=_core.Shape.deserialize(state[1]))
+
+    def __deepcopy__(self: AnyGeometry, memo: dict[int, Any]) -> AnyGeometry:
+        twin = memo[id(self)] = self.copy()
+        for name, value in vars(self).items():
+            if not isinstance(value, _core.Shape | _core.Mesh):
+                setattr(twin, name, copy.deepcopy(value, memo))
+        return twin
 
     def __add__(self, other: "Geometry") -> "Geometry":
         """The union. Like every combination it has both shapes' parameters, `other`'s winning."""

@@ -26,7 +26,6 @@ AnyParameterization = TypeVar("AnyParameterization", bound="Parameterization")
 
 #: How many values a callable is asked for where only their extremes matter.
 DRAWS_FOR_BOUNDS = 10_000
-_PICKLE_VERSION = 1
 
 
 def __getattr__(name: str) -> Any:
@@ -110,10 +109,10 @@ class Parameterization:
         return f"{type(self).__name__}({self.param_ranges}{order})"
 
     def __getstate__(self) -> tuple[int, dict[str, Any]]:
-        return _PICKLE_VERSION, vars(self) | {"param_ranges": self.param_ranges.data}
+        return _arguments.PICKLE_VERSION, vars(self) | {"param_ranges": self.param_ranges.data}
 
     def __setstate__(self, state: tuple[int, dict[str, Any]]) -> None:
-        _arguments.check_pickle_version(state[0], _PICKLE_VERSION)
+        _arguments.check_pickle_version(state[0])
         vars(self).update(state[1], param_ranges=ByName(state[1]["param_ranges"]))
 
     def _has_functions(self) -> bool:

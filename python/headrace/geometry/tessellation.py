@@ -19,8 +19,6 @@ __all__ = ["Tessellation"]
 
 AnyTessellation = TypeVar("AnyTessellation", bound="Tessellation")
 
-_PICKLE_VERSION = 1
-
 
 class Tessellation(Geometry):
     """The solid that a triangle mesh encloses. Each repair is reported as a MeshWarning.
@@ -105,10 +103,10 @@ class Tessellation(Geometry):
 
     def __getstate__(self) -> tuple[int, bytes, dict[str, Any]]:
         attributes = {k: v for k, v in vars(self).items() if k not in ("_mesh", "_shape")}
-        return _PICKLE_VERSION, self._mesh.serialize(), attributes
+        return _arguments.PICKLE_VERSION, self._mesh.serialize(), attributes
 
     def __setstate__(self, state: tuple[int, bytes, dict[str, Any]]) -> None:
-        _arguments.check_pickle_version(state[0], _PICKLE_VERSION)
+        _arguments.check_pickle_version(state[0])
         _, mesh, attributes = state
         vars(self).update(attributes)
         self._take(_core.Mesh.deserialize(mesh), self._airtight, self._parameterization)
