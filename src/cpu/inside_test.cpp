@@ -8,11 +8,13 @@
 
 namespace headrace::cpu {
 
-InsideTest::Holes::Holes(const Mesh& mesh, std::size_t width)
-    : caps(mesh), tree(caps.vertices(), caps.faces(), mesh.info().bounds, width) {}
+InsideTest::Holes::Holes(const Mesh& mesh, const Kernels& kernels)
+    : caps(mesh),
+      tree(caps.vertices(), caps.faces(), mesh.info().bounds,
+           {kernels.width, kernels.make_leaves}) {}
 
 InsideTest::InsideTest(const Kernels& kernels, const Mesh& mesh, const kernel::TreeView& tree)
-    : holes_(mesh.info().closed ? nullptr : std::make_unique<Holes>(mesh, kernels.width)),
+    : holes_(mesh.info().closed ? nullptr : std::make_unique<Holes>(mesh, kernels)),
       whole_(kernels, surfaces(mesh, tree), mesh.info().bounds) {
   if (holes_ == nullptr) return;
   near_holes_.resize(whole_.grid().size());

@@ -25,7 +25,7 @@ class InsideTest {
 
  private:
   struct Holes {
-    Holes(const Mesh& mesh, std::size_t width);
+    Holes(const Mesh& mesh, const Kernels& kernels);
 
     mesh::HoleCaps caps;
     mesh::BoxTree tree;

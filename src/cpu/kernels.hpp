@@ -68,6 +68,9 @@ struct Kernels {
   void (*sample_surface_single)(const kernel::SurfaceView& surface, std::size_t count,
                                 Columns3 uniform, kernel::Vec3<float*> points,
                                 kernel::Vec3<float*> normals);
+  /// Fills the leaves that hold the tree's faces from `first`, a multiple of the width, to `end`.
+  void (*make_leaves)(const kernel::TreeView& tree, std::size_t first, std::size_t end,
+                      float* leaves);
   /// Turns signs, 1 inside and -1 outside, into signed distances. The gradient's columns may be
   /// null. It is fastest if consecutive points are near each other.
   void (*measure_distance)(const kernel::TreeView& tree, Precision precision, std::size_t count,

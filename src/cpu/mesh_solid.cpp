@@ -12,7 +12,8 @@ MeshSolid::MeshSolid(Mesh mesh, const Kernels& chosen) : mesh_(std::move(mesh)),
 const kernel::TreeView& MeshSolid::tree() const {
   const auto build = [&] {
     if (mesh_.info().area == 0) fail("the mesh has no area, so it bounds nothing");
-    return mesh::BoxTree(mesh_.vertices(), mesh_.faces(), mesh_.info().bounds, kernels_.width);
+    return mesh::BoxTree(mesh_.vertices(), mesh_.faces(), mesh_.info().bounds,
+                         {kernels_.width, kernels_.make_leaves});
   };
   return tree_.get(build).view();
 }

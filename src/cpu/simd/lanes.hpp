@@ -144,6 +144,10 @@ HEADRACE_KERNEL Doubles log(Doubles a) {
   return each_lane<double>(a, [](double x) { return kernel::log(x); });
 }
 
+HEADRACE_KERNEL Floats to_floats(Doubles a) {
+  return each_lane<float>(a, [](double x) { return static_cast<float>(x); });
+}
+
 HEADRACE_KERNEL Doubles to_double(Words a) {
   // Only signed words convert in one instruction everywhere.
   const auto as_signed = [](std::uint32_t x) { return static_cast<std::int32_t>(x); };

@@ -23,7 +23,10 @@ HEADRACE_KERNEL void pick_triangles(const kernel::SurfaceView& view, std::size_t
   }
   for (std::size_t i = 0; i < 2 * lead; ++i) words[count + i] = 0;
 
-  const auto fetch_guide = [&](std::size_t i) { __builtin_prefetch(&surface.guide_for(words[i])); };
+  // Left to itself, GCC takes a function that only prefetches for one that does nothing.
+  const auto fetch_guide = [&](std::size_t i) __attribute__((always_inline)) {
+    __builtin_prefetch(&surface.guide_for(words[i]));
+  };
   const auto fetch_entry = [&](std::size_t i) {
     guesses[i] = surface.guess(words[i]);
     __builtin_prefetch(surface.entries + guesses[i]);
@@ -78,7 +81,7 @@ inline void sample_surface_single(const kernel::SurfaceView& surface, std::size_
       for (int k = 0; k < 3; ++k) load_quads(quads[k][i], vectors[k], normal[k]);
       const std::size_t row = first + i;
       const auto single = [&](const double* column) {
-        return each_lane<float>(Doubles::load(column + row), [](double x) { return x; });
+        return to_floats(Doubles::load(column + row));
       };
       store(on_triangle(vectors[0], vectors[1], vectors[2], single(uniform.y), single(uniform.z)),
             points, row);

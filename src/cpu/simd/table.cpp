@@ -1,6 +1,7 @@
 #include "cpu/kernels.hpp"
 #include "cpu/simd/crossings.hpp"
 #include "cpu/simd/distance.hpp"
+#include "cpu/simd/leaves.hpp"
 #include "cpu/simd/primitives.hpp"
 #include "cpu/simd/surface.hpp"
 #include "cpu/simd/tape.hpp"
@@ -28,6 +29,7 @@ extern const Kernels table{
     .transform = transform,
     .sample_surface = sample_surface,
     .sample_surface_single = sample_surface_single,
+    .make_leaves = make_leaves,
     .measure_distance = measure_distance,
     .count_crossings = count_crossings,
     .run_tape_block = run_tape_block,

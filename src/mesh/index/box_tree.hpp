@@ -9,12 +9,20 @@
 
 namespace headrace::mesh {
 
-/// Owns the arrays of a kernel::TreeView. The tree depends on the triangles and the width alone.
+/// How a back end wants its trees.
+struct TreeFormat {
+  std::size_t width;
+  /// As cpu::Kernels::make_leaves.
+  void (*make_leaves)(const kernel::TreeView& tree, std::size_t first, std::size_t end,
+                      float* leaves);
+};
+
+/// Owns the arrays of a kernel::TreeView. The tree depends on the triangles and the format alone.
 class BoxTree {
  public:
   /// `vertices` must outlive the tree, and `bounds` must hold them and have some extent.
   BoxTree(std::span<const Point> vertices, std::span<const Face> faces, const Bounds& bounds,
-          std::size_t width);
+          const TreeFormat& format);
 
   const kernel::TreeView& view() const { return view_; }
 

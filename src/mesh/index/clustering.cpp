@@ -1,9 +1,10 @@
 #include "mesh/index/clustering.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <array>
 #include <utility>
 
+#include "base/memory.hpp"
 #include "base/parallel.hpp"
 
 namespace headrace::mesh {
@@ -24,32 +25,50 @@ int widest_axis(std::span<const Item> items) {
 
 /// Moves the items that pass to the front, with no branch to mispredict, and counts them.
 template <class Test>
-std::size_t partition(std::span<Item> items, const Test& passes) {
-  std::size_t count = 0;
-  for (Item& item : items) {
-    const bool passed = passes(item);
-    std::swap(item, items[count]);
-    count += static_cast<std::size_t>(passed);
+std::size_t partition(std::span<Item> items, Item* spare, const Test& passes) {
+  std::size_t passed = 0;
+  std::size_t failed = 0;
+  for (const Item item : items) {
+    const auto pass = static_cast<std::size_t>(passes(item));
+    items[passed] = spare[failed] = item;
+    passed += pass;
+    failed += 1 - pass;
   }
-  return count;
+  std::copy_n(spare, failed, items.begin() + static_cast<std::ptrdiff_t>(passed));
+  return passed;
+}
+
+/// A value that about `count` of the items lie below.
+template <int axis>
+float pivot_for(std::span<const Item> items, std::size_t count, std::uint64_t& state) {
+  const auto any_value = [&] {
+    state = state * 6364136223846793005U + 1442695040888963407U;
+    return items[(state >> 32) * items.size() >> 32].position[axis];
+  };
+  if (items.size() < 1024) {
+    const float a = any_value();
+    const float b = any_value();
+    return kernel::clamp(any_value(), kernel::min(a, b), kernel::max(a, b));
+  }
+  std::array<float, 64> sample{};
+  std::ranges::generate(sample, any_value);
+  // Erring toward the middle leaves the smaller side to go on with.
+  const auto rank = static_cast<std::ptrdiff_t>(3 + count * (sample.size() - 6) / items.size());
+  std::ranges::nth_element(sample, sample.begin() + rank);
+  return sample[rank];
 }
 
 /// Puts the `count` items that are lowest along `axis` first. It is several times faster than
 /// std::nth_element, and gives the same order with every standard library.
 template <int axis>
-void select_lowest(std::span<Item> items, std::size_t count) {
+void select_lowest(std::span<Item> items, std::size_t count, Item* spare) {
   std::uint64_t state = items.size();
-  const auto any_value = [&] {
-    state = state * 6364136223846793005U + 1442695040888963407U;
-    return items[(state >> 32) * items.size() >> 32].position[axis];
-  };
   while (count > 0 && count < items.size()) {
-    const float a = any_value();
-    const float b = any_value();
-    const float pivot = kernel::clamp(any_value(), std::min(a, b), std::max(a, b));
-    std::size_t cut = partition(items, [&](const Item& i) { return i.position[axis] < pivot; });
+    const float pivot = pivot_for<axis>(items, count, state);
+    std::size_t cut =
+        partition(items, spare, [&](const Item& i) { return i.position[axis] < pivot; });
     if (cut == 0) {
-      cut = partition(items, [&](const Item& i) { return i.position[axis] <= pivot; });
+      cut = partition(items, spare, [&](const Item& i) { return i.position[axis] <= pivot; });
       if (count <= cut) return;
     }
     if (count <= cut) {
@@ -62,15 +81,16 @@ void select_lowest(std::span<Item> items, std::size_t count) {
 }
 
 /// Shares `items` out among `children`, by halving across the widest axis again and again.
-void divide(std::span<Item> items, std::span<const Branch> children, std::size_t width) {
+void divide(std::span<Item> items, std::span<const Branch> children, std::size_t width,
+            Item* spare) {
   if (children.size() < 2) return;
   const std::size_t half = children.size() / 2;
   const std::size_t count = (children[half].first_leaf - children[0].first_leaf) * width;
-  constexpr void (*select_along[])(std::span<Item>, std::size_t) = {
+  constexpr void (*select_along[])(std::span<Item>, std::size_t, Item*) = {
       select_lowest<0>, select_lowest<1>, select_lowest<2>};
-  select_along[widest_axis(items)](items, count);
-  divide(items.first(count), children.first(half), width);
-  divide(items.subspan(count), children.subspan(half), width);
+  select_along[widest_axis(items)](items, count, spare);
+  divide(items.first(count), children.first(half), width, spare);
+  divide(items.subspan(count), children.subspan(half), width, spare);
 }
 
 }  // namespace
@@ -103,8 +123,10 @@ void cluster(std::span<Item> items, const TreeLayout& layout) {
     const std::span<const Branch> children = layout.levels[level + 1];
     parallel_for("indexing", branches.size(), [&](std::size_t i) {
       const Branch& branch = branches[i];
-      divide(in_leaves(items, layout.width, branch.first_leaf, branch.leaf_count),
-             children.subspan(branch.first_child, branch.child_count), layout.width);
+      const std::span<Item> own =
+          in_leaves(items, layout.width, branch.first_leaf, branch.leaf_count);
+      divide(own, children.subspan(branch.first_child, branch.child_count), layout.width,
+             Buffer<Item>(own.size()).data());
     });
   }
 }
