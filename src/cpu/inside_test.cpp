@@ -36,7 +36,7 @@ void InsideTest::mark_near_holes(const kernel::Vec3<int>& low, const kernel::Vec
                                    length(kernel::to_vec3(sides)) * half_cell)) {
     return;
   }
-  const int axis = sides.x >= std::max(sides.y, sides.z) ? 0 : (sides.y >= sides.z ? 1 : 2);
+  const int axis = greatest_axis(sides);
   if (sides[axis] == 1) {
     near_holes_[grid.index(low.x, low.y, low.z)] = true;
     return;

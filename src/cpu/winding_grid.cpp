@@ -15,7 +15,7 @@ using kernel::Vec3d;
 
 /// Enough that few points need crossings, and few enough to cost less than the tree does.
 double cell_count_for(std::size_t triangles) {
-  return std::clamp(48.0 * static_cast<double>(triangles), 0x1p16, 0x1p22);
+  return std::clamp(96.0 * static_cast<double>(triangles), 0x1p16, 0x1p22);
 }
 
 }  // namespace

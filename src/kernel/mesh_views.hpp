@@ -56,8 +56,8 @@ struct SurfaceView {
   struct Guide {
     /// The first entry that they can pick.
     std::uint32_t first;
-    /// The next 16 bits of `last` in that entry and the next, or all ones if it is past them.
-    std::uint16_t steps[2];
+    /// The next 8 bits of `last` in that entry and the next few, or all ones if it is past them.
+    std::uint8_t steps[4];
   };
 
   HEADRACE_KERNEL const Guide& guide_for(std::uint32_t word) const {
@@ -66,9 +66,10 @@ struct SurfaceView {
   /// Nearly always the entry that `word` picks, and never a later one. It reads no entry.
   HEADRACE_KERNEL std::uint32_t guess(std::uint32_t word) const {
     const Guide& guide = guide_for(word);
-    const std::uint32_t within = word << guide_bits >> 16;
-    return guide.first + std::uint32_t{within > guide.steps[0]} +
-           std::uint32_t{within > guide.steps[1]};
+    const std::uint32_t within = word << guide_bits >> 24;
+    std::uint32_t entry = guide.first;
+    for (const std::uint32_t step : guide.steps) entry += std::uint32_t{within > step};
+    return entry;
   }
   HEADRACE_KERNEL const Entry& pick(std::uint32_t word, std::uint32_t guessed) const {
     while (word > entries[guessed].last) ++guessed;

@@ -80,6 +80,12 @@ HEADRACE_KERNEL Vec3<Real> select(Mask condition, const Vec3<Real>& yes, const V
           select(condition, yes.z, no.z)};
 }
 
+/// The first axis along which `a` is greatest.
+template <class T>
+HEADRACE_KERNEL int greatest_axis(const Vec3<T>& a) {
+  return a.x >= a.y && a.x >= a.z ? 0 : (a.y >= a.z ? 1 : 2);
+}
+
 /// `a` at unit length, or `fallback` if it has no length.
 template <class Real>
 HEADRACE_KERNEL Vec3<Real> normalized(const Vec3<Real>& a, const Vec3<Real>& fallback) {

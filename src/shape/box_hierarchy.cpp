@@ -20,9 +20,7 @@ void BoxHierarchy::build(std::span<Item> items) {
   nodes_.push_back({all, 0, items[0].id, 0, 0});
   if (items.size() == 1) return;
 
-  int axis = 0;
-  for (const int other : {1, 2})
-    axis = centres.sides()[other] > centres.sides()[axis] ? other : axis;
+  const int axis = greatest_axis(centres.sides());
   const auto place = [&](const Item& item) { return std::pair(item.box.centre()[axis], item.id); };
   const auto middle = items.begin() + std::ssize(items) / 2;
   std::ranges::nth_element(items, middle, {}, place);

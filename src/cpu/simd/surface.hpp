@@ -7,14 +7,15 @@ namespace headrace::cpu::HEADRACE_SIMD {
 
 inline constexpr std::size_t surface_run = 512;
 
-/// Calls `take(i, entry)` for each of `count` rows, at most `surface_run`, with its triangle.
+/// Calls `take(i, entry)` for each of `count` rows, at most `surface_run`, with its triangle, and
+/// `finish(i)` once the vector of rows from i on has been taken.
 ///
 /// The entry's place depends on the guide, and on a large mesh both miss the cache. So each is
 /// fetched some rows ahead of its use, and the misses overlap with each other and with the work.
-template <class Take>
+template <class Take, class Finish>
 HEADRACE_KERNEL void pick_triangles(const kernel::SurfaceView& view, std::size_t count,
-                                    const double* uniform, const Take& take) {
-  constexpr std::size_t lead = 24;
+                                    const double* uniform, const Take& take, const Finish& finish) {
+  constexpr std::size_t lead = 20;
   const kernel::SurfaceView surface = view;  // A copy that no store can alias.
   std::uint32_t words[surface_run + 2 * lead];
   std::uint32_t guesses[surface_run + lead];
@@ -33,11 +34,16 @@ HEADRACE_KERNEL void pick_triangles(const kernel::SurfaceView& view, std::size_t
   };
   for (std::size_t i = 0; i < 2 * lead; ++i) fetch_guide(i);
   for (std::size_t i = 0; i < lead; ++i) fetch_entry(i);
-  for (std::size_t i = 0; i < count; ++i) {
-    fetch_guide(i + 2 * lead);
-    fetch_entry(i + lead);
-    take(i, surface.pick(words[i], guesses[i]));
+  for (std::size_t first = 0; first < count; first += width) {
+    for (std::size_t i = first; i < at_most(first + width, count); ++i) {
+      fetch_guide(i + 2 * lead);
+      fetch_entry(i + lead);
+      take(i, surface.pick(words[i], guesses[i]));
+    }
+    // One vector behind, when its stores have landed.
+    if (first > 0) finish(first - width);
   }
+  finish((count - 1) / width * width);
 }
 
 inline void sample_surface(const kernel::SurfaceView& surface, std::size_t count, Columns3 uniform,
@@ -45,11 +51,11 @@ inline void sample_surface(const kernel::SurfaceView& surface, std::size_t count
   for (std::size_t first = 0; first < count; first += surface_run) {
     const std::size_t size = at_most(surface_run, count - first);
     kernel::Corners faces[surface_run];
-    pick_triangles(surface, size, uniform.x + first, [&](std::size_t i, const auto& entry) {
+    const auto take = [&](std::size_t i, const auto& entry) {
       faces[i] = entry.corners;
       for (const auto vertex : entry.corners.vertex) __builtin_prefetch(surface.vertices + vertex);
-    });
-    for (std::size_t i = 0; i < size; i += width) {
+    };
+    pick_triangles(surface, size, uniform.x + first, take, [&](std::size_t i) {
       StagedVec3<double> corners[3];
       for (std::size_t lane = 0; lane < width; ++lane) {
         const kernel::Corners& face = faces[at_most(i + lane, size - 1)];
@@ -62,7 +68,7 @@ inline void sample_surface(const kernel::SurfaceView& surface, std::size_t count
       store(on_triangle(a, ab, ac, Doubles::load(uniform.y + row), Doubles::load(uniform.z + row)),
             points, row);
       store(unit_normal(ab, ac), normals, row);
-    }
+    });
   }
 }
 
@@ -72,10 +78,10 @@ inline void sample_surface_single(const kernel::SurfaceView& surface, std::size_
   for (std::size_t first = 0; first < count; first += surface_run) {
     const std::size_t size = at_most(surface_run, count - first);
     alignas(64) float quads[3][surface_run + 4][4];
-    pick_triangles(surface, size, uniform.x + first, [&](std::size_t i, const auto& entry) {
+    const auto take = [&](std::size_t i, const auto& entry) {
       for (int k = 0; k < 3; ++k) __builtin_memcpy(quads[k][i], entry.quads[k], sizeof quads[k][i]);
-    });
-    for (std::size_t i = 0; i < size; i += width) {
+    };
+    pick_triangles(surface, size, uniform.x + first, take, [&](std::size_t i) {
       kernel::Vec3<Floats> vectors[3];
       kernel::Vec3<Floats> normal;
       for (int k = 0; k < 3; ++k) load_quads(quads[k][i], vectors[k], normal[k]);
@@ -86,7 +92,12 @@ inline void sample_surface_single(const kernel::SurfaceView& surface, std::size_
       store(on_triangle(vectors[0], vectors[1], vectors[2], single(uniform.y), single(uniform.z)),
             points, row);
       store(normal, normals, row);
-    }
+      // Among so many scattered reads, the processor does not fetch these ahead by itself.
+      for (int axis = 0; axis < 3; ++axis) {
+        __builtin_prefetch(points[axis] + row + 64, 1);
+        __builtin_prefetch(normals[axis] + row + 64, 1);
+      }
+    });
   }
 }
 

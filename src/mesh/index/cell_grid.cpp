@@ -73,8 +73,7 @@ void CellGrid::rasterize(const Triangle& triangle, std::span<std::int8_t> cells,
   // Scan rows and columns across the normal's longest axis, w. Over one column the plane rises by
   // two cells at most. A sliver's normal is inexact, so its plane is taken as a slab.
   const Vec3d normal = area_vector(t);
-  int w = 0;
-  for (const int axis : {1, 2}) w = std::abs(normal[axis]) > std::abs(normal[w]) ? axis : w;
+  const int w = greatest_axis(max(normal, -normal));
   const int u = (w + 1) % 3;
   const int v = (w + 2) % 3;
   const double slope_u = normal[w] == 0 ? 0 : -normal[u] / normal[w];

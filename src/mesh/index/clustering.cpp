@@ -12,15 +12,18 @@ namespace {
 
 using Branch = TreeLayout::Branch;
 
+/// By variance, which gives rounder clusters than the extent does.
 int widest_axis(std::span<const Item> items) {
-  kernel::Vec3f low = items[0].position;
-  kernel::Vec3f high = low;
-  for (std::size_t i = 0, step = items.size() / 256 + 1; i < items.size(); i += step) {
-    low = min(low, items[i].position);
-    high = max(high, items[i].position);
+  kernel::Vec3f sum{};
+  kernel::Vec3f squares{};
+  float count = 0;
+  for (std::size_t i = 0, step = items.size() / 256 + 1; i < items.size(); i += step, ++count) {
+    const kernel::Vec3f p = items[i].position - items[0].position;
+    sum = sum + p;
+    squares = squares + kernel::Vec3f{p.x * p.x, p.y * p.y, p.z * p.z};
   }
-  const kernel::Vec3f sides = high - low;
-  return sides.x >= std::max(sides.y, sides.z) ? 0 : (sides.y >= sides.z ? 1 : 2);
+  return greatest_axis(squares * count -
+                       kernel::Vec3f{sum.x * sum.x, sum.y * sum.y, sum.z * sum.z});
 }
 
 /// Moves the items that pass to the front, with no branch to mispredict, and counts them.

@@ -62,8 +62,7 @@ void HoleCaps::add_cluster(std::span<Face> faces) {
   const std::size_t index = clusters_.size();
   clusters_.push_back(cluster);
   if (faces.size() > 1) {
-    const Vec3d sides = high - low;
-    const int axis = sides.x >= std::max(sides.y, sides.z) ? 0 : (sides.y >= sides.z ? 1 : 2);
+    const int axis = greatest_axis(high - low);
     const auto middle = faces.begin() + std::ssize(faces) / 2;
     std::ranges::nth_element(faces, middle, {}, [&](const Face& f) { return centre_of(f)[axis]; });
     add_cluster({faces.begin(), middle});

@@ -58,18 +58,18 @@ SurfaceTable::SurfaceTable(Mesh mesh, const std::vector<bool>& parts) : mesh_(st
 }
 
 void SurfaceTable::make_guides() {
-  guide_bits_ = static_cast<int>(std::bit_width(count_));
+  guide_bits_ = static_cast<int>(std::bit_width(count_ / 2 + 1));
   guides_ = Buffer<kernel::SurfaceView::Guide>(std::size_t{1} << guide_bits_);
   std::uint32_t first = 0;
   for (std::size_t i = 0; i < guides_.size(); ++i) {
     const std::uint64_t start = i << (32 - guide_bits_);
     while (entries_[first].last < start) ++first;
-    const auto step_after = [&](std::size_t entry) {
-      const std::uint64_t last = entries_[std::min(entry, count_ - 1)].last;
-      return static_cast<std::uint16_t>(
-          std::min<std::uint64_t>((last - start) << guide_bits_ >> 16, 0xFFFF));
-    };
-    guides_[i] = {first, {step_after(first), step_after(first + 1)}};
+    guides_[i].first = first;
+    std::size_t entry = first;
+    for (std::uint8_t& step : guides_[i].steps) {
+      const std::uint64_t last = entries_[std::min(entry++, count_ - 1)].last;
+      step = std::min<std::uint64_t>((last - start) << guide_bits_ >> 24, 0xFF);
+    }
   }
 }
 
