@@ -1,4 +1,4 @@
-// Gives bytes to one reader, named by HEADRACE_FUZZ_TARGET, and checks the mesh that comes of them.
+// Gives bytes to one reader, named by the program, and checks the mesh that comes of them.
 
 #include <cmath>
 #include <cstdint>
@@ -20,9 +20,9 @@ namespace {
 using namespace headrace;
 using namespace headrace::mesh;
 
-constexpr std::string_view target = HEADRACE_FUZZ_TARGET;
+std::string target;
 /// Holds no file, so a glTF can make us read none.
-constexpr std::string_view empty_folder = HEADRACE_FUZZ_FOLDER;
+std::filesystem::path empty_folder;
 
 void require(bool holds) {
   if (!holds) std::abort();
@@ -30,7 +30,7 @@ void require(bool holds) {
 
 Draft read(std::string_view bytes) {
   if (target == "any") {
-    return read_stream(memory_stream(bytes), std::filesystem::path(empty_folder) / "mesh");
+    return read_stream(memory_stream(bytes), empty_folder / "mesh");
   }
   Input input(memory_stream(bytes), "mesh");
   Builder builder(input);
@@ -61,6 +61,13 @@ void check(const Mesh& mesh) {
 }
 
 }  // namespace
+
+extern "C" int LLVMFuzzerInitialize(int* /*count*/, char*** arguments) {
+  const std::filesystem::path program = (*arguments)[0];
+  target = program.filename().string().substr(std::string_view("fuzz_").size());
+  empty_folder = program.parent_path() / "empty";
+  return 0;
+}
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   std::optional<Mesh> mesh;

@@ -10,7 +10,10 @@ namespace headrace::mesh {
 namespace {
 
 std::uint32_t hash_of(const Point& point) {
-  std::uint64_t hash = 0;
+  // An address that differs between runs, so that no file can be made to collide. The numbers
+  // that points get do not depend on it.
+  static const char seed = 0;
+  std::uint64_t hash = reinterpret_cast<std::uintptr_t>(&seed);
   for (const double x : point) {
     hash ^= std::bit_cast<std::uint64_t>(x + 0.0);
     hash = (hash ^ hash >> 32) * 0x9E3779B97F4A7C15;

@@ -24,7 +24,7 @@ struct Signature {
   Foreign kind;
 };
 
-constexpr std::size_t anywhere = std::string_view::npos;
+constexpr std::size_t anywhere = npos;
 constexpr Foreign web_page{"an HTML web page",
                            "download the raw file, not the page that shows or guards it"};
 
@@ -85,9 +85,9 @@ constexpr auto signatures = std::to_array<Signature>({
 }  // namespace
 
 std::optional<Foreign> foreign_file(std::string_view head) {
-  const bool is_text = head.find('\0') == std::string_view::npos;
+  const bool is_text = head.find('\0') == npos;
   for (const auto& [offset, bytes, kind] : signatures) {
-    if (offset == anywhere ? is_text && find_word(head, bytes) != std::string_view::npos
+    if (offset == anywhere ? is_text && find_word(head, bytes) != npos
                            : offset < head.size() && head.substr(offset).starts_with(bytes)) {
       return kind;
     }

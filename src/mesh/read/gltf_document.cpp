@@ -119,7 +119,7 @@ std::string_view Document::load_uri(const Json& uri) {
     return entry->second;
   }
   const std::size_t start = find_word(text.substr(0, 256), ";base64,");
-  if (start == std::string_view::npos) uri.here().fail("a data URI must be in base64");
+  if (start == npos) uri.here().fail("a data URI must be in base64");
   text.remove_prefix(start + 8);
   std::string& bytes = loaded_[uri.here().place()];
   decode_base64(text, bytes);

@@ -53,8 +53,11 @@ class Obj {
     if (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
     line = trimmed(line);
     if (!line.ends_with('\\') || without_comment(line).size() < line.size()) return true;
-    // A Windows folder may end a line too.
-    if (starts_with_word(line, "mtllib") || starts_with_word(line, "usemtl")) return true;
+    // A Windows folder may end in that byte too, as may a name in Shift JIS.
+    if (starts_with_word(line, "mtllib") || starts_with_word(line, "usemtl") ||
+        (line.size() > 1 && (line[line.size() - 2] & 0x80) != 0)) {
+      return true;
+    }
     joined_ = line;
     while (joined_.ends_with('\\')) {
       joined_.back() = ' ';
@@ -73,7 +76,7 @@ class Obj {
       const std::string_view word = words.next();
       const std::size_t comment = word.find('#');
       if (const auto value = parse_number(word.substr(0, comment));
-          value && comment != std::string_view::npos && &x == &point.back()) {
+          value && comment != npos && &x == &point.back()) {
         x = *value;
       } else if (word.empty()) {
         input_.fail("a vertex needs three coordinates{}", input_.cut_short_hint());

@@ -18,7 +18,7 @@ struct Layout {
 Layout read_keyword(Input& input, Tokens& tokens) {
   Layout layout;
   const std::size_t at = find_word(tokens.line().peek(), "off");
-  if (at == std::string_view::npos) return layout;  // The keyword is optional.
+  if (at == npos) return layout;  // The keyword is optional.
   const std::string_view line = tokens.line().rest();
   const std::string prefix(line.substr(0, at));
   tokens.line() = Words(line.substr(at + 3));  // ModelNet joins the first count to it.

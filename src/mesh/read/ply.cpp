@@ -69,6 +69,8 @@ class Ply {
         elements_.back().count = tokens_.count("an element's count");
       } else if (is_word(keyword, "property")) {
         declare_property(tokens_.line());
+      } else if (starts_with_word(keyword, "property") || starts_with_word(keyword, "element")) {
+        input_.fail("expected a plain space after the keyword in {}", excerpt(keyword));
       } else if (parse_number(keyword)) {
         input_.fail("the data starts before 'end_header'");
       }

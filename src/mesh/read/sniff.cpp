@@ -16,7 +16,6 @@ namespace headrace::mesh {
 namespace {
 
 constexpr std::size_t head_bytes = 16384;
-constexpr auto npos = std::string_view::npos;
 
 bool holds(std::string_view text, std::string_view lower) { return find_word(text, lower) != npos; }
 
@@ -79,6 +78,7 @@ std::optional<Format> by_extension(std::string_view extension) {
   if (is_word(extension, ".obj")) return Format::obj;
   if (is_word(extension, ".ply")) return Format::ply;
   if (is_word(extension, ".off")) return Format::off;
+  if (is_word(extension, ".vtk")) return Format::legacy_vtk;
   if (is_one_of(extension, ".vtp .vtu")) return Format::xml_vtk;
   return std::nullopt;
 }
@@ -150,7 +150,8 @@ Format sniff(Input& input, const std::filesystem::path& path) {
   } else {
     if (holds(head, "outer loop")) return as_text(Format::ascii_stl);
     if (head.find("\nv ") != npos) return as_text(Format::obj);
-    if (format != Format::off && format != Format::ply && is_table_of_numbers(head)) {
+    if ((!format || format == Format::obj || format == Format::ascii_stl) &&
+        is_table_of_numbers(head)) {
       refuse("a table of numbers, such as a point cloud",
              "reconstruct a surface from it, as MeshLab can");
     }

@@ -29,7 +29,7 @@ bool is_padding(std::string_view bytes) {
 bool looks_like_facet(std::string_view facet) {
   if (facet.size() < stl_facet_bytes || is_padding(facet)) return false;
   if (std::all_of(facet.begin(), facet.end(), [](char c) { return c >= 0 && c < 127; }) &&
-      facet.find('\0') == std::string_view::npos) {
+      facet.find('\0') == npos) {
     return false;
   }
   for (int corner = 0; corner < 3; ++corner) {
@@ -156,8 +156,8 @@ class AsciiStl {
     const std::string_view rest = tokens_.line().rest();
     const std::size_t facet = find_word(rest, "facet normal ");
     const std::size_t solid = find_word(rest.substr(0, facet), "solid ");
-    tokens_.line() = Words(solid == std::string_view::npos ? "" : rest.substr(solid));
-    if (facet != std::string_view::npos || tokens_.line().empty()) return;
+    tokens_.line() = Words(solid == npos ? "" : rest.substr(solid));
+    if (facet != npos || tokens_.line().empty()) return;
     const std::string next_solid(trimmed(tokens_.line().rest().substr(5)));
     tokens_.skip_line();
     builder_.begin_part(next_solid);  // A part exists only once a facet follows.

@@ -82,7 +82,7 @@ class XmlVtk {
     const std::string_view tail =
         rest.substr(rest.size() - std::min<std::size_t>(rest.size(), 4096));
     input_.point_at(fmt::format("byte {}", input_.offset()));
-    if (has_appended_ && find_word(tail, "</vtkfile>") == std::string_view::npos) {
+    if (has_appended_ && find_word(tail, "</vtkfile>") == npos) {
       builder_.warn("there is no </VTKFile>, so the file may have been cut short");
     }
   }

@@ -12,8 +12,6 @@
 namespace headrace::mesh {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 /// The end of the plain number at `first`, or null. One too large is read as infinite.
 const char* plain_number(const char* first, const char* last, double& value) {
   const auto result = fast_float::from_chars(first, last, value);

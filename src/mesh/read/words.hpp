@@ -9,6 +9,8 @@
 
 namespace headrace::mesh {
 
+inline constexpr std::size_t npos = std::string_view::npos;
+
 /// Control codes count as spaces, which passes over padding and the Ctrl-Z of DOS.
 inline bool is_space(char c) { return static_cast<unsigned char>(c) <= ' '; }
 inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
