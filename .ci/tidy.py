@@ -17,7 +17,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-FOLDERS = ("include", "src", "cli", "python", "tests", "bench", "examples")
+FOLDERS = ("include", "src", "cli", "python", "tests", "bench", "examples", "fuzz")
 MOST_FILES_TOGETHER = 40
 
 # clang-tidy will not merely parse: it wants a check, and this one costs nothing.
@@ -51,6 +51,9 @@ def files_by_flags(build: Path) -> dict[Flags, list[Path]]:
             flags_by_file.setdefault(file, flags_of(entry["command"]))
     for file in ROOT.glob("examples/**/*.cpp"):
         flags_by_file.setdefault(file, ("-std=c++20", f"-I{ROOT / 'include'}"))
+    for file in ROOT.glob("fuzz/*.cpp"):
+        includes = (f"-I{ROOT / folder}" for folder in ("include", "src", "tests"))
+        flags_by_file.setdefault(file, ("-std=c++20", *includes))
 
     groups = defaultdict(list)
     for file, flags in sorted(flags_by_file.items()):

@@ -122,13 +122,14 @@ TEST_F(Formats, StripsAndCurvedCellsAreCut) {
   const std::string points = "0 0 0\n2 0 0\n0 2 0\n2 2 0\n";
   const std::string ply =
       "ply\nformat ascii 1.0\nelement vertex 4\nproperty int x\nproperty int y\nproperty int z\n"
-      "element tristrips 1\nproperty list int int vertex_indices\nend_header\n";
+      "element tristrips 1\nproperty list int int vertex_indices\nend_header\n" +
+      points;
   const std::string vtk = "# vtk DataFile Version 2.0\n\nASCII\nDATASET ";
+  const std::string polydata = vtk + "POLYDATA\nPOINTS 4 int\n" + points;
   const std::string grid =
       vtk + "UNSTRUCTURED_GRID\nPOINTS 9 int\n" + points + "1 0 0 2 1 0 1 2 0 0 1 0 1 1 0\n";
   for (const std::string& square :
-       {ply + points + "5 0 1 2 3 -1\n",
-        vtk + "POLYDATA\nPOINTS 4 int\n" + points + "TRIANGLE_STRIPS 1 5\n4 0 1 2 3\n",
+       {ply + "5 0 1 2 3 -1\n", polydata + "TRIANGLE_STRIPS 1 5\n4 0 1 2 3\n",
         grid + "CELLS 2 8\n4 0 1 2 3\n2 0 1\nCELL_TYPES 2\n8 3\n",
         grid + "CELLS 2 14\n6 0 1 2 4 8 7\n6 1 3 2 5 6 8\nCELL_TYPES 2\n22 22\n",
         grid + "CELLS 1 9\n8 0 1 3 2 4 5 6 7\nCELL_TYPES 1\n23\n",

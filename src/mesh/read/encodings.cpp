@@ -91,7 +91,7 @@ class Utf16Stream final : public Stream {
   /// 0 at the end.
   char32_t next_unit() {
     const std::string_view unit = input_.peek(2);
-    return unit.size() == 2 ? load<char16_t>(unit.data(), order_) : 0;
+    return unit.size() == 2 ? load<char16_t>(&unit[0], order_) : 0;
   }
 
   void convert_more() {
@@ -144,7 +144,7 @@ bool is_utf16(std::string_view head) {
     if (unit < '\t') return false;
     if (unit < 0x80) ++ascii;
   }
-  return units > 0 && (2 * ascii > units || load<char16_t>(head.data(), order) == 0xFEFF);
+  return units > 0 && (2 * ascii > units || load<char16_t>(&head[0], order) == 0xFEFF);
 }
 
 std::unique_ptr<Stream> from_utf16(Input input) {

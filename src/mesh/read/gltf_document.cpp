@@ -74,7 +74,7 @@ std::string_view Document::split_glb(std::string_view file) {
   if (length > file.size()) input_.fail_cut_short(fmt::format("byte {}", length));
   std::string_view json;
   for (std::string_view rest = file.substr(12); rest.size() >= 8 && !binary_chunk_;) {
-    const auto size = load<std::uint32_t>(rest.data());
+    const auto size = load<std::uint32_t>(&rest[0]);
     const std::string_view type = rest.substr(4, 4);
     if (size > rest.size() - 8) input_.fail_cut_short("the rest of a GLB chunk");
     if (type == "JSON") json = rest.substr(8, size);

@@ -69,6 +69,7 @@ bool Triangulator::is_ear(Index corner, double least_turn) {
       return false;
     }
     // Another visit to one of the ear's corners is in the way only if its edges enter the ear.
+    budget_ -= 8;
     for (const Index end : {p.before, p.after}) {
       const Corner& q = corners_[end];
       if (squared_distance(p, b) == 0 && turn(a, b, q) > 0 && turn(b, c, q) > 0) return false;

@@ -34,7 +34,7 @@ class Triangulator {
   /// The corners that were not convex, by x. Only these can lie within an ear.
   std::vector<Index> blockers_;
   /// A few seconds' worth for one file, and more for each corner, so only a tangle runs out.
-  std::int64_t budget_ = 500'000'000;
+  std::int64_t budget_ = 200'000'000;
 };
 
 }  // namespace headrace::mesh

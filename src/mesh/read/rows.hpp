@@ -29,7 +29,7 @@ class Rows {
     if (!order_) return tokens_.number(what);
     const std::string_view bytes = input_.take(size_of(type));
     if (bytes.size() < size_of(type)) input_.fail_cut_short(what);
-    return load(type, bytes.data(), *order_);
+    return load(type, &bytes[0], *order_);
   }
 
   std::int64_t integer(Scalar type, std::string_view what) {

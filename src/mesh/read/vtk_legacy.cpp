@@ -49,7 +49,9 @@ class LegacyVtk {
     if (free_text && !is_one_of(keyword, "field metadata") &&
         !parse_integer(tokens_.line().peek())) {
       skip_free_text();
-    } else if (is_word(keyword, "points")) {
+      return;
+    }
+    if (is_word(keyword, "points")) {
       const std::uint64_t count = tokens_.count("the number of points");
       builder_.expect(count, 0);
       piece_ = vtk::add_points(builder_, read_array(3 * count, read_type(), "a coordinate"));

@@ -84,11 +84,7 @@ bool Words::take_number(double& value) {
     at_ = stop;
     return true;
   }
-  const auto odd = parse_number(peek());
-  if (!odd) return false;
-  value = *odd;
-  next();
-  return true;
+  return take_if(parse_number(peek()), value);
 }
 
 bool Words::take_integer(std::int64_t& value) {
@@ -102,11 +98,7 @@ bool Words::take_integer(std::int64_t& value) {
     value = sum;
     return true;
   }
-  const auto odd = parse_integer(peek());
-  if (!odd) return false;
-  value = *odd;
-  next();
-  return true;
+  return take_if(parse_integer(peek()), value);
 }
 
 bool Tokens::advance() {

@@ -50,13 +50,13 @@ class Words {
   explicit Words(std::string_view text) : at_(text.data()), end_(text.data() + text.size()) {}
 
   bool empty() {
-    while (at_ != end_ && is_space(*at_)) ++at_;
+    skip_spaces();
     return at_ == end_;
   }
 
   /// Empty at the end.
   std::string_view next() {
-    empty();
+    skip_spaces();
     const char* start = at_;
     while (at_ != end_ && !is_space(*at_)) ++at_;
     return {start, at_};
@@ -64,7 +64,7 @@ class Words {
 
   std::string_view peek() const { return Words(*this).next(); }
   std::string_view rest() {
-    empty();
+    skip_spaces();
     return {at_, end_};
   }
 
@@ -73,6 +73,18 @@ class Words {
   bool take_integer(std::int64_t& value);
 
  private:
+  template <class T>
+  bool take_if(const std::optional<T>& parsed, T& value) {
+    if (!parsed) return false;
+    value = *parsed;
+    next();
+    return true;
+  }
+
+  void skip_spaces() {
+    while (at_ != end_ && is_space(*at_)) ++at_;
+  }
+
   const char* at_ = nullptr;
   const char* end_ = nullptr;
 };
