@@ -1,5 +1,6 @@
 #include "cpu/mesh_solid.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/fail.hpp"
@@ -31,8 +32,19 @@ void MeshSolid::measure(Precision precision, std::size_t count, Columns3 points,
   kernels_.measure_distance(tree(), precision, count, points, sdf, gradient);
 }
 
-bool MeshSolid::may_bury_faces() const {
-  return may_bury_faces_.get([&] { return mesh::pieces_may_overlap(mesh_); });
+double MeshSolid::tolerance() const {
+  const auto low = kernel::to_vec3(mesh_.info().bounds.low);
+  const auto high = kernel::to_vec3(mesh_.info().bounds.high);
+  const kernel::Vec3d far = max(-low, high);
+  // Most files hold single precision, so a face at 0.1 is not quite there.
+  return std::min(0x1p-23 * far[greatest_axis(far)], 1e-5 * length(high - low));
+}
+
+const std::vector<FaceState>& MeshSolid::states() const {
+  return states_.get([&]() -> std::vector<FaceState> {
+    if (!mesh_.info().closed || !mesh::pieces_may_overlap(mesh_)) return {};
+    return face_states(mesh_, inside_test(), tolerance());
+  });
 }
 
 bool MeshSolid::encloses_once() const {
@@ -43,8 +55,12 @@ const Region& MeshSolid::region() const {
   return region_.get([&] { return inside_test().region(); });
 }
 
-std::shared_ptr<const mesh::SurfaceTable> MeshSolid::surface(const std::vector<bool>& parts) const {
-  return surfaces_.get(parts, [&] { return mesh::SurfaceTable(mesh_, parts); });
+std::shared_ptr<const mesh::SurfaceTable> MeshSolid::surface(const std::vector<bool>& parts,
+                                                             std::optional<FaceState> state) const {
+  const auto is_wanted = [&, part_of = mesh_.face_parts()](std::size_t face) {
+    return (parts.empty() || parts[part_of[face]]) && (!state || states()[face] == *state);
+  };
+  return surfaces_.get({parts, state}, [&] { return mesh::SurfaceTable(mesh_, is_wanted); });
 }
 
 }  // namespace headrace::cpu

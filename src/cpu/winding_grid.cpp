@@ -26,10 +26,12 @@ WindingGrid::WindingGrid(const Kernels& kernels, std::vector<Surface> surfaces,
       surfaces_(std::move(surfaces)),
       grid_(bounds, cell_count_for(surfaces_[0].faces.size())),
       cells_(grid_.size()) {
+  std::vector<std::uint32_t> near;
   for (const auto& [tree, vertices, faces] : surfaces_) {
     for (std::size_t i = 0; i < faces.size(); ++i) {
       if (i % 16384 == 0) report_progress("indexing", static_cast<double>(i) / faces.size());
-      grid_.rasterize(mesh::triangle_of(vertices, faces[i]), cells_, crossed);
+      grid_.find_cells(mesh::triangle_of(vertices, faces[i]), near);
+      for (const std::uint32_t cell : near) cells_[cell] = crossed;
     }
   }
   // The outermost cells are outside, and keep their 0.

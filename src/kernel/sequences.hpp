@@ -30,15 +30,18 @@ HEADRACE_KERNEL Word reverse_bits(Word x) {
   return (x >> 16) | (x << 16);
 }
 
-/// Sobol's sequence under Owen's scrambling, done by hashing (Burley 2020): in each step below a
-/// bit depends only on lower bits, which are the more significant digits once reversed.
-/// No index is above `last`.
+/// The unscrambled point, with its bits reversed. That of a ^ b is that of a ^ that of b, which
+/// gives a run of points cheaply.
+HEADRACE_KERNEL std::uint32_t sobol_digits(const SobolAxis& axis, std::uint32_t index) {
+  std::uint32_t digits = 0;
+  for (int bit = 0; index != 0; ++bit, index >>= 1) digits ^= (index & 1) * axis.directions[bit];
+  return digits;
+}
+
+/// Owen's scrambling, done by hashing (Burley 2020): in each step a bit depends only on lower
+/// bits, which are the more significant digits once reversed.
 template <class Word>
-HEADRACE_KERNEL Word sobol(const SobolAxis& axis, Word index, std::uint32_t last) {
-  Word x(0U);
-  for (int bit = 0; last != 0; ++bit, last >>= 1, index = index >> 1) {
-    x = x ^ ((Word(0U) - (index & Word(1U))) & Word(axis.directions[bit]));
-  }
+HEADRACE_KERNEL Word scrambled(const SobolAxis& axis, Word x) {
   x = x ^ (x * Word(0x3D20ADEAU));
   x = x + Word(static_cast<std::uint32_t>(axis.scramble));
   x = x * Word(static_cast<std::uint32_t>(axis.scramble >> 32) | 1U);

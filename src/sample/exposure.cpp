@@ -6,19 +6,9 @@
 #include "shape/field.hpp"
 
 namespace headrace::sample {
-namespace {
 
-bool has_nothing_to_bury(const shape::Body& body) {
-  const shape::Leaf* leaf = body.lone_leaf();
-  if (leaf == nullptr) return false;
-  const shape::MeshLeaf* mesh = leaf->spec().mesh;
-  return mesh == nullptr || !mesh->airtight || !mesh->solid->mesh().info().closed ||
-         !mesh->solid->may_bury_faces();
-}
-
-}  // namespace
-
-Exposure::Exposure(const shape::Body& body) : body_(body), is_trivial_(has_nothing_to_bury(body)) {
+Exposure::Exposure(const shape::Body& body)
+    : body_(body), is_trivial_(body.lone_leaf() != nullptr) {
   if (is_trivial_) return;
   body.prepare();
   std::vector<shape::BoxHierarchy::Item> items;

@@ -56,7 +56,7 @@ void for_densities(const Face& face, std::size_t count, const PlaceOf& place_of,
   }
 }
 
-void find_peak(Face& face) {
+Face with_peak(Face face) {
   const bool varies = face.body->leaves()[face.leaf].varies();
   const double start = face.triangles ? 0.5 : 0;
   double least = HUGE_VAL;
@@ -68,6 +68,22 @@ void find_peak(Face& face) {
         least = std::min(least, density);
       });
   face.is_even = !varies && least == face.peak_density;
+  return face;
+}
+
+void add_mesh_faces(const shape::Body& body, std::uint32_t leaf, const std::vector<bool>& parts,
+                    std::vector<Face>& faces) {
+  const shape::MeshLeaf& mesh = *body.leaves()[leaf].spec().mesh;
+  const auto add = [&](std::optional<cpu::FaceState> state) {
+    auto triangles = mesh.solid->surface(parts, state);
+    if (triangles->area() == 0) return;
+    Face& face = faces.emplace_back(with_peak({&body, leaf, nullptr, std::move(triangles)}));
+    face.is_contested = state == cpu::FaceState::contested;
+    face.is_even = face.is_even && !face.is_contested;
+  };
+  if (!mesh.airtight || !mesh.solid->may_bury_faces()) return add(std::nullopt);
+  add(cpu::FaceState::exposed);
+  add(cpu::FaceState::contested);
 }
 
 }  // namespace
@@ -77,7 +93,10 @@ void Face::map(const shape::Rows& rows, Subset subset, Columns3 uniform, Columns
   const std::size_t count = subset.count;
   if (triangles) {
     cpu::kernels().sample_surface(triangles->view(), count, uniform, points, normals);
-    std::fill_n(density, count, triangles->area());
+    std::fill_n(density, count, 1.0);
+    if (is_contested)
+      body->leaves()[leaf].spec().mesh->solid->exposure(count, points, normals, density);
+    for (std::size_t i = 0; i < count; ++i) density[i] *= triangles->area();
   } else {
     cpu::Scratch scratch;
     const std::size_t own = Patch::variables.size();
@@ -127,17 +146,16 @@ std::vector<Face> faces_of(const shape::Body& body, const std::vector<std::strin
     const auto chosen_count = std::ranges::count(chosen, true);
     if (spec.mesh != nullptr && chosen_count > 0) {
       if (chosen_count == std::ssize(chosen)) chosen.clear();
-      auto triangles = spec.mesh->solid->surface(chosen);
-      if (triangles->area() > 0) faces.push_back({&body, leaf, nullptr, std::move(triangles)});
+      add_mesh_faces(body, leaf, chosen, faces);
     }
     for (std::size_t i = 0; i < chosen.size() && spec.primitive != nullptr; ++i) {
       if (!chosen[i]) continue;
       auto& tape = tapes[&spec.primitive->patches[i]];
       if (!tape) tape = compile(spec.primitive->patches[i], body.space());
-      faces.push_back({&body, leaf, tape});
+      faces.push_back(with_peak({&body, leaf, tape}));
     }
   }
-  std::ranges::for_each(faces, find_peak);
+
   std::erase_if(faces, [](const Face& face) { return face.peak_density == 0; });
   return faces;
 }

@@ -26,7 +26,7 @@ double Plan::rough_share() const {
 /// is read from the spread among differently scrambled copies.
 double Plan::precise_share() const {
   constexpr std::size_t copies = 8;
-  constexpr double wanted_error = 7e-4;
+
   constexpr double most_candidates = 0x1p27;
   std::vector<cpu::UniformStream> streams;
   streams.reserve(copies);
@@ -45,6 +45,8 @@ double Plan::precise_share() const {
     for (const std::size_t count : kept) squares += std::pow(count - total / copies, 2);
     const auto tried = static_cast<double>(blocks * copies * block_size);
     const double error = std::sqrt(squares * copies / (copies - 1));
+    // While it is cheap, the margin is wider than the promise of 0.5% needs.
+    const double wanted_error = tried < 0x1p20 ? 7e-4 : 12e-4;
     // With few points kept, the copies may agree by chance.
     const bool is_settled = total >= 4096 && error <= wanted_error * total;
     const bool is_hopeless = total + 2 < tried * least_share;

@@ -33,7 +33,7 @@ class Plan {
  protected:
   /// From one block of candidates.
   double rough_share() const;
-  /// With a standard error below 0.07% of it, unless it is tiny.
+  /// With a standard error of about 0.1% of it, unless it is tiny.
   double precise_share() const;
 
   double measure_ = 0;

@@ -94,10 +94,7 @@ void Body::find_tolerance() {
     if (leaf.outline().diagonal() > 0) smallest = std::min(smallest, leaf.outline().diagonal());
     magnitude = std::max(magnitude, leaf.outline().magnitude());
     if (const MeshLeaf* mesh = leaf.spec().mesh) {
-      // Most files hold single precision, so a face at 0.1 is not quite there.
-      const Box own = Box::of(mesh->solid->mesh().info().bounds);
-      const double rounding = std::min(0x1p-23 * own.magnitude(), 1e-5 * own.diagonal());
-      tolerance_ = std::max(tolerance_, rounding * leaf.scale());
+      tolerance_ = std::max(tolerance_, mesh->solid->tolerance() * leaf.scale());
     }
   }
   tolerance_ = std::max(

@@ -14,7 +14,9 @@ namespace headrace::kernel {
 
 __global__ void draw(SobolAxis sobol_axis, HaltonAxis halton_axis, double* out) {
   const auto bits = philox<std::uint32_t>({{threadIdx.x, 0, 0, 0}}, 1);
-  out[0] = gaussian_pair(to_unit(bits.word[0]), to_unit(sobol(sobol_axis, threadIdx.x, 1023U))).x;
+  out[0] = gaussian_pair(to_unit(bits.word[0]),
+                         to_unit(scrambled(sobol_axis, sobol_digits(sobol_axis, threadIdx.x))))
+               .x;
   out[1] = halton(halton_axis, to_double(threadIdx.x), 1023.0);
 }
 

@@ -116,6 +116,23 @@ TEST(MeshSampling, OverlappingShellsAreTheirUnion) {
   EXPECT_NEAR(volume_of(shape), 1.875, 0.005);
   EXPECT_NEAR(surface_of(shape), 10.5, 0.03);
   EXPECT_THAT(inside(shape, {{0.7, 0.7, 0.7}, {1.2, 0.2, 0.2}}), testing::ElementsAre(true, false));
+  EXPECT_NEAR(sdf_at(shape, {{0.7, 0.7, 0.7}})[0], 0.2, 1e-15);
+  const Shape flush = solid(joined(box_mesh(), box_mesh({0.5, 0, 0}, {1.5, 1, 1})));
+  EXPECT_NEAR(surface_of(flush), 8, 0.04);
+}
+
+TEST(MeshSampling, AHollowMeshHasExactMeasuresAndNormalsIntoItsCavity) {
+  MeshArrays cavity = box_mesh({1, 1, 1}, {2, 2, 2});
+  for (Face& face : cavity.faces) std::swap(face[0], face[1]);
+  const Shape shape = solid(joined(box_mesh({0, 0, 0}, {3, 3, 3}), cavity));
+  EXPECT_DOUBLE_EQ(volume_of(shape), 26);
+  EXPECT_DOUBLE_EQ(surface_of(shape), 60);
+  const Batch wall = sample_boundary(shape, 50, {.criteria = Expr::parse("x == 1")});
+  EXPECT_THAT(column(wall, "normal_x"), testing::Each(1));
+  // Wound like its container, the inner shell is buried in it.
+  EXPECT_DOUBLE_EQ(
+      surface_of(solid(joined(box_mesh({0, 0, 0}, {3, 3, 3}), box_mesh({1, 1, 1}, {2, 2, 2})))),
+      54);
 }
 
 TEST(MeshSampling, AcrossHolesTheSignIsTheWindingNumbers) {

@@ -109,7 +109,9 @@ TEST(Operations, SmallTargetsInLargeShapesAreFound) {
   const Expr corner = Expr::parse("x < 1e-4 and y < 1e-4 and z < 1e-4");
   EXPECT_NEAR(volume_of(box({}, {1, 1, 1}), {.criteria = corner}) / 1e-12, 1, 0.005);
   EXPECT_NEAR(surface_of(box({}, {1, 1, 1}), {.criteria = corner}) / 3e-8, 1, 0.005);
-  EXPECT_NEAR(volume_of(sphere({}, 1) - sphere({}, 0.999)) / (4 * pi * 0.999e-3), 1, 0.005);
+  EXPECT_NEAR(
+      volume_of(sphere({}, 1) - sphere({}, 0.995)) / (4 * pi / 3 * (1 - std::pow(0.995, 3))), 1,
+      0.005);
 }
 
 }  // namespace

@@ -22,13 +22,16 @@ inline void random(std::uint64_t key, std::uint32_t group, std::uint64_t first, 
 
 inline void sobol(const kernel::SobolAxis& axis, std::uint64_t first, std::size_t count,
                   double* column) {
-  for (std::size_t row = 0; row < count; row += width) {
-    const std::uint64_t index = first + row;
-    const auto last = static_cast<std::uint32_t>(index + width - 1);
+  const Words of_lanes = each_lane<std::uint32_t>(
+      Words::iota(), [&](std::uint32_t lane) { return kernel::sobol_digits(axis, lane); });
+  std::uint32_t of_vector = 0;
+  for (std::uint64_t index = first, before = 0; index < first + count;
+       before = index, index += width) {
+    of_vector ^= kernel::sobol_digits(axis, index ^ before);
     // The sequence has 2^32 points. Each further lap is shifted by another mask.
     const Words lap((index >> 32) * 0x9E3779B9U);
-    kernel::to_unit(kernel::sobol(axis, Words(index) + Words::iota(), last) ^ lap)
-        .store(column + row);
+    kernel::to_unit(scrambled(axis, of_lanes ^ Words(of_vector)) ^ lap)
+        .store(column + (index - first));
   }
 }
 

@@ -56,15 +56,16 @@ CellGrid::CellGrid(const Bounds& bounds, double cell_count) {
   stride = {static_cast<std::size_t>(dims[1]) * dims[2], static_cast<std::size_t>(dims[2]), 1};
 }
 
-void CellGrid::rasterize(const Triangle& triangle, std::span<std::int8_t> cells,
-                         std::int8_t mark) const {
+void CellGrid::find_cells(const Triangle& triangle, std::vector<std::uint32_t>& cells) const {
+  cells.clear();
   const Triangle t{position_of(triangle[0]), position_of(triangle[1]), position_of(triangle[2])};
   const Vec3d low = min(t[0], min(t[1], t[2]));
   const Vec3d high = max(t[0], max(t[1], t[2]));
   if (const Vec3d sides = high - low; std::max({sides.x, sides.y, sides.z}) < 0.9) {
     for (const int x : {first_cell(low.x), last_cell(high.x)}) {
       for (const int y : {first_cell(low.y), last_cell(high.y)}) {
-        cells[index(x, y, first_cell(low.z))] = cells[index(x, y, last_cell(high.z))] = mark;
+        cells.push_back(index(x, y, first_cell(low.z)));
+        cells.push_back(index(x, y, last_cell(high.z)));
       }
     }
     return;
@@ -89,7 +90,7 @@ void CellGrid::rasterize(const Triangle& triangle, std::span<std::int8_t> cells,
       const int first = first_cell(std::max(strip.low[w], level + bottom - rise));
       const int last = last_cell(std::min(strip.high[w], level + top + rise));
       for (int layer = first; layer <= last; ++layer) {
-        cells[row * stride[u] + column * stride[v] + layer * stride[w]] = mark;
+        cells.push_back(row * stride[u] + column * stride[v] + layer * stride[w]);
       }
     }
   }

@@ -2,7 +2,7 @@
 
 #include <array>
 #include <cstdint>
-#include <span>
+#include <vector>
 
 #include "headrace/bounds.hpp"
 #include "mesh/index/triangles.hpp"
@@ -29,8 +29,8 @@ struct CellGrid {
     return index(cell.x, cell.y, cell.z);
   }
 
-  /// Sets `cells` to `mark` wherever the triangle comes near, and in a few cells beside those.
-  void rasterize(const Triangle& triangle, std::span<std::int8_t> cells, std::int8_t mark) const;
+  /// Sets `cells` to those that the triangle comes near, and a few beside them. Some may repeat.
+  void find_cells(const Triangle& triangle, std::vector<std::uint32_t>& cells) const;
 
   kernel::Vec3d origin{};
   double cell_size = 0;

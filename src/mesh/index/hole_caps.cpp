@@ -1,6 +1,7 @@
 #include "mesh/index/hole_caps.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "kernel/solid_angle.hpp"
@@ -17,7 +18,7 @@ HoleCaps::HoleCaps(const Mesh& mesh) {
   Pieces rims(mesh.vertices().size());
   for (const OpenEdge& edge : edges) rims.join(edge.from, edge.to);
 
-  // Each rim is closed by a fan from its middle.
+  // Each rim is closed by a fan: from its middle or, to save triangles if it is short, a corner.
   struct Middle {
     Vec3d point{};
     double count = 0;
@@ -29,7 +30,10 @@ HoleCaps::HoleCaps(const Mesh& mesh) {
   }
   for (const OpenEdge& edge : edges) {
     const auto first = static_cast<std::uint32_t>(vertices_.size());
-    const Vec3d& apex = middles[rims.root(edge.from)].point;
+    const std::uint32_t corner = rims.root(edge.from);
+    const bool is_short = middles[corner].count <= 5;
+    if (is_short && (edge.from == corner || edge.to == corner)) continue;
+    const Vec3d apex = is_short ? to_vec3(mesh.vertices()[corner]) : middles[corner].point;
     vertices_.insert(vertices_.end(), {mesh.vertices()[edge.to], mesh.vertices()[edge.from],
                                        Point{apex.x, apex.y, apex.z}});
     faces_.insert(faces_.end(), edge.count, Face{first, first + 1, first + 2});
@@ -71,7 +75,12 @@ void HoleCaps::add_cluster(std::span<Face> faces) {
   clusters_[index].next = static_cast<std::uint32_t>(clusters_.size());
 }
 
-double HoleCaps::winding_number(const Vec3d& point) const {
+bool HoleCaps::winds_less_than(double limit, const Vec3d& point) const {
+  const double rough = winding_number(point, 0.25);
+  return (std::abs(rough - limit) > 0.25 ? rough : winding_number(point, 0.01)) < limit;
+}
+
+double HoleCaps::winding_number(const Vec3d& point, double coarseness) const {
   double sum = 0;
   for (std::uint32_t i = 0; i < clusters_.size();) {
     const Cluster& cluster = clusters_[i];
@@ -80,7 +89,7 @@ double HoleCaps::winding_number(const Vec3d& point) const {
     // clusters that are mostly empty, as those of small holes are, may be taken whole from nearer.
     const double squared = dot(offset, offset);
     const double ratio = cluster.radius * cluster.radius / squared;
-    if (ratio < 0.3 && cluster.area * ratio < 0.01 * squared) {
+    if (ratio < 0.3 + coarseness && cluster.area * ratio < coarseness * squared) {
       sum += kernel::winding_of_speck(offset, cluster.area_vector);
       i = cluster.next;
     } else if (cluster.next == ++i) {
@@ -99,7 +108,7 @@ bool HoleCaps::may_reach_half(const Vec3d& centre, double radius) const {
     // A cap that is a mere line, as at a T-junction, is seen only from within rounding of it.
     const bool is_line = cluster.area <= 1e-12 * cluster.radius * cluster.radius;
     const double bound = is_line ? 0 : cluster.area / (4 * kernel::pi * gap * gap);
-    if (bound < 0.02 || cluster.next == i + 1) {
+    if (bound < 0.008 || cluster.next == i + 1) {
       most += bound;
       i = cluster.next;
     } else {

@@ -19,8 +19,8 @@ class HoleCaps {
   std::span<const Point> vertices() const { return vertices_; }
   std::span<const Face> faces() const { return faces_; }
 
-  /// Exact for near caps, and within a few per cent of their share for distant ones.
-  double winding_number(const kernel::Vec3d& point) const;
+  /// Whether the caps' winding number is below `limit`. Near the limit it is found to about 0.002.
+  bool winds_less_than(double limit, const kernel::Vec3d& point) const;
   /// False only if the winding number is less than a half in size throughout the ball.
   bool may_reach_half(const kernel::Vec3d& centre, double radius) const;
 
@@ -36,6 +36,7 @@ class HoleCaps {
     std::uint32_t next;
   };
 
+  double winding_number(const kernel::Vec3d& point, double coarseness) const;
   void add_cluster(std::span<Face> faces);
 
   std::vector<Point> vertices_;

@@ -7,10 +7,7 @@ namespace headrace::mesh {
 bool pieces_may_overlap(const Mesh& mesh) {
   const auto vertices = mesh.vertices();
   Pieces pieces(vertices.size());
-  for (const Face& face : mesh.faces()) {
-    pieces.join(face[0], face[1]);
-    pieces.join(face[0], face[2]);
-  }
+  for (const Face& face : mesh.faces()) pieces.join(face);
   std::vector<Bounds> boxes;
   std::vector<std::uint32_t> box_of_root(vertices.size());
   for (std::uint32_t i = 0; i < vertices.size(); ++i) {

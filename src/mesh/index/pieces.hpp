@@ -26,6 +26,11 @@ class Pieces {
     parent_[a < b ? b : a] = a < b ? a : b;
   }
 
+  void join(const Face& face) {
+    join(face[0], face[1]);
+    join(face[0], face[2]);
+  }
+
  private:
   std::vector<std::uint32_t> parent_;
 };

@@ -27,17 +27,17 @@ Entry entry_of(std::span<const Point> vertices, const Face& face, std::uint32_t 
 
 }  // namespace
 
-SurfaceTable::SurfaceTable(Mesh mesh, const std::vector<bool>& parts) : mesh_(std::move(mesh)) {
+SurfaceTable::SurfaceTable(Mesh mesh, const std::function<bool(std::size_t face)>& is_wanted)
+    : mesh_(std::move(mesh)) {
   const auto faces = mesh_.faces();
   const auto vertices = mesh_.vertices();
-  const auto face_parts = mesh_.face_parts();
 
   Buffer<double> areas(faces.size());
   long double total = 0;
   const Buffer<std::uint32_t> order =
       spatial_order(faces.size(), mesh_.info().bounds, [&](std::size_t i) {
         const Triangle triangle = triangle_of(vertices, faces[i]);
-        areas[i] = parts.empty() || parts[face_parts[i]] ? length(area_vector(triangle)) : 0;
+        areas[i] = is_wanted(i) ? length(area_vector(triangle)) : 0;
         total += areas[i];
         return centroid(triangle);
       });

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <vector>
+#include <functional>
 
 #include "base/memory.hpp"
 #include "headrace/mesh.hpp"
@@ -12,8 +12,7 @@ namespace headrace::mesh {
 /// well-spread sequence of picks is also well spread over the surface.
 class SurfaceTable {
  public:
-  /// Takes the faces of the parts that are marked in `parts`, or all faces if it is empty.
-  SurfaceTable(Mesh mesh, const std::vector<bool>& parts);
+  SurfaceTable(Mesh mesh, const std::function<bool(std::size_t face)>& is_wanted);
 
   double area() const { return area_; }
   /// The entries that numbers from `low` to `high`, within (0, 1), pick.
