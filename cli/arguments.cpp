@@ -49,6 +49,21 @@ std::uint64_t parse_seed(std::string_view option, const std::string& text) {
   return *seed;
 }
 
+std::vector<std::string> with_numbers_joined(const std::vector<std::string>& words,
+                                             std::string_view option) {
+  std::vector<std::string> result;
+  bool joining = false;
+  for (const std::string& word : words) {
+    if (joining && read_whole<double>(word)) {
+      result.back().append(result.back() == option ? "=" : " ").append(word);
+    } else {
+      joining = word.substr(0, word.find('=')) == option;
+      result.push_back(word);
+    }
+  }
+  return result;
+}
+
 CLI::Option* add_value(CLI::App& command, const std::string& name, const std::string& value_name,
                        const std::string& help,
                        const std::function<void(const std::string&)>& take) {

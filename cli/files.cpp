@@ -43,6 +43,11 @@ class HeldSignals {
 }  // namespace
 
 Input load_input(const std::filesystem::path& path, const MeshOptions& options) {
+  if (is_shape_file(path)) {
+    const ShapeFile file = read_shape(path, options);
+    for (const std::string& warning : file.warnings) print_warning(warning);
+    return {file.shape, std::nullopt, file.meshes};
+  }
   const Mesh mesh = Mesh::from_file(path, options);
   for (const std::string& warning : mesh.warnings()) print_warning(about(path, warning));
   return {tessellation(mesh), mesh.info()};

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "headrace/headrace.hpp"
 #include "terminal.hpp"
@@ -10,7 +12,10 @@ namespace headrace::cli {
 
 struct Input {
   Shape shape;
-  MeshInfo info;
+  /// Absent for a shape in YAML.
+  std::optional<MeshInfo> mesh_info;
+  /// The meshes that a shape in YAML names.
+  std::vector<std::filesystem::path> other_files{};
 };
 
 /// Reads what a user named as an input, and prints its warnings.

@@ -25,30 +25,58 @@ std::string field(std::string_view name, const std::vector<std::string>& values)
   return lines;
 }
 
-std::string to_text(const MeshInfo& info) {
-  std::vector<std::string> bounds(3);
-  for (int axis = 0; axis < 3; ++axis) {
-    bounds[axis] = fmt::format("{} from {:.7g} to {:.7g}", "xyz"[axis], info.bounds.low[axis],
-                               info.bounds.high[axis]);
+std::string measure_field(std::string_view name, std::optional<double> value) {
+  return field(name, {value ? fmt::format("{:.7g}", *value) : "none"});
+}
+
+std::string range_text(std::string_view name, double low, double high) {
+  return fmt::format("{} from {:.7g} to {:.7g}", name, low + 0.0, high + 0.0);
+}
+
+std::string bounds_field(const Bounds& bounds, int dims) {
+  std::vector<std::string> lines(dims);
+  for (int axis = 0; axis < dims; ++axis) {
+    lines[axis] = range_text({&"xyz"[axis], 1}, bounds.low[axis], bounds.high[axis]);
   }
+  return field("bounds", lines);
+}
+
+std::string group_text(const Parameterization::Group& group) {
+  const std::string names = fmt::to_string(fmt::join(group.names, ", "));
+  const std::vector<double>& values = *group.values;
+  if (group.is_range) return range_text(names, values[0], values[1]);
+  if (group.rows() == 1) return fmt::format("{} = {:.7g}", names, fmt::join(values, ", "));
+  return fmt::format("{} from a table of {} rows", names, group.rows());
+}
+
+std::string to_text(const ShapeInfo& info) {
+  std::vector<std::string> parameters;
+  for (const auto& group : info.parameters.groups()) parameters.push_back(group_text(group));
+  return field("dims", {fmt::to_string(info.dims)}) + measure_field("area", info.area) +
+         measure_field("volume", info.volume) + bounds_field(info.bounds, info.dims) +
+         field("parts", info.parts) + field("parameters", parameters);
+}
+
+std::string to_text(const MeshInfo& info) {
   std::vector<std::string> repairs;
   repairs.reserve(info.repairs.size());
   for (const Repair& repair : info.repairs) {
     repairs.push_back(fmt::format("{}: {}", repair.kind, repair.count));
   }
   return field("triangles", {fmt::to_string(info.triangles)}) +
-         field("vertices", {fmt::to_string(info.vertices)}) +
-         field("area", {fmt::format("{:.7g}", info.area)}) +
-         field("volume", {info.volume ? fmt::format("{:.7g}", *info.volume) : "none"}) +
-         field("closed", {info.closed ? "yes" : "no"}) + field("bounds", bounds) +
-         field("parts", info.parts) + field("repairs", repairs);
+         field("vertices", {fmt::to_string(info.vertices)}) + measure_field("area", info.area) +
+         measure_field("volume", info.volume) + field("closed", {info.closed ? "yes" : "no"}) +
+         bounds_field(info.bounds, 3) + field("parts", info.parts) + field("repairs", repairs);
 }
 
 Status run_info(const InfoRequest& request) {
   ProgressBar bar(std::filesystem::path(request.input).filename().string());
   const Watcher watcher(std::bind_front(&ProgressBar::update, &bar));
-  const MeshInfo info = load_input(request.input, request.mesh).info;
-  print_result(request.json ? to_json(info) + '\n' : to_text(info));
+  const auto text_of = [&](const auto& info) {
+    return request.json ? to_json(info) + '\n' : to_text(info);
+  };
+  const Input input = load_input(request.input, request.mesh);
+  print_result(input.mesh_info ? text_of(*input.mesh_info) : text_of(describe(input.shape)));
   return Status::success;
 }
 
@@ -56,12 +84,15 @@ Status run_info(const InfoRequest& request) {
 
 Action define_info(CLI::App& command) {
   const auto request = std::make_shared<InfoRequest>();
-  command.description("Describe a mesh: its size, area, volume, parts and repairs.");
-  command.add_option("FILE", request->input, "A mesh file")->option_text(" ")->required();
+  command.description("Describe a mesh or a shape: its area, volume, bounds and parts.");
+  command.add_option("FILE", request->input, "A mesh, or a shape in YAML")
+      ->option_text(" ")
+      ->required();
   command.add_flag("--json", request->json, "Print one JSON object, for scripts");
   add_no_repair(command, request->mesh);
   command.footer(R"(Examples:
   headrace info pump.stl
+  headrace info heat_sink.yaml
   headrace info pump.stl --json | jq .volume)");
   return [request] { return run_info(*request); };
 }

@@ -4,6 +4,7 @@
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
+#include "arguments.hpp"
 #include "commands.hpp"
 #include "headrace/runtime.hpp"
 #include "terminal.hpp"
@@ -38,7 +39,8 @@ Status run(int argc, char** argv) {
   app.footer(footer);
 
   try {
-    app.parse(argc, argv);
+    const auto words = with_numbers_joined({argv + std::min(argc, 1), argv + argc}, "--bounds");
+    app.parse(std::vector(words.rbegin(), words.rend()));  // CLI11 reads from the back.
     if (app.get_subcommands().empty()) {
       std::fputs(app.help().c_str(), stderr);
       return Status::bad_usage;

@@ -63,6 +63,8 @@ std::optional<std::pair<dev_t, ino_t>> identity_of(const fs::path& path) {
   return std::pair{status.st_dev, status.st_ino};
 }
 
+}  // namespace
+
 void require_inputs_spared(const std::vector<std::string>& inputs,
                            const std::vector<fs::path>& outputs) {
   std::map<std::pair<dev_t, ino_t>, std::string> input_with;
@@ -76,8 +78,6 @@ void require_inputs_spared(const std::vector<std::string>& inputs,
     }
   }
 }
-
-}  // namespace
 
 std::vector<fs::path> plan_outputs(const std::vector<std::string>& inputs, const fs::path& output,
                                    const std::optional<std::string>& format) {

@@ -15,4 +15,8 @@ std::vector<std::filesystem::path> plan_outputs(const std::vector<std::string>& 
                                                 const std::filesystem::path& output,
                                                 const std::optional<std::string>& format);
 
+/// Throws UsageError if an output is the same file as an input.
+void require_inputs_spared(const std::vector<std::string>& inputs,
+                           const std::vector<std::filesystem::path>& outputs);
+
 }  // namespace headrace::cli

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 #include <memory>
+#include <sstream>
 
 #include <fmt/format.h>
 
@@ -18,6 +20,7 @@ constexpr const char* sample_footer = R"(Columns:
   --surface                 x y z, normal_x normal_y normal_z, area
   --interior, --exterior    x y z, sdf, sdf__x sdf__y sdf__z, area
   --near-surface            x y z, sdf, sdf__x sdf__y sdf__z
+A 1-D or 2-D shape has fewer columns, and each parameter adds one.
 sdf is positive inside. area is each point's share of the area or volume sampled.
 
 Examples:
@@ -25,6 +28,7 @@ Examples:
   headrace sample pump.stl --interior 50000 -o look.png
   headrace sample pump.stl --surface 5000 --part inlet --part outlet -o ends.vtp
   headrace sample wing.obj --exterior 1e6 --bounds -2 -1 -1 6 1 1 -o air.npz
+  headrace sample heat_sink.yaml --surface 5000 --where 'z > 0' -o top.csv
   headrace sample scans/*.obj --near-surface 250000 --sigma 0.01 -o points/)";
 
 enum class Region : std::uint8_t { surface, interior, exterior, near_surface };
@@ -50,6 +54,8 @@ struct SampleRequest {
   std::vector<RegionOption> regions;
   std::int64_t count = 0;
   std::optional<Bounds> bounds;
+  int bounds_dims = 0;
+  std::optional<Expr> where;
   std::vector<std::string> parts;
   std::optional<double> sigma;
   Sequence sequence = Sequence::random;
@@ -58,19 +64,27 @@ struct SampleRequest {
   MeshOptions mesh;
 };
 
-Bounds parse_bounds(const std::vector<std::string>& texts) {
-  Bounds bounds;
-  for (int axis = 0; axis < 3; ++axis) {
+constexpr std::array<const char*, 3> bounds_forms{"XMIN XMAX", "XMIN YMIN XMAX YMAX",
+                                                  "XMIN YMIN ZMIN XMAX YMAX ZMAX"};
+
+void parse_bounds(const std::string& words, SampleRequest& request) {
+  std::istringstream stream(words);
+  const std::vector<std::string> texts(std::istream_iterator<std::string>(stream), {});
+  if (texts.size() != 2 && texts.size() != 4 && texts.size() != 6) {
+    throw UsageError(fmt::format("--bounds needs {}, or 4 numbers in 2-D and 2 in 1-D, not '{}'",
+                                 bounds_forms[2], words));
+  }
+  const int dims = request.bounds_dims = static_cast<int>(texts.size() / 2);
+  Bounds& bounds = request.bounds.emplace();
+  for (int axis = 0; axis < dims; ++axis) {
     bounds.low[axis] = parse_number("--bounds", texts[axis]);
-    bounds.high[axis] = parse_number("--bounds", texts[3 + axis]);
+    bounds.high[axis] = parse_number("--bounds", texts[dims + axis]);
     if (bounds.low[axis] >= bounds.high[axis]) {
       throw UsageError(fmt::format(
-          "--bounds has {} running from {} to {}; give the low corner and then the high one: "
-          "XMIN YMIN ZMIN XMAX YMAX ZMAX",
-          "xyz"[axis], texts[axis], texts[3 + axis]));
+          "--bounds has {} running from {} to {}; give the low corner and then the high one: {}",
+          "xyz"[axis], texts[axis], texts[dims + axis], bounds_forms[dims - 1]));
     }
   }
-  return bounds;
 }
 
 void check_options_apply(const SampleRequest& request) {
@@ -91,7 +105,12 @@ void check_options_apply(const SampleRequest& request) {
 }
 
 Batch draw_points(const Shape& shape, const SampleRequest& request) {
+  if (request.bounds && request.bounds_dims != shape.dims()) {
+    throw InvalidInput(fmt::format("the shape is {}-D, so --bounds needs {}", shape.dims(),
+                                   bounds_forms[shape.dims() - 1]));
+  }
   const auto with_shared = [&](auto options) {
+    options.criteria = request.where;
     options.seed = request.seed;
     options.sequence = request.sequence;
     options.dtype = request.dtype;
@@ -117,7 +136,8 @@ void sample_one(const SampleRequest& request, const std::filesystem::path& input
   check_save_path(output);
   ProgressBar bar(label);
   const Watcher watcher(std::bind_front(&ProgressBar::update, &bar));
-  const Shape shape = load_input(input, request.mesh).shape;
+  const auto [shape, mesh_info, other_files] = load_input(input, request.mesh);
+  require_inputs_spared({other_files.begin(), other_files.end()}, {output});
   save_output(draw_points(shape, request), output, {.shape = shape}, bar);
   if (stderr_is_terminal()) {
     print_note(fmt::format("{}: {} points", output.string(), fmt::group_digits(request.count)));
@@ -159,14 +179,15 @@ void add_region_options(CLI::App& command, SampleRequest& request) {
 }
 
 void add_where_options(CLI::App& command, SampleRequest& request) {
-  command
-      .add_option_function<std::vector<std::string>>(
-          "--bounds", [&](const auto& texts) { request.bounds = parse_bounds(texts); },
-          "The box for --interior or --exterior (default: the shape's own)")
-      ->type_size(6)  // Unlike expected(6), this takes "-.5" for a number.
-      ->expected(1)
-      ->allow_extra_args(false)
-      ->option_text("XMIN YMIN ZMIN XMAX YMAX ZMAX");
+  add_value(command, "--bounds", "LOW... HIGH...",
+            "Corners of the box for --interior or --exterior (default: the shape's own)",
+            [&](const std::string& words) { parse_bounds(words, request); });
+  add_value(
+      command, "--where", "EXPR", "Only points where this holds, such as 'x > 0 and y < 1'",
+      [&](const std::string& text) {
+        if (request.where.emplace(Expr::parse(text)).is_condition()) return;
+        throw UsageError(fmt::format("--where needs a condition, such as 'x > 0', not '{}'", text));
+      });
   command
       .add_option("--part", request.parts,
                   "Only this part of the surface; may be repeated. 'info' lists them")
@@ -199,9 +220,11 @@ void add_how_options(CLI::App& command, SampleRequest& request) {
 
 Action define_sample(CLI::App& command) {
   const auto request = std::make_shared<SampleRequest>();
-  command.description("Draw points on, inside or around meshes, and save them.");
+  command.description("Draw points on, inside or around meshes and shapes, and save them.");
   command.footer(sample_footer);
-  command.add_option("INPUT", request->inputs, "Mesh files")->option_text("...")->required();
+  command.add_option("INPUT", request->inputs, "Meshes, or shapes in YAML")
+      ->option_text("...")
+      ->required();
   command
       .add_option("-o,--output", request->output,
                   "A .npz, .vtp, .csv, .ply or .png file, or a folder for many inputs")

@@ -61,3 +61,11 @@ foreach(name expat lz4 lzma)
   list(APPEND HEADRACE_VTK_LIBRARIES ${HEADRACE_${name}_LIBRARY})
   list(APPEND HEADRACE_VTK_INCLUDE_DIRS ${HEADRACE_${name}_INCLUDE_DIR})
 endforeach()
+
+# Not every system has libyaml at run time, so its static library is preferred. It too is linked by
+# path.
+find_path(HEADRACE_yaml_INCLUDE_DIR yaml.h)
+find_library(HEADRACE_yaml_LIBRARY NAMES libyaml.a yaml)
+if(NOT HEADRACE_yaml_INCLUDE_DIR OR NOT HEADRACE_yaml_LIBRARY)
+  message(FATAL_ERROR "libyaml is missing; on Debian or Ubuntu, install libyaml-dev")
+endif()

@@ -1,4 +1,4 @@
-# libFuzzer targets, for the preset `fuzz`. They link the parsing layers alone, which spares
+# libFuzzer targets, for the preset `fuzz`. Most link the parsing layers alone, which spares
 # building the kernels under the sanitizers.
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS
@@ -35,3 +35,17 @@ endfunction()
 
 file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/empty)
 headrace_fuzzers(mesh_fuzzer.cpp stl obj ply off vtk vtp gltf any stored)
+
+file(GLOB formulas CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/expr/*.cpp)
+headrace_fuzzers(expression_fuzzer.cpp expression)
+target_sources(expression_fuzzer PRIVATE ${formulas})
+
+# Building a shape takes the whole library. These copies of its readers come first in the link, and
+# give the fuzzer their coverage.
+file(GLOB readers CONFIGURE_DEPENDS
+  ${PROJECT_SOURCE_DIR}/src/config/*.cpp ${PROJECT_SOURCE_DIR}/src/recipe/*.cpp)
+headrace_fuzzers(shape_fuzzer.cpp shape)
+target_sources(shape_fuzzer PRIVATE ${readers})
+target_include_directories(shape_fuzzer SYSTEM PRIVATE ${HEADRACE_yaml_INCLUDE_DIR})
+target_link_libraries(fuzz_shape PRIVATE headrace)
+file(COPY ${PROJECT_SOURCE_DIR}/examples/shapes/ DESTINATION corpus/shape)

@@ -15,3 +15,5 @@
 #include "headrace/runtime.hpp"
 #include "headrace/sample.hpp"
 #include "headrace/shape.hpp"
+#include "headrace/shape_file.hpp"
+#include "headrace/shape_info.hpp"

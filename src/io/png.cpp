@@ -20,7 +20,7 @@ std::vector<View> views_of(const Subject& subject) {
 }  // namespace
 
 void write_png(const Contents& contents, AtomicFile& file) {
-  const Subject subject(cloud_of(contents.columns), contents.options.shape);
+  const Subject subject(contents.columns, contents.options.shape);
   const std::vector<View> views = views_of(subject);
   const auto count = static_cast<int>(views.size());
   Canvas canvas(count * Panel::width, Panel::height);

@@ -89,7 +89,7 @@ TEST_F(Picture, ShowsTheShapeThePointsAndTheField) {
 TEST_F(Picture, AnOpenPatchHasNoField) {
   const Shape patch = octahedron(false);
   const Batch points = sample_boundary(patch, 500);
-  EXPECT_TRUE(io::Subject(io::cloud_of(points), patch).field_at({{0, 0, 0}}).empty());
+  EXPECT_TRUE(io::Subject(points, patch).field_at({{0, 0, 0}}).empty());
   EXPECT_EQ(drawn(points, {.shape = patch}).panels(), 3);
 }
 
@@ -144,7 +144,7 @@ TEST(Cut, GoesThroughPointsThatAvoidTheMiddle) {
   const Batch plates = batch_of({{"x", column<double>({0, 9, 0, 9})},
                                  {"y", column<double>({0, 9, 9, 0})},
                                  {"z", column<double>({0, 0, 1, 1})}});
-  const io::Cut cut = io::Subject(io::cloud_of(plates), {}).cut;
+  const io::Cut cut = io::Subject(plates, {}).cut;
   EXPECT_EQ(cut.normal, 2);
   EXPECT_DOUBLE_EQ(cut.position, 1);
 }

@@ -18,6 +18,20 @@ def command():
     return installed if installed.exists() else solids.CHECKOUT / "build/release/headrace"
 
 
+@pytest.fixture
+def run(command):
+    """Runs the program, and checks its exit status."""
+
+    def run_line(line, *more, status=0, **options):
+        result = subprocess.run(
+            [command, *line.split(), *more], capture_output=True, text=True, timeout=60, **options
+        )
+        assert result.returncode == status, result.stderr
+        return result
+
+    return run_line
+
+
 @pytest.fixture(scope="session")
 def corpus():
     """The folder of real data, which is no part of the project."""

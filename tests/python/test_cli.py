@@ -31,18 +31,6 @@ def _in_a_folder_with_a_box(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def run(command):
-    def run_line(line, *more, status=0, **options):
-        result = subprocess.run(
-            [command, *line.split(), *more], capture_output=True, text=True, timeout=60, **options
-        )
-        assert result.returncode == status, result.stderr
-        return result
-
-    return run_line
-
-
-@pytest.fixture
 def sample(run):
     def sample_box(options):
         result = run(f"sample box.obj {options} -o out.npz")
@@ -183,8 +171,10 @@ def test_a_bad_input_does_not_lose_the_others(run):
         ("--interior 5 -o a.npz --part inlet", "--part is for --surface"),
         ("--interior 5 -o a.npz --bounds 0 2 0 1 0 1", "low corner"),
         ("--interior 5 -o a.npz --bounds 0 0 0 1 1 nan", "finite"),
-        ("--interior 5 -o a.npz --bounds 0 0 0 1", "--bounds"),
+        ("--interior 5 -o a.npz --bounds 0 0 0 1 1", "--bounds needs"),
         ("--interior 5 -o a.npz --bounds 0 0 0 1 1 1 --bounds 0 0 0 2 2 2", "--bounds"),
+        ("--surface 5 -o a.npz --where x+1", "needs a condition"),
+        ("--surface 5 -o a.npz --where gamma(x)>1", "'gamma' is not supported"),
         ("--near-surface 5 -o a.npz", "needs --sigma"),
         ("--near-surface 5 -o a.npz --sigma -1", "positive"),
         ("other.obj --surface 5 -o a.npz", "give -o a folder"),
@@ -204,6 +194,8 @@ def test_bad_usage_makes_nothing(run, arguments, message):
         ("sample box.obj --surface 5 --part lid -o a.npz", "inlet"),
         ("sample box.obj --interior 5 --bounds 7 7 7 8 8 8 -o a.npz", "bounds"),
         ("sample box.obj --exterior 5 -o a.npz", "bounds"),
+        ("sample box.obj --interior 5 --bounds 0 0 1 1 -o a.npz", "the shape is 3-D"),
+        ("sample box.obj --interior 5 --where x>7 -o a.npz", "x > 7"),
     ],
 )
 def test_bad_input_makes_nothing(run, arguments, message):

@@ -5,11 +5,19 @@
 
 #include "headrace/headrace.hpp"
 #include "support/expect_error.hpp"
-#include "support/same_samples.hpp"
+#include "support/samples.hpp"
 #include "support/solids.hpp"
 
 namespace headrace {
 namespace {
+
+/// Expects two shapes to have the same parts and parameters, and to sample the same bits.
+void expect_same_samples(const Shape& a, const Shape& b) {
+  EXPECT_EQ(a.parts(), b.parts());
+  EXPECT_EQ(a.parameterization(), b.parameterization());
+  EXPECT_TRUE(test::same_bits(sample_boundary(a, 64), sample_boundary(b, 64)));
+  EXPECT_TRUE(test::same_bits(sample_interior(a, 64), sample_interior(b, 64)));
+}
 
 Shape restored(const Shape& shape) { return Shape::deserialize(shape.serialize()); }
 
@@ -32,7 +40,7 @@ TEST(StoredShape, SamplesTheSameBits) {
         tetrahedron({1, 2, 3}, 0.1) + cone({}, 1, 2),
         solid.with_parameters(
             Parameterization().with_table({"fin height", "t"}, {1, 5, 1.5, 6}).with("nu", 0.1))}) {
-    test::expect_same_samples(restored(shape), shape);
+    expect_same_samples(restored(shape), shape);
     EXPECT_EQ(restored(shape).serialize(), shape.serialize());
   }
 }
@@ -87,7 +95,8 @@ TEST(StoredShape, ChecksContentsBehindASoundChecksum) {
 }
 
 TEST(StoredShape, ReadsVersionOne) {
-  constexpr std::string_view hex = "485253484150450a0100000000000000000000000a000000000000000000000000000000000900000000000000"
+  constexpr std::string_view hex =
+      "485253484150450a0100000000000000000000000a000000000000000000000000000000000900000000000000"
       "72656374616e676c65060000000000000001000000000000f0bf01000000000000f0bf01000000000000000001"
       "000000000000084001000000000000f03f01000000000000000000000000000000000006000000000000006369"
       "72636c650400000000000000010000000000000000010000000000000000010000000000000000000300000000"
@@ -107,7 +116,7 @@ TEST(StoredShape, ReadsVersionOne) {
   for (std::size_t i = 0; i < hex.size(); i += 2) {
     bytes += static_cast<char>(std::stoi(std::string(hex.substr(i, 2)), nullptr, 16));
   }
-  test::expect_same_samples(Shape::deserialize(bytes), plates());
+  expect_same_samples(Shape::deserialize(bytes), plates());
 }
 
 }  // namespace

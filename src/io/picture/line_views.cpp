@@ -36,7 +36,9 @@ void draw_profile(const Subject& subject, const Panel& panel) {
                 scale(point.value));
   }
   plot.draw_axes();
-  panel.draw_title(points_text(cloud.count), subject.ranges_text(cloud.extent));
+  const bool one_of_many = !field.empty() && !subject.form_text.empty();
+  panel.draw_title(points_text(cloud.count) + (one_of_many ? "; line" + subject.form_text : ""),
+                   subject.ranges_text(cloud.extent));
   panel.draw_color_bar(scale, cloud.value_name);
 }
 

@@ -133,7 +133,7 @@ void draw_outline(const Subject& subject, const Panel& panel) {
     }
   }
   plot.draw_axes();
-  panel.draw_title("Shape", subject.ranges_text(subject.shape_extent));
+  panel.draw_title("Shape" + subject.form_text, subject.ranges_text(subject.shape_extent));
   panel.draw_legend(legend);
 }
 
@@ -164,7 +164,8 @@ void draw_cut(const Subject& subject, const Panel& panel) {
   }
   plot.draw_axes();
   draw_cut_title(subject, slab, panel);
-  panel.draw_color_bar(scale, field.empty() ? cloud.value_name : "sdf");
+  const char* field_name = subject.form_text.empty() ? "sdf" : "typical sdf";
+  panel.draw_color_bar(scale, field.empty() ? cloud.value_name : field_name);
 }
 
 }  // namespace headrace::io

@@ -79,7 +79,7 @@ void draw_solid(const Subject& subject, const Panel& panel) {
   panel.draw_legend(add_shape(subject, subject.colored_parts(), scene));
   add_cut_outline(subject, scene);
   scene.draw(panel.canvas());
-  panel.draw_title("Shape", subject.ranges_text(subject.shape_extent));
+  panel.draw_title("Shape" + subject.form_text, subject.ranges_text(subject.shape_extent));
 }
 
 void draw_points_in_space(const Subject& subject, const Panel& panel) {
@@ -89,9 +89,10 @@ void draw_points_in_space(const Subject& subject, const Panel& panel) {
   const bool some_outside = cloud.has_sdf() && scale.range().low < 0;
   const bool all_outside = some_outside && !scale.has_two_sides();
   // The shape hides the far points, which would only muddle the near ones. It could hide all
-  // those of one part.
-  if (subject.shape && (all_outside || covers_the_surface(subject)))
+  // those of one part, or of its smaller forms.
+  if (subject.shape && subject.form_text.empty() && (all_outside || covers_the_surface(subject))) {
     add_shape(subject, {{{"", clay}, {}}}, scene);
+  }
 
   const auto points = std::span(cloud.points).first(std::min(cloud.points.size(), most_balls));
   const double spread = cloud.has_normals ? 260 : 520;

@@ -1,12 +1,14 @@
 #include "io/picture/subject.hpp"
 
 #include <cmath>
+#include <set>
 #include <utility>
 
 #include "base/fail.hpp"
 #include "headrace/distance.hpp"
 #include "headrace/sample.hpp"
 #include "io/picture/text.hpp"
+#include "io/picture/typical.hpp"
 #include "io/table.hpp"
 
 namespace headrace::io {
@@ -51,6 +53,24 @@ Cut cut_through(const Cloud& cloud, const Extent& extent) {
   return cut;
 }
 
+/// Whether parameters named as coordinates give the points more dimensions than their shape has.
+bool is_lifted(const Shape& shape, const Cloud& cloud) {
+  const std::vector<std::string> names = shape.parameterization().names();
+  return cloud.dims() > shape.dims() && std::ranges::count(names, cloud.axis_names.back()) > 0;
+}
+
+/// With too many parts to colour, "fin" stands for fin.x_min and the rest, unless all are fins.
+std::vector<std::string> grouped_if_many(const std::vector<std::string>& parts) {
+  if (parts.size() <= part_colors.size()) return parts;
+  std::vector<std::string> groups;
+  std::set<std::string> seen;
+  for (const std::string& part : parts) {
+    const std::string group = part.substr(0, part.find('.', 1));
+    if (seen.insert(group).second) groups.push_back(group);
+  }
+  return groups.size() > 1 ? groups : parts;
+}
+
 }  // namespace
 
 Vec3d Cut::point(double along_across, double along_up) const {
@@ -61,12 +81,16 @@ Vec3d Cut::point(double along_across, double along_up) const {
   return result;
 }
 
-Subject::Subject(Cloud points, std::optional<Shape> their_shape)
-    : cloud(std::move(points)), shape(std::move(their_shape)), extent(cloud.extent) {
-  if (shape) {
-    if (shape->dims() != cloud.dims()) {
-      fail("the shape has {} coordinates but the columns have {}", shape->dims(), cloud.dims());
+Subject::Subject(const Batch& columns, const std::optional<Shape>& their_shape)
+    : cloud(cloud_of(columns)), extent(cloud.extent) {
+  if (their_shape && !is_lifted(*their_shape, cloud)) {
+    const int dims = their_shape->dims();
+    if (dims != cloud.dims()) {
+      fail("the shape has {} coordinates but the columns have {}", dims, cloud.dims());
     }
+    const TypicalShape typical = typical_shape(*their_shape, columns);
+    shape = typical.shape;
+    if (!typical.values_text.empty()) form_text = " for " + typical.values_text;
     const Bounds bounds = shape->bounds();
     for (int axis = 0; axis < 3; ++axis) {
       shape_extent[axis] = {bounds.low[axis], bounds.high[axis]};
@@ -89,7 +113,7 @@ std::vector<double> Subject::field_at(const std::vector<Vec3d>& positions) const
   try {
     sdf = signed_distance(*shape, points).sdf;
   } catch (const InvalidInput&) {
-    return {};  // It has no inside, or its field depends on parameters.
+    return {};  // It has no inside.
   }
   const std::span<double> values = sdf.values<double>();
   if (std::ranges::all_of(values, [](double value) { return value == 0; })) return {};
@@ -121,7 +145,7 @@ std::pair<std::vector<CloudPoint>, double> Subject::boundary_of(const ColoredPar
 }
 
 std::vector<ColoredPart> Subject::colored_parts() const {
-  const std::vector<std::string> names = shape->parts();
+  const std::vector<std::string> names = grouped_if_many(shape->parts());
   if (names.empty()) return {{{"", part_colors.front()}, {}}};
   std::vector<ColoredPart> parts;
   for (const std::string& name : names) {

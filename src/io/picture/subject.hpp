@@ -30,7 +30,7 @@ struct ColoredPart {
 
 /// What a picture is of.
 struct Subject {
-  Subject(Cloud points, std::optional<Shape> their_shape);
+  Subject(const Batch& columns, const std::optional<Shape>& their_shape);
 
   /// The shape's signed distance at `positions`. Empty if there is no shape or it has no field.
   std::vector<double> field_at(const std::vector<Vec3d>& positions) const;
@@ -45,7 +45,10 @@ struct Subject {
   std::string ranges_text(const Extent& of) const;
 
   Cloud cloud;
+  /// In one typical form, if its parameters vary.
   std::optional<Shape> shape;
+  /// As in " for r = 0.25", to end a title with. Empty if the shape has only the one form.
+  std::string form_text;
   /// That of the shape, if there is one.
   Extent shape_extent;
   /// Holds the points and the shape, and has some size along every axis.

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "headrace/shape.hpp"
+
+namespace headrace {
+
+struct ShapeFile {
+  Shape shape;
+  /// The mesh files that it names.
+  std::vector<std::filesystem::path> meshes{};
+  /// What a user should be told about those, a sentence each.
+  std::vector<std::string> warnings{};
+};
+
+/// Whether the name ends in .yaml or .yml, in any case.
+bool is_shape_file(const std::filesystem::path& path);
+
+/// Reads a shape written in YAML, as docs/shape-files.md describes. `options` are for the meshes
+/// that do not state their own. Throws FileError if a file cannot be read, and InvalidInput, naming
+/// the line, if one is malformed.
+ShapeFile read_shape(const std::filesystem::path& path, const MeshOptions& options = {});
+
+}  // namespace headrace

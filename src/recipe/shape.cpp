@@ -1,0 +1,295 @@
+#include "recipe/shape.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+#include <utility>
+
+#include "mesh/text.hpp"
+#include "recipe/primitives.hpp"
+
+namespace headrace::recipe {
+namespace {
+
+using config::Entry;
+using Keys = std::vector<std::string_view>;
+
+constexpr int format_version = 1;
+
+Keys operator+(Keys a, const Keys& b) {
+  a.insert(a.end(), b.begin(), b.end());
+  return a;
+}
+
+std::vector<const Entry*> entries_among(const Node& mapping, const Keys& keys) {
+  std::vector<const Entry*> found;
+  for (const Entry& entry : mapping.entries) {
+    if (std::ranges::find(keys, entry.key) != keys.end()) found.push_back(&entry);
+  }
+  return found;
+}
+
+std::array<std::int64_t, 3> read_steps(const Node& repeat, std::string_view key, int dims) {
+  const std::string what = fmt::format("'{}'", key);
+  std::array<std::int64_t, 3> steps{};
+  for (int axis = 0; const Node* value : read_axes(repeat.at(key, "'repeat'"), what, dims)) {
+    const double step = read_number(*value, what);
+    if (step != std::floor(step) || std::abs(step) > 1e15) value->refuse(what, "whole numbers");
+    steps[axis++] = static_cast<std::int64_t>(step);
+  }
+  return steps;
+}
+
+class Reader {
+ public:
+  Reader(std::filesystem::path folder, const MeshOptions& options)
+      : folder_(std::move(folder)), options_(options) {}
+
+  ShapeFile read(const Node& root) && {
+    const Node* version = root.find("version");
+    if (version != nullptr && read_number(*version, "'version'") != format_version) {
+      version->place.fail("the file has version {}, and this headrace reads {}; upgrade headrace",
+                          mesh::printable(version->text), format_version);
+    }
+    if (root.is_null()) root.place.fail("the file is empty; it needs a shape");
+    check_shape_keys(root, shape_keys_ + Keys{"version", "parameters", "order_by", "define"});
+    if (const Node* given = root.find("parameters")) parameters_ = read_parameters(*given);
+    names_ = parameters_.names();
+
+    const Shape bare = build(root);
+    parameters_ = parameters_.with(bare.parameterization());
+    if (const Node* order = root.find("order_by")) parameters_ = read_order(*order, parameters_);
+    const Shape shape = bare.with_parameters(parameters_);
+    if (!names_.empty()) check_sizes(shape);
+    return {shape, std::move(mesh_paths_), std::move(warnings_)};
+  }
+
+ private:
+  static void check_shape_keys(const Node& node, const Keys& known) {
+    if (!node.is_mapping()) node.refuse("a shape", "a mapping such as 'box: ...' or 'union: ...'");
+    node.check_keys(known, "a shape");
+  }
+
+  /// A size that depends on parameters is judged only in the whole. If that fails, the first piece
+  /// to fail alone gives the line.
+  void check_sizes(const Shape& whole) const {
+    try {
+      whole.bounds();
+    } catch (const InvalidInput&) {
+      for (const auto& [place, piece] : pieces_) {
+        located(place, [&] { return piece.with_parameters(parameters_).bounds(); });
+      }
+      throw;
+    }
+  }
+
+  /// An alias gives the same shape again, and does not build another.
+  Shape shape_of(const Node& node) {
+    if (const auto found = built_.find(&node); found != built_.end()) return found->second;
+    check_shape_keys(node, shape_keys_);
+    return built_.emplace(&node, build(node)).first->second;
+  }
+
+  Shape build(const Node& node) {
+    const std::vector<const Entry*> kinds = entries_among(node, kinds_);
+    if (kinds.empty()) node.place.fail("a shape needs a key such as 'box', 'mesh' or 'union'");
+    if (kinds.size() > 1) {
+      kinds[1]->place.fail("one shape cannot be both '{}' and '{}'; list them under 'union'",
+                           kinds[0]->key, kinds[1]->key);
+    }
+    Shape shape = base_of(*kinds[0]);
+    pieces_.emplace_back(kinds[0]->place, shape);
+    for (const Entry* step : steps_of(node)) {
+      shape = moved(shape, *step);
+      pieces_.emplace_back(step->place, shape);
+    }
+    const Node* name = node.find("name");
+    if (name == nullptr) return shape;
+    const std::string& text = name->as_text("'name'");
+    return located(name->place, [&] { return shape.named(text); });
+  }
+
+  /// Tools that rewrite YAML sort its keys, so only a list may give an order.
+  std::vector<const Entry*> steps_of(const Node& node) const {
+    std::vector<const Entry*> steps = entries_among(node, moves_ + Keys{"transform"});
+    if (steps.size() > 1) {
+      steps[1]->place.fail("keys have no order, so put '{}' and '{}' in one list under 'transform'",
+                           steps[0]->key, steps[1]->key);
+    }
+    const Node* list = node.find("transform");
+    if (list == nullptr) return steps;
+    steps.clear();
+    for (const config::NodePtr& step : list->as_list("'transform'")) {
+      step->check_keys(moves_, "a step of 'transform'");
+      if (step->entries.size() != 1) step->place.fail("each step of 'transform' needs one key");
+      steps.push_back(step->entries.data());
+    }
+    return steps;
+  }
+
+  Shape base_of(const Entry& entry) {
+    const Node& value = *entry.value;
+    if (entry.key == "shape") return shape_of(value);
+    if (entry.key == "mesh") return mesh_from(value);
+    if (entry.key == "discrete") return discrete_from(entry);
+    if (entry.key == "complement") {
+      const Shape operand = shape_of(value);
+      return located(entry.place, [&] { return ~operand; });
+    }
+    if (entry.key == "union") return folded(entry, headrace::operator+);
+    if (entry.key == "difference") return folded(entry, headrace::operator-);
+    if (entry.key == "intersection") return folded(entry, headrace::operator&);
+    return read_primitive(entry, names_);
+  }
+
+  std::vector<Shape> shapes_of(const Node& list, std::string_view what) {
+    if (list.items.empty()) list.refuse(what, "a list of one or more shapes");
+    std::vector<Shape> shapes;
+    shapes.reserve(list.items.size());
+    for (const config::NodePtr& item : list.items) shapes.push_back(shape_of(*item));
+    return shapes;
+  }
+
+  Shape folded(const Entry& entry, Shape (*combine)(const Shape&, const Shape&)) {
+    const std::vector<Shape> shapes = shapes_of(*entry.value, fmt::format("'{}'", entry.key));
+    Shape result = shapes[0];
+    for (std::size_t i = 1; i < shapes.size(); ++i) {
+      result = located(entry.value->items[i]->place, [&] { return combine(result, shapes[i]); });
+    }
+    return result;
+  }
+
+  Shape discrete_from(const Entry& entry) {
+    constexpr std::string_view what = "'discrete'";
+    entry.value->check_keys(Keys{"labels", "shapes"}, what);
+    const Node& given = entry.value->at("labels", what);
+    Parameterization labels;
+    for (const Entry& label : given.as_mapping("'labels'")) {
+      add_parameters(labels, read_table(label, *label.value), label.place);
+    }
+    // Several lists of shapes may be chosen from by the same labels.
+    if (std::ranges::find(labels_, labels) == labels_.end()) {
+      add_parameters(parameters_, labels, given.place);
+      labels_.push_back(labels);
+      names_ = parameters_.names();
+    }
+    const std::vector<Shape> shapes = shapes_of(entry.value->at("shapes", what), "'shapes'");
+    return located(entry.place, [&] { return discrete(shapes, labels); });
+  }
+
+  Shape mesh_from(const Node& node) {
+    constexpr std::string_view what = "'mesh'";
+    if (node.is_mapping()) node.check_keys(Keys{"file", "airtight", "repair"}, what);
+    const auto flag = [&](std::string_view key, bool otherwise) {
+      const Node* value = node.find(key);
+      return value == nullptr ? otherwise : value->as_bool(fmt::format("'{}'", key));
+    };
+    const Node& file = node.is_mapping() ? node.at("file", what) : node;
+    if (file.as_text(what).find('\0') != std::string::npos) file.refuse(what, "a path");
+    const std::filesystem::path path = folder_ / file.text;
+    const bool airtight = flag("airtight", true);
+    const std::pair key(path, flag("repair", options_.repair));
+    if (!meshes_.contains(key))
+      meshes_.emplace(key, load(path, {.repair = key.second}, file.place));
+    return tessellation(meshes_.at(key), airtight);
+  }
+
+  Mesh load(const std::filesystem::path& path, const MeshOptions& options,
+            const config::Place& place) {
+    try {
+      Mesh mesh = located(place, [&] { return Mesh::from_file(path, options); });
+      mesh_paths_.push_back(path);
+      warnings_.insert(warnings_.end(), mesh.warnings().begin(), mesh.warnings().end());
+      return mesh;
+    } catch (const FileError& error) {
+      throw FileError(fmt::format("read the mesh of {}, at", place.text()), error.path(),
+                      error.code().value());
+    }
+  }
+
+  Shape moved(const Shape& shape, const Entry& step) const {
+    const Node& value = *step.value;
+    const std::string what = fmt::format("'{}'", step.key);
+    if (step.key == "translate") {
+      const Coordinates offset = read_point(value, what, shape.dims(), names_);
+      return located(step.place, [&] { return shape.translate(offset); });
+    }
+    if (step.key == "scale") {
+      const Expr factor = read_formula(value, what, names_);
+      return located(step.place, [&] { return shape.scale(factor); });
+    }
+    if (step.key == "rotate") return rotated(shape, step);
+    value.check_keys(Keys{"spacing", "repeat_lower", "repeat_higher"}, what);
+    const Expr spacing = read_formula(value.at("spacing", what), "'spacing'", names_);
+    const auto lower = read_steps(value, "repeat_lower", shape.dims());
+    const auto higher = read_steps(value, "repeat_higher", shape.dims());
+    return located(step.place, [&] { return shape.repeat(spacing, lower, higher); });
+  }
+
+  Shape rotated(const Shape& shape, const Entry& step) const {
+    constexpr std::string_view what = "'rotate'";
+    const Node& value = *step.value;
+    if (value.is_mapping()) value.check_keys(Keys{"angle", "axis", "center"}, what);
+    const Expr angle =
+        read_formula(value.is_mapping() ? value.at("angle", what) : value, "'angle'", names_);
+    const Coordinates axis = axis_from(value.find("axis"));
+    Coordinates center;
+    if (const Node* given = value.find("center")) {
+      center = read_point(*given, "'center'", shape.dims(), names_);
+    }
+    return located(step.place, [&] { return shape.rotate(angle, axis, center); });
+  }
+
+  Coordinates axis_from(const Node* node) const {
+    if (node == nullptr || node->text == "z") return {0, 0, 1};
+    if (node->text == "x") return {1, 0, 0};
+    if (node->text == "y") return {0, -1, 0};  // Sym turns x toward z, which is left-handed.
+    if (!node->is_list()) node->refuse("'axis'", "x, y, z or a vector");
+    return read_point(*node, "'axis'", 3, names_);
+  }
+
+  const Keys kinds_ =
+      primitive_names() +
+      Keys{"mesh", "union", "difference", "intersection", "complement", "discrete", "shape"};
+  const Keys moves_{"translate", "scale", "rotate", "repeat"};
+  const Keys shape_keys_ = kinds_ + moves_ + Keys{"transform", "name"};
+
+  std::filesystem::path folder_;
+  MeshOptions options_;
+  Parameterization parameters_;
+  std::vector<std::string> names_;
+  std::vector<Parameterization> labels_;
+  std::map<const Node*, Shape> built_;
+  /// Every step of the building, in order.
+  std::vector<std::pair<config::Place, Shape>> pieces_;
+  /// By path, and whether repaired.
+  std::map<std::pair<std::filesystem::path, bool>, Mesh> meshes_;
+  std::vector<std::filesystem::path> mesh_paths_;
+  std::vector<std::string> warnings_;
+};
+
+}  // namespace
+
+ShapeFile shape_from(const Node& root, const std::filesystem::path& folder,
+                     const MeshOptions& options) {
+  return Reader(folder, options).read(root);
+}
+
+}  // namespace headrace::recipe
+
+namespace headrace {
+
+bool is_shape_file(const std::filesystem::path& path) {
+  std::string extension = path.extension();
+  for (char& letter : extension) {
+    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
+  }
+  return extension == ".yaml" || extension == ".yml";
+}
+
+ShapeFile read_shape(const std::filesystem::path& path, const MeshOptions& options) {
+  return recipe::shape_from(*config::read_yaml(path), path.parent_path(), options);
+}
+
+}  // namespace headrace

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+
+#include "config/document.hpp"
+#include "headrace/shape_file.hpp"
+
+namespace headrace::recipe {
+
+/// The shape that a mapping describes, with the paths of its meshes taken from `folder`.
+ShapeFile shape_from(const config::Node& root, const std::filesystem::path& folder,
+                     const MeshOptions& options = {});
+
+}  // namespace headrace::recipe
