@@ -2,6 +2,7 @@
 
 #include <exception>
 
+#include "callback.hpp"
 #include "convert.hpp"
 #include "topics.hpp"
 
@@ -10,10 +11,28 @@ namespace {
 
 void set_error(const nb::object& error) { PyErr_SetObject(error.type().ptr(), error.ptr()); }
 
+void translate(const std::exception_ptr& thrown, void* /*payload*/);
+
+/// Raises the cause, with the item's name added.
+void set_item_error(const ItemError& item) {
+  try {
+    translate(item.cause(), nullptr);
+  } catch (const CallbackError& error) {
+    set_error(nb::borrow(error.error().value()));
+  } catch (const std::exception& error) {
+    set_error(nb::handle(PyExc_RuntimeError)(to_text(error.what())));
+  }
+  const nb::python_error cause;
+  set_error(nb::module_::import_("headrace._errors")
+                .attr("with_label")(cause.value(), to_text(item.label())));
+}
+
 // nanobind translates the standard exceptions, such as bad_alloc to MemoryError.
 void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   try {
     std::rethrow_exception(thrown);
+  } catch (const ItemError& error) {
+    set_item_error(error);
   } catch (const InvalidInput& error) {
     set_error(nb::handle(PyExc_ValueError)(to_text(error.what())));
   } catch (const SamplingError& error) {

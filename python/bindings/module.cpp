@@ -17,4 +17,6 @@ NB_MODULE(_core, module) {
   bind_sampling(module);
   bind_distance(module);
   bind_io(module);
+  bind_source(module);
+  bind_loader(module);
 }

@@ -1,28 +1,13 @@
 #include <utility>
 
 #include "convert.hpp"
+#include "draw.hpp"
 #include "headrace/sample.hpp"
 #include "long_call.hpp"
 #include "topics.hpp"
 
 namespace headrace::python {
 namespace {
-
-/// The arguments that every sampler has.
-struct Draw {
-  std::int64_t count;
-  std::uint64_t seed;
-  Sequence sequence;
-  DType dtype;
-
-  template <class Options>
-  Options added_to(Options options) const {
-    options.seed = seed;
-    options.sequence = sequence;
-    options.dtype = dtype;
-    return options;
-  }
-};
 
 void make_draw(Draw* draw, std::int64_t count, std::uint64_t seed,
                std::optional<std::string_view> sequence, bool quasirandom, std::string_view dtype) {

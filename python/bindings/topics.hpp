@@ -17,5 +17,7 @@ void bind_primitives(nb::module_& module);
 void bind_sampling(nb::module_& module);
 void bind_distance(nb::module_& module);
 void bind_io(nb::module_& module);
+void bind_source(nb::module_& module);
+void bind_loader(nb::module_& module);
 
 }  // namespace headrace::python

@@ -1,18 +1,38 @@
 """A data engine for scientific machine learning."""
 
+import importlib
+
 from headrace import _core, geometry, io
-from headrace._errors import MeshWarning, SamplingError
+from headrace._errors import MeshWarning, SamplingError, SkippedItemWarning
+from headrace._geometry_source import GeometrySource
+from headrace._loader import Loader
 from headrace._runtime import get_num_threads, instruction_set, set_num_threads
+from headrace._source import ArraySource, Source, concatenate, side_by_side
+from headrace.geometry.geometry_dataloader import GeometryDatapipe
 
 __version__: str = _core.version()
 
 __all__ = [
+    "ArraySource",
+    "GeometryDatapipe",
+    "GeometrySource",
+    "Loader",
     "MeshWarning",
     "SamplingError",
+    "SkippedItemWarning",
+    "Source",
     "__version__",
+    "concatenate",
     "geometry",
     "get_num_threads",
     "instruction_set",
     "io",
     "set_num_threads",
+    "side_by_side",
 ]
+
+
+def __getattr__(name: str) -> object:
+    if name != "lightning":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return importlib.import_module("headrace.lightning")

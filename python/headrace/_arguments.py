@@ -34,6 +34,13 @@ def integer(value: SupportsIndex, name: str, bits: int = 63) -> int:
     return number
 
 
+def unsigned(value: SupportsIndex, name: str) -> int:
+    number = integer(value, name, bits=64)
+    if number < 0:
+        raise ValueError(f"{name} is {number}; it cannot be negative")
+    return number
+
+
 def real(value: SupportsFloat, name: str) -> float:
     if not hasattr(value, "__float__"):
         raise wrong_type(name, "a number", value)
@@ -111,10 +118,8 @@ def draw(
         text(sequence, "sequence")
         if quasirandom:
             raise ValueError("pass quasirandom=True or sequence=, not both")
-    if seed is None:
-        seed = int(np.random.random() * 2**53)  # Ten times faster than randint.
-    elif (seed := integer(seed, "seed", bits=64)) < 0:
-        raise ValueError(f"seed is {seed}; it cannot be negative")
+    # random() is ten times faster than randint().
+    seed = int(np.random.random() * 2**53) if seed is None else unsigned(seed, "seed")
     count = integer(nr_points, "nr_points")
     return _core.Draw(count, seed, sequence, bool(quasirandom), _dtype_name(dtype))
 

@@ -1,4 +1,7 @@
-"""The package's own exception and warning."""
+"""The package's own exception and warnings."""
+
+import sys
+import warnings
 
 
 class SamplingError(RuntimeError):
@@ -11,3 +14,29 @@ class MeshWarning(UserWarning):
     """A mesh was repaired, or may not be what its author meant."""
 
     __module__ = "headrace"
+
+
+class SkippedItemWarning(UserWarning):
+    """An item failed, and a loader with `skip_errors` went on without it."""
+
+    __module__ = "headrace"
+
+
+def warn_of_item(message: str, skipped: bool) -> None:
+    """Warns as if from the user's own line."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("headrace."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, SkippedItemWarning if skipped else MeshWarning, stacklevel=level)
+
+
+def with_label(error: Exception, label: str) -> Exception:
+    """The same error, whose message now starts with an item's name, or else has it in a note."""
+    if isinstance(error, OSError) and error.strerror:
+        error.strerror = f"{label}: {error.strerror}"
+        error.args = (error.errno, error.strerror)
+    elif error.args in ((), (str(error),)):
+        error.args = (f"{label}: {error}" if error.args else label,)
+    else:
+        vars(error).setdefault("__notes__", []).append(f"It came from {label}.")
+    return error

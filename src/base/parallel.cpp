@@ -2,16 +2,15 @@
 
 #include <atomic>
 #include <condition_variable>
-#include <csignal>
 #include <exception>
 #include <mutex>
-#include <system_error>
 #include <thread>
 #include <utility>
 #include <vector>
 
 #include "base/brief_lock.hpp"
 #include "base/progress.hpp"
+#include "base/quiet_thread.hpp"
 #include "headrace/runtime.hpp"
 
 namespace headrace {
@@ -91,17 +90,11 @@ class Pool {
 
  private:
   void grow_to(int threads) {
-    if (threads_ >= threads) return;
-    // Threads inherit the signal mask, and signals should go to the user's own threads.
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    try {
-      for (; threads_ < threads; ++threads_) std::thread([this] { serve(); }).detach();
-    } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer threads will do.
+    for (; threads_ < threads; ++threads_) {
+      std::thread thread = start_quiet_thread([this] { serve(); });
+      if (!thread.joinable()) return;  // Fewer threads will do.
+      thread.detach();
     }
-    pthread_sigmask(SIG_SETMASK, &before, nullptr);
   }
 
   [[noreturn]] void serve() {

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/cancellation.hpp"
 #include "headrace/runtime.hpp"
 
 namespace headrace {
@@ -9,6 +10,7 @@ namespace {
 
 thread_local const Watcher::Callback* current = nullptr;
 thread_local const StageShare* current_share = nullptr;
+thread_local std::uint64_t cancellations = 0;
 
 }  // namespace
 
@@ -25,7 +27,14 @@ StageShare::~StageShare() { current_share = outer_; }
 void report_progress(std::string_view stage, double done) {
   if (current == nullptr || !*current) return;
   const StageShare* share = current_share;
-  (*current)(share != nullptr ? share->stage_ : stage, share != nullptr ? share->done_ : done);
+  try {
+    (*current)(share != nullptr ? share->stage_ : stage, share != nullptr ? share->done_ : done);
+  } catch (...) {
+    ++cancellations;
+    throw;
+  }
 }
+
+std::uint64_t times_cancelled() { return cancellations; }
 
 }  // namespace headrace

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from headrace.geometry import parameterization
 from headrace.geometry.discrete_geometry import DiscreteGeometry
 from headrace.geometry.geometry import Geometry
+from headrace.geometry.geometry_dataloader import GeometryDatapipe
 from headrace.geometry.parameterization import Bounds, OrderedParameterization, Parameterization
 from headrace.geometry.primitives_1d import Line1D, Point1D
 from headrace.geometry.primitives_2d import (
@@ -47,6 +48,7 @@ __all__ = [
     "ElliCylinder",
     "Ellipse",
     "Geometry",
+    "GeometryDatapipe",
     "IsoTriangularPrism",
     "Line",
     "Line1D",

@@ -1,0 +1,150 @@
+#pragma once
+
+#include <cstdint>
+#include <iterator>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "headrace/batch.hpp"
+#include "headrace/source.hpp"
+
+namespace headrace {
+
+/// One process's place among those of a distributed run.
+struct Shard {
+  int rank = 0;
+  int world_size = 1;
+};
+
+/// Completes what is given from the variables of torchrun, Open MPI or Slurm, the first that are
+/// set. Without any it is rank 0 of 1. Throws InvalidInput for a rank out of range.
+Shard find_shard(std::optional<int> rank = {}, std::optional<int> world_size = {});
+
+struct LoaderOptions {
+  /// Items a step, on each rank.
+  std::int64_t batch_size = 1;
+  bool shuffle = false;
+  /// The same on all ranks.
+  std::uint64_t seed = 0;
+  /// Leaves out a last step that the items cannot fill on every rank.
+  bool drop_last = false;
+  /// As for find_shard.
+  std::optional<int> rank{}, world_size{};
+  /// How many batches are made ahead. With 0, each is made when it is asked for.
+  int prefetch = 2;
+  /// The threads that make them; get_num_threads() by default. 0 is as `prefetch` 0.
+  std::optional<int> num_workers{};
+  /// Every epoch draws the points of epoch 0.
+  bool same_points = false;
+  /// An item that fails gives way to filler and a warning, instead of an ItemError.
+  bool skip_errors = false;
+  WarningHandler on_warning{};
+};
+
+/// What a loader has handed out. It is the same on every rank.
+struct LoaderState {
+  static constexpr std::int64_t newest_version = 1;
+
+  std::int64_t version = newest_version;
+  // These must match the loader that takes the state.
+  std::uint64_t fingerprint = 0;
+  std::int64_t items = 0;
+  std::uint64_t seed = 0;
+  bool shuffle = false;
+  bool same_points = false;
+
+  std::int64_t epoch = 0;
+  /// How many of the epoch's items the ranks have received between them.
+  std::int64_t delivered = 0;
+
+  /// Versioned bytes.
+  std::string serialize() const;
+  static LoaderState deserialize(std::string_view bytes);
+  /// Throws InvalidInput unless this release reads states of that version.
+  static void require_version(std::int64_t found);
+
+  friend bool operator==(const LoaderState&, const LoaderState&) = default;
+};
+
+/// Shuffles a source, shards it among ranks, and makes batches ahead of need, in order.
+///
+/// An epoch is one permutation of all items. A step takes the next `batch_size * world_size` of
+/// them, and rank r the r-th slice. A batch has the items' columns, then `index` and `mask`. The
+/// last step is filled out with copies of real items, whose index is -1 and mask false. That of a
+/// ragged source is left short, with one filler item on a rank that would have none.
+///
+/// Members may be called from any thread, and in a forked child.
+class Loader {
+ public:
+  class Epoch;
+
+  /// Throws InvalidInput for options out of range, and if an epoch would have no batch.
+  explicit Loader(Source source, LoaderOptions options = {});
+  Loader(Loader&&) noexcept = default;
+  Loader& operator=(Loader&&) noexcept = default;
+  ~Loader() = default;
+
+  /// Steps in a whole epoch.
+  std::int64_t size() const;
+  /// Steps from the place that `state` gives to the end of that epoch.
+  std::int64_t steps_left() const;
+
+  /// Starts the epoch after the last one started, unless set_epoch or load_state chose another.
+  Epoch next_epoch();
+  /// Chooses the next epoch. A loaded state that is part way through that epoch keeps its place.
+  void set_epoch(std::int64_t epoch);
+
+  /// The place of the epoch that was started last. One that has reported its end counts as the
+  /// start of the next.
+  LoaderState state() const;
+  /// Has the next epoch go on from `state`. Throws InvalidInput if it is of another pipeline.
+  void load_state(const LoaderState& state);
+
+ private:
+  class Core;
+
+  std::shared_ptr<Core> core_;
+};
+
+/// The batches of one epoch, as a range to be read once. It may outlive its loader.
+class Loader::Epoch {
+ public:
+  class Iterator {
+   public:
+    using value_type = Batch;
+    using difference_type = std::ptrdiff_t;
+
+    explicit Iterator(Epoch& epoch) : epoch_(&epoch), batch_(epoch.next()) {}
+    const Batch& operator*() const { return *batch_; }
+    Iterator& operator++() {
+      batch_ = epoch_->next();
+      return *this;
+    }
+    void operator++(int) { ++*this; }
+    bool operator==(std::default_sentinel_t /*end*/) const { return !batch_; }
+
+   private:
+    Epoch* epoch_;
+    std::optional<Batch> batch_;
+  };
+
+  /// Nothing once the epoch is over. After an ItemError the next call gives the following batch.
+  /// A Watcher may cancel the wait, and no batch is lost then.
+  std::optional<Batch> next();
+
+  Iterator begin() { return Iterator(*this); }
+  std::default_sentinel_t end() const { return {}; }
+
+ private:
+  friend Core;
+  Epoch() = default;
+
+  std::shared_ptr<Core> core_;
+  std::uint64_t ticket_ = 0;
+  std::int64_t number_ = 0;
+  std::int64_t position_ = 0;
+};
+
+}  // namespace headrace

@@ -1,0 +1,125 @@
+#include "headrace/source.hpp"
+
+#include <utility>
+
+#include <nanobind/stl/variant.h>
+
+#include "callback.hpp"
+#include "convert.hpp"
+#include "draw.hpp"
+#include "headrace/geometry_source.hpp"
+#include "long_call.hpp"
+#include "topics.hpp"
+
+// Sources only borrow Python's functions, which the package's own objects keep alive. So workers
+// hold no Python object, and the garbage collector can see every reference.
+
+namespace headrace::python {
+namespace {
+
+/// Elements that outlive the Python objects that they came from.
+Batch owned(const Batch& views) {
+  Batch batch;
+  for (const auto& [name, view] : views) {
+    Array array(view.dtype(), view.shape());
+    std::copy_n(static_cast<const char*>(view.data()), view.size_bytes(),
+                static_cast<char*>(array.data()));
+    batch.set(name, std::move(array));
+  }
+  return batch;
+}
+
+template <class... Arguments>
+Batch call_for_columns(nb::handle function, const Arguments&... arguments) {
+  const nb::gil_scoped_acquire gil;
+  try {
+    const nb::object columns = function(nb::cast(arguments, nb::rv_policy::copy)...);
+    return owned(nb::cast<Batch>(columns));
+  } catch (nb::python_error& error) {
+    if (!error.matches(PyExc_Exception)) throw;  // Ctrl-C is no item's fault.
+    const std::string message = nb::repr(error.value()).c_str();
+    throw CallbackError(message, std::move(error));
+  }
+}
+
+Source map_items(const Source& source, const nb::typed<nb::callable, Batch(Batch)>& function,
+                 std::string name) {
+  return source.map([borrowed = nb::handle(function)](
+                        const Batch& item) { return call_for_columns(borrowed, item); },
+                    {.name = std::move(name), .on_calling_thread = true});
+}
+
+/// Also gives the copies that the source holds, for pickles.
+std::pair<Source, Batch> make_array_source(const Batch& arrays) {
+  const Batch copies = owned(arrays);
+  return {array_source(copies), copies};
+}
+
+using Sampler = nb::typed<nb::callable, Batch(Shape, std::int64_t, std::uint64_t)>;
+
+Source make_geometry_source(std::vector<ShapeOrPath> shapes, GeometryOptions options,
+                            const Draw& draw, std::string_view sample_type, bool repair,
+                            const std::optional<Sampler>& sampler) {
+  options.num_points = draw.count;
+  options.sequence = draw.sequence;
+  options.dtype = draw.dtype;
+  options.sample_type = parse_sample_type(sample_type);
+  options.mesh.repair = repair;
+  if (sampler) {
+    options.sampler = [borrowed = nb::handle(*sampler)](const Shape& shape, const Item& item) {
+      return call_for_columns(borrowed, shape, item.index, item.item_seed());
+    };
+  }
+  return geometry_source(std::move(shapes), std::move(options));
+}
+
+Batch fetch_item(const Source& source, std::int64_t index, std::uint64_t seed,
+                 std::uint64_t epoch) {
+  return source.fetch({index, seed, epoch}, give_warning);
+}
+
+}  // namespace
+
+void give_warning(const ItemWarning& warning) {
+  const nb::gil_scoped_acquire gil;
+  nb::module_::import_("headrace._errors")
+      .attr("warn_of_item")(to_text(warning.message), warning.kind == ItemWarning::Kind::skipped);
+}
+
+void bind_source(nb::module_& module) {
+  using namespace nb::literals;
+  nb::class_<Source>(module, "Source")
+      .def("size", &Source::size)
+      .def("fetch", &fetch_item, "index"_a, "seed"_a, "epoch"_a, long_call)
+      .def(
+          "name_of",
+          [](const Source& source, std::int64_t index) {
+            return nb::steal<nb::str>(PyUnicode_DecodeFSDefault(source.name_of(index).c_str()));
+          },
+          "index"_a)
+      .def("take", &Source::take, "count"_a)
+      .def("select", &Source::select, "indices"_a)
+      .def("split", &Source::split, "fractions"_a, "seed"_a)
+      .def("repeat", &Source::repeat, "times"_a)
+      .def("cache", &Source::cache)
+      .def("map", &map_items, "function"_a, "name"_a);
+  module.def("concatenate", &concatenate, "sources"_a);
+  module.def("side_by_side", &side_by_side, "sources"_a);
+  module.def("array_source", &make_array_source, "arrays"_a, long_call);
+
+  nb::class_<GeometryOptions>(module, "GeometryOptions")
+      .def(nb::init<>())
+      .def_rw("requested_vars", &GeometryOptions::requested_vars)
+      .def_rw("criteria", &GeometryOptions::criteria)
+      .def_rw("parameterization", &GeometryOptions::parameterization)
+      .def_rw("flip_interior", &GeometryOptions::flip_interior)
+      .def_rw("bounds", &GeometryOptions::bounds)
+      .def_rw("parts", &GeometryOptions::parts)
+      .def_rw("sigma", &GeometryOptions::sigma)
+      .def_rw("airtight", &GeometryOptions::airtight)
+      .def_rw("cache_bytes", &GeometryOptions::cache_bytes);
+  module.def("geometry_source", &make_geometry_source, "shapes"_a, "options"_a, "draw"_a,
+             "sample_type"_a, "repair"_a, "sampler"_a.none());
+}
+
+}  // namespace headrace::python

@@ -1,0 +1,176 @@
+"""Sources of items, and the ways to combine them."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, SupportsFloat, SupportsIndex
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from headrace import _arguments, _core
+from headrace._arguments import Array, Columns
+
+_KEPT_TYPES = tuple(map(np.dtype, ("bool", "int32", "int64", "float32", "float64")))
+
+
+class Source:
+    """Numbered items, each a dict of arrays. It is immutable, and safe to share between threads.
+
+    An item depends only on its index, the seed and the epoch. `take`, `select` and `split` change
+    its index and nothing else.
+    """
+
+    _source: _core.Source
+    #: Makes the source again from a pickle. It also keeps alive what `_source` borrows.
+    _recipe: tuple[Callable[..., "Source"], tuple[Any, ...]]
+
+    def __init__(self) -> None:
+        raise TypeError("make a GeometrySource or an ArraySource, and derive others from those")
+
+    def __len__(self) -> int:
+        return self._source.size()
+
+    def __getitem__(self, index: SupportsIndex) -> Columns:
+        """The item as a loader with seed 0 gives it in epoch 0."""
+        return self.fetch(index)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} of {len(self):,} items>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _rebuild, (_arguments.PICKLE_VERSION, *self._recipe)
+
+    def fetch(
+        self, index: SupportsIndex, seed: SupportsIndex = 0, epoch: SupportsIndex = 0
+    ) -> Columns:
+        """The item as a loader with that seed gives it in that epoch."""
+        return self._source.fetch(
+            self._index(index),
+            _arguments.unsigned(seed, "seed"),
+            _arguments.unsigned(epoch, "epoch"),
+        )
+
+    def name_of(self, index: SupportsIndex) -> str:
+        """The path that the item is made from, or "" if there is none."""
+        return self._source.name_of(self._index(index))
+
+    def take(self, n: SupportsIndex) -> "Source":
+        """The first `n` items, or all if there are fewer."""
+        count = _arguments.integer(n, "n")
+        return _derived(self._source.take(count), Source.take, self, count)
+
+    def select(self, indices: ArrayLike) -> "Source":
+        """The items of these indices, in this order."""
+        chosen = _arguments.numbers(indices, "indices", "iu").astype(np.int64)
+        if chosen.ndim != 1:
+            raise ValueError(f"indices must have the shape (N,), not {chosen.shape}")
+        return _derived(self._source.select(chosen.tolist()), Source.select, self, chosen)
+
+    def split(self, *fractions: SupportsFloat, seed: SupportsIndex = 0) -> tuple["Source", ...]:
+        """Random disjoint parts that hold every item between them. The fractions sum to 1."""
+        shares = [_arguments.real(fraction, "each fraction") for fraction in fractions]
+        parts = self._source.split(shares, _arguments.unsigned(seed, "seed"))
+        return tuple(_derived(part, _part, self, shares, seed, i) for i, part in enumerate(parts))
+
+    def repeat(self, k: SupportsIndex) -> "Source":
+        """All items, `k` times over. Each round draws fresh points."""
+        times = _arguments.integer(k, "k")
+        return _derived(self._source.repeat(times), Source.repeat, self, times)
+
+    def cache(self) -> "Source":
+        """Gives every epoch the items of epoch 0, and keeps each in memory once it is made."""
+        return _derived(self._source.cache(), Source.cache, self)
+
+    def map(self, fn: Callable[[Columns], Mapping[str, ArrayLike]]) -> "Source":
+        """Applies `fn` to each item, which it may change in place.
+
+        It runs on the thread that asks for the batch, while workers prepare the next items.
+        """
+        if not callable(fn):
+            raise _arguments.wrong_type("fn", "a function of an item", fn)
+
+        def apply(item: Columns) -> Columns:
+            return columns(fn(item), "what the function of map returns")
+
+        name = getattr(fn, "__name__", type(fn).__name__)
+        mapped = _derived(self._source.map(apply, name), Source.map, self, fn)
+        vars(mapped)["_borrowed"] = apply
+        return mapped
+
+    def _index(self, index: SupportsIndex) -> int:
+        number = _arguments.integer(index, "the index")
+        if not -len(self) <= number < len(self):
+            raise IndexError(f"there is no item {number}; the source has {len(self)}")
+        return number % len(self)
+
+
+class ArraySource(Source):
+    """Item i holds row i of each array. The arrays are copied.
+
+    Types other than bool, int32, int64, float32 and float64 are widened to one of those.
+    """
+
+    def __init__(self, arrays: Mapping[str, ArrayLike]) -> None:
+        self._source, own = _core.array_source(columns(arrays, "arrays"))
+        self._recipe = ArraySource, (own,)
+
+
+def concatenate(sources: Iterable[Source]) -> Source:
+    """The sources' items, end to end."""
+    if isinstance(sources, Source) or not isinstance(sources, Iterable):
+        raise _arguments.wrong_type("sources", "a list of sources", sources)
+    parts = list(sources)
+    joined = _core.concatenate([native(part, "each of sources") for part in parts])
+    return _derived(joined, concatenate, parts)
+
+
+def side_by_side(sources: Mapping[str, Source]) -> Source:
+    """Item i holds item i of each source, with its columns named "name/column".
+
+    The sources must be of one size. They draw unrelated points.
+    """
+    if not isinstance(sources, Mapping):
+        raise _arguments.wrong_type("sources", "a dict of sources", sources)
+    named = [
+        (_arguments.text(name, "each name"), native(source, f"sources[{name!r}]"))
+        for name, source in sources.items()
+    ]
+    return _derived(_core.side_by_side(named), side_by_side, dict(sources))
+
+
+def native(source: object, name: str) -> _core.Source:
+    if not isinstance(source, Source):
+        raise _arguments.wrong_type(name, "a source, such as a GeometrySource", source)
+    return source._source
+
+
+def columns(arrays: object, name: str) -> Columns:
+    """A mapping of arrays, as the library can read it."""
+    if not isinstance(arrays, Mapping):
+        raise _arguments.wrong_type(name, "a dict of arrays", arrays)
+    return {_arguments.text(key, "each name"): _column(arrays[key], key) for key in arrays}
+
+
+def _column(values: ArrayLike, name: str) -> Array:
+    array = _arguments.numbers(values, repr(name), "biuf")
+    for dtype in _KEPT_TYPES:
+        if np.can_cast(array.dtype, dtype) and (array.dtype.kind == "f") == (dtype.kind == "f"):
+            return _arguments.dense(array, dtype)
+    raise TypeError(f"{name!r} is {array.dtype}; convert it to int64 or float64")
+
+
+def _derived(source: _core.Source, make: Callable[..., Source], *arguments: Any) -> Source:
+    result = object.__new__(Source)
+    result._source, result._recipe = source, (make, arguments)
+    return result
+
+
+# Pickles name these two.
+
+
+def _part(source: Source, fractions: list[float], seed: int, number: int) -> Source:
+    return source.split(*fractions, seed=seed)[number]
+
+
+def _rebuild(version: int, make: Callable[..., Source], arguments: tuple[Any, ...]) -> Source:
+    _arguments.check_pickle_version(version)
+    return make(*arguments)

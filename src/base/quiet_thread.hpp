@@ -1,0 +1,27 @@
+#pragma once
+
+#include <csignal>
+#include <system_error>
+#include <thread>
+#include <utility>
+
+namespace headrace {
+
+/// Starts a thread that takes no signals, for those should go to the user's own threads. The result
+/// is not joinable if the system has no thread to give.
+template <class Function>
+std::thread start_quiet_thread(Function function) {
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);  // The new thread inherits the mask.
+  std::thread thread;
+  try {
+    thread = std::thread(std::move(function));
+  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): the caller can tell.
+  }
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  return thread;
+}
+
+}  // namespace headrace

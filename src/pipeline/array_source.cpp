@@ -1,0 +1,62 @@
+#include <algorithm>
+
+#include "base/fail.hpp"
+#include "headrace/source.hpp"
+#include "pipeline/fingerprint.hpp"
+
+namespace headrace {
+namespace {
+
+class Rows final : public Source::Impl {
+ public:
+  Rows(std::int64_t count, Batch arrays)
+      : Impl({.size = count, .gathers = true}), arrays_(std::move(arrays)) {}
+
+  Batch fetch(const Item& item) const override {
+    Batch row;
+    for (const auto& [name, array] : gather({&item, 1})) {
+      row.set(name, array.reshaped({array.shape().begin() + 1, array.shape().end()}));
+    }
+    return row;
+  }
+
+  Batch gather(std::span<const Item> items) const override {
+    Batch batch;
+    for (const auto& [name, array] : arrays_) {
+      Array::Extents shape = array.shape();
+      shape.front() = std::ssize(items);
+      Array rows(array.dtype(), std::move(shape));
+      const std::size_t row_bytes = array.size_bytes() / traits().size;
+      const auto* from = static_cast<const std::byte*>(array.data());
+      auto* to = static_cast<std::byte*>(rows.data());
+      for (const Item& item : items) to = std::copy_n(from + item.index * row_bytes, row_bytes, to);
+      batch.set(name, std::move(rows));
+    }
+    return batch;
+  }
+
+  std::uint64_t fingerprint() const override {
+    return pipeline::Fingerprint("arrays", arrays_).bits();
+  }
+
+ private:
+  Batch arrays_;
+};
+
+}  // namespace
+
+Source array_source(Batch arrays) {
+  if (arrays.empty()) fail("there are no arrays; give at least one, with a row for each item");
+  const Batch::Entry& first = *arrays.begin();
+  for (const auto& [name, array] : arrays) {
+    if (array.shape().empty()) fail("'{}' is a scalar; it needs a row for each item", name);
+    if (array.shape().front() != first.array.shape().front()) {
+      fail("'{}' has {} rows and '{}' has {}; each array needs a row for each item", name,
+           array.shape().front(), first.name, first.array.shape().front());
+    }
+  }
+  const std::int64_t count = first.array.shape().front();
+  return Source(std::make_shared<Rows>(count, std::move(arrays)));
+}
+
+}  // namespace headrace

@@ -1,0 +1,177 @@
+// Sources made of several others: end to end, and side by side.
+
+#include <algorithm>
+
+#include "base/fail.hpp"
+#include "pipeline/fingerprint.hpp"
+#include "pipeline/keys.hpp"
+#include "pipeline/staged.hpp"
+
+namespace headrace {
+namespace {
+
+using namespace pipeline;
+
+/// The same source may be given twice, and should not draw the same points twice.
+Item for_part(Item item, std::uint64_t part) {
+  item.seed = key_for(Use::part, item.seed).child(part).bits();
+  return item;
+}
+
+class Concatenated final : public Staged {
+ public:
+  Concatenated(Traits traits, std::vector<Source> sources, std::vector<std::int64_t> starts)
+      : Staged(traits, sources.front()), sources_(std::move(sources)), starts_(std::move(starts)) {}
+
+  Pending start(const Item& item) const override {
+    const std::size_t part = part_with(item.index);
+    Item inner = part == 0 ? item : for_part(item, part);
+    inner.index -= starts_[part];
+    return pipeline::start(sources_[part], inner);
+  }
+
+  std::string name_of(std::int64_t index) const override {
+    const std::size_t part = part_with(index);
+    return sources_[part].name_of(index - starts_[part]);
+  }
+
+  std::uint64_t fingerprint() const override {
+    Fingerprint print("concatenate");
+    for (const Source& source : sources_) print.add(source.impl().fingerprint());
+    return print.bits();
+  }
+
+ private:
+  std::size_t part_with(std::int64_t index) const {
+    return std::ranges::upper_bound(starts_, index) - starts_.begin() - 1;
+  }
+
+  std::vector<Source> sources_;
+  std::vector<std::int64_t> starts_;
+};
+
+class SideBySide final : public Staged {
+ public:
+  struct Side {
+    std::string prefix;
+    Source source;
+
+    void add_to(Batch& whole, const Batch& own) const {
+      for (const auto& [name, array] : own) whole.set(prefix + name, array);
+    }
+
+    Batch own_in(const Batch& whole) const {
+      Batch own;
+      for (const auto& [name, array] : whole) {
+        if (name.starts_with(prefix)) own.set(name.substr(prefix.size()), array);
+      }
+      return own;
+    }
+  };
+
+  SideBySide(Traits traits, std::vector<Side> sides)
+      : Staged(traits, sides.front().source), sides_(std::move(sides)) {}
+
+  Pending start(const Item& item) const override {
+    std::vector<Pending> parts;
+    parts.reserve(sides_.size());
+    for (const Side& side : sides_) {
+      parts.push_back(
+          pipeline::start(side.source, for_part(item, Fingerprint(side.prefix).bits())));
+    }
+    return [this, parts = std::move(parts)] {
+      Batch whole;
+      for (std::size_t i = 0; i < parts.size(); ++i) sides_[i].add_to(whole, parts[i]());
+      return whole;
+    };
+  }
+
+  Batch collate(std::span<const Batch> items) const override {
+    // Columns that a later map has added belong to no side, and are stacked.
+    std::vector<Batch> parts(items.size());
+    std::ranges::transform(items, parts.begin(), [&](const Batch& item) { return strays(item); });
+    Batch whole = Impl::collate(parts);  // NOLINT(bugprone-parent-virtual-call)
+    for (const Side& side : sides_) {
+      std::ranges::transform(items, parts.begin(), std::bind_front(&Side::own_in, &side));
+      side.add_to(whole, side.source.impl().collate(parts));
+    }
+    return whole;
+  }
+
+  void mark_filler(const Batch& batch, std::span<const bool> mask) const override {
+    for (const Side& side : sides_) side.source.impl().mark_filler(side.own_in(batch), mask);
+  }
+
+  std::string name_of(std::int64_t index) const override {
+    std::vector<std::string> names;
+    for (const Side& side : sides_) {
+      std::string name = side.source.name_of(index);
+      if (!name.empty() && std::ranges::count(names, name) == 0) names.push_back(std::move(name));
+    }
+    return fmt::to_string(fmt::join(names, ", "));
+  }
+
+  std::uint64_t fingerprint() const override {
+    Fingerprint print("side_by_side");
+    for (const Side& side : sides_) {
+      print.add(side.prefix);
+      print.add(side.source.impl().fingerprint());
+    }
+    return print.bits();
+  }
+
+ private:
+  Batch strays(const Batch& item) const {
+    Batch rest;
+    for (const Batch::Entry& entry : item) {
+      const auto owns = [&](const Side& side) { return entry.name.starts_with(side.prefix); };
+      if (std::ranges::none_of(sides_, owns)) rest.set(entry.name, entry.array);
+    }
+    return rest;
+  }
+
+  std::vector<Side> sides_;
+};
+
+}  // namespace
+
+Source concatenate(std::vector<Source> sources) {
+  if (sources.empty()) fail("there are no sources to concatenate; give at least one");
+  Source::Impl::Traits traits{.ragged = sources.front().impl().traits().ragged};
+  std::vector<std::int64_t> starts;
+  for (const Source& source : sources) {
+    if (source.impl().traits().ragged != traits.ragged) {
+      fail("items of varying size cannot be concatenated with items of fixed size");
+    }
+    starts.push_back(traits.size);
+    if (__builtin_add_overflow(traits.size, source.size(), &traits.size)) {
+      fail("the sources have too many items between them to number");
+    }
+    traits.on_calling_thread |= source.impl().traits().on_calling_thread;
+  }
+  return Source(std::make_shared<Concatenated>(traits, std::move(sources), std::move(starts)));
+}
+
+Source side_by_side(std::vector<std::pair<std::string, Source>> sources) {
+  if (sources.empty()) fail("there are no sources to set side by side; give at least one");
+  Source::Impl::Traits traits{.size = sources.front().second.size()};
+  std::vector<SideBySide::Side> sides;
+  for (const auto& [name, source] : sources) {
+    if (name.empty() || name.find('/') != std::string::npos) {
+      fail("a source cannot be named '{}'; a name is not empty, and has no '/'", name);
+    }
+    if (std::ranges::count(sides, name + '/', &SideBySide::Side::prefix) > 0) {
+      fail("two sources are named '{}'; rename one", name);
+    }
+    if (source.size() != traits.size) {
+      fail("'{}' has {} items and '{}' has {}; bring them to one size with repeat or take", name,
+           source.size(), sources.front().first, traits.size);
+    }
+    traits.ragged |= source.impl().traits().ragged;
+    traits.on_calling_thread |= source.impl().traits().on_calling_thread;
+    sides.push_back({name + '/', source});
+  }
+  return Source(std::make_shared<SideBySide>(traits, std::move(sides)));
+}
+
+}  // namespace headrace

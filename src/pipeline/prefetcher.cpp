@@ -1,0 +1,182 @@
+#include "pipeline/prefetcher.hpp"
+
+#include <algorithm>
+#include <atomic>
+
+#include "base/parallel.hpp"
+#include "base/progress.hpp"
+#include "base/quiet_thread.hpp"
+#include "headrace/runtime.hpp"
+
+namespace headrace::pipeline {
+namespace {
+
+// Waking a worker and being woken by it cost more than such a step does.
+constexpr std::chrono::microseconds cheap_step{25};
+constexpr int cheap_steps_to_be_sure = 4;
+
+constexpr std::chrono::milliseconds time_between_reports{10};
+
+struct Dropped {};
+
+}  // namespace
+
+struct Prefetcher::Job {
+  Job(const Schedule& schedule, Place at) : place(at), step(schedule, at) {}
+
+  Place place;
+  Step step;
+  std::atomic<bool> dropped{false};
+  // Guarded by the prefetcher's mutex.
+  std::size_t claimed = 0;
+  std::size_t finished = 0;
+  bool done = false;
+  Clock::duration cost{};
+  /// What went wrong that is no item's fault.
+  std::exception_ptr failure;
+};
+
+Prefetcher::Prefetcher(const Schedule& schedule) : schedule_(schedule) {
+  const LoaderOptions& options = schedule.options();
+  const std::int64_t tasks = schedule.source().impl().traits().gathers ? 1 : options.batch_size;
+  const int threads = get_num_threads();
+  const std::int64_t count =
+      std::min<std::int64_t>(options.num_workers.value_or(threads), tasks * options.prefetch);
+  most_in_a_claim_ = std::max<std::int64_t>(1, tasks / (8 * count + 1));
+  // Too few workers to use every thread share each item's work with the pool.
+  const bool serial = count >= threads;
+  workers_.reserve(count);
+  while (std::ssize(workers_) < count) {
+    std::thread worker = start_quiet_thread([this, serial] { serve(serial); });
+    if (!worker.joinable()) break;  // Fewer will do, or none.
+    workers_.push_back(std::move(worker));
+  }
+}
+
+Prefetcher::~Prefetcher() {
+  {
+    const std::lock_guard lock(mutex_);
+    stopping_ = true;
+    drop_all();
+  }
+  task_added_.notify_all();
+  for (std::thread& worker : workers_) worker.join();
+}
+
+bool Prefetcher::worth_handing_over() const {
+  return !workers_.empty() && cheap_in_a_row_ < cheap_steps_to_be_sure;
+}
+
+void Prefetcher::note_cost(Clock::duration cost) {
+  // Each slow step undoes one cheap one, so that a stray delay does not wake the workers.
+  cheap_in_a_row_ =
+      std::clamp(cheap_in_a_row_ + (cost < cheap_step ? 1 : -1), 0, 2 * cheap_steps_to_be_sure);
+  if (cost > 40 * cheap_step) cheap_in_a_row_ = 0;
+}
+
+void Prefetcher::drop_all() {
+  for (const auto& job : jobs_) job->dropped = true;
+  jobs_.clear();
+  open_jobs_.clear();
+}
+
+/// Releases the lock.
+void Prefetcher::top_up(std::unique_lock<std::mutex>& lock) {
+  std::size_t tasks = 0;
+  while (worth_handing_over() && std::ssize(jobs_) < schedule_.options().prefetch) {
+    jobs_.push_back(std::make_shared<Job>(schedule_, next_));
+    open_jobs_.push_back(jobs_.back());
+    tasks += jobs_.back()->step.tasks();
+    next_ = schedule_.following(next_);
+  }
+  lock.unlock();
+  if (tasks == 1) task_added_.notify_one();
+  if (tasks > 1) task_added_.notify_all();
+}
+
+void Prefetcher::seek(Place place) {
+  std::unique_lock lock(mutex_);
+  if (jobs_.empty() || jobs_.front()->place != place) {
+    drop_all();
+    next_ = place;
+  }
+  top_up(lock);
+}
+
+Step::Result Prefetcher::take(Place place) {
+  seek(place);
+  std::unique_lock lock(mutex_);
+  if (jobs_.empty()) {
+    lock.unlock();
+    return make_here(place);
+  }
+  const std::shared_ptr<Job> job = jobs_.front();
+  while (!job_done_.wait_for(lock, time_between_reports, [&] { return job->done; })) {
+    lock.unlock();
+    report_progress("loading", 0);
+    lock.lock();
+  }
+  jobs_.pop_front();
+  note_cost(job->cost);
+  top_up(lock);
+  if (job->failure) std::rethrow_exception(job->failure);
+  return job->step.finish();
+}
+
+Step::Result Prefetcher::make_here(Place place) {
+  const auto start = Clock::now();
+  Step step(schedule_, place);
+  for (std::size_t task = 0; task < step.tasks(); ++task) step.run(task);
+  step.settle();
+  note_cost(Clock::now() - start);
+  if (worth_handing_over()) seek(schedule_.following(place));
+  return step.finish();
+}
+
+void Prefetcher::serve(bool serial) {
+  std::optional<SerialScope> scope;
+  if (serial) scope.emplace();
+  std::unique_lock lock(mutex_);
+  while (true) {
+    task_added_.wait(lock, [&] { return stopping_ || !open_jobs_.empty(); });
+    if (stopping_) return;
+    // This copy is gone before the lock is next released, so the caller destroys a job it takes.
+    const std::shared_ptr<Job> job = open_jobs_.front();
+    work_on(*job, lock);
+    if (job->done) job_done_.notify_one();
+  }
+}
+
+/// Claims some of the job's tasks, and runs them without the lock.
+void Prefetcher::work_on(Job& job, std::unique_lock<std::mutex>& lock) {
+  const Watcher watcher([&job](std::string_view /*stage*/, double /*done*/) {
+    if (job.dropped) throw Dropped{};
+  });
+  const auto run_unlocked = [&](const auto& work) {
+    lock.unlock();
+    const auto start = Clock::now();
+    std::exception_ptr failure;
+    try {
+      work();
+    } catch (...) {
+      failure = std::current_exception();
+    }
+    const auto cost = Clock::now() - start;
+    lock.lock();
+    job.cost += cost;
+    if (failure) job.failure = std::move(failure);
+  };
+
+  const std::size_t begin = job.claimed;
+  const std::size_t end = job.claimed = std::min(begin + most_in_a_claim_, job.step.tasks());
+  if (end == job.step.tasks()) open_jobs_.pop_front();
+  run_unlocked([&] {
+    for (std::size_t task = begin; task < end; ++task) job.step.run(task);
+  });
+  job.finished += end - begin;
+  if (job.finished < job.step.tasks()) return;
+  if (!job.failure) run_unlocked([&] { job.step.settle(); });
+  job.done = true;
+}
+
+}  // namespace headrace::pipeline

@@ -1,0 +1,70 @@
+#include "pipeline/stack.hpp"
+
+#include <algorithm>
+#include <span>
+#include <string>
+#include <utility>
+
+#include <fmt/ranges.h>
+
+#include "base/fail.hpp"
+
+namespace headrace::pipeline {
+namespace {
+
+void copy_into(const Array& target, std::size_t row, const Array& array) {
+  std::copy_n(static_cast<const std::byte*>(array.data()), array.size_bytes(),
+              static_cast<std::byte*>(target.data()) + row * array.size_bytes());
+}
+
+}  // namespace
+
+void Stack::lay_out(const Batch& item) {
+  Batch batch;
+  for (const auto& [name, array] : item) {
+    Array::Extents shape(array.shape().size() + 1, static_cast<std::int64_t>(rows_));
+    std::ranges::copy(array.shape(), shape.begin() + 1);
+    batch.set(name, rows_ == 1 ? array.reshaped(std::move(shape))
+                               : Array(array.dtype(), std::move(shape)));
+  }
+  batch_ = std::move(batch);
+  laid_out_ = true;
+}
+
+void Stack::put(std::size_t row, const Batch& item) {
+  if (rows_ == 1) return lay_out(item);
+  if (const std::lock_guard lock(mutex_); !laid_out_) lay_out(item);
+
+  for (const auto& [name, target] : batch_) {
+    const Array* array = item.find(name);
+    if (array == nullptr) break;
+    const auto shape = std::span(target.shape()).subspan(1);
+    if (array->dtype() != target.dtype() || !std::ranges::equal(array->shape(), shape)) {
+      fail(
+          "its '{}' is {} of shape ({}), and another item's is {} of shape ({}); the items of a "
+          "batch must agree, so make them alike or use a batch size of 1",
+          name, name_of(array->dtype()), fmt::join(array->shape(), ", "), name_of(target.dtype()),
+          fmt::join(shape, ", "));
+    }
+    copy_into(target, row, *array);
+  }
+  const auto is_known = [&](const auto& entry) { return batch_.find(entry.name) != nullptr; };
+  if (item.size() != batch_.size() || !std::ranges::all_of(item, is_known)) {
+    fail(
+        "it has the columns {}, and another item has {}; the items of a batch must agree, so ask "
+        "only for columns that all have",
+        fmt::join(item.names(), ", "), fmt::join(batch_.names(), ", "));
+  }
+}
+
+Batch copy_of(const Batch& batch) {
+  Batch copy;
+  for (const auto& [name, array] : batch) {
+    Array target(array.dtype(), array.shape());
+    copy_into(target, 0, array);
+    copy.set(name, std::move(target));
+  }
+  return copy;
+}
+
+}  // namespace headrace::pipeline

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <exception>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "headrace/source.hpp"
+
+// An item is made in two stages, so that workers can prepare what a function that is bound to the
+// calling thread will need.
+
+namespace headrace::pipeline {
+
+/// The second stage. It is called once, and borrows the source.
+using Pending = std::function<Batch()>;
+
+/// Does as much of an item's work as any thread may.
+Pending start(const Source& source, const Item& item);
+
+/// A source made from others. Its batches are like those of `model`.
+class Staged : public Source::Impl {
+ public:
+  Staged(Traits traits, Source model) : Impl(traits), model_(std::move(model)) {}
+
+  virtual Pending start(const Item& item) const = 0;
+
+  Batch fetch(const Item& item) const final { return start(item)(); }
+  std::string name_of(std::int64_t index) const override { return model_.name_of(index); }
+  Batch collate(std::span<const Batch> items) const override {
+    return model_.impl().collate(items);
+  }
+  void mark_filler(const Batch& batch, std::span<const bool> mask) const override {
+    model_.impl().mark_filler(batch, mask);
+  }
+
+ protected:
+  const Source& model() const { return model_; }
+
+ private:
+  Source model_;
+};
+
+/// What came of work on one item.
+class Attempt {
+ public:
+  /// Keeps the warnings, and an error that is the item's own. Anything else is thrown on, such as a
+  /// lack of memory or a watcher's exception.
+  void run(const std::function<void()>& work);
+
+  std::exception_ptr error;
+  std::vector<std::string> warnings;
+};
+
+}  // namespace headrace::pipeline

@@ -1,0 +1,155 @@
+#include "pipeline/step.hpp"
+
+#include <algorithm>
+
+#include "base/fail.hpp"
+#include "base/progress.hpp"
+#include "pipeline/keys.hpp"
+
+namespace headrace::pipeline {
+
+Step::Step(const Schedule& schedule, Place place)
+    : schedule_(schedule),
+      place_(place),
+      rows_(schedule.rows(place.position)),
+      index_(DType::int64, {static_cast<std::int64_t>(rows_)}),
+      slots_(traits().gathers ? 0 : rows_),
+      stack_(rows_) {
+  if (schedule.options().shuffle) {
+    order_.emplace(source().size(),
+                   key_for(Use::order, schedule.options().seed).child(place.epoch));
+  }
+}
+
+bool Step::is_filler(std::size_t row) const {
+  return schedule_.first_row(place_.position) + static_cast<std::int64_t>(row) >= source().size();
+}
+
+/// Filler starts the epoch's order again, so that it too is the same however the step is sliced.
+Item Step::item_for(std::size_t row) const {
+  auto position = schedule_.first_row(place_.position) + static_cast<std::int64_t>(row);
+  if (position >= source().size()) position %= source().size();
+  const LoaderOptions& options = schedule_.options();
+  return {.index = order_ ? (*order_)(position) : position,
+          .seed = options.seed,
+          .epoch = options.same_points ? 0 : static_cast<std::uint64_t>(place_.epoch)};
+}
+
+void Step::run(std::size_t task) {
+  if (!traits().gathers) return start_row(task);
+  if (!traits().on_calling_thread && gather()) return;
+  slots_.resize(rows_);  // One by one, the items show which of them is at fault.
+  for (std::size_t row = 0; row < rows_; ++row) start_row(row);
+}
+
+bool Step::gather() {
+  std::vector<Item> items(rows_);
+  const std::span<std::int64_t> index = index_.values<std::int64_t>();
+  for (std::size_t row = 0; row < rows_; ++row) {
+    items[row] = item_for(row);
+    index[row] = is_filler(row) ? -1 : items[row].index;
+  }
+  Attempt attempt;
+  attempt.run([&] { result_.batch = source().impl().gather(items); });
+  return !attempt.error && attempt.warnings.empty();
+}
+
+void Step::start_row(std::size_t row) {
+  report_progress("loading", static_cast<double>(row) / static_cast<double>(rows_));
+  const Item item = item_for(row);
+  index_.values<std::int64_t>()[row] = is_filler(row) ? -1 : item.index;
+  slots_[row].attempt.run([&] {
+    if (traits().on_calling_thread) {
+      slots_[row].pending = start(source(), item);
+    } else {
+      accept(row, source().impl().fetch(item));
+    }
+  });
+}
+
+void Step::accept(std::size_t row, Batch item) {
+  if (traits().ragged) {
+    slots_[row].item = std::move(item);
+    return;
+  }
+  try {
+    stack_.put(row, item);
+  } catch (const InvalidInput&) {
+    slots_[row].misfit = true;
+    throw;
+  }
+}
+
+/// Fills a row with the first sound item of a fixed order. A neighbour in the batch would depend on
+/// how the step is sliced, and a neighbour in the source is likely to be faulty too.
+bool Step::stand_in(std::size_t row) {
+  const Permutation candidates(source().size(), key_for(Use::stand_in, 0));
+  Item item = item_for(row);
+  for (std::int64_t i = 0; i < std::min<std::int64_t>(source().size(), 10'000); ++i) {
+    report_progress("loading", 1);
+    item.index = candidates(i);
+    Attempt attempt;
+    attempt.run([&] { accept(row, source().impl().fetch(item)); });
+    if (!attempt.error) return true;
+  }
+  return false;
+}
+
+void Step::settle_row(std::size_t row) {
+  Slot& slot = slots_[row];
+  if (slot.pending) slot.attempt.run([&] { accept(row, slot.pending()); });
+  for (std::string& message : slot.attempt.warnings) {
+    result_.warnings.push_back({ItemWarning::Kind::repaired, std::move(message)});
+  }
+  if (!slot.attempt.error) return;
+
+  const std::int64_t index = item_for(row).index;
+  ItemError error(index, source().name_of(index), slot.attempt.error);
+  // A faulty item is reported at its own turn, and not again as filler.
+  const bool may_skip = schedule_.options().skip_errors || is_filler(row);
+  if (!may_skip || slot.misfit || !stand_in(row)) {
+    error_ = std::move(error);
+  } else if (!is_filler(row)) {
+    result_.warnings.push_back(
+        {ItemWarning::Kind::skipped, fmt::format("skipped {}", error.what())});
+    index_.values<std::int64_t>()[row] = -1;
+  }
+}
+
+void Step::assemble() {
+  for (std::size_t row = 0; row < slots_.size() && !error_; ++row) settle_row(row);
+  if (error_) return;
+  Batch& batch = result_.batch;
+  if (!slots_.empty() && traits().ragged) {
+    std::vector<Batch> items(rows_);
+    for (std::size_t row = 0; row < rows_; ++row) items[row] = std::move(slots_[row].item);
+    batch = source().impl().collate(items);
+  } else if (!slots_.empty()) {
+    batch = std::move(stack_).finish();
+  }
+
+  for (const char* name : {"index", "mask"}) {
+    if (batch.find(name) != nullptr) {
+      fail("the source has a column '{}', and the loader adds one of that name; rename it", name);
+    }
+  }
+  Array mask(DType::boolean, index_.shape());
+  const std::span<bool> real = mask.values<bool>();
+  std::ranges::transform(index_.values<std::int64_t>(), real.begin(),
+                         [](std::int64_t index) { return index >= 0; });
+  if (std::ranges::count(real, false) > 0) source().impl().mark_filler(batch, real);
+  batch.set("index", std::move(index_));
+  batch.set("mask", std::move(mask));
+}
+
+void Step::settle() {
+  if (!traits().on_calling_thread) assemble();
+}
+
+Step::Result Step::finish() {
+  if (traits().on_calling_thread) assemble();
+  if (error_) throw ItemError(*error_);
+  return std::move(result_);
+}
+
+}  // namespace headrace::pipeline

@@ -1,0 +1,91 @@
+// Sources that give another's items with something done to each: map and cache.
+
+#include <unordered_map>
+
+#include "base/brief_lock.hpp"
+#include "base/fail.hpp"
+#include "pipeline/fingerprint.hpp"
+#include "pipeline/stack.hpp"
+#include "pipeline/staged.hpp"
+
+namespace headrace {
+namespace {
+
+using namespace pipeline;
+
+Source::Impl::Traits item_by_item(const Source& source, bool on_calling_thread) {
+  Source::Impl::Traits traits = source.impl().traits();
+  traits.gathers = false;
+  traits.on_calling_thread |= on_calling_thread;
+  return traits;
+}
+
+class Mapped final : public Staged {
+ public:
+  Mapped(const Source& source, std::function<Batch(Batch)> function, MapOptions options)
+      : Staged(item_by_item(source, options.on_calling_thread), source),
+        function_(std::move(function)),
+        name_(std::move(options.name)) {}
+
+  Pending start(const Item& item) const override {
+    Pending rest = [this, argument = pipeline::start(model(), item)] {
+      return function_(argument());
+    };
+    if (traits().on_calling_thread) return rest;
+    return [batch = rest()]() mutable { return std::move(batch); };
+  }
+
+  std::uint64_t fingerprint() const override {
+    return Fingerprint("map", name_, model().impl().fingerprint()).bits();
+  }
+
+ private:
+  std::function<Batch(Batch)> function_;
+  std::string name_;
+};
+
+class Cached final : public Staged {
+ public:
+  explicit Cached(const Source& source) : Staged(item_by_item(source, false), source) {}
+
+  Pending start(const Item& item) const override {
+    // Whichever epoch happened to ask first would differ between ranks, and after a restart.
+    const Item first{.index = item.index, .seed = item.seed};
+    const std::uint64_t key = first.item_seed();
+    Pending make = find(key) == nullptr ? pipeline::start(model(), first) : nullptr;
+    return [this, key, make = std::move(make)] {
+      const Batch* kept = find(key);
+      return copy_of(kept != nullptr ? *kept : keep(key, make()));
+    };
+  }
+
+  std::uint64_t fingerprint() const override {
+    return Fingerprint("cache", model().impl().fingerprint()).bits();
+  }
+
+ private:
+  const Batch* find(std::uint64_t key) const {
+    const auto lock = brief_lock(this);
+    const auto found = items_.find(key);
+    return found == items_.end() ? nullptr : &found->second;
+  }
+
+  const Batch& keep(std::uint64_t key, Batch&& batch) const {
+    const auto lock = brief_lock(this);
+    return items_.try_emplace(key, std::move(batch)).first->second;
+  }
+
+  /// Entries never change or move.
+  mutable std::unordered_map<std::uint64_t, Batch> items_;
+};
+
+}  // namespace
+
+Source Source::map(std::function<Batch(Batch)> function, MapOptions options) const {
+  if (!function) fail("map needs a function, not an empty one");
+  return Source(std::make_shared<Mapped>(*this, std::move(function), std::move(options)));
+}
+
+Source Source::cache() const { return Source(std::make_shared<Cached>(*this)); }
+
+}  // namespace headrace

@@ -1,0 +1,140 @@
+#include "headrace/geometry_source.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "base/fail.hpp"
+#include "headrace/shape_file.hpp"
+#include "pipeline/fingerprint.hpp"
+#include "recipe/item_sampler.hpp"
+#include "recipe/shape_cache.hpp"
+
+namespace headrace {
+namespace {
+
+namespace fs = std::filesystem;
+using pipeline::Fingerprint;
+
+std::uint64_t fingerprint_of(const Parameterization& parameters) {
+  Fingerprint print;
+  for (const Parameterization::Group& group : parameters.groups()) {
+    print.add_each(group.names);
+    print.add_each(*group.values);
+    print.add(group.is_range);
+  }
+  if (const auto& order = parameters.order())
+    print.add(Fingerprint(order->key, order->descending).bits());
+  return print.bits();
+}
+
+/// Of those that decide the points. A function counts only as being there.
+Fingerprint fingerprint_of(const GeometryOptions& options) {
+  Fingerprint print("geometry", options.num_points, options.sample_type, options.sequence,
+                    name_of(options.dtype), options.criteria ? options.criteria->text() : "",
+                    options.filter != nullptr, options.sampler != nullptr, options.flip_interior,
+                    options.sigma.value_or(0), options.mesh.repair, options.airtight,
+                    fingerprint_of(options.parameterization.value_or(Parameterization())));
+  print.add_each(options.requested_vars);
+  print.add_each(options.parts);
+  for (const auto& ends : options.bounds) print.add_each(ends.value_or(std::array{0.0, 0.0}));
+  return print;
+}
+
+/// The length of the folder's name that all the paths start with.
+std::size_t shared_folder_length(const std::vector<ShapeOrPath>& inputs) {
+  std::optional<std::string_view> shared;
+  for (const ShapeOrPath& input : inputs) {
+    if (const auto* path = std::get_if<fs::path>(&input)) {
+      const std::string_view name = path->native();
+      const std::string_view before = shared.value_or(name);
+      shared = name.substr(0, std::ranges::mismatch(name, before).in1 - name.begin());
+    }
+  }
+  return shared ? shared->rfind('/') + 1 : 0;
+}
+
+class Geometries final : public Source::Impl {
+ public:
+  Geometries(std::vector<ShapeOrPath> inputs, GeometryOptions options)
+      : Impl({.size = std::ssize(inputs), .on_calling_thread = options.sampler != nullptr}),
+        inputs_(std::move(inputs)),
+        options_(std::move(options)),
+        cache_(options_.cache_bytes, options_.mesh, options_.airtight) {
+    recipe::check_options(options_);
+    for (ShapeOrPath& input : inputs_) {
+      if (auto* shape = std::get_if<Shape>(&input)) {
+        *shape = fitted(*shape);
+      } else {
+        admit(std::get<fs::path>(input));
+      }
+    }
+  }
+
+  Batch fetch(const Item& item) const override {
+    const ShapeOrPath& input = inputs_[item.index];
+    if (const auto* shape = std::get_if<Shape>(&input)) {
+      return recipe::sample_item(*shape, options_, item);
+    }
+    recipe::LoadedShape loaded = cache_.get(std::get<fs::path>(input));
+    for (std::string& warning : loaded.warnings) warn(std::move(warning));
+    return recipe::sample_item(fitted(loaded.shape), options_, item);
+  }
+
+  std::string name_of(std::int64_t index) const override {
+    const auto* path = std::get_if<fs::path>(&inputs_[index]);
+    return path != nullptr ? path->string() : "";
+  }
+
+  /// Files count by their names below the folder that they share, so that it may move.
+  std::uint64_t fingerprint() const override {
+    Fingerprint print = fingerprint_of(options_);
+    const std::size_t folder = shared_folder_length(inputs_);
+    std::unordered_map<const void*, std::uint64_t> trees;
+    for (const ShapeOrPath& input : inputs_) {
+      if (const auto* shape = std::get_if<Shape>(&input)) {
+        const auto [tree, is_new] = trees.try_emplace(shape->node().get());
+        if (is_new) tree->second = Fingerprint(shape->with_parameters({}).serialize()).bits();
+        print.add(tree->second);
+        print.add(fingerprint_of(shape->parameterization()));
+      } else {
+        print.add(std::string_view(std::get<fs::path>(input).native()).substr(folder));
+      }
+    }
+    return print.bits();
+  }
+
+ private:
+  Shape fitted(const Shape& own) const {
+    Shape shape = options_.parameterization ? own.with_parameters(*options_.parameterization) : own;
+    recipe::check_fit(options_, shape.dims(), shape.parameterization());
+    return shape;
+  }
+
+  /// Checks what can be checked without reading the file.
+  void admit(fs::path& path) const {
+    if (path.empty()) fail("a path is empty; give the name of a mesh or of a shape in YAML");
+    path = fs::absolute(path);  // The working directory may change before it is read.
+    if (!is_shape_file(path)) {
+      recipe::check_fit(options_, 3, options_.parameterization.value_or(Parameterization()));
+    } else if (!options_.airtight) {
+      fail("airtight is for mesh files; '{}' must say it of its own meshes", path.string());
+    }
+  }
+
+  std::vector<ShapeOrPath> inputs_;
+  GeometryOptions options_;
+  recipe::ShapeCache cache_;
+};
+
+}  // namespace
+
+Source geometry_source(std::vector<ShapeOrPath> shapes, GeometryOptions options) {
+  if (shapes.empty()) fail("there are no shapes; give at least one shape or path");
+  const auto is_shape = [](const auto& input) { return std::holds_alternative<Shape>(input); };
+  if ((!options.airtight || !options.mesh.repair) && std::ranges::all_of(shapes, is_shape)) {
+    fail("airtight and repair are for paths; these shapes are already made");
+  }
+  return Source(std::make_shared<Geometries>(std::move(shapes), std::move(options)));
+}
+
+}  // namespace headrace
