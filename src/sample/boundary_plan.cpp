@@ -48,8 +48,13 @@ BoundaryPlan::BoundaryPlan(const shape::Body& body, const Request& request)
     share_ = faces_.empty() ? 0 : measure_ / total_weight_;
     keeps_all_ = all_even_;
   } else {
+    const double whole = total_weight_;
     if (!takes_whole_faces) focus();
-    share_ = pieces_.empty() ? 0 : precise_share();
+    if (criteria_.has_equality() && !pieces_.empty() &&
+        rough_share() * total_weight_ < suspect_share * whole) {
+      criteria_.refuse_slivers();
+    }
+    share_ = pieces_.empty() ? 0 : precise_share(faces_.size() > 256);
     measure_ = share_ * total_weight_;
   }
   if (share_ < least_share) {
@@ -75,7 +80,9 @@ void BoundaryPlan::focus() {
     const double share = rough_share();
     const std::size_t most_pieces = faces_.size() + (share < 0.02 ? 32768 : 512);
     if (share > 0.3 || pieces_.size() > most_pieces) return;
-    const bool changed = refine(pieces_, criteria_);
+    const auto is_buried = [&](const Piece& piece) { return exposure_.buries(*piece.face); };
+    const bool changed =
+        (round == 0 && std::erase_if(pieces_, is_buried) > 0) || refine(pieces_, criteria_);
     weigh_pieces();
     if (!changed) return;
   }

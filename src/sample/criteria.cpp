@@ -5,6 +5,7 @@
 
 #include "base/fail.hpp"
 #include "cpu/run_tape.hpp"
+#include "expr/node.hpp"
 
 // The tape's inputs are the coordinates, the direction, the parameters and, inside, sdf.
 
@@ -39,22 +40,62 @@ Criteria::Criteria(const std::optional<Expr>& condition, const shape::Body& body
 
   const Expr tolerant = expr::with_tolerance(*condition, uncertainties, inside);
   tape_.emplace(std::span(&tolerant, 1), inputs);
+  has_equality_ = std::ranges::any_of(expr::bottom_up({&*condition, 1}), [](const Expr* part) {
+    return part->node().op == kernel::Op::equal;
+  });
   description_ = " that meets " + condition->text();
   reads_field_ = inside && tape_->reads(inputs.size() - 1);
   for (int axis = 0; axis < dims && inside; ++axis) reads_field_ |= tape_->reads(dims + axis);
 }
 
-void Criteria::apply(Block& block, shape::FieldColumns field, cpu::Scratch& scratch) const {
-  if (!tape_) return;
+void Criteria::refuse_slivers() {
+  refuses_slivers_ = true;
+  description_ += " on more than a thin cut";
+}
+
+double* Criteria::test(const Block& block, Columns3 points, shape::FieldColumns field,
+                       cpu::Scratch& scratch) const {
   const std::size_t dims = body_.dims();
   auto** const inputs = scratch.column<const double*>(2 * dims + block.parameter_count + 1);
   for (int axis = 0; axis < body_.dims(); ++axis) {
-    inputs[axis] = block.points[axis];
+    inputs[axis] = points[axis];
     inputs[dims + axis] = (block.normals.x != nullptr ? block.normals : field.gradient)[axis];
   }
   *std::copy_n(block.parameters, block.parameter_count, inputs + 2 * dims) = field.value;
   double* const holds = scratch.column(block.count);
   cpu::run_tape(*tape_, block.count, inputs, &holds);
+  return holds;
+}
+
+/// A point is on a sliver if a short step either way, along the face or along an axis, leaves it.
+void Criteria::clear_slivers(const Block& block, shape::FieldColumns field, double* holds) const {
+  if (std::count(holds, holds + block.count, 0.0) == static_cast<std::ptrdiff_t>(block.count))
+    return;
+  cpu::Scratch scratch;
+  const Columns3 probes = scratch.triple(block.count);
+  const auto test_at = [&](int axis, double distance) {
+    for (std::size_t row = 0; row < block.count; ++row) {
+      kernel::Vec3d step{};
+      step[axis] = distance;
+      if (block.normals.x != nullptr) {
+        const kernel::Vec3d normal = cpu::row_of(block.normals, row);
+        step = step - normal * dot(normal, step);
+      }
+      cpu::set_row(probes, row, cpu::row_of(block.points, row) + step);
+    }
+    return test(block, probes, field, scratch);
+  };
+  for (int axis = 0; axis < body_.dims(); ++axis) {
+    const double* const ahead = test_at(axis, 64 * body_.tolerance());
+    const double* const behind = test_at(axis, -64 * body_.tolerance());
+    for (std::size_t row = 0; row < block.count; ++row) holds[row] *= ahead[row] + behind[row];
+  }
+}
+
+void Criteria::apply(Block& block, shape::FieldColumns field, cpu::Scratch& scratch) const {
+  if (!tape_) return;
+  double* const holds = test(block, block.points, field, scratch);
+  if (refuses_slivers_) clear_slivers(block, field, holds);
   block.keep_if(scratch, [&](std::size_t row) { return holds[row] != 0; });
 }
 

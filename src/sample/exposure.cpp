@@ -1,5 +1,6 @@
 #include "sample/exposure.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -12,12 +13,58 @@ Exposure::Exposure(const shape::Body& body)
   if (is_trivial_) return;
   body.prepare();
   std::vector<shape::BoxHierarchy::Item> items;
-  for (std::uint32_t i = 0; i + 1 < body.leaves().size(); ++i) {
+  for (std::uint32_t i = 0; i < body.leaves().size(); ++i) {
     const shape::Leaf& leaf = body.leaves()[i];
-    if (leaf.outline().is_empty() || leaf.is_open_patch()) continue;
+    if (leaf.outline().is_empty()) continue;
+    // Among solids an open patch may itself be dropped, so it can own nothing.
+    if (leaf.is_open_patch() &&
+        (!body.is_sheets() || leaf.spec().mesh->solid->mesh().info().area == 0)) {
+      continue;
+    }
     items.push_back({leaf.outline().grown(leaf.margin(body.tolerance())), i});
   }
   outlines_ = shape::BoxHierarchy(std::move(items));
+
+  is_decisive_.resize(body.leaves().size());
+  if (body.assembly().root.is_leaf) return;
+  for (const shape::Term& term : *body.terms(body.assembly().root).all) {
+    if (!term.is_leaf || term.negated) continue;
+    // One that varies may have no thickness in some rows.
+    const shape::Leaf& leaf = body.leaves()[term.index];
+    is_decisive_[term.index] = leaf.spec().primitive != nullptr && !leaf.varies();
+  }
+}
+
+bool Exposure::buries(const Face& face) const {
+  const auto is_fixed_box = [&](std::uint32_t id) {
+    return is_decisive_[id] && body_.leaves()[id].spec().primitive->form == kernel::Form::box;
+  };
+  if (is_trivial_ || body_.is_sheets() || !is_fixed_box(face.leaf)) return false;
+
+  // A box is convex, so it holds the face if it holds its corners.
+  const Subset corners = Subset::all(4);
+  cpu::Scratch scratch;
+  const shape::Rows rows = body_.space().scenarios(0, corners.count, scratch);
+  const Columns3 uniform = scratch.triple(corners.count);
+  const Columns3 normals = scratch.triple(corners.count);
+  double* const values = scratch.column(corners.count);
+  corners.each([&](auto, auto i) { cpu::set_row(uniform, i, {1.0 * (i & 1), 1.0 * (i >> 1), 0}); });
+  face.map(rows, corners, uniform, rows.points, normals, values);
+  shape::Box ahead;
+  corners.each([&](auto, auto i) {
+    const auto point = cpu::row_of(rows.points, i) + cpu::row_of(normals, i) * body_.tolerance();
+    cpu::set_row(rows.points, i, point);
+    ahead = ahead | shape::Box{point, point};
+  });
+
+  bool is_buried = false;
+  const auto may_hold = [&](const shape::Box& box, auto) { return !is_buried && box.holds(ahead); };
+  outlines_.search(rows.points, Subset::all(1), false, may_hold, [&](auto id, Subset) {
+    if (!is_fixed_box(id)) return;
+    body_.leaves()[id].field(rows, corners, {}, {values});
+    is_buried = *std::min_element(values, values + corners.count) >= -body_.tolerance() / 4;
+  });
+  return is_buried;
 }
 
 void Exposure::apply(Block& block, cpu::Scratch& scratch) const {
@@ -42,7 +89,16 @@ shape::Rows Exposure::probes(const Block& block, double side, cpu::Scratch& scra
 void Exposure::keep_exposed(Block& block, cpu::Scratch& scratch) const {
   double* const behind = scratch.column(block.count);
   double* const ahead = scratch.column(block.count);
-  evaluate_field(body_, probes(block, -1, scratch), {.sign_only = true}, {behind});
+  std::fill_n(behind, block.count, body_.assembly().root.negated ? -1 : 1);
+  const Subset unsure = Subset::all(block.count).where(scratch, [&](auto, auto row) {
+    return !is_decisive_[block.leaves[row]];
+  });
+  if (unsure.count > 0) {
+    Block some = block;
+    some.keep(unsure, scratch);
+    evaluate_field(body_, probes(some, -1, scratch), {.sign_only = true}, {ahead});
+    unsure.each([&](auto i, auto row) { behind[row] = ahead[i]; });
+  }
   evaluate_field(body_, probes(block, 1, scratch), {.sign_only = true}, {ahead});
   for (double* normal : {block.normals.x, block.normals.y, block.normals.z}) {
     // Subtracting from 0 leaves no negative zeros.
@@ -68,6 +124,7 @@ void Exposure::keep_owned(Block& block, cpu::Scratch& scratch) const {
         near = near.where(own, [&](auto, auto row) { return id < block.leaves[row]; });
         if (near.count == 0) return;
         near = earlier.may_be_on_boundary(rows, near, body_.tolerance(), own);
+        if (earlier.is_open_patch()) return near.each([&](auto, auto row) { owned[row] = false; });
         double* const signs[] = {own.column(near.count), own.column(near.count)};
         for (int i = 0; i < 2; ++i) earlier.field(sides[i], near, {.sign_only = true}, {signs[i]});
         near.each([&](auto i, auto row) { owned[row] &= (signs[0][i] > 0) == (signs[1][i] > 0); });

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "sample/block.hpp"
-#include "shape/body.hpp"
+#include <vector>
+
+#include "sample/face.hpp"
 
 namespace headrace::sample {
 
@@ -17,6 +18,9 @@ class Exposure {
   bool is_trivial() const { return is_trivial_; }
   /// Drops the others, and turns normals to point out of the shape.
   void apply(Block& block, cpu::Scratch& scratch) const;
+  /// True only if all of the face would be dropped. It finds the seams between boxes, where the
+  /// field is 0 and so cannot rule them out.
+  bool buries(const Face& face) const;
 
  private:
   shape::Rows probes(const Block& block, double side, cpu::Scratch& scratch) const;
@@ -26,6 +30,8 @@ class Exposure {
   const shape::Body& body_;
   bool is_trivial_;
   shape::BoxHierarchy outlines_;
+  /// For each leaf, whether it is a fixed primitive whose inside settles the whole shape's sign.
+  std::vector<bool> is_decisive_;
 };
 
 }  // namespace headrace::sample

@@ -13,6 +13,7 @@ namespace headrace::sample {
 namespace {
 
 using cpu::block_size;
+using shape::Subset;
 
 /// How many points to sort by place before measuring them, so that neighbours share their way
 /// through the search structures. More would outgrow the cache themselves.
@@ -24,11 +25,44 @@ std::size_t points_worth_sorting(const shape::Body& body) {
   return size < 1024 ? 0 : std::clamp<std::size_t>(size / 2, 8192, 131072);
 }
 
+/// From so far away that the shape is a point, squares may overflow. The distance is then in
+/// proportion to that of a nearer point in the same direction.
+void remeasure_remote_rows(const shape::Body& body, const shape::Rows& rows,
+                           const shape::Query& query, shape::FieldColumns out) {
+  const double horizon = 0x1p92 * body.tolerance();
+  const auto reach_of = [&](std::size_t row) {
+    const kernel::Vec3d point = cpu::row_of(rows.points, row);
+    return std::max({std::abs(point.x), std::abs(point.y), std::abs(point.z)});
+  };
+  cpu::Scratch scratch;
+  const Subset remote = Subset::all(rows.count).where(scratch, [&](auto, auto row) {
+    return reach_of(row) > horizon;
+  });
+  if (remote.count == 0) return;
+
+  shape::Rows nearer = rows;
+  nearer.points = scratch.triple(rows.count);
+  for (std::size_t row = 0; row < rows.count; ++row) {
+    const double pull = horizon / std::max(reach_of(row), horizon);
+    cpu::set_row(nearer.points, row, cpu::row_of(rows.points, row) * pull);
+  }
+  const shape::FieldColumns found = out.like(rows.count, scratch);
+  evaluate_field(body, nearer, query, found);
+  remote.each([&](auto, auto row) {
+    // A point far along a channel is still near its walls.
+    if (std::abs(found.value[row]) < horizon / 4 && std::isfinite(out.value[row])) return;
+    out.value[row] = found.value[row] / horizon * reach_of(row);
+    if (out.gradient.x != nullptr)
+      cpu::set_row(out.gradient, row, cpu::row_of(found.gradient, row));
+  });
+}
+
 }  // namespace
 
 void finished_field(const shape::Body& body, const shape::Rows& rows, const shape::Query& query,
                     shape::FieldColumns out) {
   evaluate_field(body, rows, query, out);
+  if (query.known_sign == 0) remeasure_remote_rows(body, rows, query, out);
   const double sign = query.known_sign;
   for (std::size_t i = 0; i < rows.count; ++i) {
     const double value = std::abs(out.value[i]) < HUGE_VAL ? out.value[i] : 0;

@@ -5,11 +5,10 @@
 
 #include "base/fail.hpp"
 #include "mesh/index/clipped_volume.hpp"
-#include "sample/region_refinement.hpp"
 #include "shape/field.hpp"
 
 // A candidate's uniform columns are its coordinates, the parameters' draws and, if the region has
-// several cells, one that chooses among them.
+// several cells or leaves, one that chooses among them.
 
 namespace headrace::sample {
 namespace {
@@ -49,23 +48,28 @@ InteriorPlan::InteriorPlan(const shape::Body& body, const Request& request)
         "an open patch (airtight=False) has no interior; sample its boundary, or load a closed "
         "mesh");
   }
-  Box box = request.bounds ? checked_box(*request.bounds, body.dims()) : Box::of(body.bounds());
-  if (!request.flip) box = box & body.extent();
-  const double box_volume =
-      box.is_empty() ? 0 : cpu::Region::box(box.bounds()).measure(body.dims());
+  box_ = request.bounds ? checked_box(*request.bounds, body.dims()) : Box::of(body.bounds());
+  if (!request.flip) box_ = box_ & body.extent();
+  cells_ = Cells(box_);
+  const double box_volume = box_.is_empty() ? 0 : cells_.measure(body.dims());
   if (box_volume == 0) fail_empty(request);
   body.prepare();
 
-  std::optional<double> known = known_volume(box);
+  std::optional<double> known = known_volume(box_);
   if (known && request.flip) known = box_volume - *known;
   const shape::Leaf* leaf = body.lone_leaf();
-  const bool is_certain =
-      known && (!leaf->spec().mesh || leaf->spec().mesh->solid->encloses_once());
-  if (is_certain && *known <= 1e-12 * box_volume) fail_empty(request);
+  bool is_certain = known && (!leaf->spec().mesh || leaf->spec().mesh->solid->encloses_once());
+  // So little may be what rounding has left of nothing, or else small pieces that lie far apart.
+  if (is_certain && *known <= 1e-12 * box_volume) {
+    if (request.flip) fail_empty(request);
+    is_certain = false;
+  }
 
-  choose_region(box, request);
-  const double region_volume = region_->measure(body.dims());
+  const double region_volume = choose_region(request);
   if (region_volume == 0) fail_empty(request);
+  if (criteria_.has_equality() && rough_share() * region_volume < suspect_share * box_volume) {
+    criteria_.refuse_slivers();
+  }
   measure_ = is_certain ? *known : precise_share() * region_volume;
   // If an estimate cannot tell a mesh's shells from their sum, they do not overlap.
   if (known && std::abs(*known - measure_) < 3e-3 * measure_) measure_ = *known;
@@ -96,23 +100,33 @@ std::optional<double> InteriorPlan::known_volume(const Box& box) const {
   return own * std::pow(leaf->scale(), body_.dims());
 }
 
-void InteriorPlan::choose_region(const Box& box, const Request& request) {
-  own_region_ = cpu::Region::box(box.bounds());
+double InteriorPlan::choose_region(const Request& request) {
+  constexpr double poor_share = 0.03;
+  const int dims = body_.dims();
   const cpu::MeshSolid* mesh = unmoved_mesh();
   if (mesh != nullptr && !request.flip && !request.prefers_one_box && !criteria_.is_set() &&
-      box.holds(body_.extent()) && mesh->region().measure(3) < own_region_.measure(3)) {
-    region_ = &mesh->region();
-    return;
+      box_.holds(body_.extent()) && mesh->region().measure(3) < cells_.measure(3)) {
+    mesh_region_ = &mesh->region();
+    if (rough_share() > poor_share) return mesh_region_->measure(3);
+    mesh_region_ = nullptr;
   }
-  constexpr int most_rounds = 150;
-  for (int round = 0; round < most_rounds && !own_region_.cells.empty(); ++round) {
-    const double share = rough_share();
-    const std::size_t most_cells = share < 0.03 ? 131072 : 4096;
-    if (share > (request.prefers_one_box ? 0.003 : 0.4) || own_region_.cells.size() > most_cells ||
-        !refine(own_region_, body_, sign_, criteria_)) {
-      return;
-    }
+
+  constexpr int most_rounds = 200;
+  const double good_share = request.prefers_one_box ? 0.003 : 0.4;
+  double share = rough_share();
+  for (int round = 0; round < most_rounds && share <= good_share; ++round) {
+    const std::size_t most_cells = share < poor_share ? 131072 : 4096;
+    if (cells_.count() > most_cells || !cells_.refine(body_, sign_, criteria_)) break;
+    if (cells_.count() == 0) return 0;
+    share = rough_share();
   }
+
+  if (share < std::min(good_share, poor_share) && !request.flip) {
+    cover_ = LeafCover::of(body_);
+    if (cover_ && cover_->measure() < cells_.measure(dims) / 4) return cover_->measure();
+    cover_.reset();
+  }
+  return cells_.measure(dims);
 }
 
 void InteriorPlan::fail_empty(const Request& request) const {
@@ -140,7 +154,8 @@ void InteriorPlan::fail_empty(const Request& request) const {
 }
 
 std::size_t InteriorPlan::draws() const {
-  return body_.dims() + body_.space().draws() + (region_->cells.size() > 1 ? 1 : 0);
+  const bool chooses = mesh_region_ != nullptr || cover_ || cells_.count() > 1;
+  return body_.dims() + body_.space().draws() + (chooses ? 1 : 0);
 }
 
 Block InteriorPlan::draw(cpu::Columns& uniform, std::size_t count, cpu::Precision precision,
@@ -153,10 +168,17 @@ Block InteriorPlan::draw(cpu::Columns& uniform, std::size_t count, cpu::Precisio
     block.points[axis] = axis < dims ? uniform[axis] : scratch.column(count);
     if (axis >= dims) std::fill_n(block.points[axis], count, 0.0);
   }
-  region_->place(count, block.points, uniform[draws() - 1]);
+  const double* const choice = uniform[draws() - 1];
+  if (mesh_region_ != nullptr) {
+    mesh_region_->place(count, block.points, choice);
+  } else if (cover_) {
+    cover_->place(block, choice, box_, scratch);
+  } else {
+    cells_.place(count, block.points, choice);
+  }
   // What is tested and measured must be the very point that is returned.
   if (precision == cpu::Precision::single) {
-    for (int axis = 0; axis < dims; ++axis) cpu::round_to_single(count, block.points[axis]);
+    for (int axis = 0; axis < dims; ++axis) cpu::round_to_single(block.count, block.points[axis]);
   }
 
   if (!criteria_.reads_field()) criteria_.apply(block, {}, scratch);

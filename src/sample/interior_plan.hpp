@@ -2,7 +2,8 @@
 
 #include <optional>
 
-#include "sample/criteria.hpp"
+#include "sample/cells.hpp"
+#include "sample/leaf_cover.hpp"
 #include "sample/plan.hpp"
 
 namespace headrace::sample {
@@ -30,14 +31,18 @@ class InteriorPlan final : public Plan {
  private:
   const cpu::MeshSolid* unmoved_mesh() const;
   std::optional<double> known_volume(const shape::Box& box) const;
-  void choose_region(const shape::Box& box, const Request& request);
+  /// Returns the volume that candidates are drawn from.
+  double choose_region(const Request& request);
   [[noreturn]] void fail_empty(const Request& request) const;
 
   const shape::Body& body_;
   Criteria criteria_;
   double sign_;
-  cpu::Region own_region_;
-  const cpu::Region* region_ = &own_region_;
+  shape::Box box_;
+  // Candidates come from the first of these that is set.
+  const cpu::Region* mesh_region_ = nullptr;
+  std::optional<LeafCover> cover_;
+  Cells cells_;
 };
 
 /// Throws InvalidInput unless the bounds are finite and in order. Clears the axes past `dims`.

@@ -3,6 +3,7 @@
 #include <array>
 #include <atomic>
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include "base/parallel.hpp"
@@ -11,20 +12,19 @@ namespace headrace::sample {
 
 using cpu::block_size;
 
-std::size_t Plan::count_kept(const cpu::UniformStream& stream, std::uint64_t first) const {
+std::size_t Plan::count_kept(cpu::Columns uniform) const {
   cpu::Scratch scratch;
-  cpu::Columns uniform = stream.rows(first, block_size);
   return draw(uniform, block_size, cpu::Precision::full, scratch).count;
 }
 
 double Plan::rough_share() const {
   const cpu::UniformStream stream(Sequence::sobol, Key(0).child(Purpose::measure), draws());
-  return static_cast<double>(count_kept(stream, 0)) / block_size;
+  return static_cast<double>(count_kept(stream.rows(0, block_size))) / block_size;
 }
 
 /// Sobol's points converge faster than random ones, by how much depending on the set. So the error
 /// is read from the spread among differently scrambled copies.
-double Plan::precise_share() const {
+double Plan::precise_share(bool in_slices) const {
   constexpr std::size_t copies = 8;
 
   constexpr double most_candidates = 0x1p27;
@@ -37,7 +37,12 @@ double Plan::precise_share() const {
   std::array<std::atomic<std::size_t>, copies> kept{};
   for (std::size_t done = 0, blocks = 4;; done = blocks, blocks *= 2) {
     parallel_for("measuring", (blocks - done) * copies, [&](std::size_t i) {
-      kept[i % copies] += count_kept(streams[i % copies], (done + i / copies) * block_size);
+      const std::size_t slice = i / copies;
+      cpu::Columns uniform = streams[i % copies].rows((done + slice) * block_size, block_size);
+      for (std::size_t row = 0; row < block_size && in_slices; ++row) {
+        uniform[0][row] = (uniform[0][row] + slice) / (blocks - done);
+      }
+      kept[i % copies] += count_kept(std::move(uniform));
     });
     double total = 0;
     double squares = 0;

@@ -31,17 +31,21 @@ class Plan {
   bool keeps_all() const { return keeps_all_; }
 
  protected:
+  /// An equality that selects less than this share of the whole may have found only a sliver.
+  static constexpr double suspect_share = 1e-3;
+
   /// From one block of candidates.
   double rough_share() const;
-  /// With a standard error of about 0.1% of it, unless it is tiny.
-  double precise_share() const;
+  /// With a standard error of about 0.1% of it, unless it is tiny. With `in_slices`, each block
+  /// takes a slice of the first uniform column, which is faster if that chooses among many places.
+  double precise_share(bool in_slices = false) const;
 
   double measure_ = 0;
   double share_ = 0;
   bool keeps_all_ = false;
 
  private:
-  std::size_t count_kept(const cpu::UniformStream& stream, std::uint64_t first) const;
+  std::size_t count_kept(cpu::Columns uniform) const;
 };
 
 }  // namespace headrace::sample

@@ -1,8 +1,10 @@
 #include "shape/leaf.hpp"
 
 #include <cmath>
+#include <utility>
 
 #include "shape/leaf_bounds.hpp"
+#include "shape/simple_polygon.hpp"
 
 namespace headrace::shape {
 namespace {
@@ -21,7 +23,7 @@ void check_outlines(const Formulas& operands, const ParameterSpace& space) {
       for (std::size_t i = first_corner; i < operands.size(); i += 2) {
         corners.push_back({values[i][row], values[i + 1][row]});
       }
-      check_simple_polygon(corners);
+      simple_polygon(std::move(corners));
     }
   });
 }
@@ -105,12 +107,17 @@ Subset Leaf::may_be_on_boundary(const Rows& rows, Subset subset, double toleranc
     const cpu::Operand present = *gate_.evaluate(rows, subset, scratch);
     subset = subset.where(scratch, [&](auto i, auto) { return present[i] != 0; });
   }
-  if (outline_operands_.size() == 0) return subset;
+  if (outline_operands_.size() == 0 && !is_open_patch()) return subset;
   const cpu::Operand* placement = placement_.evaluate(rows, subset, scratch);
+  const Columns3 points = local_points(rows, subset, placement, scratch);
   double* const depth = scratch.column(subset.count);
-  cpu::kernels().primitive_field(kernel::Form::box,
-                                 outline_operands_.evaluate(rows, subset, scratch), 6, subset.count,
-                                 local_points(rows, subset, placement, scratch), depth, {});
+  if (is_open_patch()) {
+    mesh_field(subset.count, points, {.known_sign = -1}, {depth});
+  } else {
+    cpu::kernels().primitive_field(kernel::Form::box,
+                                   outline_operands_.evaluate(rows, subset, scratch), 6,
+                                   subset.count, points, depth, {});
+  }
   return subset.where(scratch, [&](auto i, auto) { return depth[i] * scale_ >= -tolerance; });
 }
 

@@ -52,6 +52,7 @@ class Leaf {
   /// Its signed distance, by position in `subset`. It is minus infinity where it has no inside.
   void field(const Rows& rows, Subset subset, const Query& query, FieldColumns out) const;
   /// The rows in which it is present and, if it is an open primitive, near the box of its patches.
+  /// For an open patch they are just the rows that are on it.
   Subset may_be_on_boundary(const Rows& rows, Subset subset, double tolerance,
                             cpu::Scratch& scratch) const;
   /// Moves points and normals of its own boundary, by position in `subset`, to where it is. Their

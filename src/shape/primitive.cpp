@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/fail.hpp"
+#include "shape/simple_polygon.hpp"
 
 namespace headrace::shape {
 namespace {
@@ -136,7 +137,10 @@ class Builder {
       fan.push_back((a.x - o.x) * (b.y - o.y) - (a.y - o.y) * (b.x - o.x));
       if (a.x.value() && a.y.value()) known.push_back({*a.x.value(), *a.y.value()});
     }
-    if (known.size() == corners.size()) check_simple_polygon(known);
+    if (known.size() == corners.size()) {
+      std::ranges::transform(simple_polygon(std::move(known)), corners.begin(),
+                             [](const auto& corner) { return Corner{corner.x, corner.y}; });
+    }
     const Expr signed_area = Expr::call("add", std::move(fan)) / 2;
     const Expr winding = Expr::call("where", {signed_area < 0, -1, 1});
     p_.volume = signed_area * winding;

@@ -56,7 +56,4 @@ struct Primitive {
 /// three for each Coordinates. Throws InvalidInput.
 Primitive make_primitive(std::string name, std::vector<Expr> arguments);
 
-/// Throws InvalidInput if the polygon crosses or touches itself.
-void check_simple_polygon(const std::vector<kernel::Vec2<double>>& corners);
-
 }  // namespace headrace::shape

@@ -1,9 +1,12 @@
+#include "shape/simple_polygon.hpp"
+
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "base/fail.hpp"
 #include "kernel/crossing.hpp"
-#include "shape/primitive.hpp"
+#include "shape/box.hpp"
 
 namespace headrace::shape {
 namespace {
@@ -21,9 +24,25 @@ bool meet(const Corner& a, const Corner& b, const Corner& c, const Corner& d) {
          turn(a, b, c) * turn(a, b, d) <= 0 && turn(c, d, a) * turn(c, d, b) <= 0;
 }
 
+/// An outline from a formula, such as an aerofoil's, often overshoots by a rounding where it
+/// closes.
+void join_near_corners(std::vector<Corner>& corners) {
+  Box box;
+  for (const auto& [x, y] : corners) box = box | Box{{x, y, 0}, {x, y, 0}};
+  const double tolerance = 1e-13 * box.diagonal() + 0x1p-50 * box.magnitude();
+  const auto join = [&](Corner& corner, const Corner& to) {
+    const bool is_near = std::hypot(corner.x - to.x, corner.y - to.y) <= tolerance;
+    if (is_near) corner = to;
+    return is_near;
+  };
+  for (std::size_t i = 1; i < corners.size(); ++i) join(corners[i], corners[i - 1]);
+  for (std::size_t i = corners.size() - 1; i > 0 && join(corners[i], corners[0]);) --i;
+}
+
 }  // namespace
 
-void check_simple_polygon(const std::vector<Corner>& corners) {
+std::vector<Corner> simple_polygon(std::vector<Corner> corners) {
+  join_near_corners(corners);
   const auto end_of = [&](std::size_t edge) { return corners[(edge + 1) % corners.size()]; };
   std::vector<std::size_t> edges;
   for (std::size_t i = 0; i < corners.size(); ++i) {
@@ -49,6 +68,7 @@ void check_simple_polygon(const std::vector<Corner>& corners) {
       }
     }
   }
+  return corners;
 }
 
 }  // namespace headrace::shape

@@ -1,0 +1,79 @@
+#include "sample/cells.hpp"
+
+#include <cmath>
+#include <utility>
+
+#include "base/parallel.hpp"
+#include "shape/field.hpp"
+
+namespace headrace::sample {
+
+using kernel::Vec3d;
+using shape::Box;
+
+double Cells::measure(int dims) const {
+  auto result = static_cast<double>(count());
+  for (int axis = 0; axis < dims; ++axis) result *= size_[axis];
+  return result;
+}
+
+void Cells::place(std::size_t count, Columns3 points, const double* choice) const {
+  const auto cell_count = static_cast<double>(corners_.size());
+  const Vec3d size = size_;
+  for (std::size_t i = 0; i < count; ++i) {
+    const Vec3d low = corners_[corners_.size() == 1 ? 0 : static_cast<int>(choice[i] * cell_count)];
+    for (int axis = 0; axis < 3; ++axis) points[axis][i] = points[axis][i] * size[axis] + low[axis];
+  }
+}
+
+/// The longest side, unless criteria have pressed many cells into a layer, which may be thinner
+/// yet.
+int Cells::axis_to_split(const Criteria& criteria) const {
+  if (criteria.is_set() && count() >= 1024) {
+    Box span;
+    for (const Vec3d& corner : corners_) span = span | Box{corner, corner};
+    for (int axis = 0; axis < 3; ++axis) {
+      if (span.sides()[axis] < 1.5 * size_[axis]) return axis;
+    }
+  }
+  return greatest_axis(size_);
+}
+
+bool Cells::refine(const shape::Body& body, double sign, const Criteria& criteria) {
+  if (!body.has_steady_field() && !criteria.is_set()) return false;
+  const int axis = axis_to_split(criteria);
+  size_[axis] /= 2;
+  std::vector<Vec3d> halves;
+  halves.reserve(2 * count());
+  for (Vec3d corner : corners_) {
+    halves.push_back(corner);
+    corner[axis] += size_[axis];
+    halves.push_back(corner);
+  }
+
+  const double radius = length(size_) / 2 + body.tolerance();
+  const auto box_of = [&](std::size_t i) { return Box{halves[i], halves[i] + size_}; };
+  std::vector<char> is_kept(halves.size());
+  parallel_ranges(
+      "planning", is_kept.size(), cpu::block_size, [&](std::size_t begin, std::size_t end) {
+        cpu::Scratch scratch;
+        const shape::Rows rows = body.space().scenarios(0, end - begin, scratch);
+        for (std::size_t i = begin; i < end; ++i)
+          cpu::set_row(rows.points, i - begin, box_of(i).centre());
+        double* const value = scratch.column(rows.count);
+        if (body.has_steady_field()) evaluate_field(body, rows, {}, {value});
+        for (std::size_t i = begin; i < end; ++i) {
+          expr::Interval sdf{-HUGE_VAL, HUGE_VAL};
+          if (body.has_steady_field()) sdf = {value[i - begin] - radius, value[i - begin] + radius};
+          is_kept[i] = static_cast<char>((sign > 0 ? sdf.high > 0 : sdf.low < 0) &&
+                                         criteria.may_hold(box_of(i), Box::everything(), sdf));
+        }
+      });
+  corners_.clear();
+  for (std::size_t i = 0; i < is_kept.size(); ++i) {
+    if (is_kept[i] != 0) corners_.push_back(halves[i]);
+  }
+  return true;
+}
+
+}  // namespace headrace::sample
