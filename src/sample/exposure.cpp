@@ -79,9 +79,9 @@ shape::Rows Exposure::probes(const Block& block, double side, cpu::Scratch& scra
   rows.behind_leaf = side < 0 ? block.leaves : nullptr;
   const double step = side * body_.tolerance();
   for (int axis = 0; axis < 3; ++axis) {
-    for (std::size_t i = 0; i < block.count; ++i) {
-      rows.points[axis][i] = block.points[axis][i] + step * block.normals[axis][i];
-    }
+    std::transform(block.points[axis], block.points[axis] + block.count, block.normals[axis],
+                   rows.points[axis],
+                   [step](double at, double normal) { return at + step * normal; });
   }
   return rows;
 }
@@ -100,17 +100,19 @@ void Exposure::keep_exposed(Block& block, cpu::Scratch& scratch) const {
     unsure.each([&](auto i, auto row) { behind[row] = ahead[i]; });
   }
   evaluate_field(body_, probes(block, 1, scratch), {.sign_only = true}, {ahead});
-  for (double* normal : {block.normals.x, block.normals.y, block.normals.z}) {
-    // Subtracting from 0 leaves no negative zeros.
-    for (std::size_t i = 0; i < block.count; ++i)
-      normal[i] = ahead[i] > 0 ? 0 - normal[i] : normal[i];
-  }
-  block.keep_if(scratch, [&](std::size_t row) { return (behind[row] > 0) != (ahead[row] > 0); });
+  const Subset exposed = Subset::all(block.count).where(scratch, [&](auto, auto row) {
+    return (behind[row] > 0) != (ahead[row] > 0);
+  });
+  block.keep(exposed, scratch);
+  exposed.each([&, normals = block.normals](auto i, auto row) {
+    const double sign = 1 - 2 * static_cast<int>(ahead[row] > 0);
+    // Adding 0 leaves no negative zeros.
+    cpu::set_row(normals, i, cpu::row_of(normals, i) * sign + kernel::Vec3d{});
+  });
 }
 
 void Exposure::keep_owned(Block& block, cpu::Scratch& scratch) const {
   const shape::Rows rows = block.rows();
-  const shape::Rows sides[] = {probes(block, -1, scratch), probes(block, 1, scratch)};
   auto* const owned = scratch.column<bool>(block.count);
   std::fill_n(owned, block.count, true);
 
@@ -126,7 +128,19 @@ void Exposure::keep_owned(Block& block, cpu::Scratch& scratch) const {
         near = earlier.may_be_on_boundary(rows, near, body_.tolerance(), own);
         if (earlier.is_open_patch()) return near.each([&](auto, auto row) { owned[row] = false; });
         double* const signs[] = {own.column(near.count), own.column(near.count)};
-        for (int i = 0; i < 2; ++i) earlier.field(sides[i], near, {.sign_only = true}, {signs[i]});
+        if (earlier.spec().primitive != nullptr) {
+          earlier.field(rows, near, {}, {signs[0]});
+          near = near.where(own, [&, reach = 2 * body_.tolerance()](auto i, auto) {
+            return std::abs(signs[0][i]) <= reach;
+          });
+          if (near.count == 0) return;
+        }
+        Block some = block;
+        some.keep(near, own);
+        for (int i = 0; i < 2; ++i) {
+          earlier.field(probes(some, 2 * i - 1, own), Subset::all(near.count), {.sign_only = true},
+                        {signs[i]});
+        }
         near.each([&](auto i, auto row) { owned[row] &= (signs[0][i] > 0) == (signs[1][i] > 0); });
       });
   block.keep_if(scratch, [&](std::size_t row) { return owned[row]; });

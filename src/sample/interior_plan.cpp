@@ -112,10 +112,10 @@ double InteriorPlan::choose_region(const Request& request) {
   }
 
   constexpr int most_rounds = 200;
-  const double good_share = request.prefers_one_box ? 0.003 : 0.4;
+  const double good_share = request.prefers_one_box ? 0.003 : 0.7;
   double share = rough_share();
   for (int round = 0; round < most_rounds && share <= good_share; ++round) {
-    const std::size_t most_cells = share < poor_share ? 131072 : 4096;
+    const std::size_t most_cells = share < poor_share ? 131072 : 8192;
     if (cells_.count() > most_cells || !cells_.refine(body_, sign_, criteria_)) break;
     if (cells_.count() == 0) return 0;
     share = rough_share();
