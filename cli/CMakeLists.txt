@@ -1,5 +1,5 @@
 add_executable(headrace_cli
-  main.cpp arguments.cpp files.cpp outputs.cpp terminal.cpp
+  main.cpp arguments.cpp files.cpp finished.cpp outputs.cpp terminal.cpp
   info.cpp sample.cpp)
 set_target_properties(headrace_cli PROPERTIES
   OUTPUT_NAME headrace

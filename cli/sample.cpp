@@ -11,6 +11,7 @@
 #include "arguments.hpp"
 #include "commands.hpp"
 #include "files.hpp"
+#include "finished.hpp"
 #include "outputs.hpp"
 
 namespace headrace::cli {
@@ -22,6 +23,9 @@ constexpr const char* sample_footer = R"(Columns:
   --near-surface            x y z, sdf, sdf__x sdf__y sdf__z
 A 1-D or 2-D shape has fewer columns, and each parameter adds one.
 sdf is positive inside. area is each point's share of the area or volume sampled.
+
+Several inputs are shared among the ranks of torchrun, mpirun or srun. Those whose
+outputs are finished are skipped, so a run that was stopped can be started again.
 
 Examples:
   headrace sample pump.stl --interior 100000 -o pump.npz
@@ -62,6 +66,7 @@ struct SampleRequest {
   std::uint64_t seed = 0;
   DType dtype = DType::float64;
   MeshOptions mesh;
+  bool overwrite = false;
 };
 
 constexpr std::array<const char*, 3> bounds_forms{"XMIN XMAX", "XMIN YMIN XMAX YMAX",
@@ -131,29 +136,53 @@ Batch draw_points(const Shape& shape, const SampleRequest& request) {
                                                      .compute_sdf_derivatives = true}));
 }
 
-void sample_one(const SampleRequest& request, const std::filesystem::path& input,
+/// All that decides an output's contents, its input aside.
+std::string recipe_of(const SampleRequest& request) {
+  const Bounds box = request.bounds.value_or(Bounds{});
+  return fmt::format("{} {} ({} {}) '{}' '{}' {} {} {} {} {}", request.regions.front().name,
+                     request.count, fmt::join(box.low, " "), fmt::join(box.high, " "),
+                     request.where ? request.where->text() : "", fmt::join(request.parts, "' '"),
+                     request.sigma.value_or(0), static_cast<int>(request.sequence), request.seed,
+                     name_of(request.dtype), request.mesh.repair);
+}
+
+/// False if the output is finished already.
+bool sample_one(const SampleRequest& request, const std::filesystem::path& input,
                 const std::filesystem::path& output, std::string_view label) {
+  const std::string recipe = recipe_of(request);
+  const bool may_skip =
+      request.inputs.size() > 1 && !request.overwrite && is_finished(output, recipe, {input});
+  if (may_skip && !is_shape_file(input)) return false;
+
   check_save_path(output);
   ProgressBar bar(label);
   const Watcher watcher(std::bind_front(&ProgressBar::update, &bar));
   const auto [shape, mesh_info, other_files] = load_input(input, request.mesh);
   require_inputs_spared({other_files.begin(), other_files.end()}, {output});
+  if (may_skip && is_finished(output, recipe, other_files)) return false;
+
   save_output(draw_points(shape, request), output, {.shape = shape}, bar);
+  record_recipe(output, recipe);
   if (stderr_is_terminal()) {
     print_note(fmt::format("{}: {} points", output.string(), fmt::group_digits(request.count)));
   }
+  return true;
 }
 
 Status run_sample(const SampleRequest& request) {
   check_options_apply(request);
+  const Shard shard = request.inputs.size() > 1 ? find_shard() : Shard{};
   const auto outputs = plan_outputs(request.inputs, request.output, request.format);
+  std::size_t written = 0;
+  std::size_t skipped = 0;
   std::size_t failures = 0;
-  for (std::size_t i = 0; i < outputs.size(); ++i) {
+  for (std::size_t i = shard.rank; i < outputs.size(); i += shard.world_size) {
     const std::filesystem::path input = request.inputs[i];
     const std::string place =
         outputs.size() > 1 ? fmt::format("{}/{} ", i + 1, outputs.size()) : "";
     try {
-      sample_one(request, input, outputs[i], place + input.filename().string());
+      ++(sample_one(request, input, outputs[i], place + input.filename().string()) ? written
+                                                                                   : skipped);
     } catch (const FileError& error) {
       print_error(error.what());
       ++failures;
@@ -162,9 +191,16 @@ Status run_sample(const SampleRequest& request) {
       ++failures;
     }
   }
+  const std::size_t own = written + skipped + failures;
+  if (skipped > 0) {
+    print_note(
+        fmt::format("skipped {} of {} inputs, whose outputs are finished; --overwrite redoes "
+                    "them",
+                    skipped, own));
+  }
   if (failures > 0 && outputs.size() > 1) {
-    print_error(fmt::format("{} of {} inputs failed; {} written to '{}'", failures, outputs.size(),
-                            outputs.size() - failures, request.output));
+    print_error(fmt::format("{} of {} inputs failed; {} written to '{}'", failures, own, written,
+                            request.output));
   }
   return failures == 0 ? Status::success : Status::bad_input;
 }
@@ -233,6 +269,8 @@ Action define_sample(CLI::App& command) {
   add_value(command, "--format", "F", "For a folder: npz (default), vtp, csv, ply or png",
             [&format = request->format](const std::string& text) { format = text; })
       ->check(CLI::IsMember({"npz", "vtp", "csv", "ply", "png"}).description(""));
+  command.add_flag("--overwrite", request->overwrite,
+                   "Of several inputs, also redo those whose outputs are finished");
   add_region_options(command, *request);
   add_where_options(command, *request);
   add_how_options(command, *request);

@@ -58,13 +58,17 @@ install_packages() {
   "${apt[@]}" install --yes --no-install-recommends "${missing[@]}"
 }
 
+pip_install() {
+  .venv/bin/python -m pip install --quiet --disable-pip-version-check --no-compile \
+    "${@/#/--requirement=}"
+}
+
 # Makes .venv, in which `import headrace` and `headrace` are this checkout's, and installs the given
 # requirements there.
 install_requirements() {
   step "Setting up .venv"
   [[ -x .venv/bin/pip ]] || python3 -m venv .venv
-  .venv/bin/python -m pip install --quiet --disable-pip-version-check --no-compile \
-    "${@/#/--requirement=}"
+  pip_install "$@"
   local packages
   packages=$(.venv/bin/python -c 'import sysconfig; print(sysconfig.get_path("purelib"))')
   echo "$PWD/python" >"$packages/headrace.pth"
@@ -73,3 +77,9 @@ install_requirements() {
 
 # configure PRESET [OPTION...]
 configure() { cmake --log-level=NOTICE --preset "$@" >/dev/null; }
+
+build_release() {
+  step "Building"
+  configure release -DHEADRACE_PYTHON=ON -DPython_EXECUTABLE="$PWD/.venv/bin/python"
+  cmake --build --preset release
+}

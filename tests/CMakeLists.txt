@@ -1,5 +1,20 @@
 find_package(GTest REQUIRED)
 
+# The pipeline needs only the base, and so is quick to build for ThreadSanitizer.
+if(HEADRACE_SANITIZE STREQUAL "thread")
+  set(src ${PROJECT_SOURCE_DIR}/src)
+  file(GLOB sources CONFIGURE_DEPENDS pipeline/*_test.cpp ${src}/base/*.cpp ${src}/pipeline/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/version.cpp$")
+  add_executable(pipeline_test ${sources})
+  set_target_properties(pipeline_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  set_source_files_properties(pipeline/pipeline_test.cpp ${src}/base/fmt_library.cpp
+                              PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  target_include_directories(pipeline_test PRIVATE ${PROJECT_SOURCE_DIR}/include ${src} .)
+  target_link_libraries(pipeline_test PRIVATE deps::fmt ZLIB::ZLIB GTest::gmock GTest::gtest_main)
+  add_test(NAME pipeline COMMAND pipeline_test --gtest_brief=1)
+  return()
+endif()
+
 # One program for each folder, which mirrors the layer of that name in src/.
 function(headrace_test_layer layer)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*_test.cpp)

@@ -20,7 +20,7 @@ class CallbackError : public std::runtime_error {
   nanobind::python_error error_;
 };
 
-/// Gives a Python warning. It takes the GIL.
+/// Gives a Python warning. It is for within a LongCall.
 void give_warning(const ItemWarning& warning);
 
 }  // namespace headrace::python

@@ -1,5 +1,7 @@
 #include "long_call.hpp"
 
+#include <utility>
+
 #include <pthread.h>
 #include <unistd.h>
 
@@ -14,6 +16,20 @@ constexpr std::chrono::milliseconds time_between_checks{100};
 // Python runs signal handlers on this thread alone.
 unsigned long main_thread = 0;
 
+thread_local LongCall* innermost_call = nullptr;
+
+/// Runs one of Python's own functions that may wait for the GIL. Before 3.14, an exiting
+/// interpreter ends a daemon thread there by unwinding it, which would abort the process. This
+/// waits for the exit instead, as later versions do.
+template <class Action>
+auto never_unwound(const Action& action) {
+  try {
+    return action();
+  } catch (...) {
+    while (true) pause();
+  }
+}
+
 }  // namespace
 
 void LongCall::find_main_thread() {
@@ -24,16 +40,12 @@ void LongCall::find_main_thread() {
 
 LongCall::LongCall()
     : watcher_([this](std::string_view, double) { run_signal_handlers(); }),
+      outer_(std::exchange(innermost_call, this)),
       thread_(PyEval_SaveThread()) {}
 
 LongCall::~LongCall() {
-  try {
-    PyEval_RestoreThread(thread_);
-  } catch (...) {
-    // Before 3.14, an exiting interpreter ends a daemon thread here by unwinding it, which would
-    // abort the process. Wait for the exit instead, as later versions do.
-    while (true) pause();
-  }
+  innermost_call = outer_;
+  never_unwound([this] { PyEval_RestoreThread(thread_); });
 }
 
 void LongCall::run_signal_handlers() {
@@ -43,6 +55,19 @@ void LongCall::run_signal_handlers() {
   last_check_ = now;
   const nb::gil_scoped_acquire gil;
   if (PyErr_CheckSignals() != 0) throw nb::python_error();
+}
+
+HeldGil::HeldGil() {
+  never_unwound([] { PyEval_RestoreThread(innermost_call->thread_); });
+}
+
+HeldGil::~HeldGil() { PyEval_SaveThread(); }
+
+nb::object HeldGil::call(nb::handle function, const nb::tuple& arguments) const {
+  PyObject* result =
+      never_unwound([&] { return PyObject_CallObject(function.ptr(), arguments.ptr()); });
+  if (result == nullptr) throw nb::python_error();
+  return nb::steal(result);
 }
 
 }  // namespace headrace::python

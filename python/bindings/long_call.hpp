@@ -20,11 +20,26 @@ class LongCall {
   static void find_main_thread();
 
  private:
+  friend class HeldGil;
+
   void run_signal_handlers();
 
   std::chrono::steady_clock::time_point last_check_ = std::chrono::steady_clock::now();
   Watcher watcher_;
+  LongCall* outer_;
   PyThreadState* thread_;
+};
+
+/// Takes the GIL back within a LongCall, to call a Python function. A daemon thread that does so
+/// while the interpreter exits waits for the end.
+class HeldGil {
+ public:
+  HeldGil();
+  ~HeldGil();
+  HeldGil(const HeldGil&) = delete;
+  HeldGil& operator=(const HeldGil&) = delete;
+
+  nanobind::object call(nanobind::handle function, const nanobind::tuple& arguments) const;
 };
 
 /// Makes a bound function a LongCall, once its arguments are converted.

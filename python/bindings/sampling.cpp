@@ -31,8 +31,8 @@ struct Criteria {
   }
 
   Array judge(const Batch& rows) const {
-    const nb::gil_scoped_acquire gil;
-    const nb::object verdict = (*function)(rows);
+    const HeldGil gil;
+    const nb::object verdict = gil.call(*function, nb::make_tuple(rows));
     const auto view = nb::cast<Array>(verdict);
     return Array::copy_of(view.values<const bool>(), view.shape());
   }

@@ -31,9 +31,10 @@ Batch owned(const Batch& views) {
 
 template <class... Arguments>
 Batch call_for_columns(nb::handle function, const Arguments&... arguments) {
-  const nb::gil_scoped_acquire gil;
+  const HeldGil gil;
   try {
-    const nb::object columns = function(nb::cast(arguments, nb::rv_policy::copy)...);
+    const nb::object columns =
+        gil.call(function, nb::make_tuple<nb::rv_policy::copy>(arguments...));
     return owned(nb::cast<Batch>(columns));
   } catch (nb::python_error& error) {
     if (!error.matches(PyExc_Exception)) throw;  // Ctrl-C is no item's fault.
@@ -81,9 +82,9 @@ Batch fetch_item(const Source& source, std::int64_t index, std::uint64_t seed,
 }  // namespace
 
 void give_warning(const ItemWarning& warning) {
-  const nb::gil_scoped_acquire gil;
-  nb::module_::import_("headrace._errors")
-      .attr("warn_of_item")(to_text(warning.message), warning.kind == ItemWarning::Kind::skipped);
+  const HeldGil gil;
+  gil.call(nb::module_::import_("headrace._errors").attr("warn_of_item"),
+           nb::make_tuple(to_text(warning.message), warning.kind == ItemWarning::Kind::skipped));
 }
 
 void bind_source(nb::module_& module) {

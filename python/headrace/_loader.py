@@ -111,6 +111,9 @@ class Loader:
         """
         self._loader.load_state(_read_state(state))
 
+    def _steps_left(self) -> int:
+        return self._loader.steps_left()
+
     def __getstate__(self) -> tuple[int, dict[str, Any], dict[str, Any]]:
         return _arguments.PICKLE_VERSION, self._given, self.state_dict()
 

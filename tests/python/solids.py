@@ -1,10 +1,11 @@
 """Solids whose answers are known, and helpers for columns."""
 
+import zlib
 from pathlib import Path
 
 import numpy as np
 
-from headrace.geometry import Tessellation
+from headrace.geometry import Sphere, Tessellation
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 
@@ -45,4 +46,26 @@ def measure(columns):
 def same_bits(first, second):
     return [(name, a.dtype, a.tobytes()) for name, a in first.items()] == [
         (name, a.dtype, a.tobytes()) for name, a in second.items()
+    ]
+
+
+def write_box(path, scale=1):
+    """Writes the box, scaled about the origin, as an OBJ file."""
+    lines = [f"v {x} {y} {z}" for x, y, z in VERTICES * scale]
+    path.write_text("\n".join(lines + [f"f {a} {b} {c}" for a, b, c in FACES + 1]))
+    return path
+
+
+def spheres(count):
+    """Sphere i has radius i + 1, so a surface point tells which item it is of."""
+    return [Sphere((0, 0, 0), i + 1) for i in range(count)]
+
+
+def rows_of(batches):
+    """The index and a digest of the points, for each row that counts."""
+    return [
+        [int(index), zlib.crc32(np.asarray(x).tobytes())]
+        for batch in batches
+        for index, x, counts in zip(batch["index"], batch["x"], batch["mask"], strict=True)
+        if counts
     ]

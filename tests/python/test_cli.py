@@ -142,6 +142,36 @@ def test_a_file_in_a_folder_is_the_file_made_alone(run, suffix, start):
     assert alone == Path(f"new/points/box.{suffix}").read_bytes()
 
 
+def test_ranks_share_the_inputs_and_a_second_run_skips_what_is_finished(run):
+    for name in "abcde":
+        Path(f"{name}.obj").write_text(BOX)
+    Path("f.yaml").write_text("shape: {mesh: box.obj}")
+    line = "sample a.obj b.obj c.obj d.obj e.obj f.yaml -o out --surface"
+
+    def written_by(line, **variables):
+        before = {path: path.stat().st_ino for path in Path().glob("out/*")}
+        run(line, env=os.environ | variables)
+        return "".join(
+            sorted(p.stem for p in Path().glob("out/*") if before.get(p) != p.stat().st_ino)
+        )
+
+    assert written_by(f"{line} 5", RANK="1", WORLD_SIZE="3") == "be"
+    assert written_by(f"{line} 5", SLURM_PROCID="0", SLURM_NTASKS="2") == "ac"
+    assert written_by(f"{line} 5") == "df"
+    assert "skipped 6 of 6" in run(f"{line} 5").stderr
+    assert written_by(f"{line} 5 --overwrite") == "abcdef"
+    for name in ("b.obj", "box.obj"):
+        os.utime(name, (0, time.time() + 9))
+    assert written_by(f"{line} 5") == "bf"
+    assert written_by("sample a.obj -o out --surface 5", RANK="1", WORLD_SIZE="3") == "a"
+    assert "RANK is 3" in run(f"{line} 5", status=1, env={"RANK": "3", "WORLD_SIZE": "3"}).stderr
+    try:
+        os.setxattr("box.obj", "user.probe", b"")
+    except OSError:
+        return  # This file system cannot record the options.
+    assert written_by(f"{line} 6") == "abcdef"
+
+
 def test_a_bad_input_does_not_lose_the_others(run):
     Path("empty.stl").touch()
     errors = run("sample absent.stl empty.stl box.obj --surface 5 -o out", status=1).stderr
