@@ -1,6 +1,7 @@
 #include "headrace/errors.hpp"
 
 #include <exception>
+#include <new>
 
 #include "callback.hpp"
 #include "convert.hpp"
@@ -27,7 +28,7 @@ void set_item_error(const ItemError& item) {
                 .attr("with_label")(cause.value(), to_text(item.label())));
 }
 
-// nanobind translates the standard exceptions, such as bad_alloc to MemoryError.
+// nanobind translates the standard exceptions that are not caught here.
 void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   try {
     std::rethrow_exception(thrown);
@@ -42,6 +43,10 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
     const nb::object path = nb::steal(PyUnicode_DecodeFSDefault(error.path().c_str()));
     const std::error_code code = error.code();
     set_error(nb::handle(PyExc_OSError)(code.value(), to_text(code.message()), path));
+  } catch (const std::bad_alloc&) {
+    PyErr_SetString(PyExc_MemoryError,
+                    "headrace ran out of memory; ask for fewer points at a time, or use a smaller "
+                    "mesh or batch");
   }
 }
 

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "base/progress.hpp"
-#include "cpu/scratch.hpp"
+#include "cpu/columns.hpp"
 
 namespace headrace::cpu {
 
@@ -60,24 +60,6 @@ void InsideTest::classify(std::size_t count, Columns3 points, double* signs) con
       if (!near_holes_[whole_.grid().nearest_cell(point)]) continue;
       signs[first + i] = holes_->caps.winds_less_than(numbers[i] - 0.5, point) ? 1 : -1;
     }
-  }
-}
-
-void InsideTest::exposure(std::size_t count, Columns3 points, Columns3 normals, double tolerance,
-                          double* shares) const {
-  Scratch scratch;
-  const Columns3 probes = scratch.triple(count);
-  const auto numbers_at = [&](double step) {
-    for (std::size_t i = 0; i < count; ++i)
-      set_row(probes, i, mul_add(row_of(normals, i), step, row_of(points, i)));
-    int* const numbers = scratch.column<int>(count);
-    whole_.winding_numbers(count, probes, numbers);
-    return numbers;
-  };
-  const int* const behind = numbers_at(-tolerance);
-  const int* const ahead = numbers_at(tolerance);
-  for (std::size_t i = 0; i < count; ++i) {
-    shares[i] = behind[i] > 0 && ahead[i] <= 0 ? 1.0 / (behind[i] - ahead[i]) : 0;
   }
 }
 

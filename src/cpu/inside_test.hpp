@@ -19,11 +19,6 @@ class InsideTest {
 
   /// Writes 1 for each point inside, and -1 for each outside.
   void classify(std::size_t count, Columns3 points, double* signs) const;
-  /// For points on the faces of a closed mesh, with their normals: 0 where the union of its shells
-  /// has no boundary, and 1 / n where n faces lie within `tolerance` on that boundary.
-  void exposure(std::size_t count, Columns3 points, Columns3 normals, double tolerance,
-                double* shares) const;
-  const mesh::CellGrid& grid() const { return whole_.grid(); }
   /// The cells in which a point may be inside.
   Region region() const;
   bool has_overlap() const { return whole_.has_overlap(); }

@@ -4,9 +4,21 @@
 #include <utility>
 
 #include "base/fail.hpp"
-#include "mesh/index/pieces.hpp"
+#include "cpu/columns.hpp"
 
 namespace headrace::cpu {
+namespace {
+
+std::vector<bool> contains(const MeshSolid& solid, std::span<const kernel::Vec3d> points) {
+  Columns columns(4, points.size());
+  for (std::size_t i = 0; i < points.size(); ++i) set_row(columns.triple(0), i, points[i]);
+  solid.classify(points.size(), columns.triple(0), columns[3]);
+  std::vector<bool> inside(points.size());
+  for (std::size_t i = 0; i < points.size(); ++i) inside[i] = columns[3][i] > 0;
+  return inside;
+}
+
+}  // namespace
 
 MeshSolid::MeshSolid(Mesh mesh, const Kernels& chosen) : mesh_(std::move(mesh)), kernels_(chosen) {}
 
@@ -23,13 +35,18 @@ const InsideTest& MeshSolid::inside_test() const {
   return inside_test_.get([&] { return InsideTest(kernels_, mesh_, tree()); });
 }
 
+void MeshSolid::prepare() const {
+  inside_test();
+  boundary_tree();
+}
+
 void MeshSolid::classify(std::size_t count, Columns3 points, double* signs) const {
   inside_test().classify(count, points, signs);
 }
 
 void MeshSolid::measure(Precision precision, std::size_t count, Columns3 points, double* sdf,
                         Columns3 gradient) const {
-  kernels_.measure_distance(tree(), precision, count, points, sdf, gradient);
+  kernels_.measure_distance(boundary_tree(), precision, count, points, sdf, gradient);
 }
 
 double MeshSolid::tolerance() const {
@@ -40,15 +57,30 @@ double MeshSolid::tolerance() const {
   return std::min(0x1p-23 * far[greatest_axis(far)], 1e-5 * length(high - low));
 }
 
-const std::vector<FaceState>& MeshSolid::states() const {
-  return states_.get([&]() -> std::vector<FaceState> {
-    if (!mesh_.info().closed || !mesh::pieces_may_overlap(mesh_)) return {};
-    return face_states(mesh_, inside_test(), tolerance());
+const std::optional<mesh::UnionBoundary>& MeshSolid::union_boundary() const {
+  return union_boundary_.get([&] {
+    std::optional<MeshSolid> lesser;
+    return mesh::union_boundary(mesh_, [&](const Mesh& solids) -> mesh::Contains {
+      const bool is_whole = solids.faces().size() == mesh_.faces().size();
+      const MeshSolid& solid = is_whole ? *this : lesser.emplace(solids, kernels_);
+      solid.inside_test();
+      return [&solid](auto points) { return contains(solid, points); };
+    });
   });
 }
 
+const kernel::TreeView& MeshSolid::boundary_tree() const {
+  if (!union_boundary()) return tree();
+  const auto build = [&] {
+    const Mesh& left = union_boundary()->triangles;
+    return mesh::BoxTree(left.vertices(), left.faces(), mesh_.info().bounds,
+                         {kernels_.width, kernels_.make_leaves});
+  };
+  return boundary_tree_.get(build).view();
+}
+
 bool MeshSolid::encloses_once() const {
-  return mesh_.info().closed && !inside_test().has_overlap() && !may_bury_faces();
+  return mesh_.info().closed && !inside_test().has_overlap() && !union_boundary();
 }
 
 const Region& MeshSolid::region() const {
@@ -56,11 +88,14 @@ const Region& MeshSolid::region() const {
 }
 
 std::shared_ptr<const mesh::SurfaceTable> MeshSolid::surface(const std::vector<bool>& parts,
-                                                             std::optional<FaceState> state) const {
+                                                             bool as_solid) const {
+  const mesh::UnionBoundary* left = as_solid && union_boundary() ? &*union_boundary() : nullptr;
   const auto is_wanted = [&, part_of = mesh_.face_parts()](std::size_t face) {
-    return (parts.empty() || parts[part_of[face]]) && (!state || states()[face] == *state);
+    return parts.empty() || parts[part_of[left != nullptr ? left->origins[face] : face]];
   };
-  return surfaces_.get({parts, state}, [&] { return mesh::SurfaceTable(mesh_, is_wanted); });
+  return surfaces_.get({parts, left != nullptr}, [&] {
+    return mesh::SurfaceTable(left != nullptr ? left->triangles : mesh_, is_wanted);
+  });
 }
 
 }  // namespace headrace::cpu

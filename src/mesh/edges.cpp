@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "mesh/repair/parity_forest.hpp"
+
 namespace headrace::mesh {
 namespace {
 
@@ -44,6 +46,18 @@ bool EdgeTable::balanced() const {
   bool all = true;
   for_each([&](const Edge& edge) { all &= edge.balance() == 0; });
   return all;
+}
+
+Topology topology_of(const MeshArrays& mesh) {
+  Topology topology{true, true};
+  ParityForest sheets(mesh.faces.size());
+  EdgeTable(mesh.faces, mesh.vertices.size()).for_each([&](const Edge& edge) {
+    topology.closed &= edge.balance() == 0;
+    topology.is_one_sheet &= edge.sides.size() <= 2;
+    sheets.join(edge.sides.front().face(), edge.sides.back().face());
+  });
+  topology.is_one_sheet = topology.is_one_sheet && sheets.is_one_set();
+  return topology;
 }
 
 }  // namespace headrace::mesh

@@ -74,4 +74,13 @@ class EdgeTable {
   Buffer<Side> sides_;
 };
 
+struct Topology {
+  /// Every edge is run as often one way as the other.
+  bool closed = false;
+  /// If so, all faces are connected across edges, none of which has more than two.
+  bool is_one_sheet = false;
+};
+
+Topology topology_of(const MeshArrays& mesh);
+
 }  // namespace headrace::mesh

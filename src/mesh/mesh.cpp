@@ -31,9 +31,9 @@ RepairReport prepare(Draft& draft, const MeshOptions& options) {
   if (options.repair) {
     report = repair(draft);
   } else {
-    report.closed = EdgeTable(arrays.faces, arrays.vertices.size()).balanced();
+    report.topology = topology_of(arrays);
   }
-  if (!report.closed && !draft.warning_if_open.empty()) {
+  if (!report.topology.closed && !draft.warning_if_open.empty()) {
     draft.warnings.push_back(draft.warning_if_open);
   }
   tidy_parts(arrays);
@@ -42,7 +42,7 @@ RepairReport prepare(Draft& draft, const MeshOptions& options) {
 
 }  // namespace
 
-Mesh::Data::Data(MeshArrays checked, bool closed, std::vector<Repair> repairs,
+Mesh::Data::Data(MeshArrays checked, Topology topology, std::vector<Repair> repairs,
                  std::vector<std::string> sentences)
     : arrays(std::move(checked)), warnings(std::move(sentences)) {
   const Box box = box_of(arrays.vertices);
@@ -64,8 +64,9 @@ Mesh::Data::Data(MeshArrays checked, bool closed, std::vector<Repair> repairs,
   }
   info.triangles = std::ssize(arrays.faces);
   info.vertices = std::ssize(arrays.vertices);
-  if (closed) info.volume = volume / 3;
-  info.closed = closed;
+  if (topology.closed) info.volume = volume / 3;
+  info.closed = topology.closed;
+  info.is_one_sheet = topology.is_one_sheet;
   info.parts = arrays.parts;
   info.bounds = {{box.low.x, box.low.y, box.low.z}, {box.high.x, box.high.y, box.high.z}};
   info.repairs = std::move(repairs);
@@ -76,7 +77,7 @@ Mesh::Mesh(std::shared_ptr<const Data> data) : data_(std::move(data)) {}
 Mesh Mesh::from_arrays(MeshArrays arrays, const MeshOptions& options) {
   Draft draft{.arrays = std::move(arrays), .source = "mesh arrays"};
   RepairReport report = prepare(draft, options);
-  return Mesh(std::make_shared<const Data>(std::move(draft.arrays), report.closed,
+  return Mesh(std::make_shared<const Data>(std::move(draft.arrays), report.topology,
                                            std::move(report.repairs), std::move(draft.warnings)));
 }
 
@@ -84,7 +85,7 @@ Mesh Mesh::from_file(const std::filesystem::path& path, const MeshOptions& optio
   try {
     Draft draft = read_file(path);
     RepairReport report = prepare(draft, options);
-    return Mesh(std::make_shared<const Data>(std::move(draft.arrays), report.closed,
+    return Mesh(std::make_shared<const Data>(std::move(draft.arrays), report.topology,
                                              std::move(report.repairs), std::move(draft.warnings)));
   } catch (const std::bad_alloc&) {
     throw FileError("read", path, ENOMEM);

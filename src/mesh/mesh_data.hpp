@@ -4,16 +4,30 @@
 #include <vector>
 
 #include "headrace/mesh.hpp"
+#include "mesh/edges.hpp"
 
 namespace headrace {
+namespace mesh {
+
+/// What `Mesh::info` refers to. The rest is kept out of the public interface.
+struct FullInfo : MeshInfo {
+  /// As in Topology. It spares the usual mesh the search for shells that overlap.
+  bool is_one_sheet = false;
+};
+
+inline const FullInfo& full_info(const Mesh& mesh) {
+  return static_cast<const FullInfo&>(mesh.info());
+}
+
+}  // namespace mesh
 
 struct Mesh::Data {
   /// Measures `checked`, which has passed `check_arrays`.
-  Data(MeshArrays checked, bool closed, std::vector<Repair> repairs,
+  Data(MeshArrays checked, mesh::Topology topology, std::vector<Repair> repairs,
        std::vector<std::string> sentences);
 
   MeshArrays arrays;
-  MeshInfo info;
+  mesh::FullInfo info;
   std::vector<std::string> warnings;
 };
 

@@ -62,8 +62,8 @@ Mesh Mesh::deserialize(std::string_view bytes) {
 
   std::vector<Repair> repairs(kinds.size());
   for (std::size_t i = 0; i < kinds.size(); ++i) repairs[i] = {kinds[i], counts[i]};
-  const bool closed = mesh::EdgeTable(arrays.faces, arrays.vertices.size()).balanced();
-  return Mesh(std::make_shared<const Data>(std::move(arrays), closed, std::move(repairs),
+  const mesh::Topology topology = mesh::topology_of(arrays);
+  return Mesh(std::make_shared<const Data>(std::move(arrays), topology, std::move(repairs),
                                            std::move(sentences)));
 }
 

@@ -42,8 +42,7 @@ BoundaryPlan::BoundaryPlan(const shape::Body& body, const Request& request)
   weigh_pieces();
 
   const bool takes_whole_faces = exposure_.is_trivial() && !criteria_.is_set();
-  if (takes_whole_faces && !body.leaves()[0].varies() &&
-      std::ranges::none_of(faces_, &Face::is_contested)) {
+  if (takes_whole_faces && !body.leaves()[0].varies()) {
     for (const Face& face : faces_) measure_ += face.area();
     share_ = faces_.empty() ? 0 : measure_ / total_weight_;
     keeps_all_ = all_even_;

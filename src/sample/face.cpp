@@ -71,21 +71,6 @@ Face with_peak(Face face) {
   return face;
 }
 
-void add_mesh_faces(const shape::Body& body, std::uint32_t leaf, const std::vector<bool>& parts,
-                    std::vector<Face>& faces) {
-  const shape::MeshLeaf& mesh = *body.leaves()[leaf].spec().mesh;
-  const auto add = [&](std::optional<cpu::FaceState> state) {
-    auto triangles = mesh.solid->surface(parts, state);
-    if (triangles->area() == 0) return;
-    Face& face = faces.emplace_back(with_peak({&body, leaf, nullptr, std::move(triangles)}));
-    face.is_contested = state == cpu::FaceState::contested;
-    face.is_even = face.is_even && !face.is_contested;
-  };
-  if (!mesh.airtight || !mesh.solid->may_bury_faces()) return add(std::nullopt);
-  add(cpu::FaceState::exposed);
-  add(cpu::FaceState::contested);
-}
-
 }  // namespace
 
 void Face::map(const shape::Rows& rows, Subset subset, Columns3 uniform, Columns3 points,
@@ -93,10 +78,7 @@ void Face::map(const shape::Rows& rows, Subset subset, Columns3 uniform, Columns
   const std::size_t count = subset.count;
   if (triangles) {
     cpu::kernels().sample_surface(triangles->view(), count, uniform, points, normals);
-    std::fill_n(density, count, 1.0);
-    if (is_contested)
-      body->leaves()[leaf].spec().mesh->solid->exposure(count, points, normals, density);
-    for (std::size_t i = 0; i < count; ++i) density[i] *= triangles->area();
+    std::fill_n(density, count, triangles->area());
   } else {
     cpu::Scratch scratch;
     const std::size_t own = Patch::variables.size();
@@ -146,7 +128,10 @@ std::vector<Face> faces_of(const shape::Body& body, const std::vector<std::strin
     const auto chosen_count = std::ranges::count(chosen, true);
     if (spec.mesh != nullptr && chosen_count > 0) {
       if (chosen_count == std::ssize(chosen)) chosen.clear();
-      add_mesh_faces(body, leaf, chosen, faces);
+      auto triangles = spec.mesh->solid->surface(chosen, spec.mesh->airtight);
+      if (triangles->area() > 0) {
+        faces.push_back(with_peak({&body, leaf, nullptr, std::move(triangles)}));
+      }
     }
     for (std::size_t i = 0; i < chosen.size() && spec.primitive != nullptr; ++i) {
       if (!chosen[i]) continue;

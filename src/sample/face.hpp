@@ -15,7 +15,7 @@ struct Face {
   /// Fills the columns by position in `subset`. The density is area per unit of uniform numbers.
   void map(const shape::Rows& rows, Subset subset, Columns3 uniform, Columns3 points,
            Columns3 normals, double* density) const;
-  /// Averaged over u and v. Only for a leaf that does not vary, and a face that is not contested.
+  /// Averaged over u and v. Only for a leaf that does not vary.
   double area() const;
 
   const shape::Body* body = nullptr;
@@ -27,8 +27,6 @@ struct Face {
   double peak_density = 0;
   /// Whether the density is always that.
   bool is_even = true;
-  /// Other shells of its mesh may bury or double it, and its density allows for that.
-  bool is_contested = false;
 };
 
 /// The faces that have any area and belong to `parts`, or to any part if there are none.

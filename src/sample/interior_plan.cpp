@@ -5,6 +5,7 @@
 
 #include "base/fail.hpp"
 #include "mesh/index/clipped_volume.hpp"
+#include "mesh/inside_out.hpp"
 #include "shape/field.hpp"
 
 // A candidate's uniform columns are its coordinates, the parameters' draws and, if the region has
@@ -22,6 +23,11 @@ std::string text_of(const Box& box, int dims) {
                         box.low[axis], box.high[axis]);
   }
   return text;
+}
+
+bool is_inside_out(const shape::Leaf* leaf) {
+  return leaf != nullptr && leaf->spec().mesh != nullptr &&
+         mesh::is_inside_out(leaf->spec().mesh->solid->mesh());
 }
 
 }  // namespace
@@ -133,6 +139,11 @@ void InteriorPlan::fail_empty(const Request& request) const {
   const int dims = body_.dims();
   const std::string own = text_of(Box::of(body_.bounds()), dims);
   const cpu::MeshSolid* mesh = unmoved_mesh();
+  if (!request.flip && is_inside_out(body_.lone_leaf())) {
+    fail<SamplingError>(
+        "the mesh is inside out, so no point is inside it; load it without repair=False, or "
+        "reverse its faces");
+  }
   const char* side = request.flip ? "outside" : "inside";
   if (request.bounds) {
     fail<SamplingError>("the bounds ({}) hold no point {} the shape{}; the shape spans {}",

@@ -139,6 +139,21 @@ TEST_F(BadFiles, GltfStaysWithinItsFolder) {
   }
 }
 
+TEST_F(BadFiles, ThatFuzzingFoundAreRestoredAsTheyWereRead) {
+  for (const char* text :
+       {"OFF\n8 3 0\n-4.25 0.5 0.25\n0.25 1.78e-307 1.77e-307\n1.788e-307 1.773e-307 "
+        "1.77e-307\n1.77e-307 1.79e-307 3.47e-105\n4.58e-305 1.773e-307 1.775e-307\n1.77e-307 "
+        "1.78e-307 1.775e-307\n1.788e-307 1.773e-307 1.775e-307\n1.15e-304 3.48e-310 3.47e-310\n4 "
+        "0 3 2 1\n4 4 5 6 7\n4 0 1 5 4\n",
+        "OFF\n8 2 0\n-4.2613525390625 0.5 -16777216.0\n0.25 2.0000147819519043 "
+        "1.793662034335766e-43\n2.00927734375 0.5 0.25\n0.2500009834766388 6.5 0.25\n0.75 0.25 "
+        "2.0\n0.750579833984375 4.75 0.5000009536743164\n0.7500075101852417 0.25 "
+        "6.5\n0.7500152587890625 15032403968.0 416.0001220703125\n5 6 7 0 4 0\n5 4 4 0 1 2\n"}) {
+    const Mesh mesh = read(text);
+    EXPECT_EQ(to_json(Mesh::deserialize(mesh.serialize()).info()), to_json(mesh.info()));
+  }
+}
+
 TEST_F(BadFiles, ReadingCanBeCancelled) {
   const Watcher watcher([](std::string_view, double) { throw std::runtime_error("stop"); });
   for (const Form& form : all_forms()) EXPECT_ERROR(read(form.bytes), std::runtime_error, "stop");

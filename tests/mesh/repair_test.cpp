@@ -24,13 +24,6 @@ double volume_of(const MeshArrays& arrays) {
   return Mesh::from_arrays(arrays).info().volume.value_or(NAN);
 }
 
-MeshArrays flipped(MeshArrays mesh, std::size_t every = 1) {
-  for (std::size_t f = 0; f < mesh.faces.size(); f += every) {
-    std::swap(mesh.faces[f][0], mesh.faces[f][1]);
-  }
-  return mesh;
-}
-
 MeshArrays unwelded(const MeshArrays& mesh, double noise) {
   std::mt19937 random(1);
   std::uniform_real_distribution<double> jitter(-noise, noise);
@@ -123,15 +116,6 @@ TEST(Repair, FindsCavities) {
   EXPECT_EQ(repairs_of(Mesh::from_arrays(joined(holed, bubble))), Counts());
 }
 
-/// The same box, with its sides cut along their other diagonals.
-MeshArrays recut(MeshArrays box) {
-  for (std::size_t f = 0; f < box.faces.size(); f += 2) {
-    box.faces[f][2] = box.faces[f + 1][2];
-    box.faces[f + 1][0] = box.faces[f][1];
-  }
-  return box;
-}
-
 TEST(Repair, SolidsMayTouch) {
   const MeshArrays a = box_mesh();
   for (const Point& offset : {Point{1, 0, 0}, {1, 1, 0}, {1, 1, 1}, {1, 0.5, 0}}) {
@@ -152,17 +136,56 @@ TEST(Repair, RandomBlocksKeepTheirVolume) {
   std::mt19937 random(3);
   for (int trial = 0; trial < 60; ++trial) {
     MeshArrays blocks;
+    MeshArrays some_flipped;
     int count = 0;
     for (int i = 0; i < 64; ++i) {
       if (std::bernoulli_distribution(0.15 + 0.2 * (trial % 4))(random)) continue;
       const std::array cell{i % 4, i / 4 % 4, i / 16};
-      const MeshArrays block = placed(box_mesh(), 1, {1.0 * cell[0], 1.0 * cell[1], 1.0 * cell[2]});
-      blocks = joined(blocks, trial % 3 == 0 && random() % 2 == 0 ? recut(block) : block);
+      MeshArrays block = placed(box_mesh(), 1, {1.0 * cell[0], 1.0 * cell[1], 1.0 * cell[2]});
+      if (trial % 3 == 0 && random() % 2 == 0) block = recut(block);
+      blocks = joined(blocks, block);
+      some_flipped = joined(some_flipped, random() % 3 == 0 ? flipped(block) : block);
       ++count;
     }
     std::shuffle(blocks.faces.begin(), blocks.faces.end(), random);
     EXPECT_NEAR(volume_of(blocks), count, 1e-9) << trial;
     EXPECT_NEAR(volume_of(flipped(blocks)), count, 1e-9) << trial;
+    EXPECT_NEAR(volume_of(flipped(blocks, 3)), count, 1e-9) << trial;
+    EXPECT_NEAR(volume_of(some_flipped), count, 1e-9) << trial;
+  }
+}
+
+TEST(Repair, DropsWallsWhoseSidesWereWoundAlike) {
+  const MeshArrays pair = joined(box_mesh(), placed(box_mesh(), 1, {1, 0, 0}));
+  for (const std::size_t every : {2, 3, 5, 7}) {
+    const Mesh mesh = Mesh::from_arrays(flipped(pair, every));
+    EXPECT_EQ(mesh.info().area, 10) << every;
+    EXPECT_EQ(repairs_of(mesh)["buried_faces"], 4) << every;
+  }
+}
+
+TEST(Repair, SoundSolidsThatOverlapAtAnEdgeAreLetBe) {
+  const MeshArrays corner = joined(box_mesh(), box_mesh({0, 0, 0}, {0.5, 0.5, 1}));
+  for (const MeshArrays& arrays : {corner, joined(corner, recut(placed(box_mesh(), 1, {1, 0, 0}))),
+                                   joined(box_mesh(), recut(box_mesh())),
+                                   joined(box_mesh(), box_mesh({0, 0, 0}, {0.5, 1, 1}))}) {
+    EXPECT_EQ(repairs_of(Mesh::from_arrays(arrays))["flipped_faces"], 0);
+  }
+}
+
+TEST(Repair, GapsNearTheToleranceAreClosedOrLetBe) {
+  const MeshArrays torus = torus_mesh(60, 30, 0.1);
+  for (double noise = 5e-7; noise < 1e-3; noise *= 1.6) {
+    for (const double missing : {0.0, 0.05}) {
+      const MeshArrays soup = unwelded(without(torus, missing), noise);
+      const Mesh mesh = Mesh::from_arrays(soup);
+      Counts counts = repairs_of(mesh);
+      counts.erase("welded_vertices");
+      EXPECT_EQ(counts, Counts()) << noise;
+      if (noise < 1.5e-5) {
+        EXPECT_EQ(mesh.info().vertices, 1800) << noise;
+      }
+    }
   }
 }
 
@@ -218,6 +241,15 @@ TEST(Repair, DropsZeroAreaFacesAndKeepsParts) {
     const std::uint32_t side = mesh.face_parts()[f];
     for (const auto v : mesh.faces()[f]) EXPECT_EQ(mesh.vertices()[v][side / 2], side % 2);
   }
+}
+
+TEST(Repair, DropsTheCopiesThatStitchingMakes) {
+  MeshArrays finer = box_mesh();
+  finer.faces.resize(1);
+  finer.face_parts.resize(1);
+  const MeshArrays coarse = finer;
+  split_side(finer, 0, 0, 0.5);
+  EXPECT_EQ(Mesh::from_arrays(joined(coarse, finer)).info().area, 0.5);
 }
 
 TEST(Repair, SparesFineFeatures) {

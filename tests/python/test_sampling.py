@@ -145,7 +145,7 @@ def test_columns_belong_to_the_caller(sample):
         ({"count": -1}, ValueError, "negative"),
         ({"count": 2**70}, ValueError, "nr_points"),
         ({"count": 1e3}, TypeError, "nr_points must be an integer, not float"),
-        ({"count": 10**14}, MemoryError, None),
+        ({"count": 10**14}, MemoryError, "out of memory; ask for fewer points"),
         ({"count": 10**17}, ValueError, "no memory"),
         ({"seed": -1}, ValueError, "seed"),
         ({"seed": 2**64}, ValueError, "seed"),

@@ -1,6 +1,7 @@
 #include <cmath>
 #include <numbers>
 #include <random>
+#include <set>
 
 #include "headrace/errors.hpp"
 #include "support/brute_force.hpp"
@@ -114,11 +115,104 @@ TEST(MeshSampling, TheGridHasNodesAtBothEndsInIjOrder) {
 TEST(MeshSampling, OverlappingShellsAreTheirUnion) {
   const Shape shape = solid(joined(box_mesh(), box_mesh({0.5, 0.5, 0.5}, {1.5, 1.5, 1.5})));
   EXPECT_NEAR(volume_of(shape), 1.875, 0.005);
-  EXPECT_NEAR(surface_of(shape), 10.5, 0.03);
+  EXPECT_NEAR(surface_of(shape), 10.5, 1e-12);
   EXPECT_THAT(inside(shape, {{0.7, 0.7, 0.7}, {1.2, 0.2, 0.2}}), testing::ElementsAre(true, false));
-  EXPECT_NEAR(sdf_at(shape, {{0.7, 0.7, 0.7}})[0], 0.2, 1e-15);
-  const Shape flush = solid(joined(box_mesh(), box_mesh({0.5, 0, 0}, {1.5, 1, 1})));
-  EXPECT_NEAR(surface_of(flush), 8, 0.04);
+  EXPECT_NEAR(sdf_at(shape, {{0.7, 0.7, 0.7}})[0], std::hypot(0.2, 0.3), 1e-15);
+
+  MeshArrays named = joined(box_mesh(), box_mesh({0.5, 0, 0}, {1.5, 1, 1}));
+  named.parts = {"first", "second"};
+  named.face_parts.resize(12, 0);
+  named.face_parts.resize(24, 1);
+  EXPECT_NEAR(surface_of(solid(named), {.parts = {"first"}}), 5, 1e-12);
+  EXPECT_NEAR(surface_of(solid(named), {.parts = {"second"}}), 3, 1e-12);
+  EXPECT_NEAR(surface_of(tessellation(Mesh::from_arrays(named), false)), 12, 1e-12);
+}
+
+/// Turned to lie along no axis, and rounded as in a binary STL.
+MeshArrays askew(MeshArrays mesh) {
+  for (auto& [x, y, z] : mesh.vertices) {
+    std::tie(x, y) = std::pair(0.8 * x - 0.6 * y, 0.6 * x + 0.8 * y);
+    std::tie(y, z) = std::pair(0.28 * y - 0.96 * z, 0.96 * y + 0.28 * z);
+    for (double* value : {&x, &y, &z}) *value = std::round(*value * 0x1p21) * 0x1p-21;
+  }
+  return mesh;
+}
+
+TEST(MeshSampling, BoxesOnAGridHaveTheAreaOfTheirCells) {
+  std::mt19937 random(5);
+  for (int trial = 0; trial < 100; ++trial) {
+    MeshArrays boxes;
+    std::set<std::array<int, 3>> cells;
+    std::set<std::pair<Point, Point>> listed;
+    const bool unit_cubes = trial % 2 == 0;
+    for (int i = 0; i < (unit_cubes ? 2 + trial : 2 + trial / 8); ++i) {
+      Point low{};
+      Point high{};
+      for (int axis = 0; axis < 3; ++axis) {
+        low[axis] = static_cast<double>(random() % 3);
+        high[axis] = low[axis] + static_cast<double>(unit_cubes ? 1 : 1 + random() % 3);
+      }
+      if (!listed.emplace(low, high).second) continue;
+      boxes = joined(boxes, random() % 2 == 0 ? box_mesh(low, high) : recut(box_mesh(low, high)));
+      for (int x = low[0]; x < high[0]; ++x) {
+        for (int y = low[1]; y < high[1]; ++y) {
+          for (int z = low[2]; z < high[2]; ++z) cells.insert({x, y, z});
+        }
+      }
+    }
+    double area = 0;
+    for (const auto& cell : cells) {
+      for (int side = 0; side < 6; ++side) {
+        auto next = cell;
+        next[side / 2] += side % 2 == 0 ? 1 : -1;
+        area += cells.contains(next) ? 0 : 1;
+      }
+    }
+    EXPECT_NEAR(surface_of(solid(boxes)), area, 1e-9) << trial;
+    EXPECT_NEAR(surface_of(solid(askew(boxes))), area, 1e-3) << trial;
+    EXPECT_NEAR(surface_of(tessellation(Mesh::from_arrays(boxes, {.repair = false}))), area, 1e-9)
+        << trial;
+  }
+}
+
+TEST(MeshSampling, CurvedShellsAreCutWhereTheyCross) {
+  const MeshArrays torus = torus_mesh(60, 30, 0.1);
+  for (const MeshArrays& other :
+       {placed(torus, 1, {0.3, 0.2, 0.1}), askew(torus), box_mesh({-5, -5, -5}, {5, 5, 0.1})}) {
+    const MeshArrays both = joined(torus, other);
+    const Shape shape = solid(both);
+    const double area = surface_of(shape);
+    EXPECT_NEAR(area, surface_of(solid(torus) + solid(other)), 0.005 * area);
+    const Batch batch = sample_boundary(shape, 5000);
+    const std::vector<Point> normals = vectors(batch, "normal_");
+    for (const double step : {-1e-8, 1e-8}) {
+      std::vector<Point> probes = vectors(batch);
+      for (std::size_t i = 0; i < 3 * probes.size(); ++i) {
+        probes[i / 3][i % 3] += step * normals[i / 3][i % 3];
+      }
+      EXPECT_THAT(inside(shape, probes), testing::Each(step < 0));
+    }
+    MeshArrays holed = both;
+    holed.faces.erase(holed.faces.begin() + 1000);
+    EXPECT_NEAR(surface_of(solid(holed)), area, 0.01);
+  }
+}
+
+TEST(MeshSampling, ABaffleIsNotBuried) {
+  MeshArrays baffle = box_mesh({0.25, 0.25, 0.25}, {0.75, 0.75, 0.75});
+  baffle.faces.resize(2);
+  const MeshArrays pair = joined(box_mesh(), box_mesh({0.5, 0.5, 0.5}, {1.5, 1.5, 1.5}));
+  EXPECT_NEAR(surface_of(solid(joined(box_mesh(), baffle))), 6.25, 1e-12);
+  EXPECT_NEAR(surface_of(solid(joined(pair, baffle))), 10.75, 1e-12);
+}
+
+TEST(MeshSampling, AnInsideOutMeshIsNamedAsTheCause) {
+  MeshArrays holed = torus_mesh(30, 15);
+  holed.faces.pop_back();
+  for (const MeshArrays& arrays : {box_mesh(), holed}) {
+    const Shape shape = tessellation(Mesh::from_arrays(flipped(arrays), {.repair = false}));
+    EXPECT_ERROR(volume_of(shape), SamplingError, "inside out");
+  }
 }
 
 TEST(MeshSampling, AHollowMeshHasExactMeasuresAndNormalsIntoItsCavity) {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 #include "headrace/mesh.hpp"
 
@@ -70,6 +71,22 @@ inline MeshArrays joined(const MeshArrays& a, const MeshArrays& b) {
   mesh.vertices.insert(mesh.vertices.end(), b.vertices.begin(), b.vertices.end());
   for (const Face& f : b.faces) mesh.faces.push_back({f[0] + shift, f[1] + shift, f[2] + shift});
   return mesh;
+}
+
+inline MeshArrays flipped(MeshArrays mesh, std::size_t every = 1) {
+  for (std::size_t f = 0; f < mesh.faces.size(); f += every) {
+    std::swap(mesh.faces[f][0], mesh.faces[f][1]);
+  }
+  return mesh;
+}
+
+/// The same box, with its sides cut along their other diagonals.
+inline MeshArrays recut(MeshArrays box) {
+  for (std::size_t f = 0; f < box.faces.size(); f += 2) {
+    box.faces[f][2] = box.faces[f + 1][2];
+    box.faces[f + 1][0] = box.faces[f][1];
+  }
+  return box;
 }
 
 }  // namespace headrace::test

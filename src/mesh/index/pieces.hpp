@@ -4,8 +4,6 @@
 #include <numeric>
 #include <vector>
 
-#include "headrace/mesh.hpp"
-
 namespace headrace::mesh {
 
 /// Sorts vertices into connected pieces.
@@ -26,16 +24,8 @@ class Pieces {
     parent_[a < b ? b : a] = a < b ? a : b;
   }
 
-  void join(const Face& face) {
-    join(face[0], face[1]);
-    join(face[0], face[2]);
-  }
-
  private:
   std::vector<std::uint32_t> parent_;
 };
-
-/// False if the mesh is in one piece, or if no two of its pieces' boxes meet.
-bool pieces_may_overlap(const Mesh& mesh);
 
 }  // namespace headrace::mesh

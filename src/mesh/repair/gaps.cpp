@@ -43,9 +43,22 @@ bool segment_meets(const Vec3d& start, const Vec3d& step, const Box& box) {
   return enter <= leave;
 }
 
+/// Near a corner, a point may be in reach of two sides. Cutting both would leave a face of no area.
+bool is_nearest_side(const MeshArrays& mesh, RimSide side, const Vec3d& point) {
+  const auto distance_from = [&](Index corner) {
+    const RimSide one{side.face, corner % 3};
+    const Vec3d start = to_vec3(mesh.vertices[one.from(mesh)]);
+    const Vec3d step = to_vec3(mesh.vertices[one.to(mesh)]) - start;
+    const double along = std::clamp(dot(point - start, step) / dot(step, step), 0.0, 1.0);
+    return length(point - start - step * along);
+  };
+  return distance_from(side.corner) <
+         std::min(distance_from(side.corner + 1), distance_from(side.corner + 2));
+}
+
 /// In the order of the rim, and along each side.
 std::vector<Cut> find_cuts(const MeshArrays& mesh, const std::vector<RimSide>& rim,
-                           double tolerance) {
+                           double tolerance, double margin) {
   const PointTree tree = tree_of(mesh, rim_vertices(mesh, rim));
   // Countless sides along one line would each be cut at every vertex.
   const std::size_t most_cuts = 8 * rim.size() + 4096;
@@ -60,14 +73,17 @@ std::vector<Cut> find_cuts(const MeshArrays& mesh, const std::vector<RimSide>& r
     // Staying well under the face's height keeps every piece of it right side up.
     const double height = 2 * Triangle(mesh.vertices, face).area() / length(step);
     const double reach = std::min({tolerance, length(step) / 100, height / 2});
+    const double end_share = margin / length(step);
     const std::size_t first = cuts.size();
     tree.search([&](const Box& box) { return segment_meets(start, step, box.grown(reach)); },
                 [&](const PointTree::Entry& entry) {
                   --budget;
                   const Vec3d offset = entry.point - start;
                   const double along = dot(offset, step) / dot(step, step);
-                  if (along > 0 && along < 1 && length(offset - step * along) <= reach &&
-                      std::find(face.begin(), face.end(), entry.id) == face.end()) {
+                  if (along > end_share && along < 1 - end_share &&
+                      length(offset - step * along) <= reach &&
+                      std::find(face.begin(), face.end(), entry.id) == face.end() &&
+                      is_nearest_side(mesh, rim[i], entry.point)) {
                     cuts.push_back({rim[i], along, entry.id});
                   }
                 });
@@ -97,8 +113,9 @@ void for_each_chain(const MeshArrays& mesh, const std::vector<RimSide>& rim,
 }
 
 /// Those on sides of which some piece then meets another. A corner that only touches is let be.
+/// Pieces up to `least_length` do not count, as two corners that nearly meet may cut each other.
 std::vector<Cut> cuts_that_join(const MeshArrays& mesh, const std::vector<RimSide>& rim,
-                                const std::vector<Cut>& cuts) {
+                                const std::vector<Cut>& cuts, double least_length) {
   using Piece = std::pair<Index, Index>;
   std::vector<Piece> pieces;
   for_each_chain(mesh, rim, cuts, [&](std::span<const Cut>, const std::vector<Index>& chain) {
@@ -112,7 +129,8 @@ std::vector<Cut> cuts_that_join(const MeshArrays& mesh, const std::vector<RimSid
     for (std::size_t i = 1; !own.empty() && i < chain.size(); ++i) {
       const Piece piece = std::minmax(chain[i - 1], chain[i]);
       const auto [first, last] = std::equal_range(pieces.begin(), pieces.end(), piece);
-      if (last - first == 1) continue;
+      const Vec3d step = to_vec3(mesh.vertices[piece.first]) - to_vec3(mesh.vertices[piece.second]);
+      if (last - first == 1 || length(step) <= least_length) continue;
       useful.insert(useful.end(), own.begin(), own.end());
       return;
     }
@@ -141,17 +159,17 @@ void split(const Face& face, const SideCuts& cuts, std::vector<Face>& out) {
 
 }  // namespace
 
-double gap_tolerance(const MeshArrays& mesh) {
-  const Box box = box_of(mesh.vertices);
+double gap_tolerance(std::span<const Point> vertices, double widening) {
+  const Box box = box_of(vertices);
   const double diagonal = length(box.high - box.low);
   const double farthest = length(max(-box.low, box.high));
   const auto is_single = [](const Point& p) {
     return std::all_of(p.begin(), p.end(), [](double x) { return static_cast<float>(x) == x; });
   };
   // Far from the origin, single precision's own steps are wider than a millionth of the mesh.
-  const bool single =
-      farthest < 1e38 && std::all_of(mesh.vertices.begin(), mesh.vertices.end(), is_single);
-  return std::clamp(single ? 0x1p-22 * farthest : 0, 1e-6 * diagonal, 1e-4 * diagonal);
+  const bool single = farthest < 1e38 && std::ranges::all_of(vertices, is_single);
+  return std::min(widening * std::max(single ? 0x1p-22 * farthest : 0, 1e-6 * diagonal),
+                  1e-4 * diagonal);
 }
 
 std::size_t weld_near_vertices(MeshArrays& mesh, const std::vector<RimSide>& rim, double tolerance,
@@ -192,10 +210,10 @@ std::size_t weld_near_vertices(MeshArrays& mesh, const std::vector<RimSide>& rim
   return welded;
 }
 
-std::size_t stitch_t_junctions(MeshArrays& mesh, const std::vector<RimSide>& rim,
-                               double tolerance) {
-  std::vector<Cut> cuts = find_cuts(mesh, rim, tolerance);
-  if (!cuts.empty()) cuts = cuts_that_join(mesh, rim, cuts);
+std::size_t stitch_t_junctions(MeshArrays& mesh, const std::vector<RimSide>& rim, double tolerance,
+                               double margin) {
+  std::vector<Cut> cuts = find_cuts(mesh, rim, tolerance, margin);
+  if (!cuts.empty()) cuts = cuts_that_join(mesh, rim, cuts, 16 * tolerance);
   if (cuts.empty() || mesh.faces.size() + cuts.size() > limits::triangles) return 0;
   std::sort(cuts.begin(), cuts.end(),
             [](const Cut& a, const Cut& b) { return a.order() < b.order(); });

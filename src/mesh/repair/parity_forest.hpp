@@ -43,6 +43,13 @@ class ParityForest {
     return true;
   }
 
+  bool is_one_set() const {
+    for (Index i = 1; i < links_.size(); ++i) {
+      if (links_[i] >> 1 == i) return false;
+    }
+    return true;
+  }
+
   /// Keeps the sets, with no member turned.
   void forget_turns() {
     for (Index& link : links_) link &= ~Index{1};

@@ -38,19 +38,23 @@ class Repairer {
     }
     drop_collapsed_faces();
     close_gaps();
-    if (survey().may_have_copies) {
-      copies_ = drop_copies(mesh_);
-      survey_.reset();
-    }
+    const bool had_copies = survey().may_have_copies;
+    drop_copied_faces();
     drop_flat_faces_and_stitch();
+    // Stitching cuts two copies of a surface alike.
+    if (t_junctions_ > 0) drop_copied_faces();
     if (mesh_.faces.empty()) {
       fail("{}: the mesh has no area: every face is a line or a point", draft_.source);
     }
 
     const Orientation orientation = orient(mesh_, survey(), copies_.two_sided);
-    report_.closed = survey().rim.empty() && !survey().has_twist;
-    if (report_.closed && !survey().junctions.empty()) {
-      report_.closed = EdgeTable(mesh_.faces, mesh_.vertices.size()).balanced();
+    // A wall whose two sides were wound alike has passed for an overlap so far.
+    if (had_copies && orientation.flipped_faces > 0) drop_copied_faces();
+    if (survey_ && !survey_->may_have_copies) {
+      report_.topology = {survey_->rim.empty() && !survey_->has_twist,
+                          survey_->patches.is_one_set()};
+    } else {
+      report_.topology = topology_of(mesh_);
     }
     tell(orientation);
     if (!report_.repairs.empty()) drop_unused_vertices(mesh_);
@@ -75,6 +79,15 @@ class Repairer {
 
   void drop_collapsed_faces() { zero_area_ += drop_where(repeats_a_vertex); }
 
+  void drop_copied_faces() {
+    if (!survey().may_have_copies) return;
+    DroppedCopies dropped = drop_copies(mesh_);
+    survey_.reset();
+    copies_.duplicates += dropped.duplicates;
+    copies_.buried += dropped.buried;
+    if (!dropped.two_sided.empty()) copies_.two_sided = std::move(dropped.two_sided);
+  }
+
   /// Runs `step`, and takes it back if the mesh is open after it.
   template <class Step>
   void keep_only_if_closed(const Step& step) {
@@ -85,26 +98,34 @@ class Repairer {
     survey_.reset();
   }
 
-  void weld(bool gently) {
-    const std::size_t count = weld_near_vertices(mesh_, survey().rim, gap_tolerance(mesh_), gently);
-    if (count == 0) return;
+  bool weld(double tolerance, bool gently) {
+    const std::size_t count = weld_near_vertices(mesh_, survey().rim, tolerance, gently);
+    if (count == 0) return false;
     welded_ += count;
     survey_.reset();
     drop_collapsed_faces();
+    return true;
   }
 
   void close_gaps() {
-    if (survey().rim.empty()) return;
-    weld(true);
+    // Gaps that are just within the tolerance suggest others just beyond it.
+    constexpr double widest = 16;
+    for (double widening = 1; !survey().rim.empty(); widening *= 4) {
+      if (!weld(gap_tolerance(mesh_.vertices, widening), true)) break;
+      widening_ = widening;
+      if (widening < widest) continue;
+      unwelded_noise_ = widest * gap_tolerance(mesh_.vertices, widest);
+      break;
+    }
     if (survey().rim.empty()) return;
     // Sides shorter than the tolerance are either real detail or noise. If collapsing them
     // closes the mesh, they were noise.
-    const double tolerance = gap_tolerance(mesh_);
+    const double tolerance = gap_tolerance(mesh_.vertices, widening_);
     const bool has_short_side = std::ranges::any_of(survey().rim, [&](RimSide side) {
       return length(to_vec3(mesh_.vertices[side.from(mesh_)]) -
                     to_vec3(mesh_.vertices[side.to(mesh_)])) < 4 * tolerance;
     });
-    if (has_short_side) keep_only_if_closed([&] { weld(false); });
+    if (has_short_side) keep_only_if_closed([&] { weld(tolerance, false); });
   }
 
   /// A flat face in a closed mesh plugs a T-junction, which must be stitched once it is gone.
@@ -113,7 +134,8 @@ class Repairer {
     const auto step = [&] {
       zero_area_ += drop_where(flat);
       if (survey().rim.empty()) return;
-      t_junctions_ = stitch_t_junctions(mesh_, survey().rim, gap_tolerance(mesh_));
+      t_junctions_ = stitch_t_junctions(mesh_, survey().rim,
+                                        gap_tolerance(mesh_.vertices, widening_), unwelded_noise_);
       if (t_junctions_ > 0) survey_.reset();
     };
     if (!survey().rim.empty() || std::ranges::all_of(mesh_.faces, flat)) {
@@ -151,6 +173,10 @@ class Repairer {
   Draft& draft_;
   MeshArrays& mesh_;
   std::optional<Survey> survey_;
+  /// How far the tolerance had to be widened for the gaps that were found.
+  double widening_ = 1;
+  /// How far apart vertices may still be that are really one.
+  double unwelded_noise_ = 0;
   std::size_t welded_ = 0;
   std::size_t zero_area_ = 0;
   std::size_t t_junctions_ = 0;

@@ -3,12 +3,13 @@
 #include <vector>
 
 #include "mesh/draft.hpp"
+#include "mesh/edges.hpp"
 
 namespace headrace::mesh {
 
 struct RepairReport {
   std::vector<Repair> repairs{};
-  bool closed = false;
+  Topology topology{};
 };
 
 /// Mends a checked mesh whose equal vertices are joined, and adds a warning that says what was

@@ -1,9 +1,9 @@
 #include "mesh/repair/shells.hpp"
 
 #include <algorithm>
-#include <numbers>
-#include <span>
 #include <utility>
+
+#include "mesh/repair/junctions.hpp"
 
 namespace headrace::mesh {
 namespace {
@@ -22,109 +22,6 @@ void wind_by_majority(MeshArrays& mesh, ParityForest& sets, std::vector<bool>& t
   }
   sets.forget_turns();
 }
-
-/// Joins the patches that end at an edge where solids touch, two by two, into shells.
-class JunctionPairer {
- public:
-  JunctionPairer(const MeshArrays& mesh, Survey& survey, const std::vector<bool>& turned)
-      : mesh_(mesh), survey_(survey), turned_(turned) {}
-
-  void pair_all() {
-    // One choice settles a whole seam, so the edges that leave no choice go first.
-    for (const bool may_choose : {false, true}) {
-      for (std::size_t i = 0; i < survey_.junctions.size(); ++i) {
-        tick("repairing", i, survey_.junctions.size());
-        pair(survey_.junctions[i], may_choose);
-      }
-    }
-  }
-
- private:
-  struct End {
-    Index root;
-    Wing wing;
-    /// Its direction once the face agrees with `root`.
-    bool rises_in_root;
-    /// Counter-clockwise about the rising edge, which is where a rising wing's normal points.
-    double angle;
-  };
-
-  /// The wings that no other of their own shell runs back against.
-  void find_loose_ends(const Junction& junction) {
-    all_.clear();
-    for (Wing wing : std::span(survey_.wings).subspan(junction.first, junction.count)) {
-      wing.rises = wing.rises != turned_[wing.face];
-      const auto place = survey_.patches.find(wing.face);
-      all_.push_back({place.root, wing, wing.rises != place.turned, 0});
-    }
-    std::stable_sort(all_.begin(), all_.end(),
-                     [](const End& a, const End& b) { return a.root < b.root; });
-    ends_.clear();
-    for (const End& end : all_) {
-      const bool cancels = !ends_.empty() && ends_.back().root == end.root &&
-                           ends_.back().rises_in_root != end.rises_in_root;
-      if (cancels) {
-        ends_.pop_back();
-      } else {
-        ends_.push_back(end);
-      }
-    }
-  }
-
-  void measure_angles(const Junction& junction) {
-    const auto from_low = [&](Index v) {
-      return to_vec3(mesh_.vertices[v]) - to_vec3(mesh_.vertices[junction.low]);
-    };
-    const Vec3d axis = normalized(from_low(junction.high), Vec3d{});
-    const Vec3d y = cross(axis, from_low(ends_[0].wing.tip));
-    const Vec3d x = cross(y, axis);
-    for (End& end : ends_) {
-      const Vec3d tip = from_low(end.wing.tip);
-      end.angle = std::atan2(dot(tip, y), dot(tip, x));
-    }
-  }
-
-  /// Best is a pair that agree as they are wound, with the thinnest wedge of solid between them.
-  /// Wings that lie on each other belong to two solids.
-  static double cost(const End& a, const End& b) {
-    constexpr double full_turn = 2 * std::numbers::pi;
-    const double behind = a.wing.rises ? a.angle - b.angle : b.angle - a.angle;
-    const double wedge = behind - full_turn * std::floor(behind / full_turn);
-    const bool coincide = std::min(wedge, full_turn - wedge) < 1e-4;
-    return wedge + (coincide ? 4 * full_turn : 0) +
-           (a.wing.rises == b.wing.rises ? 2 * full_turn : 0);
-  }
-
-  void pair(const Junction& junction, bool may_choose) {
-    find_loose_ends(junction);
-    if (ends_.size() > 2 && !may_choose) return;
-    constexpr std::size_t most_ends_to_weigh = 16;
-    if (ends_.size() > most_ends_to_weigh) {
-      for (const End& end : ends_) survey_.patches.join(ends_[0].wing.face, end.wing.face);
-      return;
-    }
-    if (ends_.size() > 2) measure_angles(junction);
-    while (ends_.size() >= 2) {
-      std::pair<std::size_t, std::size_t> best{0, 1};
-      for (std::size_t i = 0; i < ends_.size(); ++i) {
-        for (std::size_t j = i + 1; j < ends_.size(); ++j) {
-          if (cost(ends_[i], ends_[j]) < cost(ends_[best.first], ends_[best.second])) best = {i, j};
-        }
-      }
-      const Wing a = ends_[best.first].wing;
-      const Wing b = ends_[best.second].wing;
-      survey_.patches.join(a.face, b.face, a.rises == b.rises);
-      ends_.erase(ends_.begin() + static_cast<std::ptrdiff_t>(best.second));
-      ends_.erase(ends_.begin() + static_cast<std::ptrdiff_t>(best.first));
-    }
-  }
-
-  const MeshArrays& mesh_;
-  Survey& survey_;
-  const std::vector<bool>& turned_;
-  std::vector<End> all_;
-  std::vector<End> ends_;
-};
 
 /// The open edges: those with one face, since at a junction it is not clear whose the rim is.
 std::vector<std::array<Index, 3>> lone_sides(const MeshArrays& mesh, const Survey& survey) {
@@ -172,7 +69,7 @@ void number_shells(const MeshArrays& mesh, ParityForest& sets,
       continue;
     }
     const bool open = !holes.empty() && holes[f] >= 0;
-    const bool is_scrap = open && holes[f] > areas[f] / 5;
+    const bool is_scrap = open && holes[f] > largest_share_of_holes * areas[f];
     if (!is_scrap || shells.scraps == no_index) {
       if (is_scrap) shells.scraps = static_cast<Index>(shells.list.size());
       shells.list.push_back({.open = open});
@@ -230,7 +127,8 @@ Shells find_shells(MeshArrays& mesh, Survey& survey, std::vector<bool>& turned) 
   const auto open_sides = lone_sides(mesh, survey);
   if (survey.has_misfit) wind_by_majority(mesh, survey.patches, turned);
   if (!survey.junctions.empty()) {
-    JunctionPairer(mesh, survey, turned).pair_all();
+    wind_touching_solids(mesh, survey, turned);
+    pair_at_junctions(mesh, survey, turned);
     wind_by_majority(mesh, survey.patches, turned);
   }
   Shells shells;

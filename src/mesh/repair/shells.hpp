@@ -7,6 +7,9 @@
 
 namespace headrace::mesh {
 
+/// An open shell counts as a solid while its holes are no larger than this share of its area.
+inline constexpr double largest_share_of_holes = 0.2;
+
 /// Connected faces that are wound alike.
 struct Shell {
   Box box{};
@@ -29,10 +32,5 @@ struct Shells {
 /// Gathers the faces into shells, and winds each shell as most of its area is wound. `turned`
 /// records the faces that this reverses. It uses up the survey's patches.
 Shells find_shells(MeshArrays& mesh, Survey& survey, std::vector<bool>& turned);
-
-inline void turn_over(MeshArrays& mesh, Index face, std::vector<bool>& turned) {
-  std::swap(mesh.faces[face][1], mesh.faces[face][2]);
-  turned[face].flip();
-}
 
 }  // namespace headrace::mesh

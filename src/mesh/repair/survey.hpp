@@ -1,5 +1,6 @@
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "mesh/edges.hpp"
@@ -52,5 +53,10 @@ std::vector<Index> rim_vertices(const MeshArrays& mesh, const std::vector<RimSid
 
 /// Removes the faces that `drop` marks, and returns their number.
 std::size_t drop_faces(MeshArrays& mesh, const std::vector<bool>& drop);
+
+inline void turn_over(MeshArrays& mesh, Index face, std::vector<bool>& turned) {
+  std::swap(mesh.faces[face][1], mesh.faces[face][2]);
+  turned[face].flip();
+}
 
 }  // namespace headrace::mesh

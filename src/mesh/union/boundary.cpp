@@ -1,0 +1,141 @@
+#include "mesh/union/boundary.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/parallel.hpp"
+#include "mesh/mesh_data.hpp"
+#include "mesh/repair/gaps.hpp"
+#include "mesh/union/face_cutter.hpp"
+#include "mesh/union/face_tree.hpp"
+
+namespace headrace::mesh {
+namespace {
+
+constexpr std::size_t faces_per_task = 128;
+
+/// A step of this length must not be lost in rounding, however far the mesh is from the origin.
+double tolerance_of(const Mesh& mesh) {
+  const Bounds& bounds = mesh.info().bounds;
+  const double farthest = length(max(-to_vec3(bounds.low), to_vec3(bounds.high)));
+  return std::max(gap_tolerance(mesh.vertices()), 0x1p-48 * farthest);
+}
+
+Mesh without_loose_patches(const Mesh& mesh, const Solids& solids) {
+  if (std::ranges::count(solids.of_face, no_index) == 0) return mesh;
+  MeshArrays arrays{.vertices = {mesh.vertices().begin(), mesh.vertices().end()}};
+  for (Index f = 0; f < mesh.faces().size(); ++f) {
+    if (solids.of_face[f] != no_index) arrays.faces.push_back(mesh.faces()[f]);
+  }
+  return Mesh::from_arrays(std::move(arrays), {.repair = false});
+}
+
+/// A face that is not wholly on the boundary, and the pieces of it that are.
+struct Trimmed {
+  Index face;
+  std::vector<Polygon> pieces;
+};
+
+class Trimmer {
+ public:
+  Trimmer(const Mesh& mesh, const Solids& solids, double tolerance, Contains contains)
+      : mesh_(mesh),
+        solids_(solids),
+        tree_(mesh, solids),
+        tolerance_(tolerance),
+        contains_(std::move(contains)) {}
+
+  std::vector<Trimmed> trim(Index begin, Index end) const {
+    std::vector<Trimmed> trimmed;
+    Pending pending;
+    for (Index f = begin; f < end; ++f) {
+      if (solids_.of_face[f] != no_index && triangle(f).area() > 0) cut(f, pending);
+      if (f + 1 == end || pending.probes.size() > 4096) judge(std::exchange(pending, {}), trimmed);
+    }
+    return trimmed;
+  }
+
+ private:
+  /// Faces with their pieces, and for each piece a point just in front of it.
+  struct Pending {
+    std::vector<std::pair<Index, std::vector<FaceCutter::Piece>>> faces;
+    std::vector<Vec3d> probes;
+  };
+
+  Triangle triangle(Index face) const { return {mesh_.vertices(), mesh_.faces()[face]}; }
+
+  void cut(Index face, Pending& pending) const {
+    FaceCutter cutter(triangle(face), tolerance_);
+    tree_.for_each_near(face, tolerance_,
+                        [&](Index other) { cutter.meet(triangle(other), other < face); });
+    for (const auto& piece : pending.faces.emplace_back(face, cutter.pieces()).second) {
+      pending.probes.push_back(piece.centre + cutter.normal() * tolerance_);
+    }
+  }
+
+  void judge(Pending pending, std::vector<Trimmed>& trimmed) const {
+    const std::vector<bool> is_buried = contains_(pending.probes);
+    std::size_t probe = 0;
+    for (auto& [face, pieces] : pending.faces) {
+      std::vector<Polygon> kept;
+      for (FaceCutter::Piece& piece : pieces) {
+        if (!is_buried[probe++] && !piece.is_taken) kept.push_back(std::move(piece.corners));
+      }
+      if (kept.size() < pieces.size()) trimmed.push_back({face, std::move(kept)});
+    }
+  }
+
+  const Mesh& mesh_;
+  const Solids& solids_;
+  FaceTree tree_;
+  double tolerance_;
+  Contains contains_;
+};
+
+std::optional<UnionBoundary> assemble(const Mesh& mesh,
+                                      const std::vector<std::vector<Trimmed>>& trimmed) {
+  MeshArrays arrays{.vertices = {mesh.vertices().begin(), mesh.vertices().end()}};
+  std::vector<Index> origins;
+  std::vector<bool> is_trimmed(mesh.faces().size());
+  for (const std::vector<Trimmed>& some : trimmed) {
+    for (const auto& [face, pieces] : some) {
+      is_trimmed[face] = true;
+      for (const Polygon& piece : pieces) {
+        const auto first = static_cast<Index>(arrays.vertices.size());
+        for (const Vec3d& p : piece) arrays.vertices.push_back({p.x, p.y, p.z});
+        for (Index i = first + 2; i < arrays.vertices.size(); ++i) {
+          arrays.faces.push_back({first, i - 1, i});
+        }
+      }
+      origins.resize(arrays.faces.size(), face);
+    }
+  }
+  if (std::ranges::count(is_trimmed, true) == 0) return std::nullopt;
+  for (Index f = 0; f < is_trimmed.size(); ++f) {
+    if (is_trimmed[f] || Triangle(mesh.vertices(), mesh.faces()[f]).area() == 0) continue;
+    arrays.faces.push_back(mesh.faces()[f]);
+    origins.push_back(f);
+  }
+  if (origins.empty()) return std::nullopt;
+  return UnionBoundary{Mesh::from_arrays(std::move(arrays), {.repair = false}), std::move(origins)};
+}
+
+}  // namespace
+
+std::optional<UnionBoundary> union_boundary(const Mesh& mesh,
+                                            const std::function<Contains(const Mesh&)>& inside_of) {
+  if (full_info(mesh).is_one_sheet) return std::nullopt;
+  const double tolerance = tolerance_of(mesh);
+  const Solids solids = find_solids(mesh, tolerance);
+  if (!solids.may_overlap) return std::nullopt;
+
+  const Trimmer trimmer(mesh, solids, tolerance, inside_of(without_loose_patches(mesh, solids)));
+  const std::size_t count = mesh.faces().size();
+  std::vector<std::vector<Trimmed>> trimmed((count + faces_per_task - 1) / faces_per_task);
+  parallel_ranges("joining shells", count, faces_per_task, [&](std::size_t begin, std::size_t end) {
+    trimmed[begin / faces_per_task] = trimmer.trim(begin, end);
+  });
+  return assemble(mesh, trimmed);
+}
+
+}  // namespace headrace::mesh

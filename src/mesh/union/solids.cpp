@@ -1,0 +1,76 @@
+#include "mesh/union/solids.hpp"
+
+#include <algorithm>
+
+#include "mesh/edges.hpp"
+#include "mesh/repair/shells.hpp"
+
+namespace headrace::mesh {
+namespace {
+
+bool any_may_meet(std::vector<Box> boxes, double tolerance) {
+  std::ranges::sort(boxes, {}, [](const Box& box) { return box.low.x; });
+  std::size_t budget = 1000 * boxes.size();
+  for (auto a = boxes.begin(); a != boxes.end(); ++a) {
+    const Box reach = a->grown(tolerance);
+    for (auto b = a + 1; b != boxes.end() && b->low.x <= reach.high.x; ++b) {
+      if (reach.meets(*b) || --budget == 0) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+Solids find_solids(const Mesh& mesh, double tolerance) {
+  const auto vertices = mesh.vertices();
+  const auto faces = mesh.faces();
+  ParityForest shells(faces.size());
+  ParityForest rims(vertices.size());
+  std::vector<Side> open_sides;
+  std::vector<Index> at_junctions;
+  EdgeTable(faces, vertices.size()).for_each([&](const Edge& edge) {
+    const int balance = edge.balance();
+    for (const Side side : edge.sides) {
+      if (balance == 0 || edge.sides.size() == 2) shells.join(side.face(), edge.sides[0].face());
+      if (balance != 0 && side.rises() == (balance > 0)) open_sides.push_back(side);
+    }
+    if (balance != 0) rims.join(edge.low, edge.high());
+    if (balance == 0 && edge.sides.size() > 2) at_junctions.push_back(edge.sides[0].face());
+  });
+
+  // For each shell, by its first face: how much larger its holes could be.
+  std::vector<double> spare(faces.size());
+  for (Index f = 0; f < faces.size(); ++f) {
+    spare[shells.find(f).root] += largest_share_of_holes * Triangle(vertices, faces[f]).area();
+  }
+  for (const Side side : open_sides) {
+    const Face& face = faces[side.face()];
+    const Index from = face[side.corner()];
+    const Face cap{from, face[(side.corner() + 1) % 3], rims.find(from).root};
+    spare[shells.find(side.face()).root] -= Triangle(vertices, cap).area();
+  }
+
+  Solids solids{std::vector<Index>(faces.size(), no_index), {}};
+  std::vector<Box> boxes;
+  for (Index f = 0; f < faces.size(); ++f) {
+    const Index root = shells.find(f).root;
+    if (spare[root] <= 0) continue;
+    if (root == f) {
+      solids.of_face[f] = static_cast<Index>(boxes.size());
+      boxes.emplace_back();
+    }
+    solids.of_face[f] = solids.of_face[root];
+    for (const Index v : faces[f]) boxes[solids.of_face[f]].add(to_vec3(vertices[v]));
+  }
+  solids.is_compound.resize(boxes.size());
+  for (const Index f : at_junctions) {
+    if (solids.of_face[f] == no_index) continue;
+    solids.is_compound[solids.of_face[f]] = true;
+    solids.may_overlap = true;
+  }
+  solids.may_overlap = solids.may_overlap || any_may_meet(std::move(boxes), tolerance);
+  return solids;
+}
+
+}  // namespace headrace::mesh
