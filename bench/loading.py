@@ -25,6 +25,7 @@ BATCH_SIZE = 8
 ENDLESS = 10**9
 ROUNDS = 5
 WARM_UP = 3
+LEAST_TIMED = 4
 JOBS = [("volume", 4096), ("volume", 65_536), ("surface", 4096), ("surface", 65_536)]
 RATE_TARGET, COST_TARGET, WAIT_TARGET = 0.9, 20, 0.02
 
@@ -73,7 +74,7 @@ def seconds_each(stream: Iterable[Any], seconds: float) -> float:
     for _ in range(WARM_UP):
         next(results)
     start, count = time.perf_counter(), 0
-    while count == 0 or time.perf_counter() - start < seconds:
+    while count < LEAST_TIMED or time.perf_counter() - start < seconds:
         next(results)
         count += 1
     return (time.perf_counter() - start) / count

@@ -14,20 +14,23 @@ namespace {
 // Search structures are built after a shape is charged, so these allow for them.
 constexpr std::int64_t bytes_a_shape = 64 << 10;
 constexpr std::int64_t bytes_a_leaf = 2 << 10;
+constexpr std::int64_t bytes_a_mesh = 256 << 10;
 constexpr std::int64_t bytes_a_triangle = 400;
 
-std::int64_t triangles_under(const shape::Node& node, std::unordered_set<const void*>& seen) {
+std::int64_t bytes_of_meshes(const shape::Node& node, std::unordered_set<const void*>& seen) {
   if (!seen.insert(&node).second) return 0;
   const auto* leaf = std::get_if<shape::MeshLeaf>(&node.operation);
-  std::int64_t count = leaf != nullptr ? leaf->solid->mesh().info().triangles : 0;
-  for (const shape::NodePtr& child : node.children) count += triangles_under(*child, seen);
-  return count;
+  if (leaf != nullptr)
+    return bytes_a_mesh + bytes_a_triangle * leaf->solid->mesh().info().triangles;
+  std::int64_t bytes = 0;
+  for (const shape::NodePtr& child : node.children) bytes += bytes_of_meshes(*child, seen);
+  return bytes;
 }
 
 std::int64_t estimated_bytes(const Shape& shape) {
   std::unordered_set<const void*> seen;
   return bytes_a_shape + bytes_a_leaf * shape.node()->leaf_count +
-         bytes_a_triangle * triangles_under(*shape.node(), seen);
+         bytes_of_meshes(*shape.node(), seen);
 }
 
 }  // namespace

@@ -105,7 +105,7 @@ def test_bad_options_are_refused_at_once(shape, options, message):
 def test_paths_are_read_when_needed_and_kept_within_the_budget(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     kept, two_fit = (
-        GeometrySource(["a.obj", "b.obj", "c.obj"], cache_bytes=n) for n in (None, 150_000)
+        GeometrySource(["a.obj", "b.obj", "c.obj"], cache_bytes=n) for n in (None, 800_000)
     )
     monkeypatch.chdir("/")
     paths = [write_box(tmp_path / f"{name}.obj", i + 1) for i, name in enumerate("abc")]
