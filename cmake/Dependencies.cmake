@@ -46,6 +46,8 @@ headrace_header_library(stb HEADER stb_image_write.h SUFFIXES stb
 include(${CMAKE_CURRENT_LIST_DIR}/Font.cmake)
 headrace_header_library(json HEADER nlohmann/json.hpp
   GIT https://github.com/nlohmann/json.git TAG v3.11.2 FOLDER include)
+headrace_header_library(nanoflann HEADER nanoflann.hpp
+  GIT https://github.com/jlblancoc/nanoflann.git TAG v1.4.3 FOLDER include)
 
 # Expat, LZ4 and LZMA read VTK's XML files. Like zlib they come with every Linux system, and parse
 # strangers' bytes, so we link the copies that the system keeps patched. They are linked by path,

@@ -11,11 +11,12 @@ target_link_libraries(headrace PRIVATE
 
 target_link_libraries(headrace PRIVATE ${HEADRACE_VTK_LIBRARIES} $<BUILD_INTERFACE:deps::json>)
 target_include_directories(headrace SYSTEM PRIVATE ${HEADRACE_VTK_INCLUDE_DIRS})
+target_link_libraries(headrace PRIVATE $<BUILD_INTERFACE:deps::nanoflann>)
 target_link_libraries(headrace PRIVATE ${HEADRACE_yaml_LIBRARY})
 target_include_directories(headrace SYSTEM PRIVATE ${HEADRACE_yaml_INCLUDE_DIR})
 
 # A layer includes only those listed before it.
-foreach(layer base kernel expr mesh cpu shape sample io pipeline config recipe)
+foreach(layer base kernel expr mesh cpu shape sample io pipeline graph config recipe)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/cpu/simd/")
   target_sources(headrace PRIVATE ${sources})

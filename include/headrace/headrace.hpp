@@ -10,6 +10,7 @@
 #include "headrace/errors.hpp"
 #include "headrace/expr.hpp"
 #include "headrace/geometry_source.hpp"
+#include "headrace/graphs.hpp"
 #include "headrace/io.hpp"
 #include "headrace/loader.hpp"
 #include "headrace/mesh.hpp"

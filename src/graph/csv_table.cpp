@@ -1,0 +1,179 @@
+#include "graph/csv_table.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <limits>
+#include <vector>
+
+#include <fast_float/fast_float.h>
+#define ZLIB_CONST
+#include <zlib.h>
+
+#include "base/fail.hpp"
+#include "base/progress.hpp"
+#include "base/visit_dtype.hpp"
+#include "graph/join.hpp"
+#include "mesh/read/encodings.hpp"
+
+namespace headrace::graph {
+namespace {
+
+mesh::Input open_text(const std::filesystem::path& path) {
+  const std::string name = fmt::format("'{}'", path.string());
+  mesh::Input input(mesh::file_stream(path), name);
+  if (input.peek(2) == "\x1F\x8B") input = mesh::Input(mesh::gunzipped(std::move(input)), name);
+  if (input.peek(3) == "\xEF\xBB\xBF") input.take(3);
+  return input;
+}
+
+/// pandas quotes a missing value that is alone in its row.
+std::string_view trimmed(std::string_view field) {
+  const auto is_padding = [](char c) { return c == ' ' || c == '\t' || c == '"'; };
+  while (!field.empty() && is_padding(field.front())) field.remove_prefix(1);
+  while (!field.empty() && is_padding(field.back())) field.remove_suffix(1);
+  return field;
+}
+
+template <class T>
+Array array_of(std::vector<T> values, Array::Extents shape) {
+  if (values.empty()) return {dtype_of<T>(), std::move(shape)};
+  const auto owner = std::make_shared<std::vector<T>>(std::move(values));
+  return {dtype_of<T>(), std::move(shape), std::shared_ptr<void>(owner, owner->data())};
+}
+
+class TableBuilder {
+ public:
+  TableBuilder(std::string name, Fields fields) : name_(std::move(name)), fields_(fields) {}
+
+  std::int64_t rows() const { return rows_; }
+
+  void add_row(std::string_view line) {
+    ++rows_;
+    std::int64_t width = 0;
+    const char* end = line.data() + line.size();
+    for (const char* at = line.data();; ++at) {
+      const char* stop = std::find(at, end, ',');
+      add_field({at, stop});
+      ++width;
+      if ((at = stop) == end) break;
+    }
+    if (rows_ == 1) width_ = width;
+    if (width != width_) {
+      fail("{}, row {}: there are {} values, and row 1 has {}; all rows need as many", name_, rows_,
+           width, width_);
+    }
+  }
+
+  Array finish() && {
+    return reals_.empty() ? array_of(std::move(integers_), {rows_, width_})
+                          : array_of(std::move(reals_), {rows_, width_});
+  }
+
+ private:
+  void add_field(std::string_view field) {
+    field = trimmed(field);
+    const char* end = field.data() + field.size();
+    if (std::int64_t whole = 0; reals_.empty()) {
+      const auto result = std::from_chars(field.data(), end, whole);
+      if (result.ec == std::errc() && result.ptr == end) return integers_.push_back(whole);
+    }
+    double value = std::numeric_limits<double>::quiet_NaN();
+    if (!field.empty() || fields_ != Fields::numbers_or_missing) {
+      const auto result = fast_float::from_chars(field.data(), end, value);
+      if (result.ec != std::errc() || result.ptr != end) refuse(field);
+    }
+    if (fields_ == Fields::integers) {
+      if (value != std::floor(value) || std::abs(value) > 0x1p53) refuse(field);
+      return integers_.push_back(static_cast<std::int64_t>(value));
+    }
+    if (reals_.empty()) {
+      reals_.assign(integers_.begin(), integers_.end());
+      integers_ = std::vector<std::int64_t>();
+    }
+    reals_.push_back(static_cast<float>(value));
+  }
+
+  [[noreturn]] void refuse(std::string_view field) const {
+    fail("{}, row {}: {:?} is not {}{}", name_, rows_, field.substr(0, 40),
+         fields_ == Fields::integers ? "an integer" : "a number",
+         rows_ == 1 ? "; the file must have no header" : "");
+  }
+
+  std::string name_;
+  Fields fields_;
+  std::int64_t rows_ = 0, width_ = 0;
+  /// The values are in the first until one is no integer.
+  std::vector<std::int64_t> integers_;
+  std::vector<float> reals_;
+};
+
+/// Writes `text` as a gzip member. A file may hold any number of them.
+void write_member(std::string_view text, io::AtomicFile& file) {
+  z_stream state{};
+  constexpr int gzip_wrapper = 16;
+  std::string packed(compressBound(text.size()) + 32, '\0');
+  if (deflateInit2(&state, 1, Z_DEFLATED, MAX_WBITS + gzip_wrapper, 8, Z_DEFAULT_STRATEGY) !=
+      Z_OK) {
+    throw std::bad_alloc();
+  }
+  state.next_in = reinterpret_cast<const Bytef*>(text.data());
+  state.avail_in = static_cast<uInt>(text.size());
+  state.next_out = reinterpret_cast<Bytef*>(packed.data());
+  state.avail_out = static_cast<uInt>(packed.size());
+  const int status = deflate(&state, Z_FINISH);
+  deflateEnd(&state);
+  if (status != Z_STREAM_END) fail<std::runtime_error>("zlib failed with status {}", status);
+  file.write({packed.data(), state.total_out});
+}
+
+template <class T>
+void append_field(std::string& text, T value) {
+  if constexpr (std::is_integral_v<T>) {
+    const fmt::format_int digits(static_cast<std::int64_t>(value));
+    text.append(digits.data(), digits.size());
+  } else {
+    // With a point, so that it is read back as a float.
+    text += value == std::floor(value) ? fmt::format("{:.1f}", value) : fmt::to_string(value);
+  }
+}
+
+}  // namespace
+
+Array read_table(const std::filesystem::path& path, Fields fields, std::int64_t due_rows) {
+  mesh::Input input = open_text(path);
+  TableBuilder table(input.source(), fields);
+  std::int64_t blanks = 0;
+  for (std::string_view line; input.next_line(line);) {
+    if (line.empty()) {
+      ++blanks;
+      continue;
+    }
+    for (; blanks > 0; --blanks) table.add_row("");
+    table.add_row(line);
+  }
+  for (; blanks > 0 && table.rows() < due_rows; --blanks) table.add_row("");
+  return std::move(table).finish();
+}
+
+void write_table(const Array& table, std::int64_t step, io::AtomicFile& file) {
+  const std::size_t width = row_size(table);
+  const std::int64_t rows = table.shape()[0];
+  std::string text;
+  visit_dtype(table.dtype(), [&]<class T>(T) {
+    const std::span values = table.values<T>();
+    for (std::int64_t row = 0; row < rows; row += step) {
+      for (std::size_t i = 0; i < width; ++i) {
+        append_field(text, values[row * width + i]);
+        text += i + 1 < width ? ',' : '\n';
+      }
+      if (text.size() < std::size_t{1} << 20) continue;
+      report_progress("writing", static_cast<double>(row) / static_cast<double>(rows));
+      write_member(text, file);
+      text.clear();
+    }
+  });
+  write_member(text, file);
+}
+
+}  // namespace headrace::graph

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+
+#include "headrace/array.hpp"
+#include "io/atomic_file.hpp"
+
+namespace headrace::graph {
+
+enum class Fields : std::uint8_t { integers, numbers, numbers_or_missing };
+
+/// A CSV file with no header, gzipped or not, as (rows, columns). It is int64 if every field is
+/// written as an integer, else float32. Blank lines at the end are rows only where they are needed
+/// to make up `due_rows` of missing values. Throws InvalidInput, naming the row, and FileError.
+Array read_table(const std::filesystem::path& path, Fields fields, std::int64_t due_rows = 0);
+
+/// Writes every `step`-th row, gzipped.
+void write_table(const Array& table, std::int64_t step, io::AtomicFile& file);
+
+}  // namespace headrace::graph

@@ -1,0 +1,160 @@
+#include "graph/neighbors.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <vector>
+
+#include <fmt/ranges.h>
+#include <nanoflann.hpp>
+
+#include "base/fail.hpp"
+#include "base/parallel.hpp"
+#include "headrace/graphs.hpp"
+
+namespace headrace {
+namespace graph {
+namespace {
+
+/// Points as nanoflann reads them.
+struct Cloud {
+  std::vector<double> coordinates;
+  std::size_t dims;
+
+  std::size_t kdtree_get_point_count() const { return coordinates.size() / dims; }
+  double kdtree_get_pt(std::size_t point, std::size_t axis) const {
+    return coordinates[point * dims + axis];
+  }
+  template <class Box>
+  bool kdtree_get_bbox(Box& /*box*/) const {
+    return false;
+  }
+};
+
+/// One search's result, by squared distance and index. nanoflann's own leave ties to the tree.
+class Nearest {
+ public:
+  using DistanceType = double;
+  using Found = std::pair<double, std::uint32_t>;
+
+  Nearest(std::size_t most, double radius) : most_(most), reach_(radius * radius) {}
+
+  void start(std::uint32_t centre) {
+    centre_ = centre;
+    found_.clear();
+    bound_ = {reach_, UINT32_MAX};
+  }
+  const std::vector<Found>& sorted() {
+    sort();
+    return found_;
+  }
+
+  // NOLINTBEGIN(readability-identifier-naming): nanoflann calls these.
+  bool addPoint(double distance, std::uint32_t index) {
+    const Found point{distance, index};
+    if (index == centre_ || point > bound_) return true;
+    if (found_.size() < most_) {
+      found_.push_back(point);
+      if (found_.size() < most_) return true;
+      std::sort(found_.begin(), found_.end());
+    } else {
+      auto place = found_.end() - 1;
+      for (; place != found_.begin() && point < place[-1]; --place) *place = place[-1];
+      *place = point;
+    }
+    bound_ = found_.back();
+    return true;
+  }
+  /// A little more, so that neither a strict comparison nor rounding in the tree hides a tie.
+  double worstDist() const {
+    return bound_.first * (1 + 1e-12) + std::numeric_limits<double>::min();
+  }
+  // NOLINTEND(readability-identifier-naming)
+  bool full() const { return true; }
+  void sort() {
+    if (found_.size() < most_) std::sort(found_.begin(), found_.end());
+  }
+
+ private:
+  std::size_t most_;
+  double reach_;
+  std::uint32_t centre_ = 0;
+  Found bound_;
+  std::vector<Found> found_;
+};
+
+template <int dims>
+Array search(const Cloud& cloud, std::size_t most, double radius) {
+  using Metric = nanoflann::L2_Simple_Adaptor<double, Cloud>;
+  const nanoflann::KDTreeSingleIndexAdaptor<Metric, Cloud, dims> tree(
+      static_cast<int>(cloud.dims), cloud, nanoflann::KDTreeSingleIndexAdaptorParams(16));
+  constexpr std::size_t grain = 256;
+  const std::size_t count = cloud.kdtree_get_point_count();
+  std::vector<std::vector<std::uint32_t>> neighbors((count + grain - 1) / grain);
+  std::vector<std::size_t> degrees(count);
+  parallel_ranges("searching", count, grain, [&](std::size_t begin, std::size_t end) {
+    Nearest nearest(most, radius);
+    for (std::size_t centre = begin; centre < end; ++centre) {
+      nearest.start(centre);
+      tree.findNeighbors(nearest, &cloud.coordinates[centre * cloud.dims], {});
+      const auto& found = nearest.sorted();
+      degrees[centre] = found.size();
+      for (const auto& point : found) neighbors[begin / grain].push_back(point.second);
+    }
+  });
+
+  std::int64_t total = 0;
+  for (const auto& part : neighbors) total += std::ssize(part);
+  Array edges(DType::int64, {2, total});
+  std::int64_t* to = edges.values<std::int64_t>().data();
+  for (const auto& part : neighbors) to = std::copy(part.begin(), part.end(), to);
+  for (std::size_t centre = 0; centre < count; ++centre) {
+    to = std::fill_n(to, degrees[centre], centre);
+  }
+  return edges;
+}
+
+}  // namespace
+
+Neighborhood::Neighborhood(std::optional<std::int64_t> most, const char* most_name,
+                           std::optional<double> radius)
+    : most_(most.value_or(INT64_MAX)),
+      radius_(radius.value_or(std::numeric_limits<double>::infinity())) {
+  if (most_ < 1) fail("{} is {}; it must be at least 1", most_name, most_);
+  if (!(radius_ >= 0)) fail("radius is {}; it must be 0 or more", radius_);
+}
+
+Array Neighborhood::edges(const Array& points) const {
+  const Array::Extents& shape = points.shape();
+  if (shape.size() != 2 || shape[0] > INT32_MAX || shape[1] < 1 || shape[1] > INT32_MAX) {
+    fail("points must have the shape (N, dims), with N below 2^31, not ({})",
+         fmt::join(shape, ", "));
+  }
+  if (shape[0] < 2) return {DType::int64, {2, 0}};
+  const Array wide = points.as(DType::float64);
+  const std::span values = wide.values<double>();
+  const std::size_t dims = shape[1];
+  // Lines and planes share the tree for space, which is faster than that for any dimension.
+  Cloud cloud{{}, std::max<std::size_t>(dims, 3)};
+  cloud.coordinates.resize(shape[0] * cloud.dims);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (!(std::abs(values[i]) <= 1e150)) {
+      fail("point {} has the coordinate {}; each must be finite, and at most 1e150 in size",
+           i / dims, values[i]);
+    }
+    cloud.coordinates[i / dims * cloud.dims + i % dims] = values[i];
+  }
+  return cloud.dims == 3 ? search<3>(cloud, most_, radius_) : search<-1>(cloud, most_, radius_);
+}
+
+}  // namespace graph
+
+Array knn_graph(const Array& points, std::int64_t k) {
+  return graph::Neighborhood(k, "k", {}).edges(points);
+}
+
+Array radius_graph(const Array& points, double radius, std::optional<std::int64_t> max_neighbors) {
+  return graph::Neighborhood(max_neighbors, "max_neighbors", radius).edges(points);
+}
+
+}  // namespace headrace

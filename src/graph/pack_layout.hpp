@@ -1,0 +1,37 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "headrace/graphs.hpp"
+
+namespace headrace::graph {
+
+/// What a column has a row for.
+enum class Level : std::uint8_t { node, edge, graph };
+
+/// How joined graphs become packs of one shape.
+struct PackLayout {
+  struct Column {
+    std::string name;
+    Level level;
+  };
+
+  PackLimits shape;
+  /// Nodes, and graphs, that only padding may use. With none, the graphs must fill every pack.
+  std::int64_t reserved = 0;
+  bool dense = false;
+  /// All of the graphs' columns but edge_index.
+  std::vector<Column> columns;
+
+  /// A row for each pack. Pack i holds the joined graphs from `starts[i]` to `starts[i + 1]`, which
+  /// were made from `items`. Throws InvalidInput if they do not fit.
+  Batch lay_out(const Batch& joined, std::span<const Item> items,
+                std::span<const std::int64_t> starts) const;
+};
+
+/// Clears the masks, weights and ids of the packs that are not `real`.
+void clear_packs(const Batch& packs, std::span<const bool> real);
+
+}  // namespace headrace::graph
