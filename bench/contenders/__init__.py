@@ -11,11 +11,24 @@ from harness.meshes import Array, Mesh
 Columns = dict[str, Array]
 
 
+def grid_resolution(count: int) -> int:
+    return max(2, round(float(count ** (1 / 3))))
+
+
 class Sampler(Protocol):
     """Columns have headrace's names. Search structures are built on first use."""
 
     def interior(self, count: int) -> Columns:
         """Uniform points inside the solid, with sdf and its gradient."""
+
+    def exterior(self, count: int) -> Columns:
+        """The same, outside the solid and within its wind tunnel."""
+
+    def tunnel_less_solid(self, count: int) -> Columns:
+        """The same, with the sdf of the whole domain, which counts the tunnel's walls."""
+
+    def grid(self, count: int) -> Columns:
+        """sdf alone, at the nodes of a grid on the solid's bounds, with about that many."""
 
     def surface(self, count: int) -> Columns:
         """Uniform points on the boundary, with normals."""

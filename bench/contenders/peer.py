@@ -2,11 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
-from contenders import Columns
+from contenders import Columns, grid_resolution
 from harness.meshes import Array, Mesh, read_stl
 
 FIRST_ROUND = 4096
@@ -39,6 +40,10 @@ class Peer(ABC):
         self.size = high - self.low
         self.random = np.random.default_rng(0)
 
+    @cached_property
+    def tunnel(self) -> tuple[Array, Array]:
+        return self.mesh.wind_tunnel()
+
     @abstractmethod
     def contains(self, points: Array) -> Array:
         """(N,) booleans: whether a ray from each point first meets the back of a face."""
@@ -65,16 +70,58 @@ class Peer(ABC):
         offsets = points - self.coherently(self.closest, points)
         return {"sdf": lengths(offsets), **name_columns(points, "sdf__", unit(offsets))}
 
+    def tunnel_points(self, count: int) -> Array:
+        """Only candidates within the solid's own box need the inside test."""
+        low, high = self.tunnel
+        points = low + (high - low) * self.random.random((int(count * 1.01) + 64, 3), np.float32)
+        near = np.flatnonzero(self.gaps_to_box(points) == 0)
+        inside = near[self.contains(points[near])] if len(near) else near
+        return np.delete(points, inside, axis=0)[:count]
+
+    def gaps_to_box(self, points: Array) -> Array:
+        half = self.size / 2
+        return lengths(np.maximum(np.abs(points - (self.low + half)) - half, 0))
+
+    def exterior(self, count: int) -> Columns:
+        points = self.tunnel_points(count)
+        offsets = self.coherently(self.closest, points, *self.tunnel) - points
+        return {"sdf": -lengths(offsets), **name_columns(points, "sdf__", unit(offsets))}
+
+    def tunnel_less_solid(self, count: int) -> Columns:
+        """Only points that are nearer to the solid's box than to a wall need the solid."""
+        points = self.tunnel_points(count)
+        low, high = self.tunnel
+        centred = points - (low + high) / 2
+        depths = (high - low) / 2 - np.abs(centred)
+        rows, axes = np.arange(count), depths.argmin(axis=1)
+        sdf = depths[rows, axes]
+        gradient = np.zeros_like(points)
+        gradient[rows, axes] = -np.sign(centred[rows, axes])
+        near = np.flatnonzero(self.gaps_to_box(points) < sdf)
+        if len(near):
+            offsets = points[near] - self.coherently(self.closest, points[near], low, high)
+            wins = lengths(offsets) < sdf[near]
+            sdf[near[wins]], gradient[near[wins]] = lengths(offsets[wins]), unit(offsets[wins])
+        return {"sdf": sdf, **name_columns(points, "sdf__", gradient)}
+
+    def grid(self, count: int) -> Columns:
+        """A grid's own order is coherent already."""
+        axes = np.linspace(self.low, self.low + self.size, grid_resolution(count), dtype=np.float32)
+        points = np.stack(np.meshgrid(*axes.T, indexing="ij"), axis=-1).reshape(-1, 3)
+        distances = lengths(points - self.closest(points))
+        return {"sdf": np.where(self.contains(points), distances, -distances)}
+
     def signed_distance(self, points: Array) -> tuple[Array, Array]:
         sign = np.where(self.contains(points), 1, -1)
         offsets = points - self.coherently(self.closest, points)
         return sign * lengths(offsets), sign[:, None] * unit(offsets)
 
-    def coherently(self, query: Callable[[Array], Array], points: Array) -> Array:
+    def coherently(self, query: Callable[[Array], Array], points: Array, *box: Array) -> Array:
         """Runs a query in Morton order, which is kind to caches, and restores the rows' order."""
+        low, high = box or (self.low, self.low + self.size)
         cells = np.arange(2**CELL_BITS, dtype=np.uint16)
         spread = sum((cells >> bit & 1) << 3 * bit for bit in range(CELL_BITS))
-        scaled = (points - self.low) * (len(cells) / self.size)
+        scaled = (points - low) * (len(cells) / (high - low))
         x, y, z = (spread.take(column, mode="clip") for column in scaled.astype(np.int32).T)
         order = np.argsort(x | y << 1 | z << 2, kind="stable")  # A radix sort, for 16 bits.
         place = np.empty_like(order)

@@ -32,6 +32,11 @@ class Mesh(NamedTuple):
         columns = self.vertices.T
         return np.array([c.min() for c in columns]), np.array([c.max() for c in columns])
 
+    def wind_tunnel(self) -> tuple[Array, Array]:
+        """A box around it that is ten times its size along each axis."""
+        low, high = self.bounds()
+        return low - 4.5 * (high - low), high + 4.5 * (high - low)
+
     def area_vectors(self) -> Array:
         """Each face's outward normal, times twice its area."""
         a, b, c = (self.vertices.take(corner, axis=0) for corner in self.faces.T)
@@ -95,6 +100,52 @@ def fluted_ring(around: int, across: int) -> Mesh:
     a = np.arange(around * across).reshape(around, across)
     b, c, d = np.roll(a, -1, 0), np.roll(a, -1, (0, 1)), np.roll(a, -1, 1)
     return Mesh.of(vertices.reshape(-1, 3), np.stack([a, b, c, a, c, d], -1).reshape(-1, 3))
+
+
+def coiled_pipe(rings: int, around: int) -> Mesh:
+    """Four turns of a thin solid that fill 1% of their box, of 2 * rings * around triangles."""
+    turn = np.linspace(0, 8 * np.pi, rings)[:, None, None]
+    angle = 2 * np.pi * np.arange(around)[:, None] / around
+    rise, radius = 0.1, 0.0375
+    outward = np.concatenate([np.cos(turn), np.sin(turn), 0 * turn], axis=-1)
+    axis = outward + rise * turn * [0, 0, 1]
+    forward = (np.cross([0, 0, 1], outward) + np.array([0, 0, rise])) / np.hypot(1, rise)
+    wall = axis + radius * (np.cos(angle) * outward + np.sin(angle) * np.cross(outward, forward))
+    a = np.arange(rings * around).reshape(rings, around)
+    b = np.roll(a, -1, 1)
+    sides = np.stack([a[:-1], a[1:], b[1:], a[:-1], b[1:], b[:-1]], -1).reshape(-1, 3)
+    start = np.stack([a[0], b[0], np.full(around, a.size)], -1)
+    end = np.stack([b[-1], a[-1], np.full(around, a.size + 1)], -1)
+    return Mesh.of(np.vstack([*wall, axis[0], axis[-1]]), np.vstack([sides, start, end]))
+
+
+def drilled_block(chords: int) -> Mesh:
+    """A block with eight long bores, cut up as CAD programs do: into fans of slivers, and a few
+    large triangles. It has about 32 * chords of them."""
+    columns, rows, depth = 4, 3, 2.5
+    points = [(x, y) for x in range(columns + 1) for y in range(rows + 1)]
+    cap: list[tuple[int, int, int]] = []
+    for x, y in np.ndindex(columns, rows):
+        first = x * (rows + 1) + y
+        corners = [first + rows + 2, first + 1, first, first + rows + 1]
+        if y == 1:
+            cap += [(corners[0], corners[1], corners[2]), (corners[0], corners[2], corners[3])]
+            continue
+        angles = 2 * np.pi * np.arange(chords) / chords
+        rim = len(points) + np.arange(chords + 1) % chords
+        radius = 0.15 + 0.06 * x
+        points += zip(
+            x + 0.5 + radius * np.cos(angles), y + 0.5 + radius * np.sin(angles), strict=True
+        )
+        cap += [(corners[4 * i // chords], rim[i + 1], rim[i]) for i in range(chords)]
+        cap += [(corners[i - 1], corners[i], rim[i * chords // 4]) for i in range(4)]
+
+    edges = {(face[i - 1], face[i]) for face in cap for i in range(3)}
+    a, b = np.array(sorted(edge for edge in edges if edge[::-1] not in edges)).T
+    top, count = np.array(cap), len(points)
+    walls = np.stack([b, a, a + count, b, a + count, b + count], -1).reshape(-1, 3)
+    vertices = [(*point, z) for z in (depth, 0) for point in points]
+    return Mesh.of(vertices, np.vstack([top, top[:, ::-1] + count, walls]))
 
 
 def standard_meshes() -> dict[str, Callable[[], Mesh]]:

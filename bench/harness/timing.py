@@ -41,9 +41,10 @@ class Timing:
 
 
 def measure(
-    prepare: Callable[[], State], run: Callable[[State], Result], seconds: float
+    prepare: Callable[[], State], run: Callable[[State], Result], seconds: float, most_runs: int = 0
 ) -> tuple[Timing, Result]:
-    """Times `run(prepare())`, less the preparing, at least once and until `seconds` have passed."""
+    """Times `run(prepare())`, less the preparing, at least once and until `seconds` have passed, or
+    `most_runs` if that is set."""
     walls, cpus = [], []
     deadline = time.perf_counter() + seconds
     while True:
@@ -52,7 +53,7 @@ def measure(
         result = run(state)
         walls.append(time.perf_counter() - wall)
         cpus.append(time.process_time() - cpu)
-        if time.perf_counter() >= deadline:
+        if time.perf_counter() >= deadline or len(walls) == most_runs:
             return Timing(statistics.median(walls), statistics.median(cpus)), result
         del state, result
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <string_view>
 
@@ -17,6 +18,13 @@ void set_num_threads(int count);
 /// The count that was set, else HEADRACE_NUM_THREADS, else the CPUs that this process may use
 /// divided among the ranks on this machine.
 int get_num_threads();
+
+/// Sets how many bytes all meshes together may take for structures that speed up a long run. They
+/// grow with use, and results never depend on them. What is built stays until its mesh is freed.
+void set_index_budget(std::int64_t bytes);
+
+/// The budget that was set, else HEADRACE_INDEX_BUDGET, else 512 MiB.
+std::int64_t get_index_budget();
 
 /// Watches the long calls that this thread makes while the watcher lives.
 ///

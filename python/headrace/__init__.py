@@ -6,7 +6,13 @@ from headrace import _core, geometry, io
 from headrace._errors import MeshWarning, SamplingError, SkippedItemWarning
 from headrace._geometry_source import GeometrySource
 from headrace._loader import Loader
-from headrace._runtime import get_num_threads, instruction_set, set_num_threads
+from headrace._runtime import (
+    get_index_budget,
+    get_num_threads,
+    instruction_set,
+    set_index_budget,
+    set_num_threads,
+)
 from headrace._source import ArraySource, Source, concatenate, side_by_side
 from headrace.geometry.geometry_dataloader import GeometryDatapipe
 
@@ -24,9 +30,11 @@ __all__ = [
     "__version__",
     "concatenate",
     "geometry",
+    "get_index_budget",
     "get_num_threads",
     "instruction_set",
     "io",
+    "set_index_budget",
     "set_num_threads",
     "side_by_side",
 ]

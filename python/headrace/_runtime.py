@@ -1,4 +1,4 @@
-"""Threads and vector instructions."""
+"""Threads, memory and vector instructions."""
 
 from headrace import _arguments, _core
 
@@ -11,6 +11,20 @@ def set_num_threads(count: int) -> None:
 def get_num_threads() -> int:
     """The count that was set, else HEADRACE_NUM_THREADS, else this rank's share of the CPUs."""
     return _core.get_num_threads()
+
+
+def set_index_budget(size: int) -> None:
+    """Sets how many bytes all meshes together may take for structures that speed up a long run.
+
+    They grow with use, and results never depend on them. What is built stays until its mesh is
+    freed.
+    """
+    _core.set_index_budget(_arguments.integer(size, "the index budget", bits=63))
+
+
+def get_index_budget() -> int:
+    """The budget that was set, else HEADRACE_INDEX_BUDGET, else 512 MiB, in bytes."""
+    return _core.get_index_budget()
 
 
 def instruction_set() -> str:

@@ -1,6 +1,7 @@
 #include "base/parallel.hpp"
 
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <exception>
 #include <mutex>
@@ -17,6 +18,14 @@ namespace headrace {
 namespace {
 
 thread_local bool serial = false;
+
+/// Waits a little for `is_done` without sleeping. A call's loops follow each other at once, and
+/// waking a thread for each would take a tenth of a short call's time.
+template <class Test>
+void linger(const Test& is_done) {
+  const auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(100);
+  while (!is_done() && std::chrono::steady_clock::now() < end) std::this_thread::yield();
+}
 
 /// One call of parallel_for. It lives on its caller's stack.
 class Job {
@@ -41,9 +50,9 @@ class Job {
     if (failure_) std::rethrow_exception(failure_);
   }
 
-  // Guarded by the pool's mutex.
+  // Changed under the pool's mutex.
   int helpers_wanted = 0;
-  int helpers_working = 0;
+  std::atomic<int> helpers_working = 0;
 
  private:
   void keep_if_first(std::size_t index, std::exception_ptr failure) {
@@ -78,11 +87,13 @@ class Pool {
     grow_to(helpers);
     job.helpers_wanted = helpers;
     open_jobs_.push_back(&job);
+    ++jobs_opened_;
     lock.unlock();
     for (int i = 0; i < helpers; ++i) job_opened_.notify_one();
 
     job.work();
 
+    linger([&] { return job.helpers_working == 0; });
     lock.lock();
     std::erase(open_jobs_, &job);
     helper_left_.wait(lock, [&] { return job.helpers_working == 0; });
@@ -108,6 +119,11 @@ class Pool {
       job.work();
       lock.lock();
       if (--job.helpers_working == 0) helper_left_.notify_all();
+      if (!open_jobs_.empty()) continue;
+      const unsigned seen = jobs_opened_;
+      lock.unlock();
+      linger([&] { return jobs_opened_ != seen; });
+      lock.lock();
     }
   }
 
@@ -116,6 +132,7 @@ class Pool {
   std::condition_variable job_opened_;
   std::condition_variable helper_left_;
   std::vector<Job*> open_jobs_;
+  std::atomic<unsigned> jobs_opened_ = 0;
   int threads_ = 0;
 };
 

@@ -1,12 +1,13 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "cpu/region.hpp"
 #include "cpu/winding_grid.hpp"
 #include "mesh/index/box_tree.hpp"
-#include "mesh/index/hole_caps.hpp"
+#include "mesh/index/hole_cells.hpp"
 
 namespace headrace::cpu {
 
@@ -32,14 +33,13 @@ class InsideTest {
   };
 
   std::vector<WindingGrid::Surface> surfaces(const Mesh& mesh, const kernel::TreeView& tree) const;
-  void mark_near_holes(const kernel::Vec3<int>& low, const kernel::Vec3<int>& high);
 
   /// Null for a closed mesh.
   std::unique_ptr<const Holes> holes_;
   /// Of the mesh with its holes capped.
   WindingGrid whole_;
-  /// For each cell, whether the caps might change the answer. Empty for a closed mesh.
-  std::vector<bool> near_holes_;
+  /// Empty for a closed mesh.
+  std::optional<mesh::HoleCells> near_holes_;
 };
 
 }  // namespace headrace::cpu

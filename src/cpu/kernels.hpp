@@ -4,7 +4,9 @@
 #include <cstdint>
 #include <span>
 
+#include "cpu/shortlist_view.hpp"
 #include "kernel/crossing.hpp"
+#include "kernel/lattice.hpp"
 #include "kernel/mesh_views.hpp"
 #include "kernel/primitives.hpp"
 #include "kernel/sequences.hpp"
@@ -73,8 +75,14 @@ struct Kernels {
                       float* leaves);
   /// Turns signs, 1 inside and -1 outside, into signed distances. The gradient's columns may be
   /// null. It is fastest if consecutive points are near each other.
-  void (*measure_distance)(const kernel::TreeView& tree, Precision precision, std::size_t count,
-                           Columns3 points, double* sdf, Columns3 gradient);
+  void (*measure_distance)(const kernel::TreeView& tree, ShortlistView shortlists,
+                           Precision precision, std::size_t count, Columns3 points, double* sdf,
+                           Columns3 gradient);
+  /// From a cube's shortlist, makes those of its eighths, but for `is_final`.
+  void (*shortlist_eighths)(const kernel::TreeView& tree, const Cube& cube, const Shortlist& whole,
+                            Shortlist* eighths);
+  void (*find_cells)(const kernel::Lattice& lattice, std::size_t count, Columns3 points,
+                     std::uint32_t* cells);
   /// Adds each segment's crossings, as kernel::crossing counts them, to its total.
   void (*count_crossings)(const kernel::TreeView& tree, std::size_t count,
                           const kernel::AxisSegment* segments, int* totals);

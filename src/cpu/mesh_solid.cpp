@@ -46,7 +46,15 @@ void MeshSolid::classify(std::size_t count, Columns3 points, double* signs) cons
 
 void MeshSolid::measure(Precision precision, std::size_t count, Columns3 points, double* sdf,
                         Columns3 gradient) const {
-  kernels_.measure_distance(boundary_tree(), precision, count, points, sdf, gradient);
+  constexpr std::size_t queries_before_shortlists = 1 << 17;
+  const Shortlists* const shortlists = shortlists_.get();
+  const kernel::TreeView& searched = boundary_tree();
+  kernels_.measure_distance(searched, shortlists != nullptr ? shortlists->view() : ShortlistView{},
+                            precision, count, points, sdf, gradient);
+  if (shortlists != nullptr) return shortlists->learn_from(count, points);
+  shortlists_.earn(count, queries_before_shortlists, Shortlists::bytes_a_step, [&](auto& share) {
+    return Shortlists(kernels_, searched, mesh_.faces().size(), share);
+  });
 }
 
 double MeshSolid::tolerance() const {
@@ -81,6 +89,16 @@ const kernel::TreeView& MeshSolid::boundary_tree() const {
 
 bool MeshSolid::encloses_once() const {
   return mesh_.info().closed && !inside_test().has_overlap() && !union_boundary();
+}
+
+bool MeshSolid::is_sheet() const {
+  if (mesh_.info().closed) return false;
+  kernel::Vec3d facing{};
+  for (const Face& face : mesh_.faces()) {
+    facing = facing + mesh::area_vector(mesh::triangle_of(mesh_.vertices(), face));
+  }
+  // Half a ball comes to a half, and half of a slender body to less than two thirds.
+  return length(facing) > 0.75 * mesh_.info().area;
 }
 
 const Region& MeshSolid::region() const {

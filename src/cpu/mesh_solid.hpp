@@ -5,9 +5,11 @@
 #include <utility>
 #include <vector>
 
+#include "base/earned.hpp"
 #include "base/lazy.hpp"
 #include "base/recent_cache.hpp"
 #include "cpu/inside_test.hpp"
+#include "cpu/shortlists.hpp"
 #include "mesh/index/box_tree.hpp"
 #include "mesh/index/surface_table.hpp"
 #include "mesh/union/boundary.hpp"
@@ -35,6 +37,9 @@ class MeshSolid {
   double tolerance() const;
   /// Whether the mesh is closed and nothing suggests that it encloses any place twice.
   bool encloses_once() const;
+  /// Whether it is open and mostly faces one way. Its winding number may then pass a half in
+  /// hollows, but nobody means those for a solid.
+  bool is_sheet() const;
   /// Cells that cover the solid with little to spare.
   const Region& region() const;
   /// The faces of the parts that are marked in `parts`, or of all if it is empty. With `as_solid`,
@@ -56,6 +61,7 @@ class MeshSolid {
   Lazy<InsideTest> inside_test_;
   Lazy<std::optional<mesh::UnionBoundary>> union_boundary_;
   Lazy<mesh::BoxTree> boundary_tree_;
+  Earned<Shortlists> shortlists_;
   Lazy<Region> region_;
   RecentCache<std::pair<std::vector<bool>, bool>, mesh::SurfaceTable> surfaces_;
 };

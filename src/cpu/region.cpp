@@ -7,14 +7,21 @@
 
 namespace headrace::cpu {
 
-Region Region::box(const Bounds& bounds) {
-  const kernel::Vec3d low = kernel::to_vec3(bounds.low);
-  return {low, kernel::to_vec3(bounds.high) - low, {0}};
-}
-
-double Region::measure(int dims) const {
-  auto result = static_cast<double>(cells.size());
-  for (int axis = 0; axis < dims; ++axis) result *= cell_size[axis];
+Region Region::doubled() const {
+  kernel::Vec3d last{};
+  for (const std::uint32_t cell : cells) last = max(last, position_of(cell));
+  const auto halved = [](const kernel::Vec3d& position) {
+    return kernel::to_vec3<std::uint32_t>(position * 0.5);
+  };
+  const auto sides = halved(last) + kernel::Vec3<std::uint32_t>{1, 1, 1};
+  std::vector<bool> is_taken(std::size_t{sides.x} * sides.y * sides.z);
+  Region result{origin, cell_size * 2.0, {}};
+  for (const std::uint32_t cell : cells) {
+    const auto [x, y, z] = halved(position_of(cell));
+    auto taken = is_taken[(x * sides.y + y) * sides.z + z];
+    if (!taken) result.cells.push_back(cell_at(x, y, z));
+    taken = true;
+  }
   return result;
 }
 
@@ -24,13 +31,13 @@ void Region::place(std::size_t count, Columns3 points, const double* choice) con
     const std::size_t size = std::min(block_size, count - first);
     std::array<std::int32_t, block_size> chosen;
     for (std::size_t i = 0; i < size; ++i) {
-      const auto index = cells.size() == 1 ? 0 : static_cast<int>(choice[first + i] * cell_count);
-      chosen[i] = static_cast<std::int32_t>(cells[index]);
+      chosen[i] =
+          static_cast<std::int32_t>(cells[static_cast<int>(choice[first + i] * cell_count)]);
     }
     for (int axis = 0; axis < 3; ++axis) {
       double* column = points[axis] + first;
       const int shift = (2 - axis) * bits_per_axis;
-      const double side = cell_size[axis];
+      const double side = cell_size;
       const double start = origin[axis];
       for (std::size_t i = 0; i < size; ++i) {
         column[i] = (column[i] + (chosen[i] >> shift & ((1 << bits_per_axis) - 1))) * side + start;

@@ -4,15 +4,13 @@
 #include <vector>
 
 #include "cpu/kernels.hpp"
-#include "headrace/bounds.hpp"
 
 namespace headrace::cpu {
 
-/// Where candidate points come from: some cells of a lattice, or one whole box.
+/// Where candidate points come from: some cells of a lattice.
 struct Region {
   static constexpr int bits_per_axis = 10;
 
-  static Region box(const Bounds& bounds);
   static std::uint32_t cell_at(std::uint32_t x, std::uint32_t y, std::uint32_t z) {
     return (x << bits_per_axis | y) << bits_per_axis | z;
   }
@@ -22,18 +20,15 @@ struct Region {
                                                        cell >> bits_per_axis & mask, cell & mask});
   }
 
-  kernel::Vec3d corner_at(const kernel::Vec3d& position) const {
-    return origin + kernel::Vec3d{position.x * cell_size.x, position.y * cell_size.y,
-                                  position.z * cell_size.z};
-  }
-  /// Its volume, or its area or length if it has fewer dimensions.
-  double measure(int dims) const;
+  double volume() const { return cells.size() * cell_size * cell_size * cell_size; }
+  /// The cells of twice the size that cover these.
+  Region doubled() const;
   /// Turns uniform `points` into points uniform in the region. `choice` is a further uniform
-  /// column, which a single cell does not need.
+  /// column.
   void place(std::size_t count, Columns3 points, const double* choice) const;
 
   kernel::Vec3d origin{};
-  kernel::Vec3d cell_size{};
+  double cell_size = 0;
   std::vector<std::uint32_t> cells;
 };
 

@@ -38,6 +38,7 @@ WindingGrid::WindingGrid(const Kernels& kernels, std::vector<Surface> surfaces,
   for (int x = 1; x + 1 < grid_.dims[0]; ++x) {
     for (int y = 1; y + 1 < grid_.dims[1]; ++y) number_row(x, y);
   }
+  crossed_count_ = std::ranges::count(cells_, crossed);
 }
 
 void WindingGrid::count_crossings(std::size_t count, const kernel::AxisSegment* segments,
@@ -102,26 +103,48 @@ WindingGrid::Way WindingGrid::way_out(const Vec3d& point) const {
   }
 }
 
-void WindingGrid::winding_numbers(std::size_t count, Columns3 points, int* numbers) const {
-  const mesh::CellGrid grid = grid_;  // A copy that no store can alias.
-  for (std::size_t first = 0; first < count; first += block_size) {
-    std::array<std::uint32_t, block_size> unsure;
-    std::size_t unsure_count = 0;
-    for (std::size_t row = first; row < std::min(count, first + block_size); ++row) {
-      numbers[row] = int{cells_[grid.nearest_cell(row_of(points, row))]};
-      unsure[unsure_count] = static_cast<std::uint32_t>(row - first);
-      unsure_count += static_cast<std::size_t>(numbers[row] == crossed);
-    }
+std::size_t WindingGrid::number_block(std::size_t count, Columns3 points, const CellSlabs* slabs,
+                                      int* numbers) const {
+  std::array<std::uint32_t, block_size> cells;
+  find_cells(count, points, cells.data());
+  std::array<std::uint32_t, block_size> unsure;
+  std::size_t unsure_count = 0;
+  const std::int8_t* const known = cells_.data();
+  for (std::size_t row = 0; row < count; ++row) {
+    const int number = numbers[row] = int{known[cells[row]]};
+    unsure[unsure_count] = static_cast<std::uint32_t>(row);
+    unsure_count += static_cast<std::size_t>(number == crossed);
+  }
+  if (slabs != nullptr) {
+    unsure_count = slabs->settle(points, cells.data(), unsure.data(), unsure_count, numbers);
+  }
 
-    std::array<kernel::AxisSegment, block_size> segments;
-    std::array<int, block_size> totals;
-    for (std::size_t i = 0; i < unsure_count; ++i) {
-      const Way way = way_out(row_of(points, first + unsure[i]));
-      segments[i] = way.segment;
-      totals[i] = way.number_at_end;
-    }
-    count_crossings(unsure_count, segments.data(), totals.data());
-    for (std::size_t i = 0; i < unsure_count; ++i) numbers[first + unsure[i]] = totals[i];
+  std::array<kernel::AxisSegment, block_size> segments;
+  std::array<int, block_size> totals;
+  for (std::size_t i = 0; i < unsure_count; ++i) {
+    const Way way = way_out(row_of(points, unsure[i]));
+    segments[i] = way.segment;
+    totals[i] = way.number_at_end;
+  }
+  count_crossings(unsure_count, segments.data(), totals.data());
+  for (std::size_t i = 0; i < unsure_count; ++i) numbers[unsure[i]] = totals[i];
+  return unsure_count;
+}
+
+void WindingGrid::count_windings(std::size_t count, Columns3 points, int* numbers) const {
+  number_block(count, points, nullptr, numbers);
+}
+
+void WindingGrid::winding_numbers(std::size_t count, Columns3 points, int* numbers) const {
+  for (std::size_t first = 0; first < count; first += block_size) {
+    const CellSlabs* const slabs = slabs_.get();
+    const std::size_t counted = number_block(std::min(block_size, count - first),
+                                             from_row(points, first), slabs, numbers + first);
+    if (slabs != nullptr) continue;
+    // Building them costs about as much as counting crossings for this many points.
+    const std::size_t price = 4 * crossed_count_ + surfaces_[0].faces.size() / 4;
+    slabs_.earn(counted, price, CellSlabs::bytes_for(grid_.size(), crossed_count_),
+                [&](const BudgetShare&) { return CellSlabs(*this); });
   }
 }
 

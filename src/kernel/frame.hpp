@@ -46,12 +46,18 @@ struct DistanceRange {
   Real least_squared, most_squared;
 };
 
+/// The vector from the box's nearest point to one that is given in the box's frame.
+template <class Real>
+HEADRACE_KERNEL Vec3<Real> gap_to(const OrientedBox<Real>& box, const Vec3<Real>& local) {
+  return local - min(max(local, box.low), box.high);
+}
+
 /// Bounds the distance from `p` to a surface that is in `box` and passes through its origin.
 template <class Real>
 HEADRACE_KERNEL DistanceRange<Real> distance_range(const OrientedBox<Real>& box,
                                                    const Vec3<Real>& p) {
   const Vec3<Real> local = box.frame.point_in(p);
-  const Vec3<Real> gap = local - min(max(local, box.low), box.high);
+  const Vec3<Real> gap = gap_to(box, local);
   return {dot(gap, gap), dot(local, local)};
 }
 

@@ -16,8 +16,7 @@ struct OpenEdge {
   friend bool operator==(const OpenEdge&, const OpenEdge&) = default;
 };
 
-/// The rims of the holes, in a fixed order; none if the mesh is closed. They form closed loops, so
-/// `count` copies of (to, from, apex) for each, with one apex for a connected rim, close the mesh.
+/// The rims of the holes, in a fixed order; none if the mesh is closed. They form closed loops.
 std::vector<OpenEdge> open_edges(const Mesh& mesh);
 
 }  // namespace headrace::mesh

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
+#include <utility>
 #include <vector>
 
 #include "base/fail.hpp"
@@ -37,6 +39,8 @@ void Collector::collect(std::size_t count, const ColumnViews& outputs) {
   struct Found {
     std::size_t count = 0;
     cpu::Columns columns;
+    /// Its rows from `skipped` on go to the outputs' from `place` on.
+    std::size_t skipped = 0, taken = 0, place = 0;
   };
   // A round's finds wait in the cache until it is known where they go.
   const int threads = get_num_threads();
@@ -62,20 +66,25 @@ void Collector::collect(std::size_t count, const ColumnViews& outputs) {
     });
 
     const std::uint64_t round_end = next_ + tried;
-    for (const Found& kept : found) {
-      const std::size_t skipped = std::min(handed_out_, kept.count);
-      const std::size_t taken = std::min(kept.count - skipped, count - done);
-      for (std::size_t c = 0; c < outputs.size(); ++c) {
-        outputs[c].write_from(done, taken, kept.columns[c] + skipped);
-      }
-      done += taken;
-      if (skipped + taken < kept.count) {
-        handed_out_ += taken;
+    for (Found& kept : found) {
+      kept.skipped = std::min(handed_out_, kept.count);
+      kept.taken = std::min(kept.count - kept.skipped, count - done);
+      kept.place = std::exchange(done, done + kept.taken);
+      if (kept.skipped + kept.taken < kept.count) {
+        handed_out_ += kept.taken;
         break;
       }
-      handed_out_ -= skipped;
+      handed_out_ -= kept.skipped;
       next_ = std::min(next_ + block_size, round_end);
     }
+    parallel_ranges("sampling", found.size(), 32, [&](std::size_t begin, std::size_t end) {
+      for (Found& kept : std::span(found).subspan(begin, end - begin)) {
+        for (std::size_t c = 0; c < outputs.size(); ++c) {
+          outputs[c].write_from(kept.place, kept.taken, kept.columns[c] + kept.skipped);
+        }
+        kept.columns = {};
+      }
+    });
     if (static_cast<double>(next_ - start) * plan_.share() > 1000.0 * (done + 100)) {
       fail<SamplingError>(
           "rounded to float32, hardly any point stays in the region, which is too small for its "

@@ -131,7 +131,7 @@ Array contains(const Shape& shape, const Array& points, const Batch& parameters)
   const std::span<bool> inside = result.values<bool>();
   parallel_ranges("testing", inside.size(), block_size, [&](std::size_t begin, std::size_t end) {
     cpu::Scratch scratch;
-    const auto rows = inputs.block(end - begin, [begin](auto i) { return begin + i; }, scratch);
+    const auto rows = inputs.block(begin, end - begin, scratch);
     double* const signs = scratch.column(rows.count);
     evaluate_membership(given.body(), rows, signs);
     for (std::size_t i = begin; i < end; ++i) inside[i] = signs[i - begin] > 0;

@@ -13,19 +13,19 @@ struct PointColumns {
   /// One for each parameter of the body.
   ColumnViews parameters{};
 
-  /// The rows `row_at(0)`, `row_at(1)` and so on.
+  /// As ColumnView::read. An axis that the points do not have is 0.
   template <class RowAt>
-  shape::Rows block(std::size_t size, const RowAt& row_at, cpu::Scratch& scratch) const {
+  void read_axis(std::size_t axis, std::size_t size, const RowAt& row_at, double* to) const {
+    if (axis < coordinates.size()) return coordinates[axis].read(size, row_at, to);
+    std::fill_n(to, size, 0.0);
+  }
+
+  /// The rows from `first` on.
+  shape::Rows block(std::size_t first, std::size_t size, cpu::Scratch& scratch) const {
+    const auto row_at = [first](std::size_t i) { return first + i; };
     auto** const values = scratch.column<double*>(parameters.size());
     const shape::Rows rows{size, scratch.triple(size), values};
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-      double* const column = rows.points[static_cast<int>(axis)];
-      if (axis < coordinates.size()) {
-        coordinates[axis].read(size, row_at, column);
-      } else {
-        std::fill_n(column, size, 0.0);
-      }
-    }
+    for (int axis = 0; axis < 3; ++axis) read_axis(axis, size, row_at, rows.points[axis]);
     for (std::size_t i = 0; i < parameters.size(); ++i) {
       parameters[i].read(size, row_at, values[i] = scratch.column(size));
     }

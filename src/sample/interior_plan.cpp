@@ -54,6 +54,13 @@ InteriorPlan::InteriorPlan(const shape::Body& body, const Request& request)
         "an open patch (airtight=False) has no interior; sample its boundary, or load a closed "
         "mesh");
   }
+  const shape::Leaf* leaf = body.lone_leaf();
+  if (leaf != nullptr && leaf->spec().mesh != nullptr && !request.flip &&
+      leaf->spec().mesh->solid->is_sheet()) {
+    fail<SamplingError>(
+        "the mesh is an open surface that mostly faces one way, and encloses no interior; sample "
+        "its boundary, or close it");
+  }
   box_ = request.bounds ? checked_box(*request.bounds, body.dims()) : Box::of(body.bounds());
   if (!request.flip) box_ = box_ & body.extent();
   cells_ = Cells(box_);
@@ -63,7 +70,6 @@ InteriorPlan::InteriorPlan(const shape::Body& body, const Request& request)
 
   std::optional<double> known = known_volume(box_);
   if (known && request.flip) known = box_volume - *known;
-  const shape::Leaf* leaf = body.lone_leaf();
   bool is_certain = known && (!leaf->spec().mesh || leaf->spec().mesh->solid->encloses_once());
   // So little may be what rounding has left of nothing, or else small pieces that lie far apart.
   if (is_certain && *known <= 1e-12 * box_volume) {
@@ -111,9 +117,9 @@ double InteriorPlan::choose_region(const Request& request) {
   const int dims = body_.dims();
   const cpu::MeshSolid* mesh = unmoved_mesh();
   if (mesh != nullptr && !request.flip && !request.prefers_one_box && !criteria_.is_set() &&
-      box_.holds(body_.extent()) && mesh->region().measure(3) < cells_.measure(3)) {
+      box_.holds(body_.extent()) && mesh->region().volume() < cells_.measure(3)) {
     mesh_region_ = &mesh->region();
-    if (rough_share() > poor_share) return mesh_region_->measure(3);
+    if (rough_share() > poor_share) return mesh_region_->volume();
     mesh_region_ = nullptr;
   }
 

@@ -124,7 +124,7 @@ Batch sample_near_surface(const Shape& shape, std::int64_t count, double sigma,
   const cpu::UniformStream stream(Sequence::random, offset_key.child(Purpose::near_surface), 4);
   parallel_ranges("sampling", output.count(), block_size, [&](std::size_t begin, std::size_t end) {
     cpu::Scratch scratch;
-    const auto rows = from.block(end - begin, [begin](auto i) { return begin + i; }, scratch);
+    const auto rows = from.block(begin, end - begin, scratch);
     cpu::Columns offsets = stream.rows(begin, rows.count);
     for (int axis = 0; axis < shape.dims(); ++axis) {
       if (axis % 2 == 0) cpu::kernels().make_gaussian(rows.count, offsets[axis], offsets[axis + 1]);

@@ -1,10 +1,13 @@
 #include "cpu/mesh_solid.hpp"
 
+#include <array>
+#include <cstring>
 #include <random>
 #include <vector>
 
 #include "cpu/columns.hpp"
 #include "cpu/every_instruction_set.hpp"
+#include "headrace/runtime.hpp"
 #include "support/brute_force.hpp"
 #include "support/solids.hpp"
 
@@ -18,7 +21,10 @@ class MeshQueries : public test::EveryInstructionSet {
  protected:
   /// Columns 3 to 6 are the signed distance and its gradient.
   static Columns measure(const Mesh& mesh, const std::vector<Vec3d>& points, Precision precision) {
-    const MeshSolid solid(mesh, kernels());
+    return measure(MeshSolid(mesh, kernels()), points, precision);
+  }
+  static Columns measure(const MeshSolid& solid, const std::vector<Vec3d>& points,
+                         Precision precision) {
     Columns table(7, points.size());
     for (std::size_t i = 0; i < points.size(); ++i) set_row(table.triple(0), i, points[i]);
     solid.classify(points.size(), table.triple(0), table[3]);
@@ -46,6 +52,26 @@ class MeshQueries : public test::EveryInstructionSet {
         ASSERT_LT(length(test::brute_offset(mesh, foot)),
                   (table == &full ? 1e-13 : 1e-6) * diagonal + 1e-15 * length(foot));
       }
+    }
+  }
+
+  /// Crowds of points make the structures that speed up a long run grow deep where they are.
+  static std::vector<Vec3d> crowds(const Mesh& mesh, std::size_t count, unsigned seed) {
+    const std::vector<Vec3d> centres = probes(mesh, 24);
+    const Vec3d sides = sides_of(mesh);
+    std::mt19937_64 random(seed);
+    const auto shake = [&] { return std::uniform_real_distribution<>(-1, 1)(random); };
+    std::vector<Vec3d> points;
+    for (std::size_t i = 0; i < count; ++i) {
+      const double spread = std::array{1e-4, 0.01, 0.05, 0.5, 8.0}[i % 5] * length(sides);
+      points.push_back(mul_add({shake(), shake(), shake()}, spread, centres[i % centres.size()]));
+    }
+    return points;
+  }
+
+  static void expect_same_bits(const Columns& a, const Columns& b, std::size_t count) {
+    for (std::size_t column = 3; column < 7; ++column) {
+      ASSERT_EQ(std::memcmp(a[column], b[column], count * sizeof(double)), 0) << column;
     }
   }
 
@@ -130,6 +156,79 @@ TEST_P(MeshQueries, APointsAnswerDoesNotDependOnItsCompany) {
   const Columns backward = measure(mesh, {points.rbegin(), points.rend()}, Precision::single);
   for (std::size_t i = 0; i < 7 * points.size(); ++i) {
     ASSERT_EQ(forward[i % 7][i / 7], backward[i % 7][points.size() - 1 - i / 7]);
+  }
+}
+
+TEST_P(MeshQueries, GiveTheSameBitsColdWarmAndOutOfBudget) {
+  const std::int64_t budget = get_index_budget();
+  MeshArrays holed = test::torus_mesh(40, 17, 0.15);
+  std::erase_if(holed.faces, [](const Face& face) { return (face[0] + face[1]) % 23 == 0; });
+  for (const MeshArrays& arrays : {test::torus_mesh(70, 31, 0.15), test::star_mesh(90), holed,
+                                   test::placed(test::box_mesh(), 1, {4e6, 0, 0})}) {
+    const Mesh mesh = Mesh::from_arrays(arrays);
+    const std::vector<Vec3d> points = crowds(mesh, 10'000, 1);
+    const std::size_t before = budget_in_use();
+    const MeshSolid solid(mesh, kernels());
+    const Columns single = measure(solid, points, Precision::single);
+    const Columns full = measure(solid, points, Precision::full);
+
+    // With no room, with room for the shortlists but not the slabs, and with room for both.
+    const std::vector<Vec3d> others = crowds(mesh, 140'000, 2);
+    for (const std::size_t room :
+         {std::size_t{0}, Shortlists::bytes_a_step, std::size_t{1} << 30}) {
+      set_index_budget(static_cast<std::int64_t>(before + room));
+      measure(solid, others, Precision::single);
+      measure(solid, points, Precision::single);
+      EXPECT_LE(budget_in_use(), before + room);
+      EXPECT_EQ(budget_in_use() > before, room > 0);
+      expect_same_bits(measure(solid, points, Precision::single), single, points.size());
+      expect_same_bits(measure(solid, points, Precision::full), full, points.size());
+    }
+  }
+  set_index_budget(budget);
+}
+
+TEST_P(MeshQueries, SlabsAgreeWithCrossings) {
+  for (const MeshArrays& arrays : {test::torus_mesh(70, 31, 0.15), test::star_mesh(90),
+                                   test::box_mesh({0, 0, 0}, {1, 3e-2, 1e-4})}) {
+    const Mesh mesh = Mesh::from_arrays(arrays);
+    const mesh::BoxTree tree(mesh.vertices(), mesh.faces(), mesh.info().bounds,
+                             {kernels().width, kernels().make_leaves});
+    const WindingGrid grid(kernels(), {{&tree.view(), mesh.vertices(), mesh.faces()}},
+                           mesh.info().bounds);
+    const CellSlabs slabs(grid);
+    std::size_t settled = 0;
+    Columns table(3, 1);
+    for (const Vec3d& point : probes(mesh, 20'000)) {
+      set_row(table.triple(0), 0, point);
+      const auto cell = static_cast<std::uint32_t>(grid.grid().cell_number(point));
+      std::uint32_t row = 0;
+      int number = 0;
+      if (!grid.is_crossed(cell) || slabs.settle(table.triple(0), &cell, &row, 1, &number) > 0) {
+        continue;
+      }
+      int counted = 0;
+      grid.count_windings(1, table.triple(0), &counted);
+      ASSERT_EQ(number, counted);
+      ++settled;
+    }
+    EXPECT_GT(settled, 100);
+  }
+}
+
+TEST_P(MeshQueries, FollowTheWindingNumberAroundHolesOfAnySize) {
+  MeshArrays arrays = test::torus_mesh(40, 17);
+  std::erase_if(arrays.faces, [&](const Face& face) {
+    const Point& corner = arrays.vertices[face[0]];
+    return (face[0] + face[1]) % 19 == 0 || (corner[0] > 0.5 && corner[2] > 0.1 * corner[1]);
+  });
+  const Mesh mesh = Mesh::from_arrays(arrays, {.repair = false});
+  const std::vector<Vec3d> points = probes(mesh, 2000);
+  const Columns table = measure(mesh, points, Precision::full);
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    const double winding = test::brute_winding(mesh, points[i]);
+    if (std::abs(winding - 0.5) < 0.01 || std::abs(table[3][i]) < 1e-9) continue;
+    ASSERT_EQ(table[3][i] > 0, winding > 0.5) << i << " " << winding;
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include "kernel/circle.hpp"
 #include "kernel/crossing.hpp"
+#include "kernel/lattice.hpp"
 #include "kernel/mesh_views.hpp"
 #include "kernel/philox.hpp"
 #include "kernel/primitives.hpp"
@@ -18,6 +19,10 @@ __global__ void draw(SobolAxis sobol_axis, HaltonAxis halton_axis, double* out) 
                          to_unit(scrambled(sobol_axis, sobol_digits(sobol_axis, threadIdx.x))))
                .x;
   out[1] = halton(halton_axis, to_double(threadIdx.x), 1023.0);
+}
+
+__global__ void locate(Lattice lattice, const Vec3d* point, double* out) {
+  *out = lattice.holds(*point) ? lattice.cell_number(*point) : -1;
 }
 
 template <class Real>

@@ -8,6 +8,7 @@ import subprocess
 
 import numpy as np
 import pytest
+import trimesh
 from numpy.testing import assert_allclose
 
 import headrace
@@ -141,3 +142,16 @@ def test_a_newer_or_damaged_pickle_is_refused(box):
         box.copy().__setstate__((version + 1, mesh, attributes))
     with pytest.raises(ValueError, match="mesh"):
         box.copy().__setstate__((version, mesh[:-9], attributes))
+
+
+def test_a_wavy_sheet_has_no_interior_but_half_a_ball_has():
+    x, y = np.mgrid[:20, :20] / 19
+    a = np.arange(400).reshape(20, 20)[:-1, :-1].ravel()
+    faces = np.stack([a, a + 20, a + 21, a, a + 21, a + 1], -1).reshape(-1, 3)
+    sheet = np.stack([x, y, 0.1 * np.sin(7 * x) * np.sin(5 * y)], -1).reshape(-1, 3)
+    with pytest.raises(headrace.SamplingError, match="open surface"):
+        Tessellation.from_arrays(sheet, faces).sample_interior(10)
+
+    ball = trimesh.creation.icosphere(4)
+    half = Tessellation.from_arrays(ball.vertices, ball.faces[ball.triangles_center[:, 2] > 0])
+    assert half.sample_interior(10)["area"].sum() == pytest.approx(2 * np.pi / 3, rel=0.03)

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "cpu/kernels.hpp"
 #include "cpu/simd/tree_access.hpp"
-#include "kernel/crossing.hpp"
 
 namespace headrace::cpu::HEADRACE_SIMD {
 
@@ -43,8 +43,8 @@ class CrossingSearch {
       Visit* end = next;
       for (std::size_t i = 0; i < size; ++i) {
         const Visit visit = visits[first + i];
-        end = append_if(touches(load_boxes(node_fields(tree_, target_of(visit))), visit),
-                        child_visits(tree_, visit), end);
+        const auto boxes = load_boxes(node_fields(tree_, target_of(visit)));
+        end = append_children(tree_, visit, touches(boxes, visit), end);
       }
       descend(level + 1, next, end - next);
     }
@@ -55,8 +55,7 @@ class CrossingSearch {
     std::uint32_t* end = places;
     for (std::size_t i = 0; i < count; ++i) {
       const auto triangles = load_triangles(leaf_fields(tree_, target_of(visits[i])));
-      end = append_if(touches(kernel::box_of(triangles), visits[i]),
-                      Words(i * width) + Words::iota(), end);
+      end = append_if(touches(kernel::box_of(triangles), visits[i]), i * width, 0, end);
     }
     for (const std::uint32_t* place = places; place != end; ++place) {
       const Visit visit = visits[*place / width];
@@ -73,6 +72,17 @@ class CrossingSearch {
   kernel::Vec3f middle_[group_size];
   kernel::Vec3f half_[group_size];
 };
+
+inline void find_cells(const kernel::Lattice& lattice, std::size_t count, Columns3 points,
+                       std::uint32_t* cells) {
+  const kernel::Lattice own = lattice;  // A copy that no store can alias.
+  for (std::size_t first = 0; first < count; first += width) {
+    const Doubles numbers = own.cell_number(load(points, first));
+    each_lane<std::uint32_t>(numbers, [](double x) {
+      return static_cast<std::int32_t>(x);
+    }).store(cells + first);
+  }
+}
 
 inline void count_crossings(const kernel::TreeView& tree, std::size_t count,
                             const kernel::AxisSegment* segments, int* totals) {

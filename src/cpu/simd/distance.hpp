@@ -1,50 +1,75 @@
 #pragma once
 
-#include "cpu/kernels.hpp"
-#include "cpu/simd/tree_access.hpp"
+#include "cpu/simd/nearest.hpp"
+#include "cpu/simd/shortlist_lookup.hpp"
 
 namespace headrace::cpu::HEADRACE_SIMD {
 
-/// Finds the nearest triangle for one group of points, and from it their distance and gradient.
-///
-/// The search is in single precision, with enough slack that rounding never rules out the nearest
-/// triangle. With T = double, all triangles within the slack of the best are then compared in
-/// full precision. Ties go to the first in leaf order, so the path taken cannot change the result.
+/// Measures the distance and its gradient for one run of points.
 template <class T>
-class DistanceSearch {
+class DistanceRun {
  public:
-  DistanceSearch(const kernel::TreeView& tree, Columns3 points, std::size_t count)
+  static constexpr std::size_t most_rows = 512;
+
+  DistanceRun(const kernel::TreeView& tree, Columns3 points, std::size_t count)
       : tree_(tree), points_(points), count_(count) {
-    Visit roots[group_size];
-    for (std::size_t query = 0; query < group_size; ++query) {
-      const std::size_t row = at_most(query, count - 1);
-      const kernel::Vec3d local = (point(row) - tree.centre) * tree.scale;
-      const double size = kernel::max(kernel::max(1.0, kernel::abs(local.x)),
-                                      kernel::max(kernel::abs(local.y), kernel::abs(local.z)));
-      const double pull = size > kernel::TreeView::farthest ? kernel::TreeView::farthest / size : 1;
-      local_[query] = kernel::to_vec3<float>(local * pull);
-      pull_[query] = pull;
-      slack_[query] = kernel::TreeView::slack * static_cast<float>(size * pull);
-      Floats(HUGE_VALF).store(upper_[query]);
-      limit_[query] = HUGE_VALF;
-      nearest_[query] = HUGE_VALF;
-      best_[query] = {static_cast<T>(HUGE_VAL), 0};
-      roots[query] = query;
+    for (std::size_t first = 0; first < count; first += width) {
+      const auto local =
+          (load(points, first) - kernel::to_vec3<Doubles>(tree.centre)) * Doubles(tree.scale);
+      const auto size = max(local, -local);
+      const Doubles farthest(kernel::TreeView::farthest);
+      const Doubles pull = farthest / max(max(farthest, size.x), max(size.y, size.z));
+      (Doubles(1 / tree.scale) / pull).store(units_ + first);
+      for (int axis = 0; axis < 3; ++axis)
+        to_floats(local[axis] * pull).store(local_[axis] + first);
     }
-    descend(0, roots, count);
+    for (std::size_t row = 0; row < count; ++row)
+      queries_[row] = {local(row), slack_at(local(row))};
+  }
+
+  void search_tree() {
+    Visit roots[group_size];
+    for (std::size_t query = 0; query < group_size; ++query) roots[query] = query;
+    std::uint32_t rows[most_rows];
+    for (std::size_t row = 0; row < count_; ++row) rows[row] = row;
+    for (std::size_t first = 0; first < count_; first += group_size) {
+      const std::size_t size = at_most(group_size, count_ - first);
+      search(rows + first, size, 0, roots, size);
+    }
+  }
+
+  void search_shortlists(ShortlistView shortlists) {
+    ShortlistLookup<most_rows> lists(shortlists, {local_[0], local_[1], local_[2]}, count_);
+    // A group's lists must be of one level, so rows wait here until there are enough.
+    std::uint32_t waiting[most_levels][group_size];
+    std::size_t counts[most_levels]{};
+    const auto search_waiting = [&](int level) {
+      Visit visits[group_size * Shortlist::capacity + width];
+      Visit* end = visits;
+      for (std::size_t query = 0; query < counts[level]; ++query) {
+        end = append_visits(lists[waiting[level][query]], query, end);
+      }
+      search(waiting[level], counts[level], level, visits, end - visits);
+      counts[level] = 0;
+    };
+    for (std::size_t row = 0; row < count_; ++row) {
+      if (row % lists.rows_a_turn == 0) lists.take_turn(row);
+      const int level = lists[row].level;
+      waiting[level][counts[level]++] = row;
+      if (counts[level] == group_size) search_waiting(level);
+    }
+    for (int level = 0; level <= tree_.depth; ++level) {
+      if (counts[level] > 0) search_waiting(level);
+    }
   }
 
   void write(double* sdf, Columns3 gradient) const {
     for (std::size_t first = 0; first < count_; first += width) {
-      Candidate winners[width];
-      for (std::size_t lane = 0; lane < width; ++lane) {
-        const auto query = static_cast<std::uint32_t>(at_most(first + lane, count_ - 1));
-        winners[lane] = {query, best_[query].triangle};
-      }
-      const auto [frame, offset] = measure(winners);
+      const auto [frame, offset] = measure(first);
       const Real distance = length(offset);
       const Doubles sign = Doubles::load(sdf + first);
-      (sign * in_world_units(distance, first)).store(sdf + first);
+      const Doubles unit = is_single ? Doubles::load(units_ + first) : Doubles(1);
+      (sign * widen(distance) * unit).store(sdf + first);
       if (gradient.x == nullptr) continue;
 
       // Within rounding of the surface the offset is noise, and the normal is the slope.
@@ -57,23 +82,9 @@ class DistanceSearch {
 
  private:
   using Real = Lanes<T>;
+  /// Enough for 2^32 triangles at the least width.
+  static constexpr std::size_t most_levels = 17;
   static constexpr bool is_single = std::is_same_v<T, float>;
-
-  struct Candidate {
-    std::uint32_t query, triangle;
-  };
-  struct Best {
-    T squared;
-    std::uint32_t triangle;
-  };
-  struct Measured {
-    kernel::Frame<Real> frame;
-    kernel::Vec3<Real> offset;
-  };
-
-  HEADRACE_KERNEL kernel::Vec3d point(std::size_t row) const {
-    return {points_.x[row], points_.y[row], points_.z[row]};
-  }
 
   HEADRACE_KERNEL static Doubles widen(Real a) {
     return each_lane<double>(a, [](T x) { return x; });
@@ -81,173 +92,65 @@ class DistanceSearch {
   HEADRACE_KERNEL static kernel::Vec3<Doubles> widen(const kernel::Vec3<Real>& a) {
     return {widen(a.x), widen(a.y), widen(a.z)};
   }
-  HEADRACE_KERNEL Doubles in_world_units(Real distance, std::size_t first) const {
+  HEADRACE_KERNEL kernel::Vec3f local(std::size_t row) const {
+    return {local_[0][row], local_[1][row], local_[2][row]};
+  }
+
+  void search(const std::uint32_t* rows, std::size_t count, int level, const Visit* visits,
+              std::size_t visit_count) {
+    NearestSearch<T> group(tree_, queries_, points_, rows, count);
+    group.descend(level, visits, visit_count);
+    for (std::size_t query = 0; query < count; ++query) {
+      nearest_[rows[query]] = group.nearest_to(query);
+    }
+  }
+
+  HEADRACE_KERNEL Measured<T> measure(std::size_t first) const {
+    std::uint32_t rows[width];
+    std::uint32_t triangles[width];
+    for (std::size_t lane = 0; lane < width; ++lane) {
+      rows[lane] = at_most(first + lane, count_ - 1);
+      triangles[lane] = nearest_[rows[lane]];
+    }
     if constexpr (is_single) {
-      return widen(distance) / (Doubles::load(pull_ + first) * Doubles(tree_.scale));
+      const auto flat = gather_triangles(tree_, triangles);
+      const kernel::Vec3<const float*> local{local_[0], local_[1], local_[2]};
+      return {flat.frame, offset_from(flat, load(local, first))};
     } else {
-      return distance;
+      return measure_exactly(tree_, points_, rows, triangles);
     }
-  }
-
-  void descend(int level, const Visit* visits, std::size_t count) {
-    for (std::size_t first = 0; first < count; first += visits_at_once) {
-      const std::size_t size = at_most(visits_at_once, count - first);
-      if (level == tree_.depth) {
-        visit_leaves(visits + first, size);
-      } else {
-        Visit next[visits_at_once * width];
-        descend(level + 1, next, visit_nodes(visits + first, size, next));
-      }
-    }
-  }
-
-  /// Returns the number of visits written to `next`.
-  std::size_t visit_nodes(const Visit* visits, std::size_t count, Visit* next) {
-    for (std::size_t i = 0; i < count; ++i) {
-      const std::uint32_t query = query_of(visits[i]);
-      const auto range = distance_range(load_boxes(node_fields(tree_, target_of(visits[i]))),
-                                        kernel::to_vec3<Floats>(local_[query]));
-      range.least_squared.store(lower_[i]);
-      min(range.most_squared, Floats::load(upper_[query])).store(upper_[query]);
-    }
-    for (std::size_t query = 0; query < group_size; ++query) {
-      limit_[query] = least(Floats::load(upper_[query]));
-    }
-    add_slack(limit_);
-
-    Visit* end = next;
-    for (std::size_t i = 0; i < count; ++i) {
-      end = append_if(Floats::load(lower_[i]) <= Floats(limit_[query_of(visits[i])]),
-                      child_visits(tree_, visits[i]), end);
-    }
-    return end - next;
-  }
-
-  void visit_leaves(const Visit* visits, std::size_t count) {
-    float found[group_size][width];
-    for (std::size_t query = 0; query < group_size; ++query) {
-      Floats(nearest_[query]).store(found[query]);
-    }
-    for (std::size_t i = 0; i < count; ++i) {
-      const std::uint32_t query = query_of(visits[i]);
-      const auto offset = offset_from(load_triangles(leaf_fields(tree_, target_of(visits[i]))),
-                                      kernel::to_vec3<Floats>(local_[query]));
-      const Floats squared = dot(offset, offset);
-      squared.store(lower_[i]);
-      min(squared, Floats::load(found[query])).store(found[query]);
-    }
-    for (std::size_t query = 0; query < group_size; ++query) {
-      limit_[query] = nearest_[query] = least(Floats::load(found[query]));
-      min(Floats::load(found[query]), Floats::load(upper_[query])).store(upper_[query]);
-    }
-    if constexpr (!is_single) add_slack(limit_);
-
-    std::uint32_t places[visits_at_once * width];
-    std::uint32_t* end = places;
-    for (std::size_t i = 0; i < count; ++i) {
-      end = append_if(Floats::load(lower_[i]) <= Floats(limit_[query_of(visits[i])]),
-                      Words(i * width) + Words::iota(), end);
-    }
-    choose_among(visits, places, end - places);
-  }
-
-  /// A place is a visit's position in the list times `width`, plus a lane.
-  void choose_among(const Visit* visits, const std::uint32_t* places, std::size_t count) {
-    const auto candidate_at = [&](std::size_t i) -> Candidate {
-      const Visit visit = visits[places[i] / width];
-      return {query_of(visit),
-              static_cast<std::uint32_t>(target_of(visit) * width + places[i] % width)};
-    };
-    if constexpr (is_single) {
-      for (std::size_t i = 0; i < count; ++i) {
-        offer(candidate_at(i), lower_[places[i] / width][places[i] % width]);
-      }
-    } else {
-      for (std::size_t first = 0; first < count; first += width) {
-        Candidate candidates[width];
-        for (std::size_t lane = 0; lane < width; ++lane) {
-          candidates[lane] = candidate_at(at_most(first + lane, count - 1));
-        }
-        const kernel::Vec3<Real> offset = measure(candidates).offset;
-        T squared[width];
-        dot(offset, offset).store(squared);
-        for (std::size_t lane = 0; lane < width; ++lane) offer(candidates[lane], squared[lane]);
-      }
-    }
-  }
-
-  HEADRACE_KERNEL void offer(Candidate candidate, T squared) {
-    Best& best = best_[candidate.query];
-    const bool wins = (squared < best.squared) |
-                      ((squared == best.squared) & (candidate.triangle < best.triangle));
-    best.triangle = wins ? candidate.triangle : best.triangle;
-    best.squared = kernel::min(squared, best.squared);
-  }
-
-  /// Squared distances become the squares of those distances plus the slack.
-  HEADRACE_KERNEL void add_slack(float* squared) const {
-    for (std::size_t first = 0; first < group_size; first += width) {
-      const Floats limit = sqrt(Floats::load(squared + first)) + Floats::load(slack_ + first);
-      (limit * limit).store(squared + first);
-    }
-  }
-
-  Measured measure(const Candidate* candidates) const {
-    StagedVec3<T> queries;
-    kernel::FlatTriangle<Real> triangles;
-    if constexpr (is_single) {
-      float fields[kernel::TreeView::triangle_fields * width];
-      for (std::size_t lane = 0; lane < width; ++lane) {
-        const auto [query, triangle] = candidates[lane];
-        queries.set(lane, local_[query]);
-        const float* source = leaf_fields(tree_, triangle / width) + triangle % width;
-        for (int field = 0; field < kernel::TreeView::triangle_fields; ++field) {
-          fields[field * width + lane] = source[field * width];
-        }
-      }
-      triangles = load_triangles(fields);
-    } else {
-      StagedVec3<T> sides[2];
-      for (std::size_t lane = 0; lane < width; ++lane) {
-        const auto& face = tree_.faces[candidates[lane].triangle].vertex;
-        const kernel::Vec3d origin = tree_.vertices[face[0]];
-        queries.set(lane, point(candidates[lane].query) - origin);
-        for (int k = 0; k < 2; ++k) sides[k].set(lane, tree_.vertices[face[k + 1]] - origin);
-      }
-      triangles = kernel::flatten<Real>({Real(0), Real(0), Real(0)}, sides[0].load(),
-                                        sides[1].load(), Real(0x1p-60 / tree_.scale));
-    }
-    return {triangles.frame, offset_from(triangles, queries.load())};
   }
 
   const kernel::TreeView& tree_;
   Columns3 points_;
   std::size_t count_;
-
-  // For each query. Distances are squared, in the tree's coordinates.
-  kernel::Vec3f local_[group_size];
-  double pull_[group_size];
-  float slack_[group_size];
-  alignas(64) float upper_[group_size][width];  // The least lane bounds the distance from above.
-  float limit_[group_size];                     // Whatever is farther can be ruled out.
-  float nearest_[group_size];                   // Of the triangles tested so far.
-  Best best_[group_size];
-
-  alignas(64) float lower_[visits_at_once][width];  // For each visit, of each child.
+  float local_[3][most_rows];
+  /// The length, in the mesh's units, of a unit of each row's local coordinates.
+  double units_[most_rows];
+  Query queries_[most_rows];
+  std::uint32_t nearest_[most_rows];
 };
 
-inline void measure_distance(const kernel::TreeView& tree, Precision precision, std::size_t count,
-                             Columns3 points, double* sdf, Columns3 gradient) {
-  for (std::size_t first = 0; first < count; first += group_size) {
-    const std::size_t size = at_most(group_size, count - first);
-    if (precision == Precision::single) {
-      DistanceSearch<float>(tree, from_row(points, first), size)
-          .write(sdf + first, from_row(gradient, first));
+template <class T>
+void measure_runs(const kernel::TreeView& tree, ShortlistView shortlists, std::size_t count,
+                  Columns3 points, double* sdf, Columns3 gradient) {
+  constexpr std::size_t most_rows = DistanceRun<T>::most_rows;
+  for (std::size_t first = 0; first < count; first += most_rows) {
+    DistanceRun<T> run(tree, from_row(points, first), at_most(most_rows, count - first));
+    if (shortlists.words != nullptr) {
+      run.search_shortlists(shortlists);
     } else {
-      DistanceSearch<double>(tree, from_row(points, first), size)
-          .write(sdf + first, from_row(gradient, first));
+      run.search_tree();
     }
+    run.write(sdf + first, from_row(gradient, first));
   }
+}
+
+inline void measure_distance(const kernel::TreeView& tree, ShortlistView shortlists,
+                             Precision precision, std::size_t count, Columns3 points, double* sdf,
+                             Columns3 gradient) {
+  const auto measure = precision == Precision::single ? measure_runs<float> : measure_runs<double>;
+  measure(tree, shortlists, count, points, sdf, gradient);
 }
 
 }  // namespace headrace::cpu::HEADRACE_SIMD

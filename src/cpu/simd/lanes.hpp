@@ -46,6 +46,10 @@ struct Mask {
   friend HEADRACE_KERNEL Mask operator!(Mask a) {
     HEADRACE_EACH_REGISTER(Mask, hn::Not(a.part[i]));
   }
+  friend HEADRACE_KERNEL bool any(Mask a) {
+    for (std::size_t i = 1; i < Registers<T>::count; ++i) a.part[0] = hn::Or(a.part[0], a.part[i]);
+    return !hn::AllFalse(typename Registers<T>::Tag(), a.part[0]);
+  }
 };
 
 /// `width` numbers that act as one, so that the formulas in src/kernel apply to them.
@@ -179,15 +183,52 @@ HEADRACE_KERNEL Doubles to_double(SpacedWords a) {
   return offset - Doubles(0x1p52);
 }
 
-/// Appends the chosen lanes at `end`, and returns the new end. May write `width` words there.
-HEADRACE_KERNEL std::uint32_t* append_if(Mask<float> chosen, Words values, std::uint32_t* end) {
+/// For each way to choose among a register's lanes, the numbers of the chosen ones.
+struct ChosenLanes {
+  static constexpr std::size_t lanes = HWY_MIN(Registers<float>::lanes, 8);
+
+  constexpr ChosenLanes() {
+    for (std::size_t mask = 0; mask < 1 << lanes; ++mask) {
+      for (std::size_t lane = 0, count = 0; lane < lanes; ++lane) {
+        if ((mask >> lane & 1) != 0) numbers[mask][count++] = lane;
+      }
+    }
+  }
+
+  std::uint8_t numbers[1 << lanes][lanes]{};
+};
+
+/// Appends `first + (lane << shift)` for the chosen lanes at `end`, and returns the new end. May
+/// write `width` words there.
+HEADRACE_KERNEL std::uint32_t* append_if(Mask<float> chosen, std::uint32_t first, int shift,
+                                         std::uint32_t* end) {
   const Words::Tag words;
   for (std::size_t i = 0; i < Registers<float>::count; ++i) {
     const auto mask = hn::RebindMask(words, chosen.part[i]);
-    hn::StoreU(hn::Compress(values.part[i], mask), words, end);
+#if HWY_TARGET <= HWY_AVX3
+    const auto lanes = hn::Compress(hn::Iota(words, 0), mask);
+#else
+    // Here Highway's own Compress copies a table to the stack in every call.
+    static constexpr ChosenLanes table;
+    std::uint8_t bits[8];
+    hn::StoreMaskBits(words, mask, bits);
+    const auto lanes = hn::PromoteTo(
+        words, hn::LoadU(hn::Rebind<std::uint8_t, Words::Tag>(), table.numbers[bits[0]]));
+#endif
+    const auto start = hn::Set(words, first + (i * Registers<float>::lanes << shift));
+    hn::StoreU(hn::Add(start, hn::ShiftLeftSame(lanes, shift)), words, end);
     end += hn::CountTrue(words, mask);
   }
   return end;
+}
+
+/// Words chosen by a comparison of floats.
+HEADRACE_KERNEL Words select(Mask<float> condition, Words yes, Words no) {
+  Mask<std::uint32_t> same;
+  for (std::size_t i = 0; i < Registers<float>::count; ++i) {
+    same.part[i] = hn::RebindMask(Words::Tag(), condition.part[i]);
+  }
+  return select(same, yes, no);
 }
 
 template <class T>

@@ -3,6 +3,7 @@
 #include "cpu/simd/distance.hpp"
 #include "cpu/simd/leaves.hpp"
 #include "cpu/simd/primitives.hpp"
+#include "cpu/simd/shortlisting.hpp"
 #include "cpu/simd/surface.hpp"
 #include "cpu/simd/tape.hpp"
 #include "cpu/simd/uniform.hpp"
@@ -31,6 +32,8 @@ extern const Kernels table{
     .sample_surface_single = sample_surface_single,
     .make_leaves = make_leaves,
     .measure_distance = measure_distance,
+    .shortlist_eighths = shortlist_eighths,
+    .find_cells = find_cells,
     .count_crossings = count_crossings,
     .run_tape_block = run_tape_block,
 };

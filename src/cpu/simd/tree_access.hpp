@@ -21,10 +21,11 @@ inline constexpr std::size_t visits_at_once = 256;
 HEADRACE_KERNEL std::uint32_t query_of(Visit visit) { return visit % group_size; }
 HEADRACE_KERNEL std::size_t target_of(Visit visit) { return visit >> query_bits; }
 
-/// The same query's visits to all children of the node.
-HEADRACE_KERNEL Words child_visits(const kernel::TreeView& tree, Visit visit) {
-  return Words(tree.first_child[target_of(visit)] << query_bits | query_of(visit)) +
-         (Words::iota() << query_bits);
+/// Appends the same query's visits to the chosen children of the node, as `append_if` does.
+HEADRACE_KERNEL Visit* append_children(const kernel::TreeView& tree, Visit visit,
+                                       Mask<float> chosen, Visit* end) {
+  return append_if(chosen, tree.first_child[target_of(visit)] << query_bits | query_of(visit),
+                   query_bits, end);
 }
 
 HEADRACE_KERNEL const float* node_fields(const kernel::TreeView& tree, std::size_t node) {
@@ -55,6 +56,19 @@ HEADRACE_KERNEL kernel::FlatTriangle<Floats> load_triangles(const float* fields)
           Floats::load(fields + 14 * width),
           Floats::load(fields + 15 * width),
           Floats::load(fields + 16 * width)};
+}
+
+/// One triangle for each lane, by its place in leaf order.
+HEADRACE_KERNEL kernel::FlatTriangle<Floats> gather_triangles(const kernel::TreeView& tree,
+                                                              const std::uint32_t* triangles) {
+  float fields[kernel::TreeView::triangle_fields * width];
+  for (std::size_t lane = 0; lane < width; ++lane) {
+    const float* source = leaf_fields(tree, triangles[lane] / width) + triangles[lane] % width;
+    for (int field = 0; field < kernel::TreeView::triangle_fields; ++field) {
+      fields[field * width + lane] = source[field * width];
+    }
+  }
+  return load_triangles(fields);
 }
 
 }  // namespace headrace::cpu::HEADRACE_SIMD

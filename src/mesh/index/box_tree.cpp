@@ -20,6 +20,14 @@ constexpr std::size_t triangles_per_task = 4096;
 
 using Box = kernel::OrientedBox<float>;
 
+/// Unlike the centroid, it is the same for the two slivers of a long strip, which then stay
+/// together.
+Vec3d middle_of_longest_side(const Triangle& t) {
+  const auto squared = [&](int i) { return dot(t[i] - t[(i + 1) % 3], t[i] - t[(i + 1) % 3]); };
+  const int side = greatest_axis(Vec3d{squared(0), squared(1), squared(2)});
+  return (t[side] + t[(side + 1) % 3]) * 0.5;
+}
+
 void store_by_field(const Box& box, std::size_t place, std::size_t width, Buffer<float>& nodes) {
   const auto fields = std::bit_cast<std::array<float, TreeView::box_fields>>(box);
   float* first = &nodes[place / width * width * fields.size() + place % width];
@@ -44,7 +52,7 @@ BoxTree::BoxTree(std::span<const Point> vertices, std::span<const Face> faces, c
   Buffer<Item> items(faces.size());
   parallel_ranges("indexing", faces.size(), triangles_per_task, [&](auto begin, auto end) {
     for (std::size_t i = begin; i < end; ++i) {
-      items[i] = {to_vec3<float>(centroid(local_triangle(faces[i]))),
+      items[i] = {to_vec3<float>(middle_of_longest_side(local_triangle(faces[i]))),
                   static_cast<std::uint32_t>(i)};
     }
   });

@@ -2,42 +2,67 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "kernel/solid_angle.hpp"
-#include "mesh/index/pieces.hpp"
 #include "mesh/open_edges.hpp"
 
 namespace headrace::mesh {
+namespace {
 
-using kernel::to_vec3;
 using kernel::Vec3d;
 
-HoleCaps::HoleCaps(const Mesh& mesh) {
-  const std::vector<OpenEdge> edges = open_edges(mesh);
-  Pieces rims(mesh.vertices().size());
-  for (const OpenEdge& edge : edges) rims.join(edge.from, edge.to);
+/// Cuts off every other corner, again and again. Unlike a fan, that makes most caps small, so that
+/// they can be taken in clusters.
+void cap_loop(std::vector<std::uint32_t> loop, std::vector<Face>& caps) {
+  while (loop.size() >= 3) {
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < loop.size(); i += 2) {
+      if (i + 1 < loop.size()) caps.push_back({loop[(i + 2) % loop.size()], loop[i + 1], loop[i]});
+      loop[kept++] = loop[i];
+    }
+    loop.resize(kept);
+  }
+}
 
-  // Each rim is closed by a fan: from its middle or, to save triangles if it is short, a corner.
-  struct Middle {
-    Vec3d point{};
-    double count = 0;
-  };
-  std::map<std::uint32_t, Middle> middles;
-  for (const OpenEdge& edge : edges) {
-    auto& [point, count] = middles[rims.root(edge.from)];
-    point = point + (to_vec3(mesh.vertices()[edge.from]) - point) * (1 / ++count);
+/// Follows open edges, and caps a loop whenever the way comes back to a vertex that is on it.
+std::vector<Face> caps_of(const Mesh& mesh) {
+  std::vector<OpenEdge> edges = open_edges(mesh);
+  std::ranges::stable_sort(edges, {}, &OpenEdge::from);
+  std::vector<Face> caps;
+  std::vector<std::uint32_t> way;
+  std::vector<bool> is_on_way(mesh.vertices().size());
+  for (const OpenEdge& start : edges) {
+    for (std::uint32_t vertex = start.from; start.count > 0 || !way.empty();) {
+      way.push_back(vertex);
+      is_on_way[vertex] = true;
+      // As many edges leave a vertex as reach it, so there is always a way on.
+      auto edge = std::ranges::lower_bound(edges, vertex, {}, &OpenEdge::from);
+      while (edge->count == 0) ++edge;
+      --edge->count;
+      vertex = edge->to;
+      if (!is_on_way[vertex]) continue;
+      const auto first = std::find(way.rbegin(), way.rend(), vertex).base() - 1;
+      std::for_each(first, way.end(), [&](std::uint32_t passed) { is_on_way[passed] = false; });
+      cap_loop({first, way.end()}, caps);
+      way.erase(first, way.end());
+    }
   }
-  for (const OpenEdge& edge : edges) {
-    const auto first = static_cast<std::uint32_t>(vertices_.size());
-    const std::uint32_t corner = rims.root(edge.from);
-    const bool is_short = middles[corner].count <= 5;
-    if (is_short && (edge.from == corner || edge.to == corner)) continue;
-    const Vec3d apex = is_short ? to_vec3(mesh.vertices()[corner]) : middles[corner].point;
-    vertices_.insert(vertices_.end(), {mesh.vertices()[edge.to], mesh.vertices()[edge.from],
-                                       Point{apex.x, apex.y, apex.z}});
-    faces_.insert(faces_.end(), edge.count, Face{first, first + 1, first + 2});
-  }
+  return caps;
+}
+
+/// Bounds the size of a triangle's winding number in a ball. Of all flat shapes of its area and
+/// distance, a disc seen from straight above looks largest.
+double most_winding(const Triangle& t, double area, const Vec3d& centre, double radius) {
+  const Vec3d offset = offset_from(kernel::flatten(t[0], t[1], t[2], 0.0), centre);
+  const double gap = length(offset) - radius;
+  if (gap <= 0) return 0.5;
+  const double height = std::min(gap, std::abs(offset.z) + radius);
+  return height / 2 * (1 / gap - 1 / std::sqrt(gap * gap + area / kernel::pi));
+}
+
+}  // namespace
+
+HoleCaps::HoleCaps(const Mesh& mesh) : vertices_(mesh.vertices()), faces_(caps_of(mesh)) {
   add_cluster(faces_);
 }
 
@@ -93,29 +118,52 @@ double HoleCaps::winding_number(const Vec3d& point, double coarseness) const {
       sum += kernel::winding_of_speck(offset, cluster.area_vector);
       i = cluster.next;
     } else if (cluster.next == ++i) {
-      const Triangle t = triangle_of(vertices_, faces_[cluster.face]);
-      sum += kernel::winding_of_triangle(t[0] - point, t[1] - point, t[2] - point);
+      sum += winding_of(i - 1, point);
     }
   }
   return sum;
 }
 
-bool HoleCaps::may_reach_half(const Vec3d& centre, double radius) const {
-  double most = 0;
-  for (std::uint32_t i = 0; i < clusters_.size() && most < 0.5;) {
-    const Cluster& cluster = clusters_[i];
-    const double gap = std::max(length(cluster.centre - centre) - cluster.radius - radius, 0.0);
-    // A cap that is a mere line, as at a T-junction, is seen only from within rounding of it.
-    const bool is_line = cluster.area <= 1e-12 * cluster.radius * cluster.radius;
-    const double bound = is_line ? 0 : cluster.area / (4 * kernel::pi * gap * gap);
-    if (bound < 0.008 || cluster.next == i + 1) {
-      most += bound;
+double HoleCaps::winding_of(std::uint32_t cluster, const Vec3d& point) const {
+  const Triangle t = triangle_of(vertices_, faces_[clusters_[cluster].face]);
+  return kernel::winding_of_triangle(t[0] - point, t[1] - point, t[2] - point);
+}
+
+HoleCaps::Outlook HoleCaps::narrowed(const Outlook& outer, const Vec3d& centre, double radius,
+                                     bool singly) const {
+  const double allowed = singly ? 0.015 : 0.002;
+  Outlook outlook{outer.estimate, outer.doubt, {}};
+  for (const std::uint32_t first : outer.near) {
+    for (std::uint32_t i = first; i < clusters_[first].next;) {
+      const Cluster& cluster = clusters_[i];
+      const bool is_single = cluster.next == i + 1;
+      const Vec3d offset = cluster.centre - centre;
+      const double reach = cluster.radius + radius;
+      const double gap = length(offset) - reach;
+      double most = gap > 0 ? cluster.area / (4 * kernel::pi * gap * gap) : HUGE_VAL;
+      // A speck's winding number changes with its place no faster than twice `most` over the gap.
+      const double error = gap > 0 ? 2 * most * reach / gap : HUGE_VAL;
+      if (cluster.area <= 1e-12 * cluster.radius * cluster.radius) {
+        most = 0;  // A mere line, as over a crack, is seen only from within rounding of it.
+      } else if (is_single && std::min(most, error) > allowed) {
+        most = most_winding(triangle_of(vertices_, faces_[cluster.face]), cluster.area, centre,
+                            radius);
+      }
+
+      if (std::min(most, error) <= allowed) {
+        if (error < most) outlook.estimate += kernel::winding_of_speck(offset, cluster.area_vector);
+        outlook.doubt += std::min(most, error);
+      } else if (is_single || (cluster.radius < radius && !singly)) {
+        outlook.near.push_back(i);
+        outlook.most_of_near += most;
+      } else {
+        ++i;
+        continue;
+      }
       i = cluster.next;
-    } else {
-      ++i;
     }
   }
-  return most >= 0.5;
+  return outlook;
 }
 
 }  // namespace headrace::mesh

@@ -14,6 +14,7 @@ namespace headrace::mesh {
 /// those can reach a half.
 class HoleCaps {
  public:
+  /// `mesh` must outlive this.
   explicit HoleCaps(const Mesh& mesh);
 
   std::span<const Point> vertices() const { return vertices_; }
@@ -21,8 +22,21 @@ class HoleCaps {
 
   /// Whether the caps' winding number is below `limit`. Near the limit it is found to about 0.002.
   bool winds_less_than(double limit, const kernel::Vec3d& point) const;
-  /// False only if the winding number is less than a half in size throughout the ball.
-  bool may_reach_half(const kernel::Vec3d& centre, double radius) const;
+
+  /// The caps as they look from anywhere in a ball.
+  struct Outlook {
+    /// The winding number of the far ones is within `doubt` of `estimate`.
+    double estimate = 0, doubt = 0;
+    /// Clusters of the others, and a bound on the size of their winding number.
+    std::vector<std::uint32_t> near{0};
+    double most_of_near = 0;
+  };
+
+  /// From a ball within that of `outer`. With `singly`, each near cluster is one cap.
+  Outlook narrowed(const Outlook& outer, const kernel::Vec3d& centre, double radius,
+                   bool singly) const;
+  /// The winding number of a cluster that is one cap.
+  double winding_of(std::uint32_t cluster, const kernel::Vec3d& point) const;
 
  private:
   /// Caps within a ball. The first of its two halves follows it.
@@ -39,7 +53,7 @@ class HoleCaps {
   double winding_number(const kernel::Vec3d& point, double coarseness) const;
   void add_cluster(std::span<Face> faces);
 
-  std::vector<Point> vertices_;
+  std::span<const Point> vertices_;
   std::vector<Face> faces_;
   std::vector<Cluster> clusters_;
 };

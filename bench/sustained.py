@@ -1,0 +1,67 @@
+"""The rate in a long run on one mesh: headrace beside FCPW, Open3D, libigl and Warp."""
+
+import sys
+from functools import partial
+
+from harness import meshes
+from harness.race import Job, Target, main
+
+TENFOLD = (Target("over fastest peer (10x)", 10),)
+
+JOBS = {
+    "interior": Job(
+        "Interior points with sdf and gradient, 100,000 a call, in thousand points/s",
+        "interior",
+        100_000,
+        "long run",
+        (
+            Target("over fastest peer (15x)", 15),
+            Target("over open3d (30x)", 30, ("open3d",)),
+            Target("two threads (1.8x)", 1.8, ("headrace",), "headrace-2-threads"),
+            Target("float64 (0.5x)", 0.5, ("headrace",), "headrace-float64"),
+        ),
+    ),
+    "small-calls": Job(
+        "The same, 4,096 a call",
+        "interior",
+        4096,
+        "long run",
+        (Target("over fastest peer (8x)", 8),),
+    ),
+    "exterior": Job(
+        "Exterior points in a box ten times the mesh's size",
+        "exterior",
+        100_000,
+        "long run",
+        TENFOLD,
+    ),
+    "domain": Job("That box less the mesh", "tunnel_less_solid", 100_000, "long run", TENFOLD),
+    "thin": Job(
+        "A solid that fills 1% of its box, and a bulky one (within 2x)",
+        "interior",
+        100_000,
+        "long run",
+        meshes={
+            "coiled-pipe": partial(meshes.coiled_pipe, 512, 32),
+            "bulky-ball": partial(meshes.lumpy_ball, 6),
+        },
+    ),
+    "cad": Job(
+        "A mesh of long slivers and large flat faces",
+        "interior",
+        100_000,
+        "long run",
+        TENFOLD,
+        meshes={"drilled-block": partial(meshes.drilled_block, 512)},
+    ),
+    "grid": Job(
+        "From arrays to sdf_grid(128), in thousand nodes/s",
+        "grid",
+        128**3,
+        "arrays",
+        (Target("over fastest peer (5x)", 5),),
+    ),
+}
+
+if __name__ == "__main__":
+    sys.exit(main(__doc__, JOBS))

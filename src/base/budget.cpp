@@ -1,0 +1,64 @@
+#include "base/budget.hpp"
+
+#include <charconv>
+#include <cstdint>
+#include <cstdlib>
+#include <string_view>
+
+#include "base/fail.hpp"
+#include "headrace/runtime.hpp"
+
+namespace headrace {
+namespace {
+
+constexpr std::int64_t unset = -1;
+
+std::atomic<std::int64_t> allowed{unset};
+std::atomic<std::size_t> in_use{0};
+
+std::int64_t default_budget() {
+  const char* variable = std::getenv("HEADRACE_INDEX_BUDGET");
+  if (variable == nullptr || *variable == '\0') return std::int64_t{512} << 20;
+  const std::string_view text = variable;
+  std::int64_t bytes = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), bytes);
+  if (error != std::errc{} || *end != '\0' || bytes < 0) {
+    fail("HEADRACE_INDEX_BUDGET is '{}'; it must be a whole number of bytes, such as 500000000",
+         text);
+  }
+  return bytes;
+}
+
+}  // namespace
+
+void set_index_budget(std::int64_t bytes) {
+  if (bytes < 0) fail("the index budget is {} bytes; it cannot be negative", bytes);
+  allowed = bytes;
+}
+
+std::int64_t get_index_budget() {
+  if (std::int64_t expected = unset; allowed == unset) {
+    allowed.compare_exchange_strong(expected, default_budget());
+  }
+  return allowed;
+}
+
+std::size_t budget_in_use() { return in_use; }
+
+bool BudgetShare::grow_to(std::size_t bytes) {
+  const auto limit = static_cast<std::size_t>(get_index_budget());
+  for (std::size_t held = bytes_; held < bytes;) {
+    const std::size_t more = bytes - held;
+    std::size_t total = in_use;
+    do {
+      if (total + more > limit) return false;
+    } while (!in_use.compare_exchange_weak(total, total + more));
+    if (bytes_.compare_exchange_strong(held, bytes)) break;
+    in_use -= more;
+  }
+  return true;
+}
+
+void BudgetShare::release() { in_use -= bytes_.exchange(0); }
+
+}  // namespace headrace

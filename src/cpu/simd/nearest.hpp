@@ -1,0 +1,202 @@
+#pragma once
+
+#include "cpu/kernels.hpp"
+#include "cpu/simd/tree_access.hpp"
+
+namespace headrace::cpu::HEADRACE_SIMD {
+
+/// A point to find the nearest triangle for, in the tree's coordinates.
+struct Query {
+  kernel::Vec3f local;
+  /// More than rounding can change its distances by.
+  float slack;
+};
+
+HEADRACE_KERNEL float slack_at(const kernel::Vec3f& local) {
+  const kernel::Vec3f size = max(local, -local);
+  return kernel::TreeView::slack *
+         kernel::max(kernel::max(1.0F, size.x), kernel::max(size.y, size.z));
+}
+
+/// A triangle, and the vector from its nearest point to a query, in its frame.
+template <class T>
+struct Measured {
+  kernel::Frame<Lanes<T>> frame;
+  kernel::Vec3<Lanes<T>> offset;
+};
+
+/// Measures from `width` points to a triangle each, in full precision and the mesh's own units.
+inline Measured<double> measure_exactly(const kernel::TreeView& tree, Columns3 points,
+                                        const std::uint32_t* rows, const std::uint32_t* triangles) {
+  StagedVec3<double> queries;
+  StagedVec3<double> sides[2];
+  for (std::size_t lane = 0; lane < width; ++lane) {
+    const auto& face = tree.faces[triangles[lane]].vertex;
+    const kernel::Vec3d origin = tree.vertices[face[0]];
+    const std::uint32_t row = rows[lane];
+    queries.set(lane, kernel::Vec3d{points.x[row], points.y[row], points.z[row]} - origin);
+    for (int k = 0; k < 2; ++k) sides[k].set(lane, tree.vertices[face[k + 1]] - origin);
+  }
+  const Doubles zero(0);
+  const auto flat = kernel::flatten<Doubles>({zero, zero, zero}, sides[0].load(), sides[1].load(),
+                                             Doubles(0x1p-60 / tree.scale));
+  return {flat.frame, offset_from(flat, queries.load())};
+}
+
+/// Finds the nearest triangle for one group of points.
+///
+/// The search is in single precision, with enough slack that rounding never rules out the nearest
+/// triangle. With T = double, all triangles within the slack of the best are then compared in
+/// full precision. Ties go to the first in leaf order, so the path taken cannot change the result.
+template <class T>
+class NearestSearch {
+ public:
+  /// For the `count` rows in `rows`. Only full precision reads `points`.
+  NearestSearch(const kernel::TreeView& tree, const Query* queries, Columns3 points,
+                const std::uint32_t* rows, std::size_t count)
+      : tree_(tree), points_(points), rows_(rows) {
+    for (std::size_t query = 0; query < group_size; ++query) {
+      const Query& given = queries[rows[at_most(query, count - 1)]];
+      local_[query] = given.local;
+      slack_[query] = given.slack;
+      Floats(HUGE_VALF).store(upper_[query]);
+      Floats(HUGE_VALF).store(found_[query]);
+      Words(0).store(found_by_[query]);
+      best_[query] = {HUGE_VAL, 0};
+    }
+  }
+
+  /// The visits, all to one level and in order for each query, must lead to every triangle that can
+  /// be nearest.
+  void descend(int level, const Visit* visits, std::size_t count) {
+    for (std::size_t first = 0; first < count; first += visits_at_once) {
+      const std::size_t size = at_most(visits_at_once, count - first);
+      if (level == tree_.depth) {
+        visit_leaves(visits + first, size);
+      } else {
+        Visit next[visits_at_once * width];
+        descend(level + 1, next, visit_nodes(visits + first, size, next));
+      }
+    }
+  }
+
+  std::uint32_t nearest_to(std::size_t query) const {
+    if constexpr (!is_single) return best_[query].triangle;
+    const Floats found = Floats::load(found_[query]);
+    const Words triangles = (Words::load(found_by_[query]) >> query_bits) * Words(width);
+    return least(select(found <= Floats(least(found)), triangles + Words::iota(), Words(~0U)));
+  }
+
+ private:
+  static constexpr bool is_single = std::is_same_v<T, float>;
+
+  struct Best {
+    double squared;
+    std::uint32_t triangle;
+  };
+
+  /// Returns the number of visits written to `next`.
+  std::size_t visit_nodes(const Visit* visits, std::size_t count, Visit* next) {
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::uint32_t query = query_of(visits[i]);
+      const auto range = distance_range(load_boxes(node_fields(tree_, target_of(visits[i]))),
+                                        kernel::to_vec3<Floats>(local_[query]));
+      range.least_squared.store(lower_[i]);
+      min(range.most_squared, Floats::load(upper_[query])).store(upper_[query]);
+    }
+    set_limits();
+
+    Visit* end = next;
+    for (std::size_t i = 0; i < count; ++i) {
+      const auto is_near = Floats::load(lower_[i]) <= Floats(limit_[query_of(visits[i])]);
+      end = append_children(tree_, visits[i], is_near, end);
+    }
+    return end - next;
+  }
+
+  void visit_leaves(const Visit* visits, std::size_t count) {
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::uint32_t query = query_of(visits[i]);
+      const auto offset = offset_from(load_triangles(leaf_fields(tree_, target_of(visits[i]))),
+                                      kernel::to_vec3<Floats>(local_[query]));
+      const Floats squared = dot(offset, offset);
+      const Floats before = Floats::load(found_[query]);
+      min(squared, before).store(found_[query]);
+      if constexpr (is_single) {
+        // A query meets leaves in order, so a tie leaves the first.
+        select(squared < before, Words(visits[i]), Words::load(found_by_[query]))
+            .store(found_by_[query]);
+      } else {
+        squared.store(lower_[i]);
+      }
+    }
+    if constexpr (!is_single) compare_exactly(visits, count);
+  }
+
+  void compare_exactly(const Visit* visits, std::size_t visit_count) {
+    set_limits();
+    // A place is a visit's position in the list times `width`, plus a lane.
+    std::uint32_t places[visits_at_once * width];
+    std::uint32_t* end = places;
+    for (std::size_t i = 0; i < visit_count; ++i) {
+      end = append_if(Floats::load(lower_[i]) <= Floats(limit_[query_of(visits[i])]), i * width, 0,
+                      end);
+    }
+    const std::size_t count = end - places;
+    for (std::size_t first = 0; first < count; first += width) {
+      std::uint32_t queries[width];
+      std::uint32_t rows[width];
+      std::uint32_t triangles[width];
+      for (std::size_t lane = 0; lane < width; ++lane) {
+        const std::uint32_t place = places[at_most(first + lane, count - 1)];
+        queries[lane] = query_of(visits[place / width]);
+        rows[lane] = rows_[queries[lane]];
+        triangles[lane] = target_of(visits[place / width]) * width + place % width;
+      }
+      const auto offset = measure_exactly(tree_, points_, rows, triangles).offset;
+      double squared[width];
+      dot(offset, offset).store(squared);
+      for (std::size_t lane = 0; lane < width; ++lane) {
+        Best& best = best_[queries[lane]];
+        best.triangle = squared[lane] < best.squared ? triangles[lane] : best.triangle;
+        best.squared = kernel::min(squared[lane], best.squared);
+      }
+    }
+  }
+
+  HEADRACE_KERNEL void set_limits() {
+    for (std::size_t query = 0; query < group_size; ++query) {
+      limit_[query] = least(min(Floats::load(upper_[query]), Floats::load(found_[query])));
+    }
+    for (std::size_t first = 0; first < group_size; first += width) {
+      const Floats limit = sqrt(Floats::load(limit_ + first)) + Floats::load(slack_ + first);
+      (limit * limit).store(limit_ + first);
+    }
+  }
+
+  const kernel::TreeView& tree_;
+  Columns3 points_;
+  const std::uint32_t* rows_;
+
+  // For each query. Distances are squared, in the tree's coordinates.
+  kernel::Vec3f local_[group_size];
+  float slack_[group_size];
+  alignas(64) float upper_[group_size][width];  // The least lane bounds the distance from above.
+  alignas(64) float found_[group_size][width];  // The least in each lane of the leaves so far.
+  alignas(64) Visit found_by_[group_size][width];
+  float limit_[group_size];  // Whatever is farther can be ruled out.
+  Best best_[group_size];    // In full precision.
+
+  alignas(64) float lower_[visits_at_once][width];  // For each visit, of each child.
+};
+
+/// Appends a query's visits to the list's targets. May write a vector past them.
+HEADRACE_KERNEL Visit* append_visits(const Shortlist& list, std::size_t query, Visit* end) {
+  std::size_t done = 0;
+  do {
+    ((Words::load(list.targets + done) << query_bits) | Words(query)).store(end + done);
+  } while ((done += width) < list.count);
+  return end + list.count;
+}
+
+}  // namespace headrace::cpu::HEADRACE_SIMD

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <vector>
+
+#include "mesh/index/cell_grid.hpp"
+#include "mesh/index/hole_caps.hpp"
+#include "mesh/index/sparse_cells.hpp"
+
+namespace headrace::mesh {
+
+/// The cells of a grid in which the caps' winding number may reach a half in size, and so decide
+/// what is inside. Each knows the few caps that are near it, and bounds the sum of the others.
+class HoleCells {
+ public:
+  /// `caps` must outlive this.
+  HoleCells(const HoleCaps& caps, const CellGrid& grid);
+
+  bool contains(std::size_t cell) const { return marked_.contains(cell); }
+  /// As HoleCaps::winds_less_than, for a point whose nearest cell is one of these.
+  bool winds_less_than(double limit, const kernel::Vec3d& point, std::size_t cell) const;
+
+ private:
+  struct Record {
+    std::uint32_t cell;
+    /// Its near caps in `near_`.
+    std::uint32_t first, count;
+    float estimate, doubt;
+  };
+
+  SparseCells mark();
+  void mark_box(const kernel::Vec3<int>& low, const kernel::Vec3<int>& high,
+                const HoleCaps::Outlook& outer);
+
+  const HoleCaps& caps_;
+  CellGrid grid_;
+  std::vector<Record> records_;
+  std::vector<std::uint32_t> near_;
+  SparseCells marked_;
+};
+
+}  // namespace headrace::mesh
