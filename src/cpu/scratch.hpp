@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <utility>
 
 #include "cpu/columns.hpp"
 
@@ -11,7 +12,7 @@ namespace headrace::cpu {
 class Scratch {
  public:
   Scratch();
-  ~Scratch();
+  ~Scratch() { top_ = before_; }
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;
 
@@ -23,13 +24,24 @@ class Scratch {
   Columns3 triple(std::size_t rows) { return {column(rows), column(rows), column(rows)}; }
 
  private:
-  struct Stack;
+  struct Top {
+    std::size_t chunks_used = 0;
+    std::byte* next = nullptr;
+    std::size_t room = 0;
+  };
 
-  void* take(std::size_t bytes);
+  static Top& top_of_this_thread();
+  void go_to_chunk_of(std::size_t bytes);
+  void* take(std::size_t bytes) {
+    // The spare cache line keeps columns of a block from sharing cache sets.
+    bytes = bytes / 64 * 64 + 64;
+    if (top_.room < bytes) go_to_chunk_of(bytes);
+    top_.room -= bytes;
+    return std::exchange(top_.next, top_.next + bytes);
+  }
 
-  Stack& stack_;
-  std::size_t chunk_;
-  std::size_t used_;
+  Top& top_;
+  Top before_;
 };
 
 }  // namespace headrace::cpu

@@ -21,11 +21,8 @@ struct Block {
       kept_parameters[i] = subset.gather(parameters[i], scratch);
     }
     parameters = kept_parameters;
-    if (leaves != nullptr) {
-      auto* const kept_leaves = scratch.column<std::uint32_t>(subset.count);
-      subset.each([&](auto i, auto row) { kept_leaves[i] = leaves[row]; });
-      leaves = kept_leaves;
-    }
+    if (leaves != nullptr) leaves = subset.gather(leaves, scratch);
+    if (origins != nullptr) origins = subset.gather(origins, scratch);
     count = subset.count;
   }
 
@@ -55,6 +52,8 @@ struct Block {
   /// On a boundary: the normal, and the leaf that the point was drawn from.
   Columns3 normals{};
   std::uint32_t* leaves = nullptr;
+  /// If set, the row of another block that each came from.
+  std::uint32_t* origins = nullptr;
 };
 
 }  // namespace headrace::sample

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <numeric>
 
 #include <fmt/ranges.h>
 
 #include "base/fail.hpp"
+#include "sample/settling.hpp"
 
 // A candidate's uniform columns are u, v, w, the parameters' draws and, unless all faces are even,
 // one by which it is thinned out.
@@ -37,8 +39,8 @@ BoundaryPlan::BoundaryPlan(const shape::Body& body, const Request& request)
       criteria_(request.criteria.formula, body, Criteria::Place::boundary),
       faces_(faces_of(body, request.parts)),
       exposure_(body),
-      all_even_(std::ranges::all_of(faces_, &Face::is_even)) {
-  for (const Face& face : faces_) pieces_.push_back({&face});
+      all_even_(std::ranges::all_of(faces_, &Face::is_even)),
+      pieces_(settled_pieces(body, faces_, exposure_)) {
   weigh_pieces();
 
   const bool takes_whole_faces = exposure_.is_trivial() && !criteria_.is_set();
@@ -70,16 +72,26 @@ void BoundaryPlan::weigh_pieces() {
   for (const Piece& piece : pieces_) starts_.push_back(starts_.back() + piece.weight());
   total_weight_ = starts_.back();
   for (double& start : starts_) start /= total_weight_;
+
+  guides_.resize(pieces_.empty() ? 0
+                                 : std::max<std::size_t>(4 * std::bit_floor(pieces_.size()), 256));
+  for (std::uint32_t i = 0, piece = 0; i < guides_.size(); ++i) {
+    while (starts_[piece + 1] <= static_cast<double>(i) / guides_.size()) ++piece;
+    guides_[i] = piece;
+  }
 }
 
 /// Where most candidates would be wasted, as on a small face of a large shape, narrows them down.
 void BoundaryPlan::focus() {
   constexpr int most_rounds = 120;
+  const std::size_t first_count = pieces_.size();
   for (int round = 0; round < most_rounds && !pieces_.empty(); ++round) {
     const double share = rough_share();
-    const std::size_t most_pieces = faces_.size() + (share < 0.02 ? 32768 : 512);
+    const std::size_t most_pieces = first_count + (share < 0.02 ? 32768 : 512);
     if (share > 0.3 || pieces_.size() > most_pieces) return;
-    const auto is_buried = [&](const Piece& piece) { return exposure_.buries(*piece.face); };
+    const auto is_buried = [&](const Piece& piece) {
+      return piece.verdict == Verdict::test_each && exposure_.buries(*piece.face);
+    };
     const bool changed =
         (round == 0 && std::erase_if(pieces_, is_buried) > 0) || refine(pieces_, criteria_);
     weigh_pieces();
@@ -94,29 +106,78 @@ const mesh::SurfaceTable* BoundaryPlan::plain_triangles() const {
   return is_plain && body_.space().names().empty() ? faces_[0].triangles.get() : nullptr;
 }
 
-/// Returns each candidate's face, and moves its u and v into the piece. What is left of u after
-/// choosing serves as u, so that a well-spread sequence stays so along a curve.
-std::uint32_t* BoundaryPlan::choose_pieces(Columns3 uniform, std::size_t count,
+/// Returns each candidate's face, gives it its piece's verdict, and moves its u and v into the
+/// piece. What is left of u after choosing serves as u, so that a well-spread sequence stays so
+/// along a curve.
+std::uint32_t* BoundaryPlan::choose_pieces(Columns3 uniform, std::size_t count, Verdict* verdicts,
                                            cpu::Scratch& scratch) const {
   auto* const chosen = scratch.column<std::uint32_t>(count);
-  std::fill_n(chosen, count, 0);
-  for (std::size_t left = pieces_.size(); left > 1; left -= left / 2) {
-    const auto half = static_cast<std::uint32_t>(left / 2);
-    for (std::size_t i = 0; i < count; ++i) {
-      chosen[i] += half * std::uint32_t{starts_[chosen[i] + half] <= uniform.x[i]};
+  const auto guide_count = static_cast<double>(guides_.size());
+  for (std::size_t i = 0; i < count; ++i) {
+    std::uint32_t piece = guides_[static_cast<int>(uniform.x[i] * guide_count)];
+    // Two steps without a branch nearly always get there.
+    for (int step = 0; step < 2; ++step) piece += std::uint32_t{starts_[piece + 1] <= uniform.x[i]};
+    if (starts_[piece + 1] <= uniform.x[i]) {
+      piece = std::ranges::upper_bound(starts_, uniform.x[i]) - starts_.begin() - 1;
     }
+    chosen[i] = piece;
   }
   for (std::size_t i = 0; i < count; ++i) {
-    const Piece& piece = pieces_[chosen[i]];
+    const Piece piece = pieces_[chosen[i]];
     const double start = starts_[chosen[i]];
     // A small piece takes few of u's 2^32 values, so w fills in between them.
     const double fine = uniform.x[i] + (uniform.z[i] - 0.5) * 0x1p-32;
     const double within = std::clamp((fine - start) / (starts_[chosen[i] + 1] - start), 0.0, 1.0);
     uniform.x[i] = std::clamp(piece.u + within * piece.du, 0x1p-33, 1 - 0x1p-33);
     uniform.y[i] = piece.v + uniform.y[i] * piece.dv;
+    verdicts[i] = piece.verdict;
     chosen[i] = static_cast<std::uint32_t>(piece.face - faces_.data());
   }
   return chosen;
+}
+
+/// Fills the block's points, normals and leaves, and each row's density as a share of the peak.
+void BoundaryPlan::map_faces(const Block& block, const std::uint32_t* face_of, Columns3 uniform,
+                             double* fullness, cpu::Scratch& scratch) const {
+  const std::size_t count = block.count;
+  const std::uint32_t* const order = sorted_by(face_of, count, faces_.size(), scratch);
+  for (std::size_t first = 0, end = 0; first < count; first = end) {
+    const Face& face = faces_[face_of[order[first]]];
+    while (end < count && face_of[order[end]] == face_of[order[first]]) ++end;
+    const Subset subset{end - first, order + first};
+    cpu::Scratch own;
+    const Columns3 points = own.triple(subset.count);
+    const Columns3 normals = own.triple(subset.count);
+    double* const density = own.column(subset.count);
+    face.map(block.rows(), subset, subset.gather(uniform, own), points, normals, density);
+    subset.each([&, block, leaf = face.leaf, scale = 1 / face.peak_density](auto i, auto row) {
+      cpu::set_row(block.points, row, cpu::row_of(points, i));
+      cpu::set_row(block.normals, row, cpu::row_of(normals, i));
+      block.leaves[row] = leaf;
+      fullness[row] = density[i] * scale;
+    });
+  }
+}
+
+/// Keeps the rows that their verdicts, or else their own tests, let through.
+void BoundaryPlan::test_exposure(Block& block, Verdict* verdicts, cpu::Scratch& scratch) const {
+  const auto rows_with = [&](Verdict verdict) {
+    return Subset::all(block.count).where(scratch, [&](auto, auto row) {
+      return verdicts[row] == verdict;
+    });
+  };
+  rows_with(Verdict::keep_turned).each([normals = block.normals](auto, auto row) {
+    cpu::set_row(normals, row, kernel::Vec3d{} - cpu::row_of(normals, row));
+  });
+  const Subset unsure = rows_with(Verdict::test_each);
+  if (unsure.count == block.count) return exposure_.apply(block, scratch);
+  const Block kept = exposure_.survivors(block, unsure, scratch);
+  unsure.each([&](auto, auto row) { verdicts[row] = Verdict::drop; });
+  for (std::size_t i = 0; i < kept.count; ++i) {
+    verdicts[kept.origins[i]] = Verdict::keep;
+    cpu::set_row(block.normals, kept.origins[i], cpu::row_of(kept.normals, i));
+  }
+  block.keep_if(scratch, [&](std::size_t row) { return verdicts[row] != Verdict::drop; });
 }
 
 Block BoundaryPlan::draw(cpu::Columns& uniform, std::size_t count, cpu::Precision,
@@ -128,39 +189,26 @@ Block BoundaryPlan::draw(cpu::Columns& uniform, std::size_t count, cpu::Precisio
               .normals = scratch.triple(count),
               .leaves = scratch.column<std::uint32_t>(count)};
   double* const fullness = scratch.column(count);
+  auto* verdicts = scratch.column<Verdict>(count);
+  const Columns3 places = uniform.triple(0);
   if (pieces_.size() == 1 && pieces_[0].du * pieces_[0].dv == 1) {
     const Face& face = *pieces_[0].face;
-    face.map(block.rows(), Subset::all(count), uniform.triple(0), block.points, block.normals,
-             fullness);
+    face.map(block.rows(), Subset::all(count), places, block.points, block.normals, fullness);
     std::fill_n(block.leaves, count, face.leaf);
+    std::fill_n(verdicts, count, pieces_[0].verdict);
     for (std::size_t i = 0; i < count && !all_even_; ++i) fullness[i] /= face.peak_density;
   } else {
-    const std::uint32_t* const face_of = choose_pieces(uniform.triple(0), count, scratch);
-    const std::uint32_t* const order = sorted_by(face_of, count, faces_.size(), scratch);
-    for (std::size_t first = 0, end = 0; first < count; first = end) {
-      const Face& face = faces_[face_of[order[first]]];
-      while (end < count && face_of[order[end]] == face_of[order[first]]) ++end;
-      const Subset subset{end - first, order + first};
-      cpu::Scratch own;
-      const Columns3 points = own.triple(subset.count);
-      const Columns3 normals = own.triple(subset.count);
-      double* const density = own.column(subset.count);
-      face.map(block.rows(), subset, subset.gather(uniform.triple(0), own), points, normals,
-               density);
-      subset.each([&, scale = 1 / face.peak_density](auto i, auto row) {
-        cpu::set_row(block.points, row, cpu::row_of(points, i));
-        cpu::set_row(block.normals, row, cpu::row_of(normals, i));
-        block.leaves[row] = face.leaf;
-        fullness[row] = density[i] * scale;
-      });
-    }
+    map_faces(block, choose_pieces(places, count, verdicts, scratch), places, fullness, scratch);
   }
 
   if (!all_even_) {
     const double* const bar = uniform[draws() - 1];
-    block.keep_if(scratch, [&](std::size_t row) { return bar[row] < fullness[row]; });
+    const Subset full =
+        Subset::all(count).where(scratch, [&](auto, auto row) { return bar[row] < fullness[row]; });
+    block.keep(full, scratch);
+    verdicts = full.gather(verdicts, scratch);
   }
-  exposure_.apply(block, scratch);
+  if (!exposure_.is_trivial()) test_exposure(block, verdicts, scratch);
   criteria_.apply(block, {}, scratch);
   return block;
 }

@@ -31,7 +31,11 @@ class BoundaryPlan final : public Plan {
  private:
   void weigh_pieces();
   void focus();
-  std::uint32_t* choose_pieces(Columns3 uniform, std::size_t count, cpu::Scratch& scratch) const;
+  std::uint32_t* choose_pieces(Columns3 uniform, std::size_t count, Verdict* verdicts,
+                               cpu::Scratch& scratch) const;
+  void map_faces(const Block& block, const std::uint32_t* face_of, Columns3 uniform,
+                 double* fullness, cpu::Scratch& scratch) const;
+  void test_exposure(Block& block, Verdict* verdicts, cpu::Scratch& scratch) const;
 
   const shape::Body& body_;
   Criteria criteria_;
@@ -41,6 +45,8 @@ class BoundaryPlan final : public Plan {
   std::vector<Piece> pieces_;
   /// For each piece, the share of the weight that comes before it. Then 1.
   std::vector<double> starts_;
+  /// For equal ranges of u, the first piece that each reaches.
+  std::vector<std::uint32_t> guides_;
   double total_weight_ = 0;
 };
 

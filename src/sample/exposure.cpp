@@ -73,6 +73,17 @@ void Exposure::apply(Block& block, cpu::Scratch& scratch) const {
   keep_owned(block, scratch);
 }
 
+Block Exposure::survivors(const Block& block, Subset subset, cpu::Scratch& scratch) const {
+  // With its rows listed, even the whole block is copied.
+  auto* const rows = scratch.column<std::uint32_t>(subset.count);
+  subset.each([&](auto i, auto row) { rows[i] = row; });
+  Block some = block;
+  some.keep({subset.count, rows}, scratch);
+  some.origins = rows;
+  if (some.count > 0) apply(some, scratch);
+  return some;
+}
+
 shape::Rows Exposure::probes(const Block& block, double side, cpu::Scratch& scratch) const {
   shape::Rows rows = block.rows();
   rows.points = scratch.triple(block.count);

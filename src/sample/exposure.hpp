@@ -18,6 +18,8 @@ class Exposure {
   bool is_trivial() const { return is_trivial_; }
   /// Drops the others, and turns normals to point out of the shape.
   void apply(Block& block, cpu::Scratch& scratch) const;
+  /// The same for a copy of some rows, with its `origins` set.
+  Block survivors(const Block& block, Subset subset, cpu::Scratch& scratch) const;
   /// True only if all of the face would be dropped. It finds the seams between boxes, where the
   /// field is 0 and so cannot rule them out.
   bool buries(const Face& face) const;

@@ -1,11 +1,15 @@
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
 #include "sample/criteria.hpp"
 #include "sample/face.hpp"
 
 namespace headrace::sample {
+
+/// What is known of the exposure of some points of a face.
+enum class Verdict : std::uint8_t { test_each, drop, keep, keep_turned };
 
 /// A rectangle of a face's u and v.
 struct Piece {
@@ -14,6 +18,7 @@ struct Piece {
 
   const Face* face;
   double u = 0, v = 0, du = 1, dv = 1;
+  Verdict verdict = Verdict::test_each;
 };
 
 /// Cuts the heavier pieces up, and drops those that cannot hold a point of the shape's boundary

@@ -47,12 +47,13 @@ struct Subset {
   }
 
   /// The column's values in these rows, side by side. It may be the column itself.
-  double* gather(double* column, cpu::Scratch& scratch) const {
+  template <class T>
+  T* gather(T* column, cpu::Scratch& scratch) const {
     if (rows == nullptr) return column;
-    double* const dense = scratch.column(count);
+    T* const dense = scratch.column<T>(count);
     each([&](std::size_t i, std::size_t row) { dense[i] = column[row]; });
     // Leftovers in the padding could be subnormal, which is slow.
-    std::fill(dense + count, dense + cpu::padded(count), 1.0);
+    std::fill(dense + count, dense + cpu::padded(count), T(1));
     return dense;
   }
   Columns3 gather(Columns3 columns, cpu::Scratch& scratch) const {
