@@ -70,7 +70,7 @@ void import_numpy() {
 }
 
 nb::str to_text(std::string_view message) {
-  PyObject* text = PyUnicode_DecodeUTF8(message.data(), std::ssize(message), "backslashreplace");
+  PyObject* text = PyUnicode_DecodeUTF8(message.data(), message.size(), "backslashreplace");
   if (text == nullptr) throw nb::python_error();
   return nb::steal<nb::str>(text);
 }
