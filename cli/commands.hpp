@@ -19,6 +19,7 @@ class UsageError : public std::runtime_error {
 using Action = std::function<Status()>;
 
 // Each declares its arguments on `command`.
+Action define_graphs(CLI::App& command);
 Action define_info(CLI::App& command);
 Action define_sample(CLI::App& command);
 

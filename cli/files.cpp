@@ -59,14 +59,18 @@ std::string about(const std::filesystem::path& path, const std::string& message)
   return names_it ? message : fmt::format("'{}': {}", path.string(), message);
 }
 
-void save_output(const Batch& columns, const std::filesystem::path& path,
-                 const SaveOptions& options, ProgressBar& bar) {
+void write_safely(const std::function<void()>& write, ProgressBar& bar) {
   const HeldSignals signals;
   const Watcher watcher([&](std::string_view stage, double done) {
     if (signals.any_came()) throw std::runtime_error("interrupted");
     bar.update(stage, done);
   });
-  save(columns, path, options);
+  write();
+}
+
+void save_output(const Batch& columns, const std::filesystem::path& path,
+                 const SaveOptions& options, ProgressBar& bar) {
+  write_safely([&] { save(columns, path, options); }, bar);
 }
 
 }  // namespace headrace::cli

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -24,8 +25,11 @@ Input load_input(const std::filesystem::path& path, const MeshOptions& options);
 /// `message`, after the file's name unless it gives that already.
 std::string about(const std::filesystem::path& path, const std::string& message);
 
-/// Saves, with progress on `bar`. A signal that would end the program first stops the writing and
-/// has the unfinished file removed.
+/// Calls `write`, with progress on `bar`. A signal that would end the program first stops the
+/// writing and has the unfinished file removed.
+void write_safely(const std::function<void()>& write, ProgressBar& bar);
+
+/// Saves in that way.
 void save_output(const Batch& columns, const std::filesystem::path& path,
                  const SaveOptions& options, ProgressBar& bar);
 

@@ -35,6 +35,7 @@ Status run(int argc, char** argv) {
   const std::map<std::string, Action> actions{
       {"info", define_info(*app.add_subcommand("info"))},
       {"sample", define_sample(*app.add_subcommand("sample"))},
+      {"graphs", define_graphs(*app.add_subcommand("graphs"))},
   };
   app.footer(footer);
 

@@ -19,4 +19,5 @@ NB_MODULE(_core, module) {
   bind_io(module);
   bind_source(module);
   bind_loader(module);
+  bind_graphs(module);
 }

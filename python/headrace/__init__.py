@@ -2,7 +2,7 @@
 
 import importlib
 
-from headrace import _core, geometry, io
+from headrace import _core, geometry, graphs, io
 from headrace._errors import MeshWarning, SamplingError, SkippedItemWarning
 from headrace._geometry_source import GeometrySource
 from headrace._loader import Loader
@@ -32,6 +32,7 @@ __all__ = [
     "geometry",
     "get_index_budget",
     "get_num_threads",
+    "graphs",
     "instruction_set",
     "io",
     "set_index_budget",

@@ -20,7 +20,7 @@ def require(module: str, user: str) -> Any:
     except ModuleNotFoundError as error:
         if error.name != module:
             raise
-        package = "jax" if module == "jax" else "'headrace[torch]'"
+        package = module if module in ("jax", "tensorflow") else "'headrace[torch]'"
         raise ModuleNotFoundError(
             f"{user} needs {module}; run: pip install {package}", name=module
         ) from None

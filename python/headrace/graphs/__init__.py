@@ -1,0 +1,25 @@
+"""Graphs as sources: synthetic, read from OGB's files, packed, or made from points.
+
+An item is a graph in PyTorch Geometric's form: `x`, `edge_index`, and any of `edge_attr` and `y`.
+A Loader joins its graphs into one, and adds `batch` and `ptr`.
+"""
+
+from headrace.graphs._dataset import GraphDataset, save, to_arrays
+from headrace.graphs._generated import GeneratedGraphData
+from headrace.graphs._packing import PackedGraphs, counts, pack
+from headrace.graphs._points import PointGraphs, knn_graph, radius_graph
+from headrace.graphs._synthetic import SyntheticGraphs
+
+__all__ = [
+    "GeneratedGraphData",
+    "GraphDataset",
+    "PackedGraphs",
+    "PointGraphs",
+    "SyntheticGraphs",
+    "counts",
+    "knn_graph",
+    "pack",
+    "radius_graph",
+    "save",
+    "to_arrays",
+]

@@ -1,0 +1,104 @@
+"""Graphs from files and arrays, and back."""
+
+import functools
+from pathlib import Path
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from headrace import _arguments, _core
+from headrace._arguments import Columns, PathLike
+from headrace._source import Source, _rebuild, columns, native
+
+
+class GraphDataset(Source):
+    """Graphs that are held in memory.
+
+    Attributes:
+        splits: The indices in the split files, as in `splits["scaffold"]["train"]`.
+    """
+
+    splits: dict[str, Columns]
+
+    def __init__(self) -> None:
+        raise TypeError("use GraphDataset.from_ogb or GraphDataset.from_arrays")
+
+    @classmethod
+    def from_ogb(cls, folder: PathLike, *, add_reverse_edges: bool = True) -> "GraphDataset":
+        """Reads OGB's raw layout, gzipped or not, from the folder that holds raw/.
+
+        A file of integers gives int64, and any other float32. A missing label is NaN.
+
+        Args:
+            add_reverse_edges: Follows each edge with its reverse, as OGB does for molecules.
+        """
+        path, reverse = _arguments.path(folder), bool(add_reverse_edges)
+        dataset = object.__new__(cls)
+        dataset._source, splits = _core.read_ogb(path, reverse)
+        make = functools.partial(cls.from_ogb, add_reverse_edges=reverse)
+        dataset._recipe = make, (Path(path).absolute(),)
+        dataset.splits = {}
+        for name, indices in splits.items():
+            scheme, part = name.split("/")
+            dataset.splits.setdefault(scheme, {})[part] = indices
+        return dataset
+
+    @classmethod
+    def from_arrays(
+        cls,
+        node_counts: ArrayLike,
+        edge_counts: ArrayLike,
+        edge_index: ArrayLike,
+        x: ArrayLike | None = None,
+        edge_attr: ArrayLike | None = None,
+        y: ArrayLike | None = None,
+    ) -> "GraphDataset":
+        """Copies graphs that lie end to end. Types are kept, as by ArraySource.
+
+        Args:
+            node_counts, edge_counts: (graphs,). No reverse edge is added.
+            edge_index: (2, edges), with each graph's nodes numbered from 0.
+            x, edge_attr, y: A row for each node, edge and graph.
+        """
+        whole = {"node_counts": node_counts, "edge_counts": edge_counts, "edge_index": edge_index}
+        arrays = {name: _arguments.numbers(array, name, "iu") for name, array in whole.items()}
+        others = {"x": x, "edge_attr": edge_attr, "y": y}
+        given = {name: array for name, array in others.items() if array is not None}
+        dataset = object.__new__(cls)
+        dataset._source = _core.graphs_from_arrays(
+            {name: _arguments.dense(array, "int64") for name, array in arrays.items()}
+            | columns(given, "the arrays")
+        )
+        dataset.splits = {}
+        return dataset
+
+    def get_idx_split(self, split_type: str | None = None) -> Columns:
+        """The indices of "train", "valid" and "test", for `select`. A lone split needs no name."""
+        if split_type is None and len(self.splits) == 1:
+            (split_type,) = self.splits
+        if not self.splits:
+            raise ValueError("the dataset has no split files; make parts with split(0.8, 0.1, 0.1)")
+        if split_type not in self.splits:
+            raise ValueError(f"split_type is {split_type!r}; name one of {', '.join(self.splits)}")
+        return {part: indices.copy() for part, indices in self.splits[split_type].items()}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if hasattr(self, "_recipe"):
+            return super().__reduce__()
+        # Made only now, so that the arrays are not held twice.
+        arrays = to_arrays(self) if len(self) > 0 else _NO_GRAPHS
+        make = functools.partial(type(self).from_arrays, **arrays)
+        return _rebuild, (_arguments.PICKLE_VERSION, make, ())
+
+
+_NO_GRAPHS: dict[str, Any] = {"node_counts": [], "edge_counts": [], "edge_index": [[], []]}
+
+
+def to_arrays(graphs: Source) -> Columns:
+    """Any source's graphs end to end, by the names that `GraphDataset.from_arrays` takes."""
+    return _core.graphs_to_arrays(native(graphs, "graphs"))
+
+
+def save(graphs: Source, path: PathLike) -> None:
+    """Writes `to_arrays` if the path ends in .npz, else a folder in OGB's raw layout."""
+    _core.save_graphs(native(graphs, "graphs"), _arguments.path(path))
