@@ -20,6 +20,8 @@ using Action = std::function<Status()>;
 
 // Each declares its arguments on `command`.
 Action define_graphs(CLI::App& command);
+Action define_config(CLI::App& command);
+Action define_run(CLI::App& command);
 Action define_info(CLI::App& command);
 Action define_sample(CLI::App& command);
 

@@ -36,6 +36,8 @@ Status run(int argc, char** argv) {
       {"info", define_info(*app.add_subcommand("info"))},
       {"sample", define_sample(*app.add_subcommand("sample"))},
       {"graphs", define_graphs(*app.add_subcommand("graphs"))},
+      {"config", define_config(*app.add_subcommand("config"))},
+      {"run", define_run(*app.add_subcommand("run"))},
   };
   app.footer(footer);
 

@@ -49,3 +49,15 @@ target_sources(shape_fuzzer PRIVATE ${readers})
 target_include_directories(shape_fuzzer SYSTEM PRIVATE ${HEADRACE_yaml_INCLUDE_DIR})
 target_link_libraries(fuzz_shape PRIVATE headrace)
 file(COPY ${PROJECT_SOURCE_DIR}/examples/shapes/ DESTINATION corpus/shape)
+
+file(GLOB composer CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/config/*.cpp)
+headrace_fuzzers(config_fuzzer.cpp config)
+target_sources(config_fuzzer PRIVATE ${composer} ${PROJECT_BINARY_DIR}/src/presets.cpp)
+target_include_directories(config_fuzzer SYSTEM PRIVATE ${HEADRACE_yaml_INCLUDE_DIR})
+target_link_libraries(fuzz_config PRIVATE ${HEADRACE_yaml_LIBRARY})
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/corpus/config/seed [[
+++g={h:[1e3,'q\'',null],i:${c.${oc.select:z,d}}}
+e.f=${oc.env:NONE,${..a}}\${
++j=${oc.decode:'[1]'}
+~b.0
++loss@k=sum]])

@@ -29,3 +29,8 @@ endforeach()
 set_target_properties(headrace PROPERTIES UNITY_BUILD ${HEADRACE_UNITY} UNITY_BUILD_MODE GROUP)
 set_source_files_properties(base/fmt_library.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_subdirectory(cpu)
+
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS config/presets.yaml)
+file(READ config/presets.yaml presets)
+configure_file(config/presets.cpp.in presets.cpp @ONLY)
+target_sources(headrace PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/presets.cpp)

@@ -20,4 +20,5 @@ NB_MODULE(_core, module) {
   bind_source(module);
   bind_loader(module);
   bind_graphs(module);
+  bind_config(module);
 }

@@ -2,7 +2,7 @@
 
 import importlib
 
-from headrace import _core, geometry, graphs, io
+from headrace import _core, config, geometry, graphs, io
 from headrace._errors import MeshWarning, SamplingError, SkippedItemWarning
 from headrace._geometry_source import GeometrySource
 from headrace._loader import Loader
@@ -14,6 +14,7 @@ from headrace._runtime import (
     set_num_threads,
 )
 from headrace._source import ArraySource, Source, concatenate, side_by_side
+from headrace.config import StoredSource, main
 from headrace.geometry.geometry_dataloader import GeometryDatapipe
 
 __version__: str = _core.version()
@@ -27,14 +28,17 @@ __all__ = [
     "SamplingError",
     "SkippedItemWarning",
     "Source",
+    "StoredSource",
     "__version__",
     "concatenate",
+    "config",
     "geometry",
     "get_index_budget",
     "get_num_threads",
     "graphs",
     "instruction_set",
     "io",
+    "main",
     "set_index_budget",
     "set_num_threads",
     "side_by_side",

@@ -13,6 +13,7 @@ from lightning.pytorch import LightningDataModule  # noqa: E402
 from headrace._dataset_loader import DatasetLoader  # noqa: E402
 from headrace._loader import Loader, find_shard  # noqa: E402
 from headrace._source import Source  # noqa: E402
+from headrace.config import _datasets  # noqa: E402
 
 __all__ = ["DataModule"]
 
@@ -45,6 +46,7 @@ class DataModule(LightningDataModule):  # type: ignore[misc]
 
     A dataset is a source; a Python dataset with `__len__`, `__getitem__` and perhaps `collate_fn`;
     or a function that makes either, which is called once, at the first stage that needs it.
+    It may also be a mapping like a config's `data.train`, whose batching then holds.
     Validation and test draw the same points every epoch, and count each item once.
 
     Args:
@@ -95,8 +97,15 @@ class DataModule(LightningDataModule):  # type: ignore[misc]
         self._awaiting: Mapping[str, Any] | None = None
         for split in _SPLITS_OF_STAGE[None]:
             dataset = getattr(self, f"{split}_dataset")
-            if dataset is not None and not callable(dataset):
+            if isinstance(dataset, Mapping) and any(isinstance(key, str) for key in dataset):
+                vars(self).update(_datasets.split_arguments(split, dataset))
+            elif dataset is not None and not callable(dataset):
                 _require_dataset(dataset, f"{split}_dataset")
+
+    @classmethod
+    def from_config(cls, cfg: Mapping[str, Any], **arguments: Any) -> "DataModule":
+        """From a config's `seed` and `data`. `arguments` are the constructor's, and come first."""
+        return cls(**_datasets.module_arguments(cfg) | arguments)
 
     def setup(self, stage: str | None = None) -> None:
         """Calls the factories of the splits that `stage` needs."""

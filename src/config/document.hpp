@@ -25,10 +25,13 @@ inline constexpr std::size_t max_file_size = std::size_t{32} << 20;
 struct Place {
   /// How messages name the file.
   std::shared_ptr<const std::string> source;
+  /// 0 for what has no lines, such as an override.
   std::size_t line = 1;
 
   /// As in "'pump.yaml', line 3".
-  std::string text() const { return fmt::format("{}, line {}", *source, line); }
+  std::string text() const {
+    return line == 0 ? *source : fmt::format("{}, line {}", *source, line);
+  }
 
   /// Throws InvalidInput with a message that starts with `text()`.
   template <class... Args>
@@ -45,6 +48,8 @@ struct Entry {
   std::string key;
   Place place;
   NodePtr value;
+  /// As Node::is_string, for the key.
+  bool key_is_string = false;
 };
 
 struct Node {
@@ -86,7 +91,7 @@ std::string suggestion(std::string_view word, std::span<const std::string_view> 
 /// Reads one document, in UTF-8, UTF-16 or Windows-1252. An empty one is a null scalar.
 /// Throws InvalidInput, naming `path` and the line.
 NodePtr parse_yaml(std::string_view bytes, const std::filesystem::path& path);
-/// Also throws FileError.
-NodePtr read_yaml(const std::filesystem::path& path);
+/// Also throws FileError. If `header` is given, it receives the comments at the top of the file.
+NodePtr read_yaml(const std::filesystem::path& path, std::string* header = nullptr);
 
 }  // namespace headrace::config

@@ -202,7 +202,7 @@ class Composer {
         place.fail("the key {} is given twice, first on line {}", mesh::excerpt(node->text),
                    first->second);
       }
-      mapping.key = Entry{node->text, place, node};
+      mapping.key = Entry{node->text, place, node, node->is_string};
       return;
     }
     Entry entry = *std::exchange(mapping.key, std::nullopt);
@@ -221,7 +221,17 @@ class Composer {
   NodePtr root_;
 };
 
-NodePtr compose(std::unique_ptr<mesh::Stream> stream, const std::filesystem::path& path) {
+std::string_view leading_comments(std::string_view text) {
+  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  std::size_t at = text.find_first_not_of(" \t\r\n");
+  while (at < text.size() && text[at] == '#') {
+    at = text.find_first_not_of(" \t\r\n", text.find_first_of("\r\n", at));
+  }
+  return text.substr(0, at);
+}
+
+NodePtr compose(std::unique_ptr<mesh::Stream> stream, const std::filesystem::path& path,
+                std::string* header = nullptr) {
   const auto source =
       std::make_shared<const std::string>(fmt::format("'{}'", mesh::printable(path.string())));
   mesh::Input input(std::move(stream), *source);
@@ -233,6 +243,7 @@ NodePtr compose(std::unique_ptr<mesh::Stream> stream, const std::filesystem::pat
     fail("{}: a YAML file may hold at most {} MiB", *source, max_file_size >> 20);
   }
   const std::string text = mesh::to_utf8(bytes);
+  if (header != nullptr) *header = leading_comments(text);
   Events events(text, source);
   return Composer(events).compose();
 }
@@ -243,8 +254,8 @@ NodePtr parse_yaml(std::string_view bytes, const std::filesystem::path& path) {
   return compose(mesh::memory_stream(bytes), path);
 }
 
-NodePtr read_yaml(const std::filesystem::path& path) {
-  return compose(mesh::file_stream(path), path);
+NodePtr read_yaml(const std::filesystem::path& path, std::string* header) {
+  return compose(mesh::file_stream(path), path, header);
 }
 
 }  // namespace headrace::config

@@ -1,0 +1,112 @@
+"""From files, the store and overrides to configs."""
+
+import argparse
+import functools
+import inspect
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from headrace import _arguments, _core
+from headrace._arguments import PathLike
+from headrace.config import _notation
+from headrace.config._config import Config, wrap
+
+_store = _core.Store()
+
+
+class ConfigStore:
+    """Configs and schemas that are not files. A process has one store."""
+
+    @staticmethod
+    def instance() -> "ConfigStore":
+        return ConfigStore()
+
+    def store(
+        self, name: str, node: Any, group: str | None = None, package: str | None = None
+    ) -> None:
+        """Adds or replaces a dict, or a schema: a dataclass or an instance of one."""
+        name = _arguments.text(name, "name")
+        options = _core.StoreOptions(
+            "" if group is None else _arguments.text(group, "group"), package
+        )
+        if _notation.has_schema(node):
+            _store.add_schema(name, _notation.as_schema(node), options)
+        else:
+            _store.add(name, _notation.as_yaml(node), options)
+
+
+def compose(
+    config_dir: PathLike | None, config_name: str | None, overrides: Iterable[str] = ()
+) -> Config:
+    """Composes a config from the files in `config_dir`, the store and the presets."""
+    return wrap(_core.compose(*_request(config_dir, config_name, overrides)))
+
+
+def sweep(
+    config_dir: PathLike | None, config_name: str | None, overrides: Iterable[str] = ()
+) -> list[Config]:
+    """A config for each combination of alternatives. Job n has `network_dir/n`."""
+    return list(map(wrap, _core.sweep(*_request(config_dir, config_name, overrides))))
+
+
+def main(
+    config_path: PathLike | None = None, config_name: str | None = "config"
+) -> Callable[[Callable[[Config], Any]], Callable[..., Any]]:
+    """Has a function called with the config, as the command line overrides it.
+
+    `config_path` starts at the folder of the function's file. The decorated function returns what
+    the function does, or a list of that for `--multirun`. Called with a config, it just takes that.
+    """
+
+    def decorate(task: Callable[[Config], Any]) -> Callable[..., Any]:
+        @functools.wraps(task)
+        def run(config: Config | None = None) -> Any:
+            if config is not None:
+                return task(config)
+            script = Path(inspect.getfile(inspect.unwrap(task))).absolute()
+            parser = _parser(inspect.getdoc(task), config_path, config_name)
+            line = parser.parse_intermixed_args()
+            folder = None if line.config_path is None else script.parent / line.config_path
+            if line.help:
+                print(parser.format_help())
+                print(
+                    "Groups and their options:", _core.list_groups(folder or "", _store), sep="\n"
+                )
+            try:
+                request = _request(folder, line.config_name, line.overrides, script.stem)
+                jobs = _core.sweep(*request) if line.multirun else [_core.compose(*request)]
+            except (ValueError, OSError) as error:
+                parser.exit(0 if line.help else 1, f"{parser.prog}: error: {error}\n")
+            if line.help or line.cfg:
+                print("---\n".join(job.to_yaml() for job in jobs), end="")
+                sys.exit(0)
+            results = [task(wrap(job)) for job in jobs]
+            return results if line.multirun else results[0]
+
+        return run
+
+    return decorate
+
+
+def _request(
+    folder: PathLike | None, name: str | None, overrides: Iterable[str], job_name: str = ""
+) -> tuple[str, str, _core.ComposeOptions]:
+    return (
+        "" if folder is None else _arguments.path(folder) or ".",
+        "" if name is None else _arguments.text(name, "config_name"),
+        _core.ComposeOptions(_arguments.texts(overrides, "overrides"), _store, job_name),
+    )
+
+
+def _parser(about: str | None, path: PathLike | None, name: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=about, add_help=False, allow_abbrev=False)
+    add = parser.add_argument
+    add("overrides", nargs="*", metavar="OVERRIDE", help="a.b=1, +new=1, ~old, group=option")
+    add("-h", "--help", action="store_true", help="show this, the groups and the config")
+    add("-m", "--multirun", action="store_true", help="sweep over a=1,2 and b=range(3)")
+    add("-c", "--cfg", choices=["job"], help="print the config instead of running")
+    add("-cp", "--config-path", default=path, metavar="FOLDER", help="from the script's folder")
+    add("-cn", "--config-name", default=name, metavar="NAME", help="another config to start from")
+    return parser

@@ -1,0 +1,144 @@
+"""A composed configuration."""
+
+import copy
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from headrace import _arguments, _core
+from headrace.config._notation import as_yaml
+
+MISSING: Any = "???"
+
+
+class MissingValueError(ValueError):
+    """A value was read that is still `???`."""
+
+
+class _Tree:
+    """What a config and its sections share, so that each sees an assignment to another."""
+
+    def __init__(self, native: _core.Config) -> None:
+        self.hold(native)
+
+    def hold(self, native: _core.Config) -> None:
+        self.native = native
+        self.plain: Any = native.to_python()
+
+
+class Config(Mapping[Any, Any]):
+    """A mapping whose keys are attributes too. Its interpolations are resolved.
+
+    Reading a missing value raises `MissingValueError`; `in` and `get` take it for absent. A key
+    that exists may be assigned to, as an override would. A list that is read is a copy.
+    """
+
+    _tree: _Tree
+    _path: tuple[Any, ...]
+
+    def __init__(self, content: Mapping[Any, Any]) -> None:
+        if not isinstance(content, Mapping):
+            raise _arguments.wrong_type("a config", "a mapping", content)
+        vars(self).update(_tree=_Tree(_core.Config.from_yaml(as_yaml(content), ".")), _path=())
+
+    def to_dict(self) -> dict[Any, Any]:
+        """Plain dicts and lists. A missing value is "???"."""
+        return copy.deepcopy(self._plain())
+
+    def to_yaml(self) -> str:
+        return self._native().to_yaml()
+
+    def get(self, key: Any, default: Any = None) -> Any:
+        return self[key] if key in self else default  # noqa: SIM401
+
+    def __getitem__(self, key: Any) -> Any:
+        if key not in self._plain():
+            raise KeyError(self._absence(key))
+        value = self._plain()[key]
+        if value == MISSING:
+            raise MissingValueError(f"'{self._dotted(key)}' is missing; give it a value")
+        return self._wrapped(value, (*self._path, key))
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__") or "_tree" not in vars(self):
+            raise AttributeError(name)
+        if name not in self._plain():
+            raise AttributeError(self._absence(name))
+        return self[name]
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        self._tree.hold(self._tree.native.with_value(self._dotted(key), as_yaml(value)))
+
+    __setattr__ = __setitem__
+
+    def __contains__(self, key: object) -> bool:
+        return bool(self._plain().get(key, MISSING) != MISSING)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._plain())
+
+    def __len__(self) -> int:
+        return len(self._plain())
+
+    def __eq__(self, other: object) -> bool:
+        return self._plain() == (other._plain() if isinstance(other, Config) else other)
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *(key for key in self if isinstance(key, str))]
+
+    def __repr__(self) -> str:
+        return f"Config({self._plain()!r})"
+
+    def __deepcopy__(self, memo: object) -> "Config":
+        return wrap(self._tree.native, self._path)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        folder = str(self._tree.native.folder())
+        return _unpickle, (_arguments.PICKLE_VERSION, self.to_yaml(), folder)
+
+    def _plain(self) -> dict[Any, Any]:
+        plain = self._tree.plain
+        for key in self._path:
+            plain = plain[key]
+        return plain  # type: ignore[no-any-return]
+
+    def _native(self) -> _core.Config:
+        native, plain = self._tree.native, self._tree.plain
+        for key in self._path:
+            native = native.values()[list(plain).index(key) if isinstance(plain, dict) else key]
+            plain = plain[key]
+        return native
+
+    def _wrapped(self, value: Any, path: tuple[Any, ...]) -> Any:
+        if isinstance(value, list):
+            return [self._wrapped(each, (*path, i)) for i, each in enumerate(value)]
+        return _section(self._tree, path) if isinstance(value, dict) else value
+
+    def _dotted(self, key: Any) -> str:
+        return ".".join(map(str, (*self._path, key)))
+
+    def _absence(self, key: Any) -> str:
+        try:
+            self._native().at(str(key))
+        except ValueError as error:
+            return str(error)
+        return f"the config has no key {key!r}"
+
+
+def wrap(native: _core.Config, path: tuple[Any, ...] = ()) -> Config:
+    return _section(_Tree(native), path)
+
+
+def as_config(value: Mapping[Any, Any]) -> Config:
+    """A config that later assignments to `value` leave alone."""
+    return copy.deepcopy(value) if isinstance(value, Config) else Config(value)
+
+
+def _section(tree: _Tree, path: tuple[Any, ...]) -> Config:
+    config = object.__new__(Config)
+    vars(config).update(_tree=tree, _path=path)
+    return config
+
+
+def _unpickle(version: int, yaml: str, folder: str) -> Config:
+    _arguments.check_pickle_version(version)
+    return wrap(_core.Config.from_yaml(yaml, folder))

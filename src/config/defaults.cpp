@@ -1,0 +1,351 @@
+// Lists are walked backwards, as in Hydra: the last word on a group is then known before the group
+// is reached.
+
+#include "config/defaults.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <map>
+#include <set>
+
+#include "config/resolve.hpp"
+#include "mesh/text.hpp"
+
+namespace headrace::config {
+namespace {
+
+using Action = Override::Action;
+
+std::string replaced(std::string_view text, std::string_view old, std::string_view with) {
+  std::string result;
+  for (std::size_t at = 0; (at = text.find(old)) != std::string_view::npos;) {
+    result.append(text.substr(0, at)).append(with);
+    text.remove_prefix(at + old.size());
+  }
+  return result.append(text);
+}
+
+bool is_of_hydra(std::string_view group) {
+  if (group.starts_with('/')) group.remove_prefix(1);
+  return group == "hydra" || group.starts_with("hydra/");
+}
+
+/// An entry of a defaults list, and where that list stands.
+struct Default {
+  /// As written. It is a config's folder if the entry has no `group: option` form.
+  std::string group{};
+  Value option{};
+  std::optional<std::string> package{};
+  bool is_choice = false, is_optional = false, is_override = false, is_self = false;
+  Place place{};
+  std::string outer_group{}, outer_package{};
+
+  std::string group_path() const {
+    return group.starts_with('/') ? group.substr(1) : joined(outer_group, group, '/');
+  }
+
+  std::string final_package(const std::optional<std::string>& header = {}) const {
+    const std::string usual = replaced(group_path(), "/", ".");
+    std::string own = replaced(group.substr(group.starts_with('/') ? 1 : 0), "/", ".");
+    if (header) own = "_global_." + replaced(*header, "_group_", usual);
+    if (package)
+      own = *package == "_here_" ? "" : replaced(*package, "_group_", "_global_." + usual);
+    const std::string whole = joined(outer_package, own);
+    const std::size_t global = whole.rfind("_global_");
+    return global == std::string::npos ? whole : whole.substr(std::min(global + 9, whole.size()));
+  }
+
+  /// How an override names it.
+  std::string key() const {
+    const std::string path = group_path();
+    const std::string where = final_package();
+    if (where == replaced(path, "/", ".")) return path;
+    return path + '@' + (where.empty() ? "_global_" : where);
+  }
+
+  /// Takes the group and the option from a config's path.
+  void name_config(const std::string& path) {
+    const std::size_t slash = path.rfind('/');
+    group = slash == 0 ? "/" : group_of(path);
+    option = text_value(path.substr(slash + 1), place);
+    is_choice = false;
+  }
+};
+
+Default read_default(const Value& item) {
+  Default entry{.is_choice = item.members.size() == 1, .place = item.place};
+  if (!entry.is_choice && item.kind != Kind::text) {
+    item.place.fail("an entry of 'defaults' is a config's name, or one 'group: option'");
+  }
+  std::string name = entry.is_choice ? item.members[0].key : item.text;
+  for (std::size_t space = 0; entry.is_choice && (space = name.find(' ')) != std::string::npos;) {
+    const std::string word = name.substr(0, space);
+    if (word != "optional" && word != "override" && !word.empty()) {
+      item.place.fail("{} is neither 'optional' nor 'override'", mesh::excerpt(word));
+    }
+    entry.is_optional |= word == "optional";
+    entry.is_override |= word == "override";
+    name.erase(0, space + 1);
+  }
+  if (const std::size_t at = name.find('@'); at != std::string::npos) {
+    entry.package = name.substr(at + 1);
+    name.resize(at);
+  }
+  if (entry.is_choice) {
+    entry.group = name;
+    entry.option = item.members[0].value;
+  } else {
+    entry.name_config(name);
+    entry.is_self = name == "_self_";
+  }
+  return entry;
+}
+
+Value within(const std::string& package, Value body) {
+  if (package.empty() && body.is_list()) body.place.fail("the top of a config cannot be a list");
+  if (package.empty()) return body;
+  const std::vector<std::string> keys = split_key(package);
+  if (keys.size() > max_depth) body.place.fail("a package may have at most {} parts", max_depth);
+  for (auto key = keys.rbegin(); key != keys.rend(); ++key) {
+    Value outer{Kind::mapping, body.place};
+    outer.add(*key, std::move(body));
+    body = std::move(outer);
+  }
+  return body;
+}
+
+class Selector {
+ public:
+  explicit Selector(const Repository& repository) : repository_(repository) {}
+
+  Selection select(const std::string& name, const std::vector<Override>& overrides) && {
+    std::vector<bool> is_of_value;
+    is_of_value.reserve(overrides.size());
+    for (const Override& each : overrides) is_of_value.push_back(!take_group_override(each));
+
+    Default primary{.place = {std::make_shared<const std::string>("the config"), 0}};
+    primary.name_config(name);
+    std::optional<Piece> piece = Piece{{Kind::mapping, primary.place}};
+    if (!name.empty()) piece = repository_.load(name);
+    if (!piece)
+      throw FileError("read", repository_.folder() / (without_extension(name) + ".yaml"), ENOENT);
+    result_.pieces = expand(primary, *std::move(piece), std::exchange(appended_, {}));
+
+    for (std::size_t i = 0; i < overrides.size(); ++i) {
+      if (is_of_value[i] || is_plain_key(overrides[i])) result_.changes.push_back(overrides[i]);
+    }
+    for (const auto& [key, request] : choices_) require_used(key, request, "override");
+    for (const auto& [key, request] : removals_) require_used(key, request, "remove");
+    return std::move(result_);
+  }
+
+ private:
+  struct Request {
+    Value option;
+    Place place;
+    bool is_used = false;
+  };
+
+  static std::string key_of(const Override& change) {
+    return change.package ? change.key + '@' + *change.package : change.key;
+  }
+
+  /// False if it is an override of a value.
+  bool take_group_override(const Override& change) {
+    if (change.key.starts_with("hydra/")) return true;
+    const Value option = change.values.empty() ? Value() : change.values[0];
+    const bool is_own = repository_.is_own_group(change.key);
+    if (option.is_mapping() || (!is_own && !Repository::is_preset_group(change.key))) return false;
+    const bool is_name = option.kind == Kind::text || option.is_list();
+    if (change.action == Action::remove && !option.is_list()) {
+      removals_.insert_or_assign(key_of(change), Request{option, change.place});
+    } else if (!is_own && (!is_name || change.action == Action::force)) {
+      return false;
+    } else if (!is_name || change.action == Action::force || change.action == Action::remove) {
+      change.place.fail("'{0}' is a group; write {0}=OPTION, +{0}=OPTION or ~{0}", change.key);
+    } else if (change.action == Action::add) {
+      appended_.push_back({change.key, option, change.package, true});
+      appended_.back().place = change.place;
+    } else {
+      choices_.insert_or_assign(key_of(change), Request{option, change.place});
+    }
+    return true;
+  }
+
+  /// A config that uses no preset may have keys of its own with the names of the presets' groups.
+  bool is_plain_key(const Override& change) {
+    auto& requests = change.action == Action::remove ? removals_ : choices_;
+    const auto found = requests.find(change.key);
+    if (uses_presets_ || found == requests.end() || found->second.is_used) return false;
+    return !repository_.is_own_group(change.key) && requests.erase(change.key) > 0;
+  }
+
+  void require_used(const std::string& key, const Request& request, std::string_view verb) const {
+    if (request.is_used) return;
+    const std::string group = key.substr(0, key.find('@'));
+    std::string hint =
+        request.place.line == 0 ? "add it with a '+' in front" : "leave out 'override'";
+    if (verb == "remove") hint = "leave this out";
+    for (const Member& known : result_.choices.members) {
+      if (known.key.substr(0, known.key.find('@')) != group || known.key == key) continue;
+      hint = fmt::format("did you mean '{}'?", known.key);
+    }
+    request.place.fail("no defaults list has such a '{}' to {}; {}", key, verb, hint);
+  }
+
+  /// The entries of a piece's list that name something to merge.
+  std::vector<Default> read_list(const Piece& piece, std::vector<Default> appended,
+                                 const std::string& group, const std::string& package) {
+    std::vector<Default> list;
+    bool has_self = false, has_override = false;
+    for (const Value& item : piece.defaults.items) {
+      Default entry = read_default(item);
+      entry.outer_group = group;
+      entry.outer_package = package;
+      if (is_of_hydra(entry.group)) continue;
+      if (entry.is_self && std::exchange(has_self, true)) item.place.fail("_self_ is given twice");
+      if (has_override && !entry.is_override && !entry.is_self) {
+        item.place.fail("this entry must come before those with 'override'");
+      }
+      has_override |= entry.is_override;
+      if (entry.is_override) {
+        choices_.try_emplace(entry.key(), Request{entry.option, entry.place});
+      } else {
+        list.push_back(std::move(entry));
+      }
+    }
+    if (!has_self) list.push_back({.is_self = true});
+    for (Default& entry : appended) {
+      entry.outer_group = group;
+      entry.outer_package = package;
+      list.push_back(std::move(entry));
+    }
+    return list;
+  }
+
+  std::vector<Value> expand(const Default& self, Piece piece, std::vector<Default> appended = {}) {
+    const std::string path = joined(self.group_path(), self.option.text, '/');
+    if (std::ranges::count(open_, path) > 0) {
+      self.place.fail("'{}' includes itself through this entry; break the cycle", path);
+    }
+    if (open_.size() > max_depth) self.place.fail("defaults go more than {} deep", max_depth);
+    if (++count_ > max_pieces) self.place.fail("defaults name more than {} configs", max_pieces);
+    open_.push_back(path);
+    uses_presets_ |= piece.is_preset;
+
+    const std::string package = self.final_package(piece.package);
+    std::vector<Default> list = read_list(piece, std::move(appended), self.group_path(), package);
+    std::vector<std::vector<Value>> parts(list.size());
+    for (std::size_t i = list.size(); i-- > 0;) {
+      Default& entry = list[i];
+      if (const auto found = choices_.find(entry.key());
+          entry.is_choice && found != choices_.end()) {
+        entry.option = found->second.option;
+        entry.place = found->second.place;
+        found->second.is_used = true;
+      }
+      if (entry.is_self) {
+        parts[i].push_back(within(package, std::exchange(piece.body, {})));
+      } else if (piece.is_preset && entry.is_optional) {
+        entry.is_optional = false;
+        if (result_.choices.child(entry.key()) == nullptr) parts[i] = visit(entry);
+      } else if (!entry.option.is_interpolation()) {
+        parts[i] = visit(entry);
+      }
+    }
+    for (std::size_t i = list.size(); i-- > 0;) {
+      if (!list[i].option.is_interpolation()) continue;
+      Value known = result_.choices;
+      known.add(" ", list[i].option);
+      list[i].option = *resolved(known).child(" ");
+      parts[i] = visit(list[i]);
+    }
+    open_.pop_back();
+
+    std::vector<Value> pieces;
+    for (std::vector<Value>& part : parts) std::ranges::move(part, std::back_inserter(pieces));
+    return pieces;
+  }
+
+  std::vector<Value> visit(const Default& entry) {
+    const Value& option = entry.option;
+    if (option.is_list()) return visit_each(entry);
+    const std::string key = entry.key();
+    if (entry.is_choice && !take_choice(entry, key)) return {};
+    if (option.kind == Kind::missing) {
+      entry.place.fail("'{0}' needs a choice, as in {0}=OPTION; {1}", key, hint_for(entry));
+    }
+    if (option.kind != Kind::text) entry.place.fail("an option's name is text; put it in quotes");
+
+    std::optional<Piece> piece = repository_.load(joined(entry.group_path(), option.text, '/'));
+    if (!piece && entry.is_optional) return {};
+    if (!piece) {
+      entry.place.fail("there is no config {}; {}",
+                       mesh::excerpt(joined(entry.group_path(), option.text, '/')),
+                       hint_for(entry));
+    }
+    if (entry.is_choice && piece->defaults.items.empty() && !leaves_.insert(key).second) {
+      entry.place.fail("'{0}' is chosen twice; write 'override {0}' for the later choice", key);
+    }
+    return expand(entry, *std::move(piece));
+  }
+
+  std::vector<Value> visit_each(const Default& entry) {
+    std::vector<Value> pieces;
+    for (auto item = entry.option.items.rbegin(); item != entry.option.items.rend(); ++item) {
+      if (item->kind != Kind::text) item->place.fail("a list of options holds only names");
+      Default one = entry;
+      one.name_config(entry.group + '/' + item->text);
+      std::vector<Value> part = visit(one);
+      pieces.insert(pieces.begin(), std::move_iterator(part.begin()),
+                    std::move_iterator(part.end()));
+    }
+    return pieces;
+  }
+
+  /// Records it. False if it is removed or null.
+  bool take_choice(const Default& entry, const std::string& key) {
+    if (const auto found = removals_.find(key); found != removals_.end()) {
+      const Value& only = found->second.option;
+      if (only.kind == Kind::null || only.text == entry.option.text) {
+        found->second.is_used = true;
+        return false;
+      }
+    }
+    const Value* known = result_.choices.child(key);
+    if (known == nullptr) {
+      result_.choices.add(key, entry.option).place = entry.place;
+    } else if (known->text != entry.option.text) {
+      known->place.fail(
+          "'{0}' is chosen twice; write 'override {0}' in a list, or leave out the "
+          "'+' of an override",
+          key);
+    }
+    return entry.option.kind != Kind::null;
+  }
+
+  std::string hint_for(const Default& entry) const {
+    const std::vector<std::string> options = repository_.options_of(entry.group_path());
+    if (options.empty()) return fmt::format("there is no group '{}'", entry.group_path());
+    return suggestion(entry.option.text,
+                      std::vector<std::string_view>(options.begin(), options.end()));
+  }
+
+  const Repository& repository_;
+  std::map<std::string, Request> choices_, removals_;
+  std::vector<Default> appended_;
+  std::set<std::string> leaves_;
+  std::vector<std::string> open_;
+  int count_ = 0;
+  bool uses_presets_ = false;
+  Selection result_;
+};
+
+}  // namespace
+
+Selection select_pieces(const Repository& repository, const std::string& name,
+                        const std::vector<Override>& overrides) {
+  return Selector(repository).select(name, overrides);
+}
+
+}  // namespace headrace::config

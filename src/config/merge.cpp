@@ -1,0 +1,165 @@
+#include "config/merge.hpp"
+
+#include <unordered_map>
+
+#include "config/resolve.hpp"
+#include "config/schema.hpp"
+#include "mesh/text.hpp"
+
+namespace headrace::config {
+namespace {
+
+/// A missing or null value that a schema says is a mapping becomes one.
+void expand(Value& value, const std::string& key) {
+  if (!value.is_mapping() && value.type && value.type->kind == Kind::mapping) {
+    value = conformed({Kind::mapping, value.place}, value.type, key);
+  }
+}
+
+TypePtr element_type(const Value& holder) { return holder.type ? holder.type->element : nullptr; }
+
+class Merger {
+ public:
+  /// With `keeps_keys`, no mapping takes a new key. Otherwise only those of schemas refuse.
+  Merger(const Value& root, bool keeps_keys) : root_(root), keeps_keys_(keeps_keys) {}
+
+  void merge(Value& into, Value source, const std::string& key) {
+    if (source.kind == Kind::missing) {
+      if (!into.type) into = conformed(std::move(into), source.type, key);
+      return;
+    }
+    if (into.is_interpolation() && source.is_container()) take_target(into, key);
+    if (source.is_mapping()) expand(into, key);
+    if (into.is_container() && source.is_container() && into.kind != source.kind) {
+      source.place.fail("'{}' is a {}, so a {} cannot be merged into it", key,
+                        into.is_list() ? "list" : "mapping", into.is_list() ? "mapping" : "list");
+    }
+    if (into.is_mapping() && source.is_mapping()) {
+      merge_members(into, std::move(source), key);
+    } else {
+      into = conformed(std::move(source), into.type, key);
+    }
+  }
+
+ private:
+  /// Merging into a reference to a container changes a copy of that container.
+  void take_target(Value& reference, const std::string& key) {
+    std::optional<Value> target = target_of(root_, key);
+    if (!target || !target->is_container()) return;
+    growth_ += python_text(*target).size() / 16;
+    if (growth_ > max_interpolation_growth) {
+      reference.place.fail("interpolations would add more than {} values",
+                           max_interpolation_growth);
+    }
+    reference = conformed(*std::move(target), reference.type, key);
+  }
+
+  void merge_members(Value& into, Value source, const std::string& key) {
+    // Searching is quicker for few keys, and would take minutes for very many.
+    const bool is_large = source.members.size() > 64;
+    std::unordered_map<std::string, std::size_t> positions;
+    for (std::size_t i = 0; is_large && i < into.members.size(); ++i) {
+      positions[into.members[i].key] = i;
+    }
+    for (Member& member : source.members) {
+      const auto found = is_large ? positions.find(member.key) : positions.end();
+      Value* old = found != positions.end() ? &into.members[found->second].value
+                   : is_large               ? nullptr
+                                            : into.child(member.key);
+      const std::string inner = joined(key, member.key);
+      if (old != nullptr) {
+        merge(*old, std::move(member.value), inner);
+        continue;
+      }
+      if ((into.is_closed || keeps_keys_) && !source.is_closed && inner != "hydra") {
+        refuse_key(into, key, member.key, member.place);
+      }
+      member.value = conformed(std::move(member.value), element_type(into), inner);
+      into.members.push_back(std::move(member));
+    }
+    into.is_closed |= source.is_closed;
+  }
+
+  const Value& root_;
+  bool keeps_keys_;
+  std::size_t growth_ = 0;
+};
+
+/// Null and missing values count as absent, as in Hydra.
+std::optional<Value> present_value(const Value& root, const std::string& key) {
+  std::optional<Value> value = target_of(root, key);
+  return value && value->kind != Kind::null ? value : std::nullopt;
+}
+
+void remove(Value& root, const Override& change) {
+  const std::vector<std::string> keys = split_key(change.key);
+  Value* holder = &root;
+  for (std::size_t i = 0; i + 1 < keys.size() && holder != nullptr; ++i) {
+    holder = holder->child(keys[i]);
+  }
+  if (holder == nullptr || holder->child(keys.back()) == nullptr) {
+    change.place.fail("there is no '{}' to remove{}", change.key,
+                      holder == nullptr ? "" : "; " + holder->hint_for(keys.back()));
+  }
+  if (!change.values.empty() && change.values[0].kind != Kind::null) {
+    const std::string found = json_text(present_value(root, change.key).value_or(Value()));
+    const std::string wanted = json_text(change.values[0]);
+    if (found != wanted && found != wanted + ".0" && found + ".0" != wanted) {
+      change.place.fail("'{}' is {}; leave the value out to remove it anyway", change.key,
+                        mesh::excerpt(found));
+    }
+  }
+  holder->erase(keys.back());
+}
+
+}  // namespace
+
+void merge(Value& root, Value source) { Merger(root, false).merge(root, std::move(source), ""); }
+
+void apply(Value& root, const Override& change) {
+  using Action = Override::Action;
+  if (change.action == Action::remove) {
+    remove(root, change);
+    return;
+  }
+  const Value& value = change.values.at(0);
+  if (change.action == Action::add && !value.is_container() && present_value(root, change.key)) {
+    change.place.fail("'{}' is there already; leave out the '+', or write '++'", change.key);
+  }
+  const std::vector<std::string> keys = split_key(change.key);
+  if (keys.size() > max_depth) change.place.fail("a key may have at most {} parts", max_depth);
+  const bool may_add = change.action != Action::change || keys[0] == "hydra";
+
+  Value* at = &root;
+  std::string key;
+  for (const std::string& name : keys) {
+    if (name.empty()) change.place.fail("a part of the key is empty");
+    if (!at->is_container()) {
+      const std::optional<Value> target =
+          at->is_interpolation() ? target_of(root, key) : std::nullopt;
+      if (target && target->is_container()) {
+        change.place.fail("'{}' stands for {}; change that instead", key, mesh::excerpt(at->text));
+      }
+      *at = conformed({Kind::mapping, change.place}, at->type, key);
+    }
+    Value* next = at->child(name);
+    const bool is_typed_dict = at->type && !at->is_closed;
+    if (next == nullptr && (at->is_list() || (!may_add && !is_typed_dict))) {
+      refuse_key(*at, key, name, change.place);
+    }
+    if (next == nullptr) {
+      next =
+          &at->add(name, {.kind = Kind::missing, .place = change.place, .type = element_type(*at)});
+    }
+    at = next;
+    key = joined(key, name);
+  }
+  if (value.is_container() && at->is_container()) {
+    const bool is_typed_dict = at->type && !at->is_closed;
+    Merger(root, !may_add && !is_typed_dict).merge(*at, value, key);
+  } else {
+    *at = conformed(value, at->type, key);
+  }
+}
+
+}  // namespace headrace::config

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "config/override.hpp"
+
+// Changes to a tree, by OmegaConf's and Hydra's rules.
+
+namespace headrace::config {
+
+/// Mappings join, other values replace, and a missing value replaces nothing.
+void merge(Value& root, Value source);
+
+/// For an override of a value, which is no sweep.
+void apply(Value& root, const Override& change);
+
+}  // namespace headrace::config

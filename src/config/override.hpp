@@ -1,0 +1,31 @@
+#pragma once
+
+#include "config/value.hpp"
+
+namespace headrace::config {
+
+/// The most jobs in a sweep.
+inline constexpr std::size_t max_jobs = 10'000;
+
+struct Override {
+  enum class Action : std::uint8_t { change, add, force, remove };
+
+  Action action = Action::change;
+  std::string key{};
+  std::optional<std::string> package{};
+  /// The alternatives of a sweep, else one. A removal may have none.
+  std::vector<Value> values{};
+  bool is_sweep = false;
+  Place place{};
+};
+
+/// In Hydra's grammar.
+Override parse_override(std::string_view text);
+
+/// Values with commas between them, as a resolver's arguments are. Interpolations stay text.
+std::vector<Value> parse_elements(std::string_view text, const Place& place);
+
+/// How long the interpolation is that `text` starts with.
+std::size_t interpolation_length(std::string_view text, const Place& place);
+
+}  // namespace headrace::config

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <optional>
+
+#include "config/document.hpp"
+#include "headrace/config.hpp"
+
+// A configuration's tree. Unlike a document's, its scalars have types, and it can be changed.
+
+namespace headrace::config {
+
+using Kind = Config::Kind;
+struct Member;
+struct Type;
+/// Null for a value that may be anything.
+using TypePtr = std::shared_ptr<const Type>;
+
+struct Value {
+  Kind kind = Kind::null;
+  Place place{};
+  /// Also 0 or 1 for a truth value.
+  std::int64_t integer = 0;
+  double real = 0;
+  std::string text{};
+  std::vector<Value> items{};
+  std::vector<Member> members{};
+  /// What this place may hold.
+  TypePtr type{};
+  /// A mapping that a schema gave its keys.
+  bool is_closed = false;
+
+  bool is_mapping() const { return kind == Kind::mapping; }
+  bool is_list() const { return kind == Kind::list; }
+  bool is_container() const { return is_mapping() || is_list(); }
+  bool is_interpolation() const { return kind == Kind::text && text.find("${") != text.npos; }
+
+  /// A mapping's member or a list's item, or null.
+  const Value* child(std::string_view key) const;
+  Value* child(std::string_view key);
+  /// Adds a member, which must be new.
+  Value& add(std::string key, Value value);
+  void erase(std::string_view key);
+  /// For a key that is not there: the nearest that is.
+  std::string hint_for(std::string_view key) const;
+};
+
+struct Member {
+  std::string key;
+  Value value;
+  Place place{};
+  bool key_is_integer = false;
+};
+
+struct Type {
+  Kind kind = Kind::text;
+  bool may_be_null = false;
+  /// Of a list's or an open mapping's values.
+  TypePtr element{};
+  std::vector<std::string> choices{};
+  /// A schema's keys, with their defaults.
+  std::shared_ptr<const Value> fields{};
+};
+
+struct Config::Tree {
+  Value written;
+  Value resolved;
+  std::filesystem::path folder;
+};
+
+/// "???" is a missing value.
+Value text_value(std::string text, const Place& place);
+/// Typed as OmegaConf types an unquoted scalar in YAML.
+Value plain_scalar(std::string_view text, const Place& place);
+/// Nothing unless all of `text`, less its underscores, is a number.
+std::optional<std::int64_t> parse_integer(std::string_view text, int base = 10);
+std::optional<double> parse_real(std::string_view text);
+std::string lower_case(std::string_view text);
+
+Value value_of(const Node& node);
+NodePtr node_of(const Value& value);
+
+/// The keys in "a.b[0].c".
+std::vector<std::string> split_key(std::string_view key);
+/// "a.b" from "a" and "b", either of which may be empty.
+std::string joined(std::string_view first, std::string_view second, char separator = '.');
+
+/// As Python's str() gives it.
+std::string python_text(const Value& value);
+std::string yaml_text(const Value& value);
+std::string json_text(const Value& value);
+
+}  // namespace headrace::config

@@ -1,0 +1,125 @@
+// From `data` to sources and batching.
+
+#include <limits>
+
+#include "headrace/dataset.hpp"
+#include "recipe/dataset/section.hpp"
+#include "recipe/values.hpp"
+
+namespace headrace {
+namespace {
+
+using config::Config;
+using recipe::located;
+using recipe::Section;
+using recipe::whole_number;
+
+constexpr std::int64_t largest = std::numeric_limits<std::int64_t>::max();
+
+Source read_source(const Config& mapping, bool is_split);
+
+Source read_named(const Config& sources) {
+  const Section section(sources, "sources");
+  std::vector<std::pair<std::string, Source>> named;
+  for (const Config& each : sources.values()) {
+    named.emplace_back(sources.impl().members[named.size()].key, read_source(each, false));
+  }
+  return located(section.place(), [&] { return side_by_side(named); });
+}
+
+Source read_part(const Config& given, const Source& source) {
+  Section section(given, "split");
+  section.allow({"fractions", "part"});
+  const std::optional<Config> seed = section.get("seed");
+  section.finish();
+  std::vector<double> fractions;
+  for (const Config& each : recipe::one_or_more(given["fractions"]))
+    fractions.push_back(each.as_real());
+  const std::uint64_t key = seed ? whole_number(*seed, 0, largest) : 0;
+  const auto parts = located(section.place(), [&] { return source.split(fractions, key); });
+  return parts[whole_number(given["part"], 0, std::ssize(parts) - 1)];
+}
+
+/// The one key that says where the items come from.
+std::string_view kind_of(const Config& mapping) {
+  Section section(mapping, "a dataset");
+  std::vector<std::string_view> given;
+  for (const std::string_view key : {"shapes", "graphs", "folder", "sources"}) {
+    if (section.get(key)) given.push_back(key);
+  }
+  if (given.size() != 1) {
+    section.place().fail("a dataset needs just one of the keys shapes, graphs, folder and sources");
+  }
+  return given[0];
+}
+
+Source read_source(const Config& mapping, bool is_split) {
+  const std::string_view kind = kind_of(mapping);
+  Section section(mapping, fmt::format("a dataset of {}", kind));
+  if (is_split) section.allow({"batch_size", "shuffle"});
+  section.allow({kind, "split", "take", "repeat", "cache"});
+  const Config origin = mapping[kind];
+
+  Source source = [&] {
+    if (kind == "shapes") return recipe::read_shapes(origin, section);
+    if (kind == "graphs") return recipe::read_graphs(origin, section);
+    if (kind == "folder") section.allow({"pack"});
+    section.finish();
+    if (kind == "sources") return read_named(origin);
+    const std::filesystem::path path = (recipe::path_of(origin) / "").parent_path();
+    return stored_source(path.parent_path(), path.filename().string());
+  }();
+  if (const auto part = section.get("split")) source = read_part(*part, source);
+  if (const auto count = section.get("take"))
+    source = source.take(whole_number(*count, 1, largest));
+  if (const auto pack = section.get("pack")) source = recipe::read_pack(*pack, source);
+  if (const auto times = section.get("repeat")) {
+    source = source.repeat(whole_number(*times, 1, largest));
+  }
+  bool is_cached = false;
+  section.read("cache", is_cached);
+  return is_cached ? source.cache() : source;
+}
+
+}  // namespace
+
+Source source_from_config(const Config& split) { return read_source(split, true); }
+
+SplitOptions split_from_config(const Config& split) {
+  kind_of(split);
+  Section section(split, "a dataset");
+  SplitOptions options{std::function<Source()>([split] { return source_from_config(split); })};
+  if (const auto size = section.get("batch_size"))
+    options.batch_size = whole_number(*size, 1, largest);
+  section.read("shuffle", options.shuffle);
+  return options;
+}
+
+DataModuleOptions data_from_config(const Config& config) {
+  const std::optional<Config> given = config.find("data");
+  if (!given)
+    fail("the config has no 'data'; put headrace_default in its defaults, and set data.train");
+  Section data(*given, "data");
+  DataModuleOptions options;
+  const std::array splits{&options.train, &options.val, &options.test};
+  bool has_any = false;
+  for (std::size_t i = 0; i < splits.size(); ++i) {
+    const std::optional<Config> split = data.get(recipe::split_names[i]);
+    if (split) *splits[i] = split_from_config(*split);
+    has_any |= split.has_value();
+  }
+  LoaderOptions& shared = options.shared;
+  if (const auto seed = config.find("seed")) shared.seed = whole_number(*seed, 0, largest);
+  constexpr int most = std::numeric_limits<int>::max();
+  if (const auto depth = data.get("prefetch")) shared.prefetch = whole_number(*depth, 0, most);
+  if (const auto count = data.get("num_workers"))
+    shared.num_workers = whole_number(*count, 0, most);
+  data.read("drop_last", shared.drop_last);
+  data.read("skip_errors", shared.skip_errors);
+  data.allow({"epochs"});
+  data.finish();
+  if (!has_any) fail("the config describes no data; set data.train, data.val or data.test");
+  return options;
+}
+
+}  // namespace headrace

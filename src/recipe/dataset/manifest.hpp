@@ -1,0 +1,36 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace headrace::recipe {
+
+/// What a dataset's folder holds once it is finished. It is written before any batch.
+struct Manifest {
+  static constexpr std::int64_t version = 1;
+  static constexpr const char* file_name = "manifest.json";
+
+  struct Part {
+    std::string name;
+    std::int64_t items = 0;
+    std::int64_t batches = 0;
+    /// A batch is graphs joined into one, not items along a first axis.
+    bool joined_graphs = false;
+  };
+
+  /// A hash of the release, the configuration and the sources.
+  std::string fingerprint;
+  /// Extensions, without their dots.
+  std::vector<std::string> formats;
+  std::vector<Part> splits{};
+
+  std::string to_json() const;
+  /// Throws FileError, and InvalidInput if it is damaged or from a later release.
+  static Manifest read(const std::filesystem::path& folder);
+};
+
+/// Without its extension.
+std::string batch_stem(std::int64_t number);
+
+}  // namespace headrace::recipe

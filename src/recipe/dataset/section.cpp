@@ -1,0 +1,61 @@
+#include "recipe/dataset/section.hpp"
+
+#include <algorithm>
+
+#include "mesh/text.hpp"
+
+namespace headrace::recipe {
+
+Section::Section(Config mapping, std::string what)
+    : mapping_(std::move(mapping)), what_(std::move(what)) {
+  if (!mapping_.impl().is_mapping()) place().fail("{} needs a mapping of 'key: value'", what_);
+}
+
+std::optional<Config> Section::get(std::string_view key) {
+  if (std::ranges::count(known_, key) == 0) known_.push_back(key);
+  std::optional<Config> value = mapping_.find(key);
+  return value && value->kind() != Config::Kind::null ? value : std::nullopt;
+}
+
+void Section::read(std::string_view key, bool& value) {
+  if (const auto given = get(key)) value = given->as_bool();
+}
+
+void Section::read(std::string_view key, std::int64_t& value) {
+  if (const auto given = get(key)) value = given->as_integer();
+}
+
+void Section::read(std::string_view key, std::vector<std::string>& value) {
+  const std::optional<Config> given = get(key);
+  if (!given) return;
+  for (const Config& each : one_or_more(*given)) value.push_back(each.as_text());
+}
+
+void Section::allow(std::initializer_list<std::string_view> keys) {
+  for (const std::string_view key : keys) get(key);
+}
+
+void Section::finish() const {
+  for (const config::Member& member : mapping_.impl().members) {
+    if (member.value.kind == Config::Kind::null || std::ranges::count(known_, member.key) > 0)
+      continue;
+    member.value.place.fail("{} is no key of {}; {}", mesh::excerpt(member.key), what_,
+                            config::suggestion(member.key, known_));
+  }
+}
+
+std::vector<Config> one_or_more(const Config& value) {
+  return value.impl().is_list() ? value.values() : std::vector{value};
+}
+
+std::int64_t whole_number(const Config& value, std::int64_t least, std::int64_t most) {
+  const std::int64_t number = value.as_integer();
+  if (number < least || number > most) {
+    value.impl().place.fail("{} is out of range; it must be from {} to {}", number, least, most);
+  }
+  return number;
+}
+
+std::filesystem::path path_of(const Config& value) { return value.folder() / value.as_text(); }
+
+}  // namespace headrace::recipe

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <array>
+#include <initializer_list>
+
+#include "config/value.hpp"
+#include "headrace/source.hpp"
+
+namespace headrace::recipe {
+
+using config::Config;
+
+inline constexpr std::array<std::string_view, 3> split_names{"train", "val", "test"};
+
+/// A mapping whose null values count as absent, and which knows the keys that were asked for.
+class Section {
+ public:
+  /// `what` is how messages call it.
+  Section(Config mapping, std::string what);
+
+  std::optional<Config> get(std::string_view key);
+  // Each leaves `value` alone if the key is absent.
+  void read(std::string_view key, bool& value);
+  void read(std::string_view key, std::int64_t& value);
+  /// Takes one text as a list of one.
+  void read(std::string_view key, std::vector<std::string>& value);
+  void allow(std::initializer_list<std::string_view> keys);
+  /// Throws if a key was given that nothing asked for.
+  void finish() const;
+
+  const config::Place& place() const { return mapping_.impl().place; }
+
+ private:
+  Config mapping_;
+  std::string what_;
+  std::vector<std::string_view> known_;
+};
+
+/// A list's items, or the one value that stands in its place.
+std::vector<Config> one_or_more(const Config& value);
+/// It must be from `least` to `most`.
+std::int64_t whole_number(const Config& value, std::int64_t least, std::int64_t most);
+std::filesystem::path path_of(const Config& value);
+
+// Each reads the keys of its kind from `split`.
+Source read_shapes(const Config& shapes, Section& split);
+Source read_graphs(const Config& graphs, Section& split);
+
+Source read_pack(const Config& pack, const Source& graphs);
+
+}  // namespace headrace::recipe

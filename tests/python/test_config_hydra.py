@@ -1,0 +1,146 @@
+"""Real Hydra is the truth: on seeded random configs, both give one tree or both refuse."""
+
+import dataclasses
+import json
+import os
+import random
+import warnings
+from typing import Any
+
+import pytest
+
+from headrace import config
+
+hydra = pytest.importorskip("hydra")
+yaml = pytest.importorskip("yaml")
+OmegaConf = pytest.importorskip("omegaconf").OmegaConf
+
+CASES = int(os.environ.get("HEADRACE_HYDRA_CASES", "60"))
+KEYS = ["a", "b", "c", "g", "h"]
+SCALARS = """1 -0 +7 007 08 0x1F 0b11 0o7 1_000 1__0 1:30 1:60 1:30.5 1e-4 1E3 1e+3 1.e3 3.e-4 .5 -.5
+    +.5 .5e3 .5e+3 1. 1.5_0 1e 01.5 1e16 1e15 .inf -.inf inf .NaN nan true True TRUE tRue yes No on
+    OFF y null Null NULL nUll text a.b a-b 2001-01-02 'quoted' '1' "2.0" '' a/b 1.2.3 0. 00 ???""".split()  # noqa: SIM905
+
+
+def by_hydra(folder, name, overrides):
+    with warnings.catch_warnings(), hydra.initialize_config_dir(str(folder), version_base="1.2"):
+        warnings.simplefilter("ignore")
+        return OmegaConf.to_container(hydra.compose(name, overrides), resolve=True)
+
+
+def assert_same(folder, name, overrides):
+    """Whether both accept it."""
+    try:
+        theirs = json.dumps(by_hydra(folder, name, overrides), sort_keys=True)
+    except Exception as error:
+        with pytest.raises(ValueError, match=r"."):
+            print(repr(error), config.compose(folder, name, overrides))
+        return False
+    assert json.dumps(config.compose(folder, name, overrides).to_dict(), sort_keys=True) == theirs
+    return True
+
+
+def random_tree(rng, depth=0):
+    def value(key):
+        if key in "gh" and depth < 2:
+            return random_tree(rng, depth + 1)
+        if rng.random() < 0.08:
+            return rng.choice(["${a}", "${.b}", "${g.a}", "x${c}y", "${oc.select:h.b,4}", "${h}"])
+        return rng.choice([1, 2.5, "s", True, None, "???", [1, 2], [], rng.randrange(100)])
+
+    return {key: value(key) for key in rng.sample(KEYS, rng.randint(1, 4))}
+
+
+def random_entry(rng, group):
+    package = rng.choice([""] * 6 + ["@h", "@g.h", "@_global_", "@_here_", "@_global_.h"])
+    option = rng.choice(["x", "y", "x", "y", None, ["x", "y"]])
+    if rng.random() < 0.15:
+        return f"{group}/{rng.choice('xy')}{package}"
+    if rng.random() < 0.1:
+        return {f"optional {group}{package}": rng.choice(["x", "absent"])}
+    return {group + package: option}
+
+
+def write_random_folder(rng, folder):
+    def write(path, groups, last=()):
+        defaults = [random_entry(rng, group) for group in groups]
+        if rng.random() < 0.6:
+            defaults.insert(rng.randint(0, len(defaults)), "_self_")
+        header = rng.choice([""] * 5 + ["# @package _global_\n", "# @package h.g\n"])
+        body = yaml.safe_dump({"defaults": [*defaults, *last]} | random_tree(rng))
+        (folder / path).parent.mkdir(exist_ok=True, parents=True)
+        (folder / path).write_text(header * (path != "config.yaml") + body)
+
+    for option in ("x.yaml", "y.yaml"):
+        write(f"db/{option}", rng.choice([[], [], ["engine"], ["/ui"]]))
+        write(f"db/engine/{option}", [])
+        write(f"ui/{option}", [])
+    write("base.yaml", rng.choice([["db"], ["ui"], []]))
+    last = rng.choice([[], [], ["base"], ["base", {"override db": "y"}], [{"override ui": "x"}]])
+    write("config.yaml", rng.choice([["db"], ["db", "ui"], ["ui", "db"], []]), last)
+
+
+def random_override(rng):
+    if rng.random() < 0.35:
+        return rng.choice(["db=y", "ui=x", "~db", "+ui=y", "db/engine=y", "+ui@h=x", "db=[y,x]"])
+    key = rng.choice(["", "", "db.", "g.", "ui.g."]) + rng.choice(KEYS)
+    value = rng.choice(["3", "1e-2", "null", "w", "[1,[2]]", "{a:5}", "'q r'", "${a}", ""])
+    return rng.choice([f"{key}={value}", f"+{key}={value}", *[f"++{key}={value}"] * 3])
+
+
+@pytest.mark.parametrize("seed", range(CASES))
+def test_random_configs(seed, tmp_path):
+    rng = random.Random(seed)
+    write_random_folder(rng, tmp_path)
+    assert_same(tmp_path, "config", [random_override(rng) for _ in range(rng.randint(0, 2))])
+
+
+def test_scalars_in_files_and_overrides(tmp_path):
+    (tmp_path / "config.yaml").write_text("".join(f"k{i}: {s}\n" for i, s in enumerate(SCALARS)))
+    more = [r"a\,b", r"'it\'s'", r"'c:\d\\'", " a b ", "[ 1 , {k : v} ]", "a:b", "{}", "-inf", "$x"]
+    assert assert_same(tmp_path, "config", [f"+o{i}={s}" for i, s in enumerate(SCALARS + more)])
+
+
+def test_interpolations(tmp_path, monkeypatch):
+    monkeypatch.setenv("HEADRACE_TEST", "12")
+    texts = r"""${n} ${m.${key}} ${m[list][1]} ${m.list.0} ${m} ${m.up} a${m.list}b${n}${m.t}${m.no}
+        \${n} \\${n} a\b ${oc.env:HEADRACE_TEST} ${oc.env:HEADRACE_UNSET,3} ${oc.env:HEADRACE_UNSET,null}
+        ${oc.env:HEADRACE_UNSET,${n}} ${oc.decode:${oc.env:HEADRACE_TEST}} ${oc.select:zz,'a,b'}
+        ${oc.select:m.zz} ${alias.t} $n {n}""".split()  # noqa: SIM905
+    inner = {"list": [1, "s"], "up": "${..n}", "t": True, "no": None}
+    tree = {"n": 1e-5, "key": "t", "m": inner, "alias": "${m}", "texts": texts}
+    (tmp_path / "config.yaml").write_text(yaml.safe_dump(tree))
+    assert assert_same(tmp_path, "config", [])
+    assert assert_same(tmp_path, "config", ["~texts.3", "m.list.0=5", "~key=t", "+key=up"])
+
+
+@dataclasses.dataclass
+class Layer:
+    size: int = 8
+    name: str = "???"
+
+
+@dataclasses.dataclass
+class Model:
+    rate: float = 1
+    on: bool = True
+    label: str | None = None
+    anything: Any = 3
+    first: Layer = dataclasses.field(default_factory=lambda: Layer(size=2))
+    spare: Layer | None = None
+    layers: list[Layer] = dataclasses.field(default_factory=list)
+    table: dict[str, float] = dataclasses.field(default_factory=dict)
+
+
+@pytest.mark.parametrize(
+    "overrides",
+    """rate=3,on=0,label=1e3,anything=[1] rate='2.5',on=yes,label=true rate=true on=1.5 rate=null
+    first.size=1.0 first.size='4',first={name:n} first.width=1 +first.width=1 first=3 first=null
+    spare={size:1} spare.size=3 layers=[{size:1}] layers=[{width:1}] +table.a=1 table.a=1
+    table={a:1} +table={a:b} +copy=${first},rate=${first.size} rate=${first} ~first,~rate=1""".split(),  # noqa: SIM905
+)
+def test_dataclasses(overrides, tmp_path):
+    hydra.core.config_store.ConfigStore.instance().store(name="model_schema", node=Model)
+    config.ConfigStore.instance().store(name="model_schema", node=Model)
+    (tmp_path / "config.yaml").write_text("defaults: [model_schema, _self_]\nrate: 2\n")
+    assert_same(tmp_path, "config", overrides.split(","))

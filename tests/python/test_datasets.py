@@ -1,0 +1,179 @@
+"""Datasets from a config: as sources, as a data module, and as a folder."""
+
+import json
+import os
+import pickle
+import shutil
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import headrace
+from headrace import config
+
+FIXTURE = Path(__file__).parent / "data/dataset_v1"
+CONFIG = """
+defaults: [headrace_default, _self_]
+seed: 5
+save_filetypes: np,vtk
+data:
+  epochs: 2
+  train: {shapes: "shapes/**/*.yaml", sample_type: volume, num_points: 20, batch_size: 2, shuffle: true}
+  val:
+    sources:
+      wall: {shapes: {sphere: {center: [0, 0, 0], radius: "${seed}"}}, num_points: 7}
+      half: {shapes: shapes/deep/1.yaml, criteria: x > 0, requested_vars: [x, y, z]}
+"""
+
+
+@pytest.fixture
+def file(tmp_path):
+    (tmp_path / "shapes/deep").mkdir(parents=True)
+    for radius in range(1, 6):
+        shape = f"sphere: {{center: [0, 0, 0], radius: {radius}}}"
+        (tmp_path / f"shapes/deep/{radius}.yaml").write_text(shape)
+    (tmp_path / "config.yaml").write_text(CONFIG)
+    return tmp_path / "config.yaml"
+
+
+def contents(folder):
+    return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
+
+
+def assert_same(a, b):
+    assert a.keys() == b.keys()
+    for name in a:
+        np.testing.assert_array_equal(a[name], b[name])
+
+
+def radii(item, prefix=""):
+    return np.sqrt(sum(item[prefix + axis] ** 2 for axis in "xyz"))
+
+
+def test_a_run_writes_the_loaders_batches_and_a_source_reads_them(run, file):
+    out = file.parent / "out"
+    run(f"run {file} network_dir={out}")
+    paths = sorted(file.parent.glob("shapes/*/*.yaml"))
+    source = headrace.GeometrySource(paths, 20, sample_type="volume")
+    loader = headrace.Loader(source, batch_size=2, shuffle=True, seed=5)
+    items = []
+    for number, batch in enumerate([*loader, *loader]):
+        assert_same(dict(np.load(out / f"train/{number:06}.npz")), batch)
+        rows = np.flatnonzero(batch.pop("mask"))
+        items += [{k: v[row] for k, v in batch.items() if k != "index"} for row in rows]
+    stored = pickle.loads(pickle.dumps(headrace.StoredSource(out)))
+    assert len(stored) == len(items) == 10
+    for index, item in enumerate(items):
+        assert_same(stored[index], item)
+
+    val = config.make_source({"folder": out / "val"})[0]
+    np.testing.assert_allclose(radii(val, "wall/"), np.full((7, 1), 5), rtol=1e-6)
+    assert val["half/x"].min() > 0
+    assert b'NumberOfPoints="20"' in (out / "train/000002.vtp").read_bytes()  # Without filler.
+    assert (out / "val/000000.wall.vtp").exists()
+    assert json.loads((out / "manifest.json").read_text())["splits"]["train"]["batches"] == 6
+    assert config.compose(out, "resolved").seed == 5
+
+
+def test_ranks_and_kills_leave_no_trace(run, command, file):
+    def line(name):
+        return f"run {file} network_dir={file.parent / name} data.epochs=30"
+
+    run(line("whole"))
+    whole = contents(file.parent / "whole")
+    for rank in (2, 0, 1):
+        run(line("ranks"), env=os.environ | {"RANK": str(rank), "WORLD_SIZE": "3"})
+        assert (contents(file.parent / "ranks") == whole) == (rank == 1)
+
+    killed = file.parent / "killed"
+    with subprocess.Popen([command, *line("killed").split()]) as process:
+        while process.poll() is None and not (killed / "train/000003.npz").exists():
+            time.sleep(0.001)
+        process.send_signal(signal.SIGKILL)
+    (killed / "train/000001.npz").unlink()
+    (killed / "train/.headrace-1-1.tmp").touch()
+    with pytest.raises(ValueError, match="unfinished"):
+        headrace.StoredSource(killed)
+    run(line("killed"), "data.prefetch=0")
+    assert contents(killed) == whole
+
+    assert "different config" in run(line("killed"), "seed=6", status=1).stderr
+    (killed / "manifest.json").unlink()
+    assert "in the way" in run(line("killed"), status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("override", "message"),
+    [
+        ("data.train.shapes=*.stl", "no file matches"),
+        ("+data.val.sources.wall.num_point=1", "did you mean 'num_points'"),
+        ("data.val.num_points=1", "no key of a dataset of sources"),
+        ("data.train.folder=a", "just one of"),
+        ("data.train.sample_type=volum", "volum"),
+        ("data.train.criteria='x > 9'", "x > 9"),
+        ("save_filetypes=hdf5", "no file type"),
+    ],
+)
+def test_a_bad_description_leaves_nothing(run, file, override, message):
+    assert message in run(f"run {file} network_dir={file.parent}/out", override, status=1).stderr
+    assert not (file.parent / "out").exists()
+
+
+def test_parts_of_one_list_are_disjoint(file):
+    def names(part):
+        split = {"fractions": [0.6, 0.4], "part": part}
+        source = config.make_source({"shapes": f"{file.parent}/*/*/*.yaml", "split": split})
+        return [Path(source.name_of(i)).stem for i in range(len(source))]
+
+    assert sorted(names(0) + names(1)) == list("12345")
+
+
+def test_graphs(run, tmp_path):
+    line = f"run headrace_default data.train.graphs={{synthetic:{{num_graphs:7}}}} network_dir={tmp_path}/"
+    assert "only np" in run(line + "a", status=1).stderr
+    run(line + "a", "save_filetypes=np", "data.train.batch_size=3")
+    stored, graphs = headrace.StoredSource(tmp_path / "a"), headrace.graphs.SyntheticGraphs(7)
+    assert len(stored) == 7
+    for ours, theirs in zip(headrace.Loader(stored, 4), headrace.Loader(graphs, 4), strict=True):
+        assert_same(ours, theirs)
+    run(
+        line + "b", "save_filetypes=np", "data.train.pack={max_nodes:64,max_edges:128,max_graphs:4}"
+    )
+    packs = headrace.StoredSource(tmp_path / "b")
+    assert sum(packs[i]["graph_mask"].sum() for i in range(len(packs))) == 7
+
+
+def test_a_folder_of_version_1_still_opens(tmp_path):
+    source = headrace.StoredSource(FIXTURE)
+    assert len(source) == 3
+    np.testing.assert_allclose(radii(source[2]), np.full((4, 1), 2), rtol=1e-6)
+
+    shutil.copytree(FIXTURE, tmp_path / "copy")
+    batch = tmp_path / "copy/train/000001.npz"
+    batch.write_bytes(batch.read_bytes()[:300])
+    with pytest.raises(ValueError, match="damaged"):
+        headrace.StoredSource(tmp_path / "copy")
+    (tmp_path / "copy/manifest.json").write_text('{"version": 2}')
+    with pytest.raises(ValueError, match="upgrade"):
+        headrace.StoredSource(tmp_path / "copy")
+
+
+def test_the_data_module(run, file):
+    pytest.importorskip("lightning")
+    cfg = config.compose(file.parent, "config", ["data.test.shapes=absent.stl"])
+    module = pickle.loads(pickle.dumps(headrace.lightning.DataModule.from_config(cfg)))
+    module.setup("fit")
+    run(f"run {file} network_dir={file.parent}/out")
+    for split in ("train", "val"):
+        batch = next(iter(getattr(module, f"{split}_dataloader")()))
+        assert_same(batch, dict(np.load(file.parent / f"out/{split}/000000.npz")))
+    with pytest.raises(ValueError, match="no file matches"):
+        module.setup("test")
+
+    mapping = {"shapes": file.parent / "shapes/deep/1.yaml", "repeat": 4, "num_points": 3}
+    module = headrace.lightning.DataModule(mapping, train_batch_size=4)
+    assert next(iter(module.train_dataloader()))["x"].shape == (4, 3, 1)
