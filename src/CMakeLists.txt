@@ -16,7 +16,7 @@ target_link_libraries(headrace PRIVATE ${HEADRACE_yaml_LIBRARY})
 target_include_directories(headrace SYSTEM PRIVATE ${HEADRACE_yaml_INCLUDE_DIR})
 
 # A layer includes only those listed before it.
-foreach(layer base kernel expr mesh cpu shape sample io pipeline graph config recipe)
+foreach(layer base kernel expr mesh cpu shape sample io pipeline graph chunk config recipe)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/cpu/simd/")
   target_sources(headrace PRIVATE ${sources})

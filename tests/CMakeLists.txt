@@ -29,7 +29,7 @@ function(headrace_test_layer layer)
   add_test(NAME ${layer} COMMAND ${layer}_test --gtest_brief=1)
 endfunction()
 
-foreach(layer base kernel expr mesh cpu shape sample io pipeline graph config recipe)
+foreach(layer base kernel expr mesh cpu shape sample io pipeline graph chunk config recipe)
   headrace_test_layer(${layer})
 endforeach()
 
