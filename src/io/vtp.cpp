@@ -14,7 +14,7 @@ namespace headrace::io {
 namespace {
 
 /// In the order of DType.
-constexpr std::array<std::string_view, 5> type_names{"UInt8", "Int32", "Int64", "Float32",
+constexpr std::array<std::string_view, 5> vtk_type_names{"UInt8", "Int32", "Int64", "Float32",
                                                      "Float64"};
 
 std::string xml_attribute(const std::string& name) {
@@ -76,7 +76,7 @@ Batch vertex_cells(std::size_t rows) {
 void write_array(const Batch::Entry& entry, AtomicFile& file, Writer& writer) {
   file.write(fmt::format(
       "        <DataArray type=\"{}\" Name=\"{}\" NumberOfComponents=\"{}\" format=\"binary\">",
-      type_names[static_cast<int>(entry.array.dtype())], xml_attribute(entry.name),
+      vtk_type_names[static_cast<int>(entry.array.dtype())], xml_attribute(entry.name),
       width_of(entry.array)));
 
   // The byte count and the data form one base64 stream. With the first byte of the data, the

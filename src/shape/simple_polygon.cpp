@@ -11,26 +11,26 @@
 namespace headrace::shape {
 namespace {
 
-using Corner = kernel::Vec2<double>;
+using PlanePoint = kernel::Vec2<double>;
 
-int turn(const Corner& a, const Corner& b, const Corner& c) {
+int turn(const PlanePoint& a, const PlanePoint& b, const PlanePoint& c) {
   const double area = kernel::difference_of_products(b.x - a.x, c.y - a.y, b.y - a.y, c.x - a.x);
   return static_cast<int>(area > 0) - static_cast<int>(area < 0);
 }
 
 /// For segments whose spans of x overlap.
-bool meet(const Corner& a, const Corner& b, const Corner& c, const Corner& d) {
+bool meet(const PlanePoint& a, const PlanePoint& b, const PlanePoint& c, const PlanePoint& d) {
   return std::max(a.y, b.y) >= std::min(c.y, d.y) && std::max(c.y, d.y) >= std::min(a.y, b.y) &&
          turn(a, b, c) * turn(a, b, d) <= 0 && turn(c, d, a) * turn(c, d, b) <= 0;
 }
 
 /// An outline from a formula, such as an aerofoil's, often overshoots by a rounding where it
 /// closes.
-void join_near_corners(std::vector<Corner>& corners) {
+void join_near_corners(std::vector<PlanePoint>& corners) {
   Box box;
   for (const auto& [x, y] : corners) box = box | Box{{x, y, 0}, {x, y, 0}};
   const double tolerance = 1e-13 * box.diagonal() + 0x1p-50 * box.magnitude();
-  const auto join = [&](Corner& corner, const Corner& to) {
+  const auto join = [&](PlanePoint& corner, const PlanePoint& to) {
     const bool is_near = std::hypot(corner.x - to.x, corner.y - to.y) <= tolerance;
     if (is_near) corner = to;
     return is_near;
@@ -41,7 +41,7 @@ void join_near_corners(std::vector<Corner>& corners) {
 
 }  // namespace
 
-std::vector<Corner> simple_polygon(std::vector<Corner> corners) {
+std::vector<PlanePoint> simple_polygon(std::vector<PlanePoint> corners) {
   join_near_corners(corners);
   const auto end_of = [&](std::size_t edge) { return corners[(edge + 1) % corners.size()]; };
   std::vector<std::size_t> edges;
