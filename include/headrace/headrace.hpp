@@ -5,6 +5,7 @@
 #include "headrace/array.hpp"
 #include "headrace/batch.hpp"
 #include "headrace/bounds.hpp"
+#include "headrace/chunking.hpp"
 #include "headrace/config.hpp"
 #include "headrace/data_module.hpp"
 #include "headrace/dataset.hpp"

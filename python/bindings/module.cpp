@@ -21,4 +21,5 @@ NB_MODULE(_core, module) {
   bind_loader(module);
   bind_graphs(module);
   bind_config(module);
+  bind_chunking(module);
 }

@@ -21,5 +21,6 @@ void bind_source(nb::module_& module);
 void bind_loader(nb::module_& module);
 void bind_graphs(nb::module_& module);
 void bind_config(nb::module_& module);
+void bind_chunking(nb::module_& module);
 
 }  // namespace headrace::python

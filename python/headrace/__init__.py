@@ -2,7 +2,7 @@
 
 import importlib
 
-from headrace import _core, config, geometry, graphs, io
+from headrace import _core, chunking, config, geometry, graphs, io
 from headrace._errors import MeshWarning, SamplingError, SkippedItemWarning
 from headrace._geometry_source import GeometrySource
 from headrace._loader import Loader
@@ -30,6 +30,7 @@ __all__ = [
     "Source",
     "StoredSource",
     "__version__",
+    "chunking",
     "concatenate",
     "config",
     "geometry",
@@ -46,6 +47,6 @@ __all__ = [
 
 
 def __getattr__(name: str) -> object:
-    if name != "lightning":
+    if name not in ("lightning", "train"):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return importlib.import_module("headrace.lightning")
+    return importlib.import_module(f"headrace.{name}")
