@@ -140,8 +140,8 @@ class _Batches:
                 made[index] = self._dataset[index]
             except Exception as error:
                 errors.append(_errors.with_label(error, f"item {index}"))
-                if not may_skip:
-                    raise
+            if errors and not may_skip:
+                raise errors[0]
         return made, errors
 
 

@@ -32,6 +32,9 @@ def warn_of_item(message: str, skipped: bool) -> None:
 
 def with_label(error: Exception, label: str) -> Exception:
     """The same error, whose message now starts with an item's name, or else has it in a note."""
+    if isinstance(error, StopIteration):  # As it is, it would end the epoch without a word.
+        cause, error = error, RuntimeError("StopIteration was raised while making it")
+        error.__cause__ = cause
     if isinstance(error, OSError) and error.strerror:
         error.strerror = f"{label}: {error.strerror}"
         error.args = (error.errno, error.strerror)

@@ -9,7 +9,7 @@ from numpy.typing import DTypeLike
 
 from headrace import _arguments, _core
 from headrace._arguments import Columns, PathLike
-from headrace._source import Source
+from headrace._source import Source, in_order
 from headrace.geometry import _formulas
 from headrace.geometry._criteria import Criteria
 from headrace.geometry._keys import name_of
@@ -118,8 +118,9 @@ class GeometrySource(Source):
 
 
 def _inputs(given: Shapes) -> list[Geometry | str]:
-    several = isinstance(given, Iterable) and not isinstance(given, str | bytes)
-    items: list[Any] = list(given) if several else [given]  # type: ignore[arg-type]
+    items: list[Any] = [given]
+    if isinstance(given, Iterable) and not isinstance(given, str | bytes):
+        items = in_order(given, "shapes_or_paths")
     folder = os.getcwd()  # noqa: PTH109
     for i, item in enumerate(items):
         if isinstance(item, str | bytes | os.PathLike):
@@ -137,6 +138,8 @@ def _variables(names: str | Iterable[Any] | None) -> list[str]:
     if not isinstance(names, Iterable):
         raise _arguments.wrong_type("requested_vars", "a list of names", names)
     chosen = [names] if isinstance(names, str) else [name_of(name) for name in names]
+    if isinstance(names, set | frozenset):
+        chosen.sort()  # A loader's state holds their order.
     if not chosen:
         raise ValueError("requested_vars is empty; name at least one, or pass None for all")
     return chosen

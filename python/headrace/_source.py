@@ -1,6 +1,6 @@
 """Sources of items, and the ways to combine them."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, SupportsFloat, SupportsIndex
 
 import numpy as np
@@ -32,6 +32,10 @@ class Source:
     def __getitem__(self, index: SupportsIndex) -> Columns:
         """The item as a loader with seed 0 gives it in epoch 0."""
         return self.fetch(index)
+
+    def __iter__(self) -> Iterator[Columns]:
+        # Python's own iteration by index would take an item's IndexError for the end.
+        return (self.fetch(index) for index in range(len(self)))
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of {len(self):,} items>"
@@ -97,6 +101,8 @@ class Source:
         return mapped
 
     def _index(self, index: SupportsIndex) -> int:
+        if isinstance(index, slice | list) or getattr(index, "ndim", 0) > 0:
+            raise TypeError("the index must be one integer; for several items use select or take")
         number = _arguments.integer(index, "the index")
         if not -len(self) <= number < len(self):
             raise IndexError(f"there is no item {number}; the source has {len(self)}")
@@ -118,7 +124,7 @@ def concatenate(sources: Iterable[Source]) -> Source:
     """The sources' items, end to end."""
     if isinstance(sources, Source) or not isinstance(sources, Iterable):
         raise _arguments.wrong_type("sources", "a list of sources", sources)
-    parts = list(sources)
+    parts = in_order(sources, "sources")
     joined = _core.concatenate([native(part, "each of sources") for part in parts])
     return _derived(joined, concatenate, parts)
 
@@ -141,6 +147,12 @@ def native(source: object, name: str) -> _core.Source:
     if not isinstance(source, Source):
         raise _arguments.wrong_type(name, "a source, such as a GeometrySource", source)
     return source._source
+
+
+def in_order(values: Iterable[Any], name: str) -> list[Any]:
+    if isinstance(values, set | frozenset):
+        raise TypeError(f"{name} is a set, whose order differs between ranks and runs; give a list")
+    return list(values)
 
 
 def columns(arrays: object, name: str) -> Columns:

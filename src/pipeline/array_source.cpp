@@ -3,6 +3,7 @@
 #include "base/fail.hpp"
 #include "headrace/source.hpp"
 #include "pipeline/fingerprint.hpp"
+#include "pipeline/stack.hpp"
 
 namespace headrace {
 namespace {
@@ -12,13 +13,7 @@ class Rows final : public Source::Impl {
   Rows(std::int64_t count, Batch arrays)
       : Impl({.size = count, .gathers = true}), arrays_(std::move(arrays)) {}
 
-  Batch fetch(const Item& item) const override {
-    Batch row;
-    for (const auto& [name, array] : gather({&item, 1})) {
-      row.set(name, array.reshaped({array.shape().begin() + 1, array.shape().end()}));
-    }
-    return row;
-  }
+  Batch fetch(const Item& item) const override { return pipeline::only_row(gather({&item, 1})); }
 
   Batch gather(std::span<const Item> items) const override {
     Batch batch;

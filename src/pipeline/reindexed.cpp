@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numeric>
 
 #include "base/fail.hpp"
@@ -56,6 +57,27 @@ Source reindexed(const Source& source, std::int64_t size, Fingerprint rule,
   return Source(std::make_shared<Reindexed>(source, size, rule, std::move(route)));
 }
 
+/// Rounds each share of `total` down, then those up that lose most by it.
+std::vector<std::int64_t> apportion(std::int64_t total, const std::vector<double>& fractions) {
+  const double sum = std::accumulate(fractions.begin(), fractions.end(), 0.0);
+  std::vector<std::int64_t> counts;
+  std::vector<double> losses;
+  std::int64_t left = total;
+  for (const double fraction : fractions) {
+    const double share = fraction / sum * static_cast<double>(total);
+    counts.push_back(std::min(static_cast<std::int64_t>(share), left));
+    losses.push_back(fraction > 0 ? share - static_cast<double>(counts.back())
+                                  : -std::numeric_limits<double>::infinity());
+    left -= counts.back();
+  }
+  for (; left > 0; --left) {
+    const auto loser = std::ranges::max_element(losses);
+    ++counts[loser - losses.begin()];
+    *loser -= 1;
+  }
+  return counts;
+}
+
 }  // namespace
 
 Source Source::take(std::int64_t count) const {
@@ -89,18 +111,14 @@ std::vector<Source> Source::split(const std::vector<double>& fractions, std::uin
   }
   const Permutation order(size(), key_for(Use::split, seed));
   std::vector<Source> parts;
-  double share = 0;
   std::int64_t first = 0;
-  for (const double fraction : fractions) {
-    share += fraction;
-    const std::int64_t rounded = std::llround(share / sum * static_cast<double>(size()));
-    const std::int64_t end = share == sum ? size() : std::min(rounded, size());
+  for (const std::int64_t count : apportion(size(), fractions)) {
     parts.push_back(
-        reindexed(*this, end - first, Fingerprint("split", seed, first), [order, first](Item item) {
+        reindexed(*this, count, Fingerprint("split", seed, first), [order, first](Item item) {
           item.index = order(first + item.index);
           return item;
         }));
-    first = end;
+    first += count;
   }
   return parts;
 }

@@ -57,6 +57,14 @@ void Stack::put(std::size_t row, const Batch& item) {
   }
 }
 
+Batch only_row(const Batch& stacked) {
+  Batch row;
+  for (const auto& [name, array] : stacked) {
+    row.set(name, array.reshaped({array.shape().begin() + 1, array.shape().end()}));
+  }
+  return row;
+}
+
 Batch copy_of(const Batch& batch) {
   Batch copy;
   for (const auto& [name, array] : batch) {

@@ -28,6 +28,9 @@ class Stack {
   Batch batch_;
 };
 
+/// The item in a stack of one, which shares its memory.
+Batch only_row(const Batch& stacked);
+
 /// The same columns in memory of their own.
 Batch copy_of(const Batch& batch);
 

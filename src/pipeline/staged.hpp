@@ -37,6 +37,12 @@ class Staged : public Source::Impl {
  protected:
   const Source& model() const { return model_; }
 
+  /// Does the rest of an item's work now, unless it is bound to the calling thread.
+  Pending as_far_as_allowed(Pending rest) const {
+    if (traits().on_calling_thread) return rest;
+    return [batch = rest()]() mutable { return std::move(batch); };
+  }
+
  private:
   Source model_;
 };

@@ -1,6 +1,7 @@
 #include "pipeline/step.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "base/fail.hpp"
 #include "base/progress.hpp"
@@ -116,17 +117,31 @@ void Step::settle_row(std::size_t row) {
   }
 }
 
+void Step::collate_rows() {
+  std::vector<Batch> items(rows_);
+  for (std::size_t row = 0; row < rows_; ++row) items[row] = std::move(slots_[row].item);
+  try {
+    result_.batch = source().impl().collate(items);
+  } catch (const InvalidInput&) {
+    // The first item that cannot be joined to the first of all is at fault.
+    for (std::size_t row = 0; row < rows_; ++row) {
+      Attempt attempt;
+      attempt.run([&] { source().impl().collate(std::array{items.front(), items[row]}); });
+      if (!attempt.error) continue;
+      const std::int64_t index = item_for(row).index;
+      error_.emplace(index, source().name_of(index), attempt.error);
+      return;
+    }
+    throw;
+  }
+}
+
 void Step::assemble() {
   for (std::size_t row = 0; row < slots_.size() && !error_; ++row) settle_row(row);
+  if (!error_ && !slots_.empty() && traits().ragged) collate_rows();
   if (error_) return;
   Batch& batch = result_.batch;
-  if (!slots_.empty() && traits().ragged) {
-    std::vector<Batch> items(rows_);
-    for (std::size_t row = 0; row < rows_; ++row) items[row] = std::move(slots_[row].item);
-    batch = source().impl().collate(items);
-  } else if (!slots_.empty()) {
-    batch = std::move(stack_).finish();
-  }
+  if (!slots_.empty() && !traits().ragged) batch = std::move(stack_).finish();
 
   for (const char* name : {"index", "mask"}) {
     if (batch.find(name) != nullptr) {

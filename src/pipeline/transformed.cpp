@@ -28,11 +28,8 @@ class Mapped final : public Staged {
         name_(std::move(options.name)) {}
 
   Pending start(const Item& item) const override {
-    Pending rest = [this, argument = pipeline::start(model(), item)] {
-      return function_(argument());
-    };
-    if (traits().on_calling_thread) return rest;
-    return [batch = rest()]() mutable { return std::move(batch); };
+    return as_far_as_allowed(
+        [this, argument = pipeline::start(model(), item)] { return function_(argument()); });
   }
 
   std::uint64_t fingerprint() const override {

@@ -202,6 +202,15 @@ def test_a_python_dataset_has_a_sources_order_and_resumes(workers):
     assert torch.cat([b["square"] for b in batches]).tolist() == [i**2 for i in order]
 
 
+def test_a_python_dataset_cannot_end_the_epoch_by_accident():
+    class Drained(Squares):
+        def __getitem__(self, index):
+            return next(iter([]))
+
+    with pytest.raises(RuntimeError, match="item 0: StopIteration"):
+        list(DataModule(Drained()).train_dataloader())
+
+
 def test_ranks_count_each_item_of_a_python_dataset_once(monkeypatch):
     def on_ranks(dataset, **options):
         monkeypatch.setenv("WORLD_SIZE", "2")

@@ -219,6 +219,19 @@ THREE = ArraySource({"a": [1, 2, 3]})
 
 
 @pytest.mark.parametrize(
+    ("count", "fractions", "sizes"),
+    [
+        (7, (0.8, 0.1, 0.1), [5, 1, 1]),
+        (10, (0.7, 0.2, 0.1), [7, 2, 1]),
+        (5, (0, 0.5, 0.5, 0), [0, 3, 2, 0]),
+        (2**60 + 1, (0, 1), [0, 2**60 + 1]),
+    ],
+)
+def test_each_part_of_a_split_is_nearest_its_share(count, fractions, sizes):
+    assert [len(part) for part in THREE.take(1).repeat(count).split(*fractions)] == sizes
+
+
+@pytest.mark.parametrize(
     ("call", "error", "message"),
     [
         (lambda: GeometrySource([]), ValueError, "no shapes"),
@@ -227,6 +240,11 @@ THREE = ArraySource({"a": [1, 2, 3]})
         (lambda: ArraySource({"a": [1], "b": [1, 2]}), ValueError, "'b' has 2 rows and 'a' has 1"),
         (lambda: ArraySource({"a": ["text"]}), TypeError, "real numbers"),
         (lambda: THREE[3], IndexError, "no item 3"),
+        (lambda: THREE[1:], TypeError, "use select or take"),
+        (lambda: THREE[np.arange(2)], TypeError, "use select or take"),
+        (lambda: list(THREE.map(lambda item: [][0])), IndexError, "item 0: list index"),
+        (lambda: list(Loader(THREE.map(lambda _: next(iter([]))))), RuntimeError, "item 0: StopIt"),
+        (lambda: GeometrySource({"a.stl", "b.stl"}), TypeError, "order differs between ranks"),
         (lambda: THREE.take(-1), ValueError, "negative"),
         (lambda: THREE.repeat(0), ValueError, "at least 1"),
         (lambda: THREE.repeat(2**62), ValueError, "too many"),
