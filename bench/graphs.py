@@ -28,6 +28,7 @@ LIMITS = [
     (1024, 2200, 40),
     (4096, 8822, 256),
 ]
+BOUND_TARGET = 0.02
 
 
 def seconds_of(run: Callable[[], Any], seconds: float) -> float:
@@ -54,6 +55,9 @@ def molecules(folder: Path | None) -> Source:
 def pyg_rate(dataset: Source, seconds: float) -> float:
     """The faster of its two ways to hold graphs in memory."""
     import torch
+
+    # PyG 2.8 calls it on import, for two classes of its pooling layers. PyTorch 2.16 has none.
+    vars(torch.jit).setdefault("script", lambda scripted: scripted)
     from torch_geometric.data import Batch, Data, InMemoryDataset
     from torch_geometric.loader import DataLoader
 
@@ -133,12 +137,11 @@ def packing(folder: Path | None, seconds: float) -> str:
             assert np.bincount(numbers, sizes).max() <= limit
             bound = max(bound, -(-sizes.sum() // limit))
         name = ", ".join(map(str, limits))
-        over = f"{packs / bound - 1:.2%}"
+        excess = packs / bound - 1
+        over = f"{excess:.2%}" + " (missed)" * bool(excess > BOUND_TARGET)
         return [
             name,
-            f"{len(nodes):,}",
-            f"{packs:,}",
-            f"{bound:,}",
+            *(f"{n:,}" for n in (len(nodes), packs, bound)),
             over,
             table.figure(timing.wall),
         ]

@@ -70,7 +70,7 @@ Action define_generate(CLI::App& command) {
 }
 
 struct PackRequest {
-  std::string folder;
+  std::string input;
   std::optional<std::int64_t> max_nodes, max_edges, max_graphs;
   bool directed = false;
   bool json = false;
@@ -116,10 +116,17 @@ struct Packing {
   }
 };
 
+Source read_input(const PackRequest& request) {
+  const std::filesystem::path path = request.input;
+  if (path.extension() != ".npz") return read_ogb(path, {!request.directed}).graphs;
+  if (request.directed) throw UsageError("--directed is for a folder; a .npz file has every edge");
+  return load_graphs(path);
+}
+
 Status run_pack(const PackRequest& request) {
-  ProgressBar bar(std::filesystem::path(request.folder).filename().string());
+  ProgressBar bar(std::filesystem::path(request.input).filename().string());
   const Watcher watcher(std::bind_front(&ProgressBar::update, &bar));
-  const GraphCounts counts = count_graphs(read_ogb(request.folder, {!request.directed}).graphs);
+  const GraphCounts counts = count_graphs(read_input(request));
   const PackLimits even = suggest_pack_limits(counts, request.max_nodes);
   const Packing given(counts, {request.max_nodes.value_or(even.max_nodes),
                                request.max_edges.value_or(even.max_edges),
@@ -143,7 +150,8 @@ Action define_pack(CLI::App& command) {
   const auto request = std::make_shared<PackRequest>();
   command.description("Report how well graphs pack, and suggest limits.");
   command
-      .add_option("FOLDER", request->folder, "Graphs in OGB's layout: the folder that holds raw/")
+      .add_option("INPUT", request->input,
+                  "The folder that holds OGB's raw/, or a .npz of 'generate'")
       ->option_text(" ")
       ->required();
   add_size(command, "--max-nodes", "In a pack (default: as suggested)", request->max_nodes);

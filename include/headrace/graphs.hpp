@@ -68,6 +68,8 @@ OgbDataset read_ogb(const std::filesystem::path& folder, const OgbOptions& optio
 /// Writes `graphs_to_arrays` if the path ends in .npz, else a folder in OGB's raw layout, for which
 /// each edge must be followed by its reverse. No file is replaced until all are written.
 void save_graphs(const Source& graphs, const std::filesystem::path& path);
+/// Reads a .npz file that save_graphs wrote, of the columns that graphs_from_arrays takes.
+Source load_graphs(const std::filesystem::path& path);
 
 /// The nodes and directed edges of each graph.
 struct GraphCounts {

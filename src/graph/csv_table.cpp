@@ -1,6 +1,7 @@
 #include "graph/csv_table.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <limits>
@@ -35,6 +36,13 @@ std::string_view trimmed(std::string_view field) {
   return field;
 }
 
+/// As pandas, which OGB reads with, knows them from R and spreadsheets. "nan" is a number.
+bool is_missing(std::string_view field) {
+  constexpr std::array<std::string_view, 9> marks{"",     "NA",   "N/A",  "n/a", "#N/A",
+                                                  "<NA>", "NULL", "null", "None"};
+  return std::ranges::find(marks, field) != marks.end();
+}
+
 template <class T>
 Array array_of(std::vector<T> values, Array::Extents shape) {
   if (values.empty()) return {dtype_of<T>(), std::move(shape)};
@@ -60,8 +68,8 @@ class TableBuilder {
     }
     if (rows_ == 1) width_ = width;
     if (width != width_) {
-      fail("{}, row {}: there are {} values, and row 1 has {}; all rows need as many", name_, rows_,
-           width, width_);
+      fail("{}, row {}: its count of values is {}, and that of row 1 is {}; all rows need as many",
+           name_, rows_, width, width_);
     }
   }
 
@@ -73,19 +81,23 @@ class TableBuilder {
  private:
   void add_field(std::string_view field) {
     field = trimmed(field);
+    if (field.size() > 1 && field[0] == '+' && field[1] != '-') field.remove_prefix(1);
     const char* end = field.data() + field.size();
     if (std::int64_t whole = 0; reals_.empty()) {
       const auto result = std::from_chars(field.data(), end, whole);
       if (result.ec == std::errc() && result.ptr == end) return integers_.push_back(whole);
     }
     double value = std::numeric_limits<double>::quiet_NaN();
-    if (!field.empty() || fields_ != Fields::numbers_or_missing) {
+    if (fields_ != Fields::numbers_or_missing || !is_missing(field)) {
       const auto result = fast_float::from_chars(field.data(), end, value);
       if (result.ec != std::errc() || result.ptr != end) refuse(field);
     }
     if (fields_ == Fields::integers) {
       if (value != std::floor(value) || std::abs(value) > 0x1p53) refuse(field);
       return integers_.push_back(static_cast<std::int64_t>(value));
+    }
+    if (std::isfinite(value) && std::isinf(static_cast<float>(value))) {
+      fail("{}, row {}: {} is too large for float32; scale the values", name_, rows_, value);
     }
     if (reals_.empty()) {
       reals_.assign(integers_.begin(), integers_.end());
@@ -95,9 +107,16 @@ class TableBuilder {
   }
 
   [[noreturn]] void refuse(std::string_view field) const {
+    const auto has = [&](std::string_view any) { return field.find_first_of(any) != field.npos; };
+    const char* fix = "";
+    if (rows_ == 1) fix = "; the file must have no header";
+    if (field.empty()) fix = "; only a label may be missing, so fill or remove that cell";
+    if (has(";|\t ") && field.find_first_not_of(";|\t +-.eE0123456789") == field.npos) {
+      fix = "; put commas between values, and nothing else";
+    }
+    if (has({"\0", 1})) fix = "; save the file as UTF-8";
     fail("{}, row {}: {:?} is not {}{}", name_, rows_, field.substr(0, 40),
-         fields_ == Fields::integers ? "an integer" : "a number",
-         rows_ == 1 ? "; the file must have no header" : "");
+         fields_ == Fields::integers ? "an integer" : "a number", fix);
   }
 
   std::string name_;
@@ -145,10 +164,11 @@ Array read_table(const std::filesystem::path& path, Fields fields, std::int64_t 
   TableBuilder table(input.source(), fields);
   std::int64_t blanks = 0;
   for (std::string_view line; input.next_line(line);) {
-    if (line.empty()) {
+    if (line.find_first_not_of(" \t") == line.npos) {
       ++blanks;
       continue;
     }
+    if (fields != Fields::numbers_or_missing || line.find(',') != line.npos) blanks = 0;
     for (; blanks > 0; --blanks) table.add_row("");
     table.add_row(line);
   }

@@ -108,12 +108,12 @@ Batch join(std::span<const Batch> graphs) {
   return joined;
 }
 
-Batch gather(const Source& graphs, std::span<const Item> items) {
+Batch gather(const Source& graphs, std::span<const Item> items, const WarningHandler& on_warning) {
   const Source::Impl& impl = graphs.impl();
   if (impl.traits().ragged && impl.traits().gathers) return impl.gather(items);
   std::vector<Batch> fetched;
   fetched.reserve(items.size());
-  for (const Item& item : items) fetched.push_back(impl.fetch(item));
+  for (const Item& item : items) fetched.push_back(graphs.fetch(item, on_warning));
   return join(fetched);
 }
 

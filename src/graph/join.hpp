@@ -16,7 +16,9 @@ namespace headrace::graph {
 Batch join(std::span<const Batch> graphs);
 
 /// Those items of a source of graphs, joined. It must be called where the source's `fetch` may be.
-Batch gather(const Source& graphs, std::span<const Item> items);
+/// Throws ItemError.
+Batch gather(const Source& graphs, std::span<const Item> items,
+             const WarningHandler& on_warning = {});
 
 /// Shows `visit` every graph of epoch 0 in order, joined a few at a time.
 void for_each_chunk(const Source& graphs, const std::function<void(const Batch&)>& visit);

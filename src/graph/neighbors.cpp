@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <limits>
+#include <numeric>
 #include <vector>
 
 #include <fmt/ranges.h>
@@ -21,6 +23,8 @@ struct Cloud {
   std::vector<double> coordinates;
   std::size_t dims;
 
+  std::span<const double> at(std::size_t point) const { return {&coordinates[point * dims], dims}; }
+
   std::size_t kdtree_get_point_count() const { return coordinates.size() / dims; }
   double kdtree_get_pt(std::size_t point, std::size_t axis) const {
     return coordinates[point * dims + axis];
@@ -31,13 +35,40 @@ struct Cloud {
   }
 };
 
+/// By coordinates, then index. Equal points come together, and a search finds in the processor's
+/// cache much of what the one before it read.
+std::vector<std::uint32_t> sorted_points(const Cloud& cloud) {
+  std::vector<std::uint32_t> order(cloud.kdtree_get_point_count());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, [&](std::uint32_t a, std::uint32_t b) {
+    return std::ranges::lexicographical_compare(cloud.at(a), cloud.at(b));
+  });
+  return order;
+}
+
+/// Ties go to the lowest index, so of equal points only the first `most + 1` are ever neighbours.
+/// With the rest in the tree, as in a cloud padded with zeros, each search would visit them all.
+std::vector<std::uint32_t> candidates_among(const Cloud& cloud,
+                                            const std::vector<std::uint32_t>& sorted,
+                                            std::size_t most) {
+  std::vector<std::uint32_t> kept;
+  for (std::size_t i = 0; i < sorted.size(); ++i) {
+    if (i <= most || !std::ranges::equal(cloud.at(sorted[i]), cloud.at(sorted[i - most - 1]))) {
+      kept.push_back(sorted[i]);
+    }
+  }
+  return kept;
+}
+
 /// One search's result, by squared distance and index. nanoflann's own leave ties to the tree.
 class Nearest {
  public:
   using DistanceType = double;
   using Found = std::pair<double, std::uint32_t>;
 
-  Nearest(std::size_t most, double radius) : most_(most), reach_(radius * radius) {}
+  /// `indices` has the index of each of the tree's points.
+  Nearest(std::span<const std::uint32_t> indices, std::size_t most, double radius)
+      : indices_(indices), most_(most), reach_(radius * radius) {}
 
   void start(std::uint32_t centre) {
     centre_ = centre;
@@ -50,9 +81,9 @@ class Nearest {
   }
 
   // NOLINTBEGIN(readability-identifier-naming): nanoflann calls these.
-  bool addPoint(double distance, std::uint32_t index) {
-    const Found point{distance, index};
-    if (index == centre_ || point > bound_) return true;
+  bool addPoint(double distance, std::uint32_t slot) {
+    const Found point{distance, indices_[slot]};
+    if (point.second == centre_ || point > bound_) return true;
     if (found_.size() < most_) {
       found_.push_back(point);
       if (found_.size() < most_) return true;
@@ -76,6 +107,7 @@ class Nearest {
   }
 
  private:
+  std::span<const std::uint32_t> indices_;
   std::size_t most_;
   double reach_;
   std::uint32_t centre_ = 0;
@@ -85,31 +117,43 @@ class Nearest {
 
 template <int dims>
 Array search(const Cloud& cloud, std::size_t most, double radius) {
+  const std::vector<std::uint32_t> centres = sorted_points(cloud);
+  const std::vector<std::uint32_t> indices = candidates_among(cloud, centres, most);
+  Cloud candidates{{}, cloud.dims};
+  candidates.coordinates.reserve(indices.size() * cloud.dims);
+  for (const std::uint32_t index : indices) {
+    std::ranges::copy(cloud.at(index), std::back_inserter(candidates.coordinates));
+  }
   using Metric = nanoflann::L2_Simple_Adaptor<double, Cloud>;
   const nanoflann::KDTreeSingleIndexAdaptor<Metric, Cloud, dims> tree(
-      static_cast<int>(cloud.dims), cloud, nanoflann::KDTreeSingleIndexAdaptorParams(16));
+      static_cast<int>(cloud.dims), candidates, nanoflann::KDTreeSingleIndexAdaptorParams(16));
+
   constexpr std::size_t grain = 256;
-  const std::size_t count = cloud.kdtree_get_point_count();
+  const std::size_t count = centres.size();
   std::vector<std::vector<std::uint32_t>> neighbors((count + grain - 1) / grain);
-  std::vector<std::size_t> degrees(count);
+  std::vector<std::int64_t> starts(count + 1);
   parallel_ranges("searching", count, grain, [&](std::size_t begin, std::size_t end) {
-    Nearest nearest(most, radius);
-    for (std::size_t centre = begin; centre < end; ++centre) {
+    Nearest nearest(indices, most, radius);
+    for (const std::uint32_t centre : std::span(centres).subspan(begin, end - begin)) {
       nearest.start(centre);
-      tree.findNeighbors(nearest, &cloud.coordinates[centre * cloud.dims], {});
+      tree.findNeighbors(nearest, cloud.at(centre).data(), {});
       const auto& found = nearest.sorted();
-      degrees[centre] = found.size();
+      starts[centre + 1] = std::ssize(found);
       for (const auto& point : found) neighbors[begin / grain].push_back(point.second);
     }
   });
 
-  std::int64_t total = 0;
-  for (const auto& part : neighbors) total += std::ssize(part);
-  Array edges(DType::int64, {2, total});
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  Array edges(DType::int64, {2, starts.back()});
   std::int64_t* to = edges.values<std::int64_t>().data();
-  for (const auto& part : neighbors) to = std::copy(part.begin(), part.end(), to);
-  for (std::size_t centre = 0; centre < count; ++centre) {
-    to = std::fill_n(to, degrees[centre], centre);
+  const std::uint32_t* from = nullptr;
+  for (std::size_t i = 0; i < count; ++i) {
+    if (i % grain == 0) from = neighbors[i / grain].data();
+    const std::int64_t first = starts[centres[i]];
+    const std::int64_t degree = starts[centres[i] + 1] - first;
+    std::copy_n(from, degree, to + first);
+    std::fill_n(to + starts.back() + first, degree, centres[i]);
+    from += degree;
   }
   return edges;
 }

@@ -10,6 +10,7 @@
 #include "graph/pack_mates.hpp"
 #include "graph/packer.hpp"
 #include "pipeline/fingerprint.hpp"
+#include "pipeline/stack.hpp"
 
 namespace headrace {
 namespace {
@@ -29,13 +30,7 @@ class Packs final : public Source::Impl {
         layout_(std::move(layout)),
         mates_(std::move(mates)) {}
 
-  Batch fetch(const Item& item) const override {
-    Batch pack;
-    for (const auto& [name, array] : gather({&item, 1})) {
-      pack.set(name, array.reshaped({array.shape().begin() + 1, array.shape().end()}));
-    }
-    return pack;
-  }
+  Batch fetch(const Item& item) const override { return pipeline::only_row(gather({&item, 1})); }
 
   Batch gather(std::span<const Item> items) const override {
     std::vector<Item> members;
@@ -49,7 +44,7 @@ class Packs final : public Source::Impl {
       }
       starts.push_back(std::ssize(members));
     }
-    return layout_.lay_out(graph::gather(graphs_, members), members, starts);
+    return layout_.lay_out(graph::gather(graphs_, members, pass_on), members, starts);
   }
 
   void mark_filler(const Batch& batch, std::span<const bool> mask) const override {
@@ -65,6 +60,8 @@ class Packs final : public Source::Impl {
   }
 
  private:
+  static void pass_on(const ItemWarning& warning) { warn(warning.message); }
+
   Source graphs_;
   PackLayout layout_;
   std::unique_ptr<const graph::PackMates> mates_;

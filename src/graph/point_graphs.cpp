@@ -71,11 +71,8 @@ class PointGraphs final : public pipeline::Staged {
         neighborhood_(options_.k, "k", options_.radius) {}
 
   pipeline::Pending start(const Item& item) const override {
-    pipeline::Pending rest = [this, points = pipeline::start(model(), item)] {
-      return graph_of(points());
-    };
-    if (traits().on_calling_thread) return rest;
-    return [graph = rest()]() mutable { return std::move(graph); };
+    return as_far_as_allowed(
+        [this, points = pipeline::start(model(), item)] { return graph_of(points()); });
   }
 
   Batch collate(std::span<const Batch> items) const override { return graph::join(items); }

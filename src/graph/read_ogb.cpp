@@ -29,7 +29,7 @@ struct Table {
   /// `source` is the file that says how many there should be.
   void require_rows(std::int64_t due, const Table& source, const char* what) const {
     if (rows() == due) return;
-    fail("{}: the file has {} rows, and '{}' gives {} {}; they must agree, so fetch both again",
+    fail("{}: the file has {} rows, and '{}' gives {} {}; they must agree",
          place(std::min(rows(), due)), rows(), source.path.filename().string(), due, what);
   }
 };
@@ -47,7 +47,7 @@ Table read_integers(const fs::path& stem, std::int64_t width) {
   const fs::path path = find_table(stem).value_or(stem.string() + ".csv.gz");
   Table table{path, graph::read_table(path, Fields::integers)};
   if (table.rows() > 0 && table.array.shape()[1] != width) {
-    fail("{}: there are {} values; each row needs {}", table.place(0), table.array.shape()[1],
+    fail("{}: its count of values is {}; each row needs {}", table.place(0), table.array.shape()[1],
          width);
   }
   table.array = table.array.reshaped({table.rows(), width});

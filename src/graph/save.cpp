@@ -7,6 +7,7 @@
 #include "graph/join.hpp"
 #include "headrace/graphs.hpp"
 #include "io/formats.hpp"
+#include "io/npz_reader.hpp"
 
 namespace headrace {
 namespace {
@@ -47,7 +48,14 @@ Array undirected_edges(const Batch& arrays) {
   return table;
 }
 
-void save_ogb(Batch arrays, const fs::path& raw) {
+/// For what read_ogb would take as part of the new graphs, and that no earlier save wrote.
+void require_absent(const fs::path& path) {
+  if (std::error_code ignored; fs::exists(path, ignored)) {
+    fail("'{}' belongs to other graphs; move it away, or save to another folder", path.string());
+  }
+}
+
+void save_ogb(Batch arrays, const fs::path& folder) {
   struct File {
     const char* column;
     const char* name;
@@ -67,11 +75,14 @@ void save_ogb(Batch arrays, const fs::path& raw) {
   }
   arrays.set("edge_index", undirected_edges(arrays));
 
+  const fs::path raw = folder / "raw";
+  require_absent(folder / "split");
+  for (const File& file : layout) require_absent(raw / fmt::format("{}.csv", file.name));
   std::error_code error;
   fs::create_directories(raw, error);
   if (error) throw FileError("write", raw, error.value());
   std::deque<io::AtomicFile> files;
-  std::vector<fs::path> stale;
+  std::vector<fs::path> stale;  // They would be read as part of these graphs.
   for (const auto& [column, name, step] : layout) {
     const fs::path path = raw / fmt::format("{}.csv.gz", name);
     const Array* table = arrays.find(column);
@@ -90,11 +101,22 @@ void save_ogb(Batch arrays, const fs::path& raw) {
 
 void save_graphs(const Source& graphs, const fs::path& path) {
   if (path.empty()) fail("the path is empty; name a .npz file or a folder");
-  if (path.extension() != ".npz") return save_ogb(graphs_to_arrays(graphs), path / "raw");
+  if (path.extension() != ".npz") return save_ogb(graphs_to_arrays(graphs), path);
   io::AtomicFile file(path);
   io::write_npz({graphs_to_arrays(graphs), 0, {}}, file);
   report_progress("writing", 1);
   file.commit();
+}
+
+Source load_graphs(const fs::path& path) {
+  io::NpzReader file(path);
+  Batch arrays;
+  for (const std::string& name : file.names()) arrays.set(name, file.read(name));
+  try {
+    return graphs_from_arrays(arrays);
+  } catch (const InvalidInput& error) {
+    fail("'{}' does not hold graphs: {}", path.string(), error.what());
+  }
 }
 
 }  // namespace headrace

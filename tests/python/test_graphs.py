@@ -111,9 +111,11 @@ def test_every_route_gives_the_same_batches(dtype, top, most_nodes):
             assert_same(batch, joined([graphs[i] for i in batch.pop("index")]))
 
 
-def test_batches_equal_pytorch_geometrics():
-    data = pytest.importorskip("torch_geometric.data")
+def test_batches_equal_pytorch_geometrics(monkeypatch):
     torch = pytest.importorskip("torch")
+    # PyG 2.8 calls it on import, for two classes of its pooling layers. PyTorch 2.16 has none.
+    monkeypatch.setattr(torch.jit, "script", lambda scripted: scripted, raising=False)
+    data = pytest.importorskip("torch_geometric.data")
 
     def enrich(graph):
         return graph | {"reverse_index": graph["edge_index"][::-1], "pos": 2.0 * graph["x"]}
@@ -153,8 +155,23 @@ def test_arrays_that_disagree_are_refused(change, message):
 
 def test_a_map_cannot_leave_edges_to_missing_nodes():
     source = hg.SyntheticGraphs(4).map(lambda graph: graph | {"x": graph["x"][:5]})
-    with pytest.raises(ValueError, match="names node 5, in a graph of 5 nodes"):
+    with pytest.raises(ValueError, match=r"^item 0: .* names node 5, in a graph of 5 nodes"):
         next(iter(Loader(source, 2)))
+
+
+def test_a_graph_unlike_the_others_is_named_and_the_epoch_goes_on():
+    sound = hg.SyntheticGraphs(3)
+    epoch = iter(Loader(concatenate([sound, hg.SyntheticGraphs(1, n_node_feats=2), sound]), 4))
+    with pytest.raises(ValueError, match=r"^item 3: 'x' is int32 of shape \(24, 9\) in one"):
+        next(epoch)
+    assert next(epoch)["index"].tolist() == [4, 5, 6]
+
+
+@pytest.mark.parametrize("read", [hg.counts, hg.to_arrays, lambda g: hg.PackedGraphs(g, 99, 99, 9)])
+def test_reading_every_graph_names_one_that_fails(read):
+    sound = hg.SyntheticGraphs(3)
+    with pytest.raises(ZeroDivisionError, match=r"^item 3: division"):
+        read(concatenate([sound, sound.map(lambda _: 1 / 0)]))
 
 
 FILES = {
@@ -162,8 +179,8 @@ FILES = {
     "raw/num-edge-list": "1\n0\n2\n",
     "raw/edge": "0,1\r\n2,0\r\n1,2",
     "raw/node-feat": "1,2\n3,4\n5,6\n7,8\n9,-10\n11,300\n\n",
-    "raw/edge-feat": "1\n0.5\n-2e1\n",
-    "raw/graph-label": "1,\n,nan\n0,1.0\n",
+    "raw/edge-feat": "1\n\n0.5\n-2e1\n",
+    "raw/graph-label": "\n1,\n \n,nan\n0,1.0\n",
     "split/scaffold/train": "2\n0\n",
     "split/scaffold/valid": "1\n",
     "split/scaffold/test": "",
@@ -200,7 +217,21 @@ def test_ogbs_layout_is_read(tmp_path, gzipped):
         hg.save(directed, tmp_path / "copy")
 
 
-@pytest.mark.parametrize("text", ["\n1\n\n", '""\n1\n""\n', "nan\n1\nNaN\n\n"])
+@pytest.mark.parametrize("name", ["split/scaffold/train", "raw/node-feat"])
+def test_saving_mixes_no_graphs_with_another_datasets_files(tmp_path, name):
+    write_ogb(tmp_path, {name: "0\n"})
+    with pytest.raises(ValueError, match="belongs to other graphs"):
+        hg.save(hg.SyntheticGraphs(2), tmp_path)
+    assert [path.name for path in tmp_path.rglob("*.*")] == [name.split("/")[-1] + ".csv"]
+
+
+def test_saving_again_leaves_no_table_of_the_earlier_graphs(tmp_path):
+    hg.save(hg.SyntheticGraphs(2), tmp_path)
+    hg.save(hg.SyntheticGraphs(3, n_edge_feats=0), tmp_path)
+    assert list(hg.GraphDataset.from_ogb(tmp_path)[2]) == ["x", "edge_index", "y"]
+
+
+@pytest.mark.parametrize("text", ["\n1\n\n", '""\n1\n""\n', "nan\n1\nNaN\n\n", "NA\n+1\n#N/A\n \n"])
 def test_a_lone_task_may_have_missing_labels(tmp_path, text):
     dataset = hg.GraphDataset.from_ogb(write_ogb(tmp_path, FILES | {"raw/graph-label": text}))
     np.testing.assert_array_equal(hg.to_arrays(dataset)["y"], [[np.nan], [1], [np.nan]])
@@ -214,11 +245,13 @@ def test_a_lone_task_may_have_missing_labels(tmp_path, text):
         ("raw/edge", "0,1\n2,0\n", "row 3: the file has 2 rows.*num-edge-list.* 3 edges"),
         ("raw/edge", "0,1\n2,0\n1,3\n", "row 3: node 3 is out of range, as graph 2 has 3"),
         ("raw/edge", "0,1\n2,0.5\n1,2\n", 'row 2: "0.5" is not an integer'),
-        ("raw/edge", "0\n2\n1\n", "row 1: there are 1 values; each row needs 2"),
+        ("raw/edge", "0\n2\n1\n", "row 1: its count of values is 1; each row needs 2"),
         ("raw/edge", "from,to\n0,1\n", "row 1: .* no header"),
         ("raw/node-feat", "1\n" * 7, "row 7: the file has 7 rows.* 6 nodes"),
-        ("raw/node-feat", "1,2\n3\n", "row 2: there are 1 values, and row 1 has 2"),
-        ("raw/edge-feat", "1\n\n2\n", 'row 2: "" is not a number'),
+        ("raw/node-feat", "1,2\n3\n", "row 2: its count of values is 1, and that of row 1 is 2"),
+        ("raw/edge", "0;1\n2;0\n1;2\n", "row 1: .* put commas between values"),
+        ("raw/edge-feat", "1\n1e39\n2\n", r"row 2: 1e\+39 is too large for float32"),
+        ("raw/edge-feat", "1,1\n,1\n2,1\n", 'row 2: "" is not a number; only a label may'),
         ("raw/graph-label", "1\n", "row 2: the file has 1 rows"),
         ("split/scaffold/valid", "1\n3\n", "row 2: graph 3 is out of range"),
     ],
@@ -266,6 +299,13 @@ def test_neighbours_equal_brute_force_even_among_ties(dims, count):
         for radius, most in [(0, None), (1, None), (1, 3)]:
             found = hg.radius_graph(points, radius, most)
             np.testing.assert_array_equal(found, brute_force(points, most, radius))
+
+
+def test_equal_points_have_the_first_of_them_as_neighbours():
+    # Visiting them all in each search would take minutes.
+    neighbours = hg.knn_graph(np.zeros((200_000, 3)), 2)[0].reshape(-1, 2)
+    assert neighbours[:2].tolist() == [[1, 2], [0, 2]]
+    assert (neighbours[2:] == [0, 1]).all()
 
 
 @pytest.mark.parametrize(

@@ -170,6 +170,12 @@ def test_the_command_reports_efficiency_and_suggests_limits(run, tmp_path):
     assert "--max-nodes 255" in run("graphs pack", tmp_path).stdout
     assert "at least 24" in run("graphs pack --max-nodes 20", tmp_path, status=1).stderr
 
+    hg.save(hg.SyntheticGraphs(100), tmp_path / "graphs.npz")
+    assert json.loads(run(line, "--json", tmp_path / "graphs.npz").stdout) == report
+    run(line, "--directed", tmp_path / "graphs.npz", status=2)
+    np.savez(tmp_path / "points.npz", x=np.zeros(3))
+    assert "does not hold graphs" in run(line, tmp_path / "points.npz", status=1).stderr
+
 
 def flat(outputs):
     inputs, *rest = outputs
@@ -221,6 +227,9 @@ def test_a_dict_becomes_the_same_tuple(dense):
     assert (truth.tolist(), weights.tolist()) == ([[[1], [0]]] * 3, [[1, 0]] * 3)
     with pytest.raises(ValueError, match="must have the fields"):
         data.batch_to_outputs(batch)
+    swapped = np.stack([receivers, senders], 1)
+    with pytest.raises(ValueError, match=r"it must be \(3, 100, 2\)"):
+        data.batch_to_outputs(batch | {"ground_truth": labels, "edge_idx": swapped})
     with pytest.raises(ValueError, match="a pack has 48 nodes"):
         data.batch_to_outputs(batch | {"ground_truth": labels, "edge_idx": batch["edge_idx"] + 1})
 

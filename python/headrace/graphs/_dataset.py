@@ -95,7 +95,7 @@ _NO_GRAPHS: dict[str, Any] = {"node_counts": [], "edge_counts": [], "edge_index"
 
 
 def to_arrays(graphs: Source) -> Columns:
-    """Any source's graphs end to end, by the names that `GraphDataset.from_arrays` takes."""
+    """Any source's graphs end to end, named as for `from_arrays`, with any further columns."""
     return _core.graphs_to_arrays(native(graphs, "graphs"))
 
 

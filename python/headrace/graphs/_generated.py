@@ -139,8 +139,9 @@ class GeneratedGraphData:
     ) -> Array:
         array = _arguments.numbers(batch[name], name, kinds)
         shape = (self.micro_batch_size, *pack)
-        if array.size != np.prod(shape):
-            raise ValueError(f"{name} has the shape {array.shape}; it must fill {shape}")
+        # Packs may come split into graphs, or run together, but no axes may be swapped.
+        if array.size != np.prod(shape) or (pack[1] > 1 and array.shape[-1] != pack[1]):
+            raise ValueError(f"{name} has the shape {array.shape}; it must be {shape}")
         return array.reshape(shape)
 
     def _outputs(self, packs: Columns) -> Outputs:
