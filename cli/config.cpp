@@ -8,8 +8,8 @@
 
 #include "arguments.hpp"
 #include "commands.hpp"
+#include "files.hpp"
 #include "headrace/dataset.hpp"
-#include "headrace/errors.hpp"
 #include "terminal.hpp"
 
 namespace headrace::cli {
@@ -63,19 +63,16 @@ Status print_config(const ConfigRequest& request) {
 }
 
 WriteReport write_with_bar(const config::Config& job) {
-  ProgressBar bar(job["network_dir"].as_text());
-  return write_dataset(job,
-                       {.on_warning = [](const ItemWarning& each) { print_warning(each.message); },
-                        .on_progress = std::bind_front(&ProgressBar::update, &bar)});
+  const std::optional<config::Config> folder = job.find("network_dir");
+  ProgressBar bar(folder ? folder->as_text() : "");
+  const WriteOptions options{.on_warning = [](const auto& each) { print_warning(each.message); }};
+  WriteReport report;
+  write_safely([&] { report = write_dataset(job, options); }, bar);
+  return report;
 }
 
 Status run_config(const ConfigRequest& request) {
   for (const config::Config& job : request.jobs()) {
-    if (!job.find("network_dir") || !job.find("save_filetypes")) {
-      throw InvalidInput(fmt::format(
-          "'{}' needs network_dir and save_filetypes; put headrace_default in its defaults",
-          request.file));
-    }
     const WriteReport report = write_with_bar(job);
     print_note(fmt::format("'{}': {} batches written, {} already there",
                            job["network_dir"].as_text(), report.written, report.already_there));

@@ -51,13 +51,24 @@ target_link_libraries(fuzz_shape PRIVATE headrace)
 file(COPY ${PROJECT_SOURCE_DIR}/examples/shapes/ DESTINATION corpus/shape)
 
 file(GLOB composer CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/config/*.cpp)
-headrace_fuzzers(config_fuzzer.cpp config)
-target_sources(config_fuzzer PRIVATE ${composer} ${PROJECT_BINARY_DIR}/src/presets.cpp)
-target_include_directories(config_fuzzer SYSTEM PRIVATE ${HEADRACE_yaml_INCLUDE_DIR})
-target_link_libraries(fuzz_config PRIVATE ${HEADRACE_yaml_LIBRARY})
-file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/corpus/config/seed [[
-++g={h:[1e3,'q\'',null],i:${c.${oc.select:z,d}}}
-e.f=${oc.env:NONE,${..a}}\${
-+j=${oc.decode:'[1]'}
+add_library(fuzzed_config STATIC ${composer} ${PROJECT_BINARY_DIR}/src/presets.cpp)
+set_target_properties(fuzzed_config PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_compile_options(fuzzed_config PRIVATE -fsanitize=fuzzer-no-link)
+target_include_directories(fuzzed_config SYSTEM PRIVATE ${HEADRACE_yaml_INCLUDE_DIR})
+target_link_libraries(fuzzed_config PRIVATE fuzzed ${HEADRACE_yaml_LIBRARY})
+foreach(name override interpolation)
+  headrace_fuzzers(${name}_fuzzer.cpp ${name})
+  target_link_libraries(fuzz_${name} PRIVATE fuzzed_config)
+endforeach()
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/corpus/override/seed [[
+++h={h:[1e3,'q\'',null],i:${c.d}}
+a=range(0,4,2)
+e.f=choice(true,"x")
 ~b.0
-+loss@k=sum]])
++group@k=[one,two]
++loss=sum]])
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/corpus/interpolation/seed [[
+${${oc.select:z.m,z}.r} \\${y[1]} \${
+${oc.env:NONE,${.x}}
+${oc.decode:'[1,{k:${b}}]'}
+${z}]])

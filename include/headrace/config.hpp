@@ -72,7 +72,8 @@ struct StoreOptions {
   std::optional<std::string> package{};
 };
 
-/// Configs that are not files. They hide presets of the same name, and files hide both.
+/// Configs that are not files. They hide presets of the same name. A file of that name is merged
+/// into them.
 class Store {
  public:
   struct Entry;
@@ -85,7 +86,8 @@ class Store {
   ///     width: 64                  # The default gives the type.
   ///     rate float?: null          # Or it follows the key. With '?' it may be null.
   ///     mode fast|exact: fast      # Choices.
-  ///     type Layer: {size: 8}      # Names a schema, and is no key.
+  ///     order int(1|2): 1          # Choices of whole numbers.
+  ///     _type_ Layer: {size: 8}    # Names a schema, and is no key.
   ///     layers list(Layer): []     # There are also dict(...), any, bool, int and str.
   ///     extra: {_open_: true}      # A mapping is a schema too, and this one takes other keys.
   void add_schema(std::string_view name, std::string_view yaml, const StoreOptions& options = {});

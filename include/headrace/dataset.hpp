@@ -2,14 +2,13 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <functional>
 #include <optional>
 #include <string_view>
 
 #include "headrace/config.hpp"
 #include "headrace/data_module.hpp"
 
-// Datasets from a configuration, as docs/configuration.md describes them.
+// Datasets from a configuration, as docs/datasets.md describes them.
 
 namespace headrace {
 
@@ -26,8 +25,6 @@ struct WriteOptions {
   /// As for find_shard. Rank r writes every world_size-th batch, from the r-th on.
   std::optional<int> rank{}, world_size{};
   WarningHandler on_warning{};
-  /// Is told the share of a split that is done. It may throw, to stop.
-  std::function<void(std::string_view split, double done)> on_progress{};
 };
 
 /// This rank's batches.
@@ -38,7 +35,7 @@ struct WriteReport {
 
 /// Writes the batches of `data` that `network_dir` lacks, in the formats of `save_filetypes`. The
 /// bytes depend on neither the ranks nor earlier interruptions. Throws InvalidInput if the folder
-/// was written from another configuration.
+/// was written from another configuration or other inputs. A Watcher is told each split's progress.
 WriteReport write_dataset(const config::Config& config, const WriteOptions& options = {});
 
 /// The items in the .npz files of a split that write_dataset has finished, in the order written.

@@ -46,7 +46,7 @@ class DataModule(LightningDataModule):  # type: ignore[misc]
 
     A dataset is a source; a Python dataset with `__len__`, `__getitem__` and perhaps `collate_fn`;
     or a function that makes either, which is called once, at the first stage that needs it.
-    It may also be a mapping like a config's `data.train`, whose batching then holds.
+    It may also be a mapping like a config's `data.train`, whose batching holds if none is given.
     Validation and test draw the same points every epoch, and count each item once.
 
     Args:
@@ -98,7 +98,8 @@ class DataModule(LightningDataModule):  # type: ignore[misc]
         for split in _SPLITS_OF_STAGE[None]:
             dataset = getattr(self, f"{split}_dataset")
             if isinstance(dataset, Mapping) and any(isinstance(key, str) for key in dataset):
-                vars(self).update(_datasets.split_arguments(split, dataset))
+                for name, value in _datasets.split_arguments(split, dataset, vars(self)).items():
+                    setattr(self, name, value)
             elif dataset is not None and not callable(dataset):
                 _require_dataset(dataset, f"{split}_dataset")
 

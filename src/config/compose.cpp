@@ -1,4 +1,4 @@
-// The public interface: Config, and the steps from files to one.
+// The steps from files and overrides to a Config.
 
 #include <algorithm>
 
@@ -7,23 +7,11 @@
 #include "config/defaults.hpp"
 #include "config/merge.hpp"
 #include "config/resolve.hpp"
-#include "config/schema.hpp"
 
 namespace headrace::config {
 namespace {
 
 namespace fs = std::filesystem;
-
-Config finished(Value written, const fs::path& folder) {
-  Value result = resolved(written);
-  return Config(std::make_shared<const Config::Tree>(Config::Tree{
-      std::move(written), std::move(result), fs::absolute(folder.empty() ? "." : folder)}));
-}
-
-void force(Value& root, const std::string& key, Value value) {
-  const Place place = value.place;
-  apply(root, {Override::Action::force, key, {}, {std::move(value)}, false, place});
-}
 
 /// The few of Hydra's own settings that a config may refer to.
 void describe_job(Value& root, const std::string& name, const std::vector<Override>& overrides,
@@ -39,7 +27,9 @@ void describe_job(Value& root, const std::string& name, const std::vector<Overri
   }
   std::vector<std::string> words;
   for (const Override& each : overrides) {
-    if (!each.values.empty()) words.push_back(each.key + '=' + python_text(each.values[0]));
+    if (!each.key.starts_with("hydra.") && !each.key.starts_with("hydra/")) {
+      words.push_back(each.text);
+    }
   }
   std::ranges::sort(words);
   const Place& place = root.place;
@@ -63,90 +53,14 @@ Config compose_job(const fs::path& folder, std::string_view name, const ComposeO
   }
   describe_job(root, options.job_name.empty() ? without_extension(name) : options.job_name,
                overrides, std::move(selection.choices), job);
+  force(root, "hydra.job.config_name", text_value(std::string(name), root.place));
   if (Value* output = root.child("network_dir"); job && output && output->kind == Kind::text) {
     output->text = fs::path(output->text) / std::to_string(*job);
   }
-  return finished(std::move(root), folder);
-}
-
-Value scalar_as(Kind kind, const Value& value, const std::string& key) {
-  if (value.kind == Kind::missing) value.place.fail("'{}' is missing; give it a value", key);
-  return conformed(value, std::make_shared<Type>(Type{kind}), key);
+  return config_of(std::move(root), folder);
 }
 
 }  // namespace
-
-Config::Config(std::shared_ptr<const Tree> tree)
-    : tree_(std::move(tree)), value_(&tree_->resolved) {}
-
-Config Config::from_yaml(std::string_view yaml, const fs::path& folder) {
-  return finished(value_of(*parse_yaml(yaml, "<config>")), folder);
-}
-
-Config Config::part(const Value& value, std::string_view key) const {
-  Config inner = *this;
-  inner.value_ = &value;
-  inner.key_ = joined(key_, key);
-  return inner;
-}
-
-Kind Config::kind() const { return value_->kind; }
-
-std::optional<Config> Config::find(std::string_view key) const {
-  const Value* at = value_;
-  for (const std::string& name : split_key(key)) {
-    at = at->child(name);
-    if (at == nullptr) return std::nullopt;
-  }
-  return part(*at, key);
-}
-
-Config Config::operator[](std::string_view key) const {
-  Config at = *this;
-  for (const std::string& name : split_key(key)) {
-    const Value* next = at.value_->child(name);
-    if (next == nullptr) {
-      fail("the config has no key '{}'; {}", joined(at.key_, name), at.value_->hint_for(name));
-    }
-    at = at.part(*next, name);
-  }
-  return at;
-}
-
-std::vector<Config::Key> Config::keys() const {
-  std::vector<Key> all;
-  all.reserve(value_->members.size());
-  for (const Member& member : value_->members) {
-    all.push_back(member.key_is_integer ? Key(*parse_integer(member.key)) : Key(member.key));
-  }
-  return all;
-}
-
-std::vector<Config> Config::values() const {
-  std::vector<Config> all;
-  all.reserve(value_->items.size() + value_->members.size());
-  for (const Value& item : value_->items) all.push_back(part(item, std::to_string(all.size())));
-  for (const Member& member : value_->members) all.push_back(part(member.value, member.key));
-  return all;
-}
-
-bool Config::as_bool() const { return scalar_as(Kind::boolean, *value_, key_).integer != 0; }
-std::int64_t Config::as_integer() const { return scalar_as(Kind::integer, *value_, key_).integer; }
-double Config::as_real() const { return scalar_as(Kind::real, *value_, key_).real; }
-std::string Config::as_text() const { return scalar_as(Kind::text, *value_, key_).text; }
-
-Config Config::with_value(std::string_view key, std::string_view yaml) const {
-  Value root = tree_->written;
-  const Place place{std::make_shared<const std::string>("an assignment"), 0};
-  // Clearing it first has a mapping replaced, not merged.
-  apply(root, {.key = std::string(key), .values = {{Kind::missing, place}}, .place = place});
-  force(root, std::string(key), value_of(*parse_yaml(yaml, "<assignment>")));
-  return finished(std::move(root), tree_->folder);
-}
-
-const fs::path& Config::folder() const { return tree_->folder; }
-std::string Config::to_yaml() const { return yaml_text(*value_); }
-std::string Config::to_json() const { return json_text(*value_); }
 
 Config compose(const fs::path& folder, std::string_view name, const ComposeOptions& options) {
   std::vector<Override> overrides;
@@ -154,8 +68,8 @@ Config compose(const fs::path& folder, std::string_view name, const ComposeOptio
     const Override& parsed = overrides.emplace_back(parse_override(text));
     if (parsed.is_sweep) {
       parsed.place.fail(
-          "it is a sweep, which needs --multirun; a list is written as [a,b], and "
-          "text with commas as \"key='a,b'\"");
+          "it is a sweep, which needs --multirun; a list is written as [a,b], and text with "
+          "commas as \"key='a,b'\"");
     }
   }
   return compose_job(folder, name, options, overrides, std::nullopt);
@@ -176,6 +90,10 @@ std::vector<Config> sweep(const fs::path& folder, std::string_view name,
     for (std::size_t i = overrides.size(), rest = job; i-- > 0;) {
       if (alternatives[i].empty()) continue;
       overrides[i].values = {alternatives[i][rest % alternatives[i].size()]};
+      if (overrides[i].is_sweep) {
+        std::string& text = overrides[i].text;
+        text = text.substr(0, text.find('=') + 1) + python_text(overrides[i].values[0]);
+      }
       rest /= alternatives[i].size();
     }
     jobs.push_back(compose_job(folder, name, options, overrides, job));

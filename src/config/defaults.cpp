@@ -8,6 +8,8 @@
 #include <map>
 #include <set>
 
+#include "config/default_entry.hpp"
+#include "config/merge.hpp"
 #include "config/resolve.hpp"
 #include "mesh/text.hpp"
 
@@ -16,90 +18,25 @@ namespace {
 
 using Action = Override::Action;
 
-std::string replaced(std::string_view text, std::string_view old, std::string_view with) {
-  std::string result;
-  for (std::size_t at = 0; (at = text.find(old)) != std::string_view::npos;) {
-    result.append(text.substr(0, at)).append(with);
-    text.remove_prefix(at + old.size());
-  }
-  return result.append(text);
-}
-
 bool is_of_hydra(std::string_view group) {
   if (group.starts_with('/')) group.remove_prefix(1);
   return group == "hydra" || group.starts_with("hydra/");
 }
 
-/// An entry of a defaults list, and where that list stands.
-struct Default {
-  /// As written. It is a config's folder if the entry has no `group: option` form.
-  std::string group{};
-  Value option{};
-  std::optional<std::string> package{};
-  bool is_choice = false, is_optional = false, is_override = false, is_self = false;
-  Place place{};
-  std::string outer_group{}, outer_package{};
-
-  std::string group_path() const {
-    return group.starts_with('/') ? group.substr(1) : joined(outer_group, group, '/');
-  }
-
-  std::string final_package(const std::optional<std::string>& header = {}) const {
-    const std::string usual = replaced(group_path(), "/", ".");
-    std::string own = replaced(group.substr(group.starts_with('/') ? 1 : 0), "/", ".");
-    if (header) own = "_global_." + replaced(*header, "_group_", usual);
-    if (package)
-      own = *package == "_here_" ? "" : replaced(*package, "_group_", "_global_." + usual);
-    const std::string whole = joined(outer_package, own);
-    const std::size_t global = whole.rfind("_global_");
-    return global == std::string::npos ? whole : whole.substr(std::min(global + 9, whole.size()));
-  }
-
-  /// How an override names it.
-  std::string key() const {
-    const std::string path = group_path();
-    const std::string where = final_package();
-    if (where == replaced(path, "/", ".")) return path;
-    return path + '@' + (where.empty() ? "_global_" : where);
-  }
-
-  /// Takes the group and the option from a config's path.
-  void name_config(const std::string& path) {
-    const std::size_t slash = path.rfind('/');
-    group = slash == 0 ? "/" : group_of(path);
-    option = text_value(path.substr(slash + 1), place);
-    is_choice = false;
-  }
-};
-
-Default read_default(const Value& item) {
-  Default entry{.is_choice = item.members.size() == 1, .place = item.place};
-  if (!entry.is_choice && item.kind != Kind::text) {
-    item.place.fail("an entry of 'defaults' is a config's name, or one 'group: option'");
-  }
-  std::string name = entry.is_choice ? item.members[0].key : item.text;
-  for (std::size_t space = 0; entry.is_choice && (space = name.find(' ')) != std::string::npos;) {
-    const std::string word = name.substr(0, space);
-    if (word != "optional" && word != "override" && !word.empty()) {
-      item.place.fail("{} is neither 'optional' nor 'override'", mesh::excerpt(word));
-    }
-    entry.is_optional |= word == "optional";
-    entry.is_override |= word == "override";
-    name.erase(0, space + 1);
-  }
-  if (const std::size_t at = name.find('@'); at != std::string::npos) {
-    entry.package = name.substr(at + 1);
-    name.resize(at);
-  }
-  if (entry.is_choice) {
-    entry.group = name;
-    entry.option = item.members[0].value;
-  } else {
-    entry.name_config(name);
-    entry.is_self = name == "_self_";
-  }
-  return entry;
+std::size_t count_values(const Value& value) {
+  std::size_t count = 1 + value.text.size() / 16;
+  for (const Value& item : value.items) count += count_values(item);
+  for (const Member& member : value.members) count += count_values(member.value);
+  return count;
 }
+
+/// A config's own keys, and the package that they go to.
+struct Part {
+  std::string path;
+  std::string package;
+  Value body;
+  Piece::Origin origin;
+};
 
 Value within(const std::string& package, Value body) {
   if (package.empty() && body.is_list()) body.place.fail("the top of a config cannot be a list");
@@ -129,7 +66,10 @@ class Selector {
     if (!name.empty()) piece = repository_.load(name);
     if (!piece)
       throw FileError("read", repository_.folder() / (without_extension(name) + ".yaml"), ENOENT);
-    result_.pieces = expand(primary, *std::move(piece), std::exchange(appended_, {}));
+    for (Part& part : expand(primary, *std::move(piece), std::exchange(appended_, {}))) {
+      if (part.origin == Piece::Origin::file) match_schema(part);
+      result_.pieces.push_back(within(part.package, std::move(part.body)));
+    }
 
     for (std::size_t i = 0; i < overrides.size(); ++i) {
       if (is_of_value[i] || is_plain_key(overrides[i])) result_.changes.push_back(overrides[i]);
@@ -193,6 +133,20 @@ class Selector {
     request.place.fail("no defaults list has such a '{}' to {}; {}", key, verb, hint);
   }
 
+  /// As in Hydra, a file is merged into the registered config of its name. The presets' names are
+  /// free in a project that uses none of them.
+  void match_schema(Part& file) const {
+    std::optional<Piece> schema = repository_.load_registered(file.path);
+    if (!schema || (schema->origin == Piece::Origin::preset && !uses_presets_)) return;
+    if (schema->defaults.is_list() || schema->body.kind != file.body.kind) {
+      file.body.place.fail("this file cannot extend the registered config '{}'; rename it",
+                           without_extension(file.path));
+    }
+    schema->body.place = file.body.place;
+    merge(schema->body, std::move(file.body));
+    file.body = std::move(schema->body);
+  }
+
   /// The entries of a piece's list that name something to merge.
   std::vector<Default> read_list(const Piece& piece, std::vector<Default> appended,
                                  const std::string& group, const std::string& package) {
@@ -223,19 +177,22 @@ class Selector {
     return list;
   }
 
-  std::vector<Value> expand(const Default& self, Piece piece, std::vector<Default> appended = {}) {
+  std::vector<Part> expand(const Default& self, Piece piece, std::vector<Default> appended = {}) {
     const std::string path = joined(self.group_path(), self.option.text, '/');
     if (std::ranges::count(open_, path) > 0) {
       self.place.fail("'{}' includes itself through this entry; break the cycle", path);
     }
     if (open_.size() > max_depth) self.place.fail("defaults go more than {} deep", max_depth);
     if (++count_ > max_pieces) self.place.fail("defaults name more than {} configs", max_pieces);
+    values_ += count_values(piece.body) + count_values(piece.defaults);
+    if (values_ > max_values) self.place.fail("the configs hold more than {} values", max_values);
     open_.push_back(path);
-    uses_presets_ |= piece.is_preset;
+    const bool is_preset = piece.origin == Piece::Origin::preset;
+    uses_presets_ |= is_preset;
 
     const std::string package = self.final_package(piece.package);
     std::vector<Default> list = read_list(piece, std::move(appended), self.group_path(), package);
-    std::vector<std::vector<Value>> parts(list.size());
+    std::vector<std::vector<Part>> parts(list.size());
     for (std::size_t i = list.size(); i-- > 0;) {
       Default& entry = list[i];
       if (const auto found = choices_.find(entry.key());
@@ -245,8 +202,8 @@ class Selector {
         found->second.is_used = true;
       }
       if (entry.is_self) {
-        parts[i].push_back(within(package, std::exchange(piece.body, {})));
-      } else if (piece.is_preset && entry.is_optional) {
+        parts[i].push_back({path, package, std::exchange(piece.body, {}), piece.origin});
+      } else if (is_preset && entry.is_optional) {
         entry.is_optional = false;
         if (result_.choices.child(entry.key()) == nullptr) parts[i] = visit(entry);
       } else if (!entry.option.is_interpolation()) {
@@ -262,12 +219,12 @@ class Selector {
     }
     open_.pop_back();
 
-    std::vector<Value> pieces;
-    for (std::vector<Value>& part : parts) std::ranges::move(part, std::back_inserter(pieces));
+    std::vector<Part> pieces;
+    for (std::vector<Part>& part : parts) std::ranges::move(part, std::back_inserter(pieces));
     return pieces;
   }
 
-  std::vector<Value> visit(const Default& entry) {
+  std::vector<Part> visit(const Default& entry) {
     const Value& option = entry.option;
     if (option.is_list()) return visit_each(entry);
     const std::string key = entry.key();
@@ -290,13 +247,13 @@ class Selector {
     return expand(entry, *std::move(piece));
   }
 
-  std::vector<Value> visit_each(const Default& entry) {
-    std::vector<Value> pieces;
+  std::vector<Part> visit_each(const Default& entry) {
+    std::vector<Part> pieces;
     for (auto item = entry.option.items.rbegin(); item != entry.option.items.rend(); ++item) {
       if (item->kind != Kind::text) item->place.fail("a list of options holds only names");
       Default one = entry;
       one.name_config(entry.group + '/' + item->text);
-      std::vector<Value> part = visit(one);
+      std::vector<Part> part = visit(one);
       pieces.insert(pieces.begin(), std::move_iterator(part.begin()),
                     std::move_iterator(part.end()));
     }
@@ -316,10 +273,7 @@ class Selector {
     if (known == nullptr) {
       result_.choices.add(key, entry.option).place = entry.place;
     } else if (known->text != entry.option.text) {
-      known->place.fail(
-          "'{0}' is chosen twice; write 'override {0}' in a list, or leave out the "
-          "'+' of an override",
-          key);
+      known->place.fail("'{0}' is chosen twice; write 'override {0}', or leave out a '+'", key);
     }
     return entry.option.kind != Kind::null;
   }
@@ -337,6 +291,7 @@ class Selector {
   std::set<std::string> leaves_;
   std::vector<std::string> open_;
   int count_ = 0;
+  std::size_t values_ = 0;
   bool uses_presets_ = false;
   Selection result_;
 };

@@ -7,6 +7,8 @@ namespace headrace::config {
 
 /// The most configs that one composition may read.
 inline constexpr int max_pieces = 2000;
+/// The most values that they may hold between them. Every 16 bytes of text count as one more.
+inline constexpr std::size_t max_values = 2'000'000;
 
 /// What the defaults lists come to.
 struct Selection {

@@ -24,11 +24,12 @@ class Merger {
   Merger(const Value& root, bool keeps_keys) : root_(root), keeps_keys_(keeps_keys) {}
 
   void merge(Value& into, Value source, const std::string& key) {
-    if (source.kind == Kind::missing) {
-      if (!into.type) into = conformed(std::move(into), source.type, key);
+    const bool is_missing = source.kind == Kind::missing;
+    if (into.is_interpolation() && (is_missing || source.is_container())) take_target(into, key);
+    if (is_missing) {
+      if (!into.type) take_type(into, source.type, key);
       return;
     }
-    if (into.is_interpolation() && source.is_container()) take_target(into, key);
     if (source.is_mapping()) expand(into, key);
     if (into.is_container() && source.is_container() && into.kind != source.kind) {
       source.place.fail("'{}' is a {}, so a {} cannot be merged into it", key,
@@ -42,6 +43,20 @@ class Merger {
   }
 
  private:
+  /// A mapping that came before its schema keeps its own keys, and gains the others as missing.
+  void take_type(Value& value, const TypePtr& type, const std::string& key) {
+    if (!type || !type->fields || !value.is_mapping()) {
+      value = conformed(std::move(value), type, key);
+      return;
+    }
+    Value blank = *type->fields;
+    for (Member& field : blank.members) {
+      field.value = {.kind = Kind::missing, .place = field.place, .type = field.value.type};
+    }
+    merge_members(value, std::move(blank), key);
+    value.type = type;
+  }
+
   /// Merging into a reference to a container changes a copy of that container.
   void take_target(Value& reference, const std::string& key) {
     std::optional<Value> target = target_of(root_, key);
@@ -87,7 +102,7 @@ class Merger {
 
 /// Null and missing values count as absent, as in Hydra.
 std::optional<Value> present_value(const Value& root, const std::string& key) {
-  std::optional<Value> value = target_of(root, key);
+  std::optional<Value> value = value_at(root, key);
   return value && value->kind != Kind::null ? value : std::nullopt;
 }
 
@@ -101,8 +116,10 @@ void remove(Value& root, const Override& change) {
     change.place.fail("there is no '{}' to remove{}", change.key,
                       holder == nullptr ? "" : "; " + holder->hint_for(keys.back()));
   }
+  const std::optional<Value> present = present_value(root, change.key);
+  if (!present) change.place.fail("'{}' has no value to remove; leave this out", change.key);
   if (!change.values.empty() && change.values[0].kind != Kind::null) {
-    const std::string found = json_text(present_value(root, change.key).value_or(Value()));
+    const std::string found = json_text(*present);
     const std::string wanted = json_text(change.values[0]);
     if (found != wanted && found != wanted + ".0" && found + ".0" != wanted) {
       change.place.fail("'{}' is {}; leave the value out to remove it anyway", change.key,
@@ -123,7 +140,7 @@ void apply(Value& root, const Override& change) {
     return;
   }
   const Value& value = change.values.at(0);
-  if (change.action == Action::add && !value.is_container() && present_value(root, change.key)) {
+  if (change.action == Action::add && present_value(root, change.key) && !value.is_container()) {
     change.place.fail("'{}' is there already; leave out the '+', or write '++'", change.key);
   }
   const std::vector<std::string> keys = split_key(change.key);
@@ -143,8 +160,7 @@ void apply(Value& root, const Override& change) {
       *at = conformed({Kind::mapping, change.place}, at->type, key);
     }
     Value* next = at->child(name);
-    const bool is_typed_dict = at->type && !at->is_closed;
-    if (next == nullptr && (at->is_list() || (!may_add && !is_typed_dict))) {
+    if (next == nullptr && (at->is_list() || !may_add)) {
       refuse_key(*at, key, name, change.place);
     }
     if (next == nullptr) {
@@ -155,11 +171,16 @@ void apply(Value& root, const Override& change) {
     key = joined(key, name);
   }
   if (value.is_container() && at->is_container()) {
-    const bool is_typed_dict = at->type && !at->is_closed;
-    Merger(root, !may_add && !is_typed_dict).merge(*at, value, key);
+    Merger(root, !may_add).merge(*at, value, key);
   } else {
     *at = conformed(value, at->type, key);
   }
+}
+
+void force(Value& root, const std::string& key, Value value) {
+  Override change{.action = Override::Action::force, .key = key, .place = value.place};
+  change.values.push_back(std::move(value));
+  apply(root, change);
 }
 
 }  // namespace headrace::config

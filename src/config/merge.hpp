@@ -12,4 +12,7 @@ void merge(Value& root, Value source);
 /// For an override of a value, which is no sweep.
 void apply(Value& root, const Override& change);
 
+/// As the override `++key=value`.
+void force(Value& root, const std::string& key, Value value);
+
 }  // namespace headrace::config

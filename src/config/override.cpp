@@ -54,7 +54,9 @@ class Parser {
                                            : add,
                     .place = place_};
     result.key = name();
-    if (result.key.empty()) place_.fail("it must start with a key, as in training.max_steps=10");
+    if (result.key.empty() || is_in(result.key[0], "./")) {
+      place_.fail("it must start with a key, as in training.max_steps=10");
+    }
     if (take('@')) result.package = name();
     if (rest_.empty() && result.action == remove) return result;
     if (!take('=')) place_.fail("the key needs '=' and a value after it");
@@ -77,6 +79,19 @@ class Parser {
     return result;
   }
 
+  /// Any may be left out, as in ${oc.env:NAME,}, and is then empty text.
+  std::vector<Value> arguments() {
+    std::vector<Value> values;
+    do {
+      skip_spaces();
+      const bool is_empty = rest_.empty() || rest_.starts_with(',');
+      values.push_back(is_empty ? text_value("", place_) : element(0));
+    } while (take(','));
+    if (!rest_.empty()) unexpected();
+    return values;
+  }
+
+ private:
   /// Up to and with `close`, which is empty for the end of the text.
   std::vector<Value> elements(std::string_view close, int depth) {
     std::vector<Value> values;
@@ -90,7 +105,6 @@ class Parser {
     return values;
   }
 
- private:
   bool take(char letter) {
     if (!rest_.starts_with(letter)) return false;
     rest_.remove_prefix(1);
@@ -146,6 +160,7 @@ class Parser {
       skip_spaces();
       const Value key = unquoted(true);
       if (!take(':')) unexpected();
+      if (key.kind == Kind::null) place_.fail("a key cannot be null");
       const std::string text = python_text(key);
       if (value.child(text) != nullptr) place_.fail("{} is given twice", mesh::excerpt(text));
       value.members.push_back({text, element(depth), place_, key.kind == Kind::integer});
@@ -173,7 +188,7 @@ class Parser {
     std::size_t length = 0;  // Without spaces at the end.
     while (!rest_.empty()) {
       const char next = rest_[0];
-      if (rest_.starts_with("${")) {
+      if (!is_key && rest_.starts_with("${")) {
         text += take_first(interpolation_length(rest_, place_));
       } else if (next == '\\' && rest_.size() > 1 && is_in(rest_[1], "\\()[]{}:=, \t")) {
         text += take_first(2)[1];
@@ -209,17 +224,16 @@ class Parser {
     return text_value(text, place_);
   }
 
-  std::vector<Value> range(const std::vector<Value>& arguments) const {
+  std::vector<Value> range(const std::vector<Value>& given) const {
     std::vector<double> numbers;
     bool is_whole_range = true;
-    for (const Value& each : arguments) {
+    for (const Value& each : given) {
       is_whole_range &= each.kind == Kind::integer;
       if (each.kind == Kind::integer) numbers.push_back(static_cast<double>(each.integer));
       if (each.kind == Kind::real) numbers.push_back(each.real);
     }
     const auto is_fit = [](double number) { return std::abs(number) < 0x1p53; };
-    const bool is_usable =
-        numbers.size() == arguments.size() && std::ranges::all_of(numbers, is_fit);
+    const bool is_usable = numbers.size() == given.size() && std::ranges::all_of(numbers, is_fit);
     if (numbers.size() == 1) numbers.insert(numbers.begin(), 0);
     if (numbers.size() == 2) numbers.push_back(1);
     if (!is_usable || numbers.size() != 3 || numbers[2] == 0) {
@@ -249,11 +263,13 @@ class Parser {
 
 Override parse_override(std::string_view text) {
   const Place place{std::make_shared<const std::string>("the override " + mesh::excerpt(text)), 0};
-  return Parser(text, place).whole_override();
+  Override parsed = Parser(text, place).whole_override();
+  parsed.text = text;
+  return parsed;
 }
 
 std::vector<Value> parse_elements(std::string_view text, const Place& place) {
-  return Parser(text, place).elements("", 0);
+  return Parser(text, place).arguments();
 }
 
 std::size_t interpolation_length(std::string_view text, const Place& place) {

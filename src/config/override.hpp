@@ -17,6 +17,8 @@ struct Override {
   std::vector<Value> values{};
   bool is_sweep = false;
   Place place{};
+  /// As it was typed.
+  std::string text{};
 };
 
 /// In Hydra's grammar.

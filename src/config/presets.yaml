@@ -240,9 +240,9 @@ graph:
       - graph: default
       - stop_criterion: default_stop_criterion
       - profiler: nvtx
-    type Loss: {_target_ str: "???", weights: null}
-    type Optimizer: *optimizer
-    type Section: {}
+    _type_ Loss: {_target_ str: "???", weights: null}
+    _type_ Optimizer: *optimizer
+    _type_ Section: {}
     network_dir: "."
     initialization_network_dir: ""
     save_filetypes: vtk
@@ -270,7 +270,7 @@ graph:
     custom: "???"
   modulus_default: *default
   physicsnemo_debug: {<<: *default, debug: true}
-  physicsnemo_experimental: {<<: *default, type Pde: {_target_ str: "???"}, pde Pde: "???"}
+  physicsnemo_experimental: {<<: *default, _type_ Pde: {_target_ str: "???"}, pde Pde: "???"}
 
   headrace_default:
     defaults:
@@ -279,11 +279,12 @@ graph:
       - optional optimizer: adam
       - optional scheduler: tf_exponential_lr
       - optional loss: sum
-    type Split: {shapes: null, graphs: null, folder: null, sources: null, batch_size: 1,
-      shuffle: false, num_points int?: null, sample_type: null, requested_vars: null,
-      criteria: null, part: null, bounds: null, flip_interior: null, sigma: null, sequence: null,
-      dtype: null, airtight: null, repair: null, pack: null, split: null, take: null, repeat: null,
-      cache: null}
+    _type_ Split: {shapes: null, graphs: null, folder: null, sources: null, batch_size: 1,
+      shuffle: false, num_points int?: null, sample_type str?: null, requested_vars: null,
+      criteria str?: null, part: null, bounds: null, flip_interior bool?: null, sigma float?: null,
+      sequence str?: null, quasirandom bool?: null, dtype str?: null, airtight bool?: null,
+      repair bool?: null, pack: null, split: null, take int?: null, repeat int?: null,
+      cache bool?: null}
     seed: 0
     data: {train Split?: null, val Split?: null, test Split?: null, epochs: 1, drop_last: false,
       prefetch: 2, num_workers int?: null, skip_errors: false}

@@ -30,7 +30,14 @@ std::string inline_text(const Value& value, std::string (*scalar)(const Value&))
 
 std::string python_scalar(const Value& value) {
   if (value.kind != Kind::text && value.kind != Kind::missing) return python_text(value);
-  return '\'' + python_text(value) + '\'';
+  const std::string text = python_text(value);
+  const char quote = text.find('\'') != text.npos && text.find('"') == text.npos ? '"' : '\'';
+  std::string quoted{quote};
+  for (const char letter : text) {
+    if (letter == quote || letter == '\\' || letter == '\n' || letter == '\t') quoted += '\\';
+    quoted += letter == '\n' ? 'n' : letter == '\t' ? 't' : letter;
+  }
+  return quoted + quote;
 }
 
 /// So that "${" does not read as an interpolation.

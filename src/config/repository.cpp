@@ -23,10 +23,10 @@ const Node* preset_group(const std::string& group) {
 
 std::string name_in_group(const std::string& path) { return path.substr(path.rfind('/') + 1); }
 
-Piece piece_of(Value body, std::optional<std::string> package) {
+Piece piece_of(Value body, Piece::Origin origin, std::optional<std::string> package) {
   if (body.kind == Kind::null) body.kind = Kind::mapping;
   if (!body.is_container()) body.place.fail("a config must be a mapping of 'key: value'");
-  Piece piece{.body = std::move(body), .package = std::move(package)};
+  Piece piece{.body = std::move(body), .package = std::move(package), .origin = origin};
   if (Value* defaults = piece.body.child("defaults")) {
     if (!defaults->is_list()) defaults->place.fail("'defaults' must be a list");
     piece.defaults = std::move(*defaults);
@@ -40,7 +40,9 @@ std::optional<std::string> package_in(std::string_view header, const Place& plac
   while (!header.empty()) {
     std::string_view line = header.substr(0, header.find_first_of("\r\n"));
     header.remove_prefix(std::min(line.size() + 1, header.size()));
+    if (line.find_first_not_of(" \t") == std::string_view::npos) continue;
     line.remove_prefix(std::min(line.find_first_not_of("# \t"), line.size()));
+    if (!line.starts_with('@')) break;  // As in Hydra, any other comment ends the header.
     if (!line.starts_with("@package")) continue;
     line.remove_prefix(std::min(line.find_first_not_of(" \t", 8), line.size()));
     line = line.substr(0, line.find_last_not_of(" \t") + 1);
@@ -56,7 +58,7 @@ void put(std::vector<std::shared_ptr<const Store::Entry>>& entries, std::string_
          std::string_view yaml, const StoreOptions& options, Value (*read)(const Node&)) {
   if (name.empty()) fail("a stored config needs a name");
   const std::string path = joined(options.group, without_extension(name), '/');
-  Piece piece = piece_of(read(*parse_yaml(yaml, path)), options.package);
+  Piece piece = piece_of(read(*parse_yaml(yaml, path)), Piece::Origin::store, options.package);
   std::erase_if(entries, [&](const auto& entry) { return entry->path == path; });
   entries.push_back(std::make_shared<Store::Entry>(Store::Entry{path, std::move(piece)}));
 }
@@ -84,31 +86,38 @@ std::string without_extension(std::string_view name) {
 std::optional<Piece> Repository::load(const std::string& path) const {
   const std::string bare = without_extension(path);
   for (const std::string extension : {".yaml", ".yml"}) {
+    if (folder_.empty() || (bare != path && bare + extension != path)) continue;
     const fs::path file = folder_ / (bare + extension);
     std::error_code absent;
-    if (folder_.empty() || (bare != path && bare + extension != path)) continue;
     if (!fs::is_regular_file(file, absent)) continue;
     std::string header;
     const NodePtr document = read_yaml(file, &header);
-    return piece_of(value_of(*document), package_in(header, document->place));
+    return piece_of(value_of(*document), Piece::Origin::file, package_in(header, document->place));
   }
+  return load_registered(bare);
+}
+
+std::optional<Piece> Repository::load_registered(const std::string& path) const {
+  const std::string bare = without_extension(path);
   for (const auto& entry : store_.entries()) {
     if (entry->path == bare) return entry->piece;
   }
   const Node* group = preset_group(group_of(bare));
   const Node* preset = group == nullptr ? nullptr : group->find(name_in_group(bare));
   if (preset == nullptr) return std::nullopt;
-  Piece piece = piece_of(read_schema(*preset), std::nullopt);
-  piece.is_preset = true;
-  return piece;
+  return piece_of(read_schema(*preset), Piece::Origin::preset, std::nullopt);
+}
+
+fs::path Repository::folder_of(const std::string& group) const {
+  return folder_.empty() ? folder_ : folder_ / group;
 }
 
 bool Repository::is_own_group(const std::string& group) const {
   const auto is_within = [&](const auto& entry) { return entry->path.starts_with(group + '/'); };
   // A config's folder may hold other things, such as data/ beside the key `data`.
   std::error_code absent;
-  for (fs::recursive_directory_iterator at(folder_ / group, absent), end;
-       !folder_.empty() && at != end; at.increment(absent)) {
+  for (fs::recursive_directory_iterator at(folder_of(group), absent), end; at != end;
+       at.increment(absent)) {
     if (without_extension(at->path().native()) != at->path().native()) return true;
   }
   return std::ranges::any_of(store_.entries(), is_within);
@@ -121,8 +130,7 @@ bool Repository::is_preset_group(const std::string& group) {
 std::vector<std::string> Repository::options_of(const std::string& group) const {
   std::set<std::string> names;
   std::error_code absent;
-  for (fs::directory_iterator at(folder_ / group, absent), end; !folder_.empty() && at != end;
-       at.increment(absent)) {
+  for (fs::directory_iterator at(folder_of(group), absent), end; at != end; at.increment(absent)) {
     const std::string name = at->path().filename();
     if (without_extension(name) != name) names.insert(without_extension(name));
   }

@@ -6,11 +6,13 @@ namespace headrace::config {
 
 /// One file, or its like from the store or the presets.
 struct Piece {
+  enum class Origin : std::uint8_t { file, store, preset };
+
   Value body;
   /// A list, or null.
   Value defaults{};
   std::optional<std::string> package{};
-  bool is_preset = false;
+  Origin origin = Origin::store;
 };
 
 struct Store::Entry {
@@ -26,6 +28,9 @@ class Repository {
       : folder_(std::move(folder)), store_(store) {}
 
   std::optional<Piece> load(const std::string& path) const;
+  /// The same, without looking for a file.
+  std::optional<Piece> load_registered(const std::string& path) const;
+  /// In the folder or the store.
   bool is_own_group(const std::string& group) const;
   static bool is_preset_group(const std::string& group);
   /// Sorted.
@@ -34,6 +39,9 @@ class Repository {
   const std::filesystem::path& folder() const { return folder_; }
 
  private:
+  /// Empty, which names no folder, if there are no files.
+  std::filesystem::path folder_of(const std::string& group) const;
+
   std::filesystem::path folder_;
   const Store& store_;
 };

@@ -83,6 +83,9 @@ class Resolver {
       }
       at = &follow(enter(*at, *next));
     }
+    for (auto up = holders_.find(&asker); up != holders_.end(); up = holders_.find(up->second)) {
+      if (up->second == at) refuse_cycle(asker);
+    }
     return at;
   }
 
@@ -174,17 +177,17 @@ class Resolver {
   const Value& call(std::string_view name, std::string_view text, const Value& asker) {
     const bool takes_default = name == "oc.env" || name == "oc.select";
     if (!takes_default && name != "oc.decode" && name != "hydra") {
-      asker.place.fail(
-          "the resolver {} is not supported; there are oc.env, oc.select, oc.decode "
-          "and hydra",
-          mesh::excerpt(name));
+      asker.place.fail("the resolver {} is not supported; there are {}", mesh::excerpt(name),
+                       "oc.env, oc.select, oc.decode and hydra");
     }
     const std::vector<Value> given = parse_elements(text, asker.place);
-    if (given.empty() || given.size() > (takes_default ? 2U : 1U)) {
+    if (given.size() > (takes_default ? 2U : 1U)) {
       asker.place.fail("{} takes one argument{}", name, takes_default ? " and a default" : "");
     }
     const Value& first = argument(given[0], asker);
-    const std::string word = python_text(first);
+    if (name == "oc.decode" && first.kind == Kind::null) return first;
+    if (first.kind != Kind::text) asker.place.fail("{} needs text; put it in quotes", name);
+    const std::string& word = first.text;
     const Value* fallback = given.size() > 1 ? &argument(given[1], asker) : nullptr;
     if (name == "hydra") return *select("hydra." + word, asker, false);
     if (name == "oc.select") {
@@ -192,7 +195,6 @@ class Resolver {
       return found ? *found : fallback ? *fallback : keep({Kind::null, asker.place});
     }
     if (name == "oc.decode") {
-      if (first.kind == Kind::null) return first;
       const std::vector<Value> decoded = parse_elements(word, asker.place);
       if (decoded.size() != 1) asker.place.fail("{} is not one value", mesh::excerpt(word));
       if (++depth_ > max_depth) asker.place.fail("interpolations go more than {} deep", max_depth);
@@ -202,10 +204,8 @@ class Resolver {
     }
     if (const char* set = std::getenv(word.c_str())) return keep(text_value(set, asker.place));
     if (fallback == nullptr) {
-      asker.place.fail(
-          "the environment variable {} is not set; set it, or give a default after "
-          "a comma",
-          mesh::excerpt(word));
+      asker.place.fail("the environment variable {} is not set; set it, or add ',DEFAULT'",
+                       mesh::excerpt(word));
     }
     if (fallback->kind == Kind::null) return *fallback;
     const std::string spelled = python_text(*fallback);
@@ -228,14 +228,18 @@ class Resolver {
 
 Value resolved(const Value& root) { return Resolver(root).resolve(root, ""); }
 
+std::optional<Value> value_at(const Value& root, const std::string& key) {
+  Resolver resolver(root);
+  const Value* target = resolver.select(key, root, true);
+  return target == nullptr ? std::nullopt : std::optional(*target);
+}
+
 std::optional<Value> target_of(const Value& root, const std::string& key) {
   try {
-    Resolver resolver(root);
-    if (const Value* target = resolver.select(key, root, true)) return *target;
+    return value_at(root, key);
   } catch (const InvalidInput&) {
     return std::nullopt;  // If it is still there at the end, the fault is reported then.
   }
-  return std::nullopt;
 }
 
 }  // namespace headrace::config

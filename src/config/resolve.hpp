@@ -11,8 +11,10 @@ inline constexpr std::size_t max_interpolation_growth = 200'000;
 /// referred to, and is left out.
 Value resolved(const Value& root);
 
-/// What the interpolation at `key` stands for, with those within it as written, or nothing if it
-/// cannot be resolved yet.
+/// What `key` holds or stands for, with the interpolations within it as written. Nothing if it is
+/// absent or missing.
+std::optional<Value> value_at(const Value& root, const std::string& key);
+/// The same, but also nothing if it cannot be resolved yet.
 std::optional<Value> target_of(const Value& root, const std::string& key);
 
 }  // namespace headrace::config

@@ -15,6 +15,16 @@ using NamedTypes = std::map<std::string, std::shared_ptr<const Value>, std::less
 
 TypePtr shared(Type type) { return std::make_shared<const Type>(std::move(type)); }
 
+/// From "a|b", or "a|" for one alone.
+std::vector<std::string> choices_in(std::string_view text) {
+  std::vector<std::string> choices;
+  while (!text.empty()) {
+    const std::size_t size = choices.emplace_back(text.substr(0, text.find('|'))).size();
+    text.remove_prefix(std::min(size + 1, text.size()));
+  }
+  return choices;
+}
+
 TypePtr parse_type(std::string_view text, const NamedTypes& named, const Place& place) {
   constexpr std::size_t longest = 4096;
   if (text.size() > longest) place.fail("a type may have at most {} letters", longest);
@@ -29,11 +39,11 @@ TypePtr parse_type(std::string_view text, const NamedTypes& named, const Place& 
   } else if (const auto found = named.find(text); found != named.end()) {
     type.kind = Kind::mapping;
     type.fields = found->second;
+  } else if (text.starts_with("int(") && text.ends_with(')')) {
+    type.kind = Kind::integer;
+    type.choices = choices_in(text.substr(4, text.size() - 5));
   } else if (text.find('|') != std::string_view::npos) {
-    while (!text.empty()) {
-      const std::size_t size = type.choices.emplace_back(text.substr(0, text.find('|'))).size();
-      text.remove_prefix(std::min(size + 1, text.size()));
-    }
+    type.choices = choices_in(text);
   } else if (text != "str") {
     place.fail("{} is no type; use any, bool, int, float, str, list(...), dict(...) or a|b",
                mesh::excerpt(text));
@@ -54,8 +64,8 @@ TypePtr type_of_default(const Value& value) {
 Value read_fields(const Node& node, NamedTypes named) {
   Value schema{.kind = Kind::mapping, .place = node.place, .is_closed = true};
   for (const Entry& entry : node.as_mapping("a schema")) {
-    if (!entry.key.starts_with("type ") || !entry.value->is_mapping()) continue;
-    named[entry.key.substr(5)] = std::make_shared<const Value>(read_fields(*entry.value, named));
+    if (!entry.key.starts_with("_type_ ")) continue;
+    named[entry.key.substr(7)] = std::make_shared<const Value>(read_fields(*entry.value, named));
   }
   for (const Entry& entry : node.entries) {
     const Node& given = *entry.value;
@@ -72,7 +82,7 @@ Value read_fields(const Node& node, NamedTypes named) {
     } else if (space == std::string::npos) {
       const Value value = value_of(given);
       schema.add(key, conformed(value, type_of_default(value), key));
-    } else if (key != "type" || !given.is_mapping()) {
+    } else if (key != "_type_") {
       const TypePtr type = parse_type(entry.key.substr(space + 1), named, entry.place);
       schema.add(key, conformed(value_of(given), type, key));
     }
@@ -135,10 +145,9 @@ Value conformed(Value value, const TypePtr& type, const std::string& key) {
     value.place.fail("'{}' needs {}, not {}", key, name_of(type->kind),
                      is_scalar ? mesh::excerpt(python_text(value)) : name_of(value.kind));
   }
-  if (!type->choices.empty() && std::ranges::count(type->choices, value.text) == 0) {
-    const std::vector<std::string_view> choices(type->choices.begin(), type->choices.end());
-    value.place.fail("'{}' cannot be {}; it is one of {}", key, mesh::excerpt(value.text),
-                     fmt::join(choices, ", "));
+  if (!type->choices.empty() && std::ranges::count(type->choices, python_text(value)) == 0) {
+    value.place.fail("'{}' cannot be {}; it is one of {}", key, mesh::excerpt(python_text(value)),
+                     fmt::join(type->choices, ", "));
   }
   for (std::size_t i = 0; i < value.items.size() && type->element; ++i) {
     value.items[i] =

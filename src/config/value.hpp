@@ -67,6 +67,9 @@ struct Config::Tree {
   std::filesystem::path folder;
 };
 
+/// Resolves a tree's interpolations.
+Config config_of(Value written, const std::filesystem::path& folder);
+
 /// "???" is a missing value.
 Value text_value(std::string text, const Place& place);
 /// Typed as OmegaConf types an unquoted scalar in YAML.

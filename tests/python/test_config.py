@@ -1,6 +1,8 @@
+import contextlib
 import copy
 import dataclasses
 import enum
+import functools
 import json
 import pickle
 import subprocess
@@ -18,6 +20,7 @@ PRESET = "defaults: [physicsnemo_default, _self_]\n"
 def compose(tmp_path):
     def composed(text, *overrides, **files):
         for name, content in (files | {"config": text}).items():
+            (tmp_path / name).parent.mkdir(exist_ok=True)
             (tmp_path / f"{name}.yaml").write_text(content)
         return config.compose(tmp_path, "config", overrides)
 
@@ -43,23 +46,45 @@ def test_syms_examples(corpus):
     assert len(rows) == 40
     for case, name, _ in rows:
         expected = json.loads((cases / case / "expected.json").read_text())
-        assert comparable(config.compose(cases / case, name).to_dict()) == comparable(expected), (
-            case
-        )
+        tree = config.compose(cases / case, name).to_dict()
+        assert comparable(tree) == comparable(expected), case
+
+
+# What a field of each type makes of 2, 1.5 and [1], if it takes them.
+TAKEN = {
+    "Any": "2 1.5 [1]",
+    "int": "2",
+    "float": "2.0 1.5",
+    "str": "'2' '1.5'",
+    "bool": "True",
+    "List[float]": "[1.0]",
+    "Tuple[int]": "[1]",
+}
 
 
 def test_every_option_of_sym(corpus):
-    for group, options in json.loads((corpus / "configs/groups.json").read_text())[
-        "groups"
-    ].items():
+    def option_with(group, name, package, *overrides):
+        tree = config.compose(None, None, [f"+{group}={name}", *overrides]).to_dict()
+        return functools.reduce(dict.get, package.split("."), tree)
+
+    def taken(group, name, package, key):
+        for value in ("2", "1.5", "[1]"):
+            with contextlib.suppress(ValueError):
+                yield repr(option_with(group, name, package, f"{package}.{key}={value}")[key])
+
+    groups = json.loads((corpus / "configs/groups.json").read_text())["groups"]
+    for group, options in groups.items():
         for name, option in options.items():
-            tree = config.compose(None, None, [f"+{group}={name}"]).to_dict()
-            for key in option["package"].split("."):
-                tree = tree[key]
+            which = (group, name, option["package"])
+            tree = option_with(*which)
             expected = {field["name"]: field["default"] for field in option["fields"]}
             assert tree.keys() == expected.keys()
             fixed = {key: value for key, value in expected.items() if "${" not in str(value)}
             assert comparable({key: tree[key] for key in fixed}) == comparable(fixed), name
+            for field in option["fields"]:
+                if field["type"] in TAKEN and not isinstance(field["default"], dict):
+                    found = " ".join(taken(*which, field["name"]))
+                    assert found == TAKEN[field["type"]], (name, field)
 
 
 def test_presets(compose):
@@ -81,11 +106,23 @@ def test_the_presets_groups_do_not_capture_plain_keys(compose):
     assert cfg == {"optimizer": "mine", "loss": 2}
 
 
+def test_a_file_extends_the_preset_of_its_name_only_beside_presets(compose):
+    files = {"optimizer/adam": "lr: 1"}
+    assert compose("defaults: [{optimizer: adam}]", **files) == {"optimizer": {"lr": 1}}
+    ours = compose("defaults: [physicsnemo_default, {optimizer: adam}]", **files).optimizer
+    assert (repr(ours.lr), ours.betas) == ("1.0", [0.9, 0.999])
+    with pytest.raises(ValueError, match=r"adam.yaml', line 1: unknown key"):
+        compose("defaults: [headrace_default]", **{"optimizer/adam": "rate: 1"})
+
+
 def test_entries_under_hydra_are_accepted(compose):
-    text = "defaults: [headrace_default, {override hydra/launcher: x}]\nhydra: {run: {dir: '${now:%Y}'}}"
+    text = "defaults: [headrace_default, {override hydra/launcher: x}]\n"
+    text += "hydra: {run: {dir: '${now:%Y}'}}"
     cfg = compose(text, "hydra.run.dir=a", "hydra/help=b", "network_dir=${hydra:job.name}")
     assert "hydra" not in cfg
     assert cfg.network_dir == "config"
+    cfg = compose("b: 1\nname: ${hydra:job.override_dirname}", "b=1e3", "+a=true", "hydra.x=1")
+    assert cfg.name == "+a=true,b=1e3"
 
 
 BOMB = "k0: abcdefgh\n" + "".join(f"k{i + 1}: ${{k{i}}}${{k{i}}}\n" for i in range(60))
@@ -132,7 +169,7 @@ def test_defaults_cannot_multiply_without_end(compose):
 
 
 def test_line_ends_and_byte_order_marks(tmp_path):
-    text = "# Größe\n# @package é\nname: 流体\nlines: |\n  a\n  b\n"
+    text = "\n# @package é\n# Größe\nname: 流体\nlines: |\n  a\n  b\n"
     for encoding in ("utf-8", "utf-8-sig", "utf-16"):
         (tmp_path / "c.yaml").write_bytes(text.replace("\n", "\r\n").encode(encoding))
         assert config.compose(tmp_path, "c") == {"é": {"name": "流体", "lines": "a\nb\n"}}
@@ -166,13 +203,17 @@ def test_stored_schemas_with_choices(compose):
     class Solver:
         mode: enum.Enum("Mode", "fast exact") = "fast"
         order: Literal["low", "high"] = "low"
+        type: dict[str, Literal[1, 2]] = dataclasses.field(default_factory=dict)
 
     store = config.ConfigStore.instance()
     store.store(name="mine", node={"inner": Solver()}, group="solver")
     text = "defaults: [{solver: mine}]\nsolver: {other: 1, inner: {mode: exact}}"
-    assert compose(text).solver == {"other": 1, "inner": {"mode": "exact", "order": "low"}}
+    inner = {"mode": "exact", "order": "low", "type": {"a": 2}}
+    assert compose(text, "+solver.inner.type.a=2").solver == {"other": 1, "inner": inner}
     with pytest.raises(ValueError, match="one of low, high"):
         compose(text, "solver.inner.order=mid")
+    with pytest.raises(ValueError, match="one of 1, 2"):
+        compose(text, "+solver.inner.type.a=3")
 
 
 def test_sweeps():
@@ -186,12 +227,13 @@ def test_sweeps():
     assert ["betas" in job.optimizer for job in jobs] == [False] * 4 + [True] * 4
 
 
-def test_main(tmp_path):
+@pytest.mark.parametrize("arguments", ["", "(config_path='conf', config_name='config')"])
+def test_main(tmp_path, arguments):
     (tmp_path / "conf").mkdir()
     (tmp_path / "conf/config.yaml").write_text("defaults: [headrace_default]\nnetwork_dir: out")
     (tmp_path / "job.py").write_text(
         "import headrace\n"
-        "@headrace.main(config_path='conf', config_name='config')\n"
+        f"@headrace.main{arguments}\n"
         "def run(cfg): print(cfg.seed, cfg.network_dir)\n"
         "run()"
     )

@@ -17,9 +17,25 @@ OmegaConf = pytest.importorskip("omegaconf").OmegaConf
 
 CASES = int(os.environ.get("HEADRACE_HYDRA_CASES", "60"))
 KEYS = ["a", "b", "c", "g", "h"]
-SCALARS = """1 -0 +7 007 08 0x1F 0b11 0o7 1_000 1__0 1:30 1:60 1:30.5 1e-4 1E3 1e+3 1.e3 3.e-4 .5 -.5
-    +.5 .5e3 .5e+3 1. 1.5_0 1e 01.5 1e16 1e15 .inf -.inf inf .NaN nan true True TRUE tRue yes No on
-    OFF y null Null NULL nUll text a.b a-b 2001-01-02 'quoted' '1' "2.0" '' a/b 1.2.3 0. 00 ???""".split()  # noqa: SIM905
+LATE_HEADER = "# This comment makes Hydra ignore the next.\n# @package h\n"
+SCALARS = """
+    1 -0 +7 007 08 0x1F 0b11 0o7 1_000 1__0 1:30 1:60 1:30.5 1e-4 1E3 1e+3 1.e3 3.e-4 .5 -.5 +.5
+    .5e3 .5e+3 1. 1.5_0 1e 01.5 1e16 1e15 .inf -.inf inf .NaN nan true True TRUE tRue yes No on OFF
+    y null Null NULL nUll text a.b a-b 2001-01-02 'quoted' '1' "2.0" '' a/b 1.2.3 0. 00 ???
+"""
+INTERPOLATIONS = r"""
+    ${n} ${m.${key}} ${m[list][1]} ${m.list.0} ${m} ${m.up} a${m.list}b${n}${m.t}${m.no} \${n}
+    \\${n} a\b ${oc.env:HEADRACE_TEST} ${oc.env:HEADRACE_UNSET,3} ${oc.env:HEADRACE_UNSET,null}
+    ${oc.env:HEADRACE_UNSET,} ${oc.env:HEADRACE_UNSET,${n}} ${oc.decode:${oc.env:HEADRACE_TEST}}
+    ${oc.select:zz,'a,b'} ${oc.select:m.zz} ${alias.t} $n {n}
+"""
+# Each word is a command line, with commas between its overrides.
+CHANGES_TO_A_MODEL = """
+    rate=3,on=0,label=1e3,anything=[1] rate='2.5',on=yes,label=true rate=true on=1.5 rate=null
+    first.size=1.0 first.size='4',first={name:n} first.width=1 +first.width=1 first=3 first=null
+    layers=[{size:1}] layers=[{width:1}] +table.a=1 table.a=1 table={a:1} +table={a:b}
+    +copy=${first},rate=${first.size} rate=${first} ~first,~rate=1 ~label ~first.name
+"""
 
 
 def by_hydra(folder, name, overrides):
@@ -66,7 +82,7 @@ def write_random_folder(rng, folder):
         defaults = [random_entry(rng, group) for group in groups]
         if rng.random() < 0.6:
             defaults.insert(rng.randint(0, len(defaults)), "_self_")
-        header = rng.choice([""] * 5 + ["# @package _global_\n", "# @package h.g\n"])
+        header = rng.choice([""] * 5 + ["# @package _global_\n", "# @package h.g\n", LATE_HEADER])
         body = yaml.safe_dump({"defaults": [*defaults, *last]} | random_tree(rng))
         (folder / path).parent.mkdir(exist_ok=True, parents=True)
         (folder / path).write_text(header * (path != "config.yaml") + body)
@@ -85,7 +101,7 @@ def random_override(rng):
         return rng.choice(["db=y", "ui=x", "~db", "+ui=y", "db/engine=y", "+ui@h=x", "db=[y,x]"])
     key = rng.choice(["", "", "db.", "g.", "ui.g."]) + rng.choice(KEYS)
     value = rng.choice(["3", "1e-2", "null", "w", "[1,[2]]", "{a:5}", "'q r'", "${a}", ""])
-    return rng.choice([f"{key}={value}", f"+{key}={value}", *[f"++{key}={value}"] * 3])
+    return rng.choice([f"{key}={value}", f"+{key}={value}", f"~{key}", *[f"++{key}={value}"] * 3])
 
 
 @pytest.mark.parametrize("seed", range(CASES))
@@ -96,22 +112,21 @@ def test_random_configs(seed, tmp_path):
 
 
 def test_scalars_in_files_and_overrides(tmp_path):
-    (tmp_path / "config.yaml").write_text("".join(f"k{i}: {s}\n" for i, s in enumerate(SCALARS)))
+    words = SCALARS.split()
+    (tmp_path / "config.yaml").write_text("".join(f"k{i}: {s}\n" for i, s in enumerate(words)))
     more = [r"a\,b", r"'it\'s'", r"'c:\d\\'", " a b ", "[ 1 , {k : v} ]", "a:b", "{}", "-inf", "$x"]
-    assert assert_same(tmp_path, "config", [f"+o{i}={s}" for i, s in enumerate(SCALARS + more)])
+    assert assert_same(tmp_path, "config", [f"+o{i}={s}" for i, s in enumerate(words + more)])
 
 
 def test_interpolations(tmp_path, monkeypatch):
     monkeypatch.setenv("HEADRACE_TEST", "12")
-    texts = r"""${n} ${m.${key}} ${m[list][1]} ${m.list.0} ${m} ${m.up} a${m.list}b${n}${m.t}${m.no}
-        \${n} \\${n} a\b ${oc.env:HEADRACE_TEST} ${oc.env:HEADRACE_UNSET,3} ${oc.env:HEADRACE_UNSET,null}
-        ${oc.env:HEADRACE_UNSET,${n}} ${oc.decode:${oc.env:HEADRACE_TEST}} ${oc.select:zz,'a,b'}
-        ${oc.select:m.zz} ${alias.t} $n {n}""".split()  # noqa: SIM905
-    inner = {"list": [1, "s"], "up": "${..n}", "t": True, "no": None}
-    tree = {"n": 1e-5, "key": "t", "m": inner, "alias": "${m}", "texts": texts}
+    inner = {"list": [1, "it's"], "up": "${..n}", "t": True, "no": None}
+    tree = {"n": 1e-5, "key": "t", "m": inner, "alias": "${m}", "texts": INTERPOLATIONS.split()}
     (tmp_path / "config.yaml").write_text(yaml.safe_dump(tree))
     assert assert_same(tmp_path, "config", [])
-    assert assert_same(tmp_path, "config", ["~texts.3", "m.list.0=5", "~key=t", "+key=up"])
+    assert assert_same(tmp_path, "config", ["m.list.0=5", "~key=t", "+key=up"])
+    for refused in ("m.t=a${m}", "n=${oc.select:1}", "+k={${n}:1}", "+k={null:1}", "~m.no"):
+        assert not assert_same(tmp_path, "config", [refused])
 
 
 @dataclasses.dataclass
@@ -132,15 +147,26 @@ class Model:
     table: dict[str, float] = dataclasses.field(default_factory=dict)
 
 
-@pytest.mark.parametrize(
-    "overrides",
-    """rate=3,on=0,label=1e3,anything=[1] rate='2.5',on=yes,label=true rate=true on=1.5 rate=null
-    first.size=1.0 first.size='4',first={name:n} first.width=1 +first.width=1 first=3 first=null
-    spare={size:1} spare.size=3 layers=[{size:1}] layers=[{width:1}] +table.a=1 table.a=1
-    table={a:1} +table={a:b} +copy=${first},rate=${first.size} rate=${first} ~first,~rate=1""".split(),  # noqa: SIM905
-)
+def store_in_both(name, node):
+    hydra.core.config_store.ConfigStore.instance().store(name=name, node=node)
+    config.ConfigStore.instance().store(name=name, node=node)
+
+
+@pytest.mark.parametrize("overrides", CHANGES_TO_A_MODEL.split())
 def test_dataclasses(overrides, tmp_path):
-    hydra.core.config_store.ConfigStore.instance().store(name="model_schema", node=Model)
-    config.ConfigStore.instance().store(name="model_schema", node=Model)
+    store_in_both("model_schema", Model)
     (tmp_path / "config.yaml").write_text("defaults: [model_schema, _self_]\nrate: 2\n")
     assert_same(tmp_path, "config", overrides.split(","))
+
+
+def test_a_file_extends_the_schema_of_its_name(tmp_path):
+    store_in_both("matched", Model)
+    for text, is_right in (("rate: 2\nfirst: {name: 3}", True), ("rat: 2", False)):
+        (tmp_path / "matched.yaml").write_text(text)
+        assert assert_same(tmp_path, "matched", []) == is_right
+
+
+def test_keys_that_come_before_their_schema(tmp_path):
+    store_in_both("late", dataclasses.make_dataclass("Late", [("layer", Layer, "???")]))
+    (tmp_path / "config.yaml").write_text("defaults: [_self_, late]\nlayer: {size: 1, own: 2}")
+    assert assert_same(tmp_path, "config", [])

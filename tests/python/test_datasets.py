@@ -22,7 +22,12 @@ seed: 5
 save_filetypes: np,vtk
 data:
   epochs: 2
-  train: {shapes: "shapes/**/*.yaml", sample_type: volume, num_points: 20, batch_size: 2, shuffle: true}
+  train:
+    shapes: shapes/**/*.yaml
+    sample_type: volume
+    num_points: 20
+    batch_size: 2
+    shuffle: true
   val:
     sources:
       wall: {shapes: {sphere: {center: [0, 0, 0], radius: "${seed}"}}, num_points: 7}
@@ -115,12 +120,43 @@ def test_ranks_and_kills_leave_no_trace(run, command, file):
         ("data.train.folder=a", "just one of"),
         ("data.train.sample_type=volum", "volum"),
         ("data.train.criteria='x > 9'", "x > 9"),
+        ("data.train.shapes=shapes", "is a folder"),
+        ("data.train.shapes=absent.stl", "cannot read"),
+        ("data.val.sources.half.criteria='x > 9'", "x > 9"),
+        ("data.train.requested_vars=[sdf]", "needs x, y or z"),
+        ("data.train={quasirandom:true,sequence:sobol}", "not both"),
         ("save_filetypes=hdf5", "no file type"),
     ],
 )
 def test_a_bad_description_leaves_nothing(run, file, override, message):
     assert message in run(f"run {file} network_dir={file.parent}/out", override, status=1).stderr
     assert not (file.parent / "out").exists()
+
+
+def test_changed_inputs_are_noticed(run, file):
+    mesh = file.parent / "shapes/corner.obj"
+    corner = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 {}\nf 1 3 2\nf 1 2 4\nf 2 3 4\nf 1 4 3\n"
+    mesh.write_text(corner.format(1))
+    (file.parent / "shapes/deep/5.yaml").write_text("union: [{mesh: {file: ../corner.obj}}]")
+    line = f"run {file} data.train.shuffle=false network_dir={file.parent}/"
+    run(line + "whole")
+    mesh.write_text(corner.format(2))
+    assert "corner.obj' changed" in run(line + "whole", status=1).stderr
+
+    mesh.write_text("damaged")
+    assert "corner.obj" in run(line + "mended", status=1).stderr
+    mesh.write_text(corner.format(1))
+    assert "inputs.tsv" in run(line + "mended", status=1).stderr
+    (file.parent / "mended/inputs.tsv").unlink()
+    assert "2 already there" in run(line + "mended").stderr
+    assert contents(file.parent / "mended") == contents(file.parent / "whole")
+
+
+def test_repairs_of_inline_meshes_are_reported(tmp_path):
+    (tmp_path / "open.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\nf 1 2 3\n")
+    source = config.make_source({"shapes": {"mesh": tmp_path / "open.obj"}})
+    with pytest.warns(headrace.MeshWarning):
+        source[0]
 
 
 def test_parts_of_one_list_are_disjoint(file):
@@ -133,7 +169,8 @@ def test_parts_of_one_list_are_disjoint(file):
 
 
 def test_graphs(run, tmp_path):
-    line = f"run headrace_default data.train.graphs={{synthetic:{{num_graphs:7}}}} network_dir={tmp_path}/"
+    line = "run headrace_default data.train.graphs={synthetic:{num_graphs:7}}"
+    line += f" network_dir={tmp_path}/"
     assert "only np" in run(line + "a", status=1).stderr
     run(line + "a", "save_filetypes=np", "data.train.batch_size=3")
     stored, graphs = headrace.StoredSource(tmp_path / "a"), headrace.graphs.SyntheticGraphs(7)
@@ -145,12 +182,16 @@ def test_graphs(run, tmp_path):
     )
     packs = headrace.StoredSource(tmp_path / "b")
     assert sum(packs[i]["graph_mask"].sum() for i in range(len(packs))) == 7
+    assert next(iter(headrace.Loader(packs, len(packs) + 2)))["graph_mask"].sum() == 7
 
 
 def test_a_folder_of_version_1_still_opens(tmp_path):
     source = headrace.StoredSource(FIXTURE)
     assert len(source) == 3
     np.testing.assert_allclose(radii(source[2]), np.full((4, 1), 2), rtol=1e-6)
+    batch = next(iter(headrace.Loader(headrace.StoredSource(FIXTURE, "val"), 3)))
+    assert batch["ptr"].tolist() == [0, 3, 6, 9]
+    assert batch["edge_index"].max(axis=1).tolist() == [8, 8]
 
     shutil.copytree(FIXTURE, tmp_path / "copy")
     batch = tmp_path / "copy/train/000001.npz"
@@ -171,9 +212,11 @@ def test_the_data_module(run, file):
     for split in ("train", "val"):
         batch = next(iter(getattr(module, f"{split}_dataloader")()))
         assert_same(batch, dict(np.load(file.parent / f"out/{split}/000000.npz")))
-    with pytest.raises(ValueError, match="no file matches"):
+    with pytest.raises(FileNotFoundError, match="absent"):
         module.setup("test")
 
     mapping = {"shapes": file.parent / "shapes/deep/1.yaml", "repeat": 4, "num_points": 3}
+    mapping["batch_size"] = 2
+    assert headrace.lightning.DataModule(mapping).train_batch_size == 2
     module = headrace.lightning.DataModule(mapping, train_batch_size=4)
     assert next(iter(module.train_dataloader()))["x"].shape == (4, 3, 1)

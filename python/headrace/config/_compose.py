@@ -6,12 +6,14 @@ import inspect
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, overload
 
 from headrace import _arguments, _core
 from headrace._arguments import PathLike
 from headrace.config import _notation
 from headrace.config._config import Config, wrap
+
+Task = Callable[[Config], Any]
 
 _store = _core.Store()
 
@@ -51,43 +53,54 @@ def sweep(
     return list(map(wrap, _core.sweep(*_request(config_dir, config_name, overrides))))
 
 
+@overload
+def main(config_path: Task, /) -> Callable[..., Any]: ...
+@overload
 def main(
-    config_path: PathLike | None = None, config_name: str | None = "config"
-) -> Callable[[Callable[[Config], Any]], Callable[..., Any]]:
+    config_path: PathLike | None = "conf", config_name: str | None = "config"
+) -> Callable[[Task], Callable[..., Any]]: ...
+def main(
+    config_path: Task | PathLike | None = "conf", config_name: str | None = "config"
+) -> Callable[..., Any]:
     """Has a function called with the config, as the command line overrides it.
 
     `config_path` starts at the folder of the function's file. The decorated function returns what
     the function does, or a list of that for `--multirun`. Called with a config, it just takes that.
     """
 
-    def decorate(task: Callable[[Config], Any]) -> Callable[..., Any]:
+    if callable(config_path):  # The decorator was written without brackets.
+        return main()(config_path)
+
+    def decorate(task: Task) -> Callable[..., Any]:
         @functools.wraps(task)
         def run(config: Config | None = None) -> Any:
             if config is not None:
                 return task(config)
-            script = Path(inspect.getfile(inspect.unwrap(task))).absolute()
-            parser = _parser(inspect.getdoc(task), config_path, config_name)
-            line = parser.parse_intermixed_args()
-            folder = None if line.config_path is None else script.parent / line.config_path
-            if line.help:
-                print(parser.format_help())
-                print(
-                    "Groups and their options:", _core.list_groups(folder or "", _store), sep="\n"
-                )
-            try:
-                request = _request(folder, line.config_name, line.overrides, script.stem)
-                jobs = _core.sweep(*request) if line.multirun else [_core.compose(*request)]
-            except (ValueError, OSError) as error:
-                parser.exit(0 if line.help else 1, f"{parser.prog}: error: {error}\n")
-            if line.help or line.cfg:
-                print("---\n".join(job.to_yaml() for job in jobs), end="")
-                sys.exit(0)
-            results = [task(wrap(job)) for job in jobs]
-            return results if line.multirun else results[0]
+            return _run_script(task, config_path, config_name)
 
         return run
 
     return decorate
+
+
+def _run_script(task: Task, path: PathLike | None, name: str | None) -> Any:
+    script = Path(inspect.getfile(inspect.unwrap(task))).absolute()
+    parser = _parser(inspect.getdoc(task), path, name)
+    line = parser.parse_intermixed_args()
+    folder = None if line.config_path is None else script.parent / line.config_path
+    if line.help:
+        print(parser.format_help())
+        print("Groups and their options:", _core.list_groups(folder or "", _store), sep="\n")
+    try:
+        request = _request(folder, line.config_name, line.overrides, script.stem)
+        jobs = _core.sweep(*request) if line.multirun else [_core.compose(*request)]
+    except (ValueError, OSError) as error:
+        parser.exit(0 if line.help else 1, f"{parser.prog}: error: {error}\n")
+    if line.help or line.cfg:
+        print("---\n".join(job.to_yaml() for job in jobs), end="")
+        sys.exit(0)
+    results = [task(wrap(job)) for job in jobs]
+    return results if line.multirun else results[0]
 
 
 def _request(

@@ -1,6 +1,7 @@
 """A composed configuration."""
 
 import copy
+import functools
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -18,11 +19,15 @@ class _Tree:
     """What a config and its sections share, so that each sees an assignment to another."""
 
     def __init__(self, native: _core.Config) -> None:
-        self.hold(native)
+        self.native = native
 
     def hold(self, native: _core.Config) -> None:
         self.native = native
-        self.plain: Any = native.to_python()
+        vars(self).pop("plain", None)
+
+    @functools.cached_property
+    def plain(self) -> Any:
+        return self.native.to_python()
 
 
 class Config(Mapping[Any, Any]):
@@ -42,7 +47,7 @@ class Config(Mapping[Any, Any]):
 
     def to_dict(self) -> dict[Any, Any]:
         """Plain dicts and lists. A missing value is "???"."""
-        return copy.deepcopy(self._plain())
+        return self._native().to_python()  # type: ignore[return-value]
 
     def to_yaml(self) -> str:
         return self._native().to_yaml()
@@ -102,10 +107,9 @@ class Config(Mapping[Any, Any]):
         return plain  # type: ignore[no-any-return]
 
     def _native(self) -> _core.Config:
-        native, plain = self._tree.native, self._tree.plain
+        native = self._tree.native
         for key in self._path:
-            native = native.values()[list(plain).index(key) if isinstance(plain, dict) else key]
-            plain = plain[key]
+            native = native.at(str(key))
         return native
 
     def _wrapped(self, value: Any, path: tuple[Any, ...]) -> Any:

@@ -59,7 +59,7 @@ def as_schema(node: Any, outer: tuple[Any, ...] = ()) -> str:
 
     def named(dataclass: Any) -> str:
         name = f"T{len(entries)}"
-        entries.append(f"type {name}: {as_schema(dataclass, outer)}")
+        entries.append(f"_type_ {name}: {as_schema(dataclass, outer)}")
         return name
 
     def spelled(hint: Any) -> str:
@@ -69,6 +69,8 @@ def as_schema(node: Any, outer: tuple[Any, ...] = ()) -> str:
             return spelled(others[0]) + "?" if len(others) == 1 else "any"
         if origin is typing.Literal and all(isinstance(each, str) for each in arguments):
             return "|".join(arguments) + "|"
+        if origin is typing.Literal and all(type(each) is int for each in arguments):
+            return f"int({'|'.join(map(str, arguments))})"
         if origin in (list, tuple, Sequence):
             kinds = {spelled(each) for each in arguments if each is not ...}
             return f"list({kinds.pop() if len(kinds) == 1 else 'any'})"

@@ -14,8 +14,6 @@ using recipe::located;
 using recipe::Section;
 using recipe::whole_number;
 
-constexpr std::int64_t largest = std::numeric_limits<std::int64_t>::max();
-
 Source read_source(const Config& mapping, bool is_split);
 
 Source read_named(const Config& sources) {
@@ -33,11 +31,12 @@ Source read_part(const Config& given, const Source& source) {
   const std::optional<Config> seed = section.get("seed");
   section.finish();
   std::vector<double> fractions;
-  for (const Config& each : recipe::one_or_more(given["fractions"]))
+  for (const Config& each : recipe::one_or_more(section.require("fractions"))) {
     fractions.push_back(each.as_real());
-  const std::uint64_t key = seed ? whole_number(*seed, 0, largest) : 0;
+  }
+  const std::uint64_t key = seed ? whole_number(*seed, 0) : 0;
   const auto parts = located(section.place(), [&] { return source.split(fractions, key); });
-  return parts[whole_number(given["part"], 0, std::ssize(parts) - 1)];
+  return parts[whole_number(section.require("part"), 0, std::ssize(parts) - 1)];
 }
 
 /// The one key that says where the items come from.
@@ -70,11 +69,10 @@ Source read_source(const Config& mapping, bool is_split) {
     return stored_source(path.parent_path(), path.filename().string());
   }();
   if (const auto part = section.get("split")) source = read_part(*part, source);
-  if (const auto count = section.get("take"))
-    source = source.take(whole_number(*count, 1, largest));
+  if (const auto count = section.get("take")) source = source.take(whole_number(*count, 1));
   if (const auto pack = section.get("pack")) source = recipe::read_pack(*pack, source);
   if (const auto times = section.get("repeat")) {
-    source = source.repeat(whole_number(*times, 1, largest));
+    source = source.repeat(whole_number(*times, 1));
   }
   bool is_cached = false;
   section.read("cache", is_cached);
@@ -89,8 +87,7 @@ SplitOptions split_from_config(const Config& split) {
   kind_of(split);
   Section section(split, "a dataset");
   SplitOptions options{std::function<Source()>([split] { return source_from_config(split); })};
-  if (const auto size = section.get("batch_size"))
-    options.batch_size = whole_number(*size, 1, largest);
+  if (const auto size = section.get("batch_size")) options.batch_size = whole_number(*size, 1);
   section.read("shuffle", options.shuffle);
   return options;
 }
@@ -98,7 +95,7 @@ SplitOptions split_from_config(const Config& split) {
 DataModuleOptions data_from_config(const Config& config) {
   const std::optional<Config> given = config.find("data");
   if (!given)
-    fail("the config has no 'data'; put headrace_default in its defaults, and set data.train");
+    fail("the config has no 'data'; add headrace_default to its defaults, and data.train");
   Section data(*given, "data");
   DataModuleOptions options;
   const std::array splits{&options.train, &options.val, &options.test};
@@ -109,11 +106,12 @@ DataModuleOptions data_from_config(const Config& config) {
     has_any |= split.has_value();
   }
   LoaderOptions& shared = options.shared;
-  if (const auto seed = config.find("seed")) shared.seed = whole_number(*seed, 0, largest);
+  if (const auto seed = config.find("seed")) shared.seed = whole_number(*seed, 0);
   constexpr int most = std::numeric_limits<int>::max();
   if (const auto depth = data.get("prefetch")) shared.prefetch = whole_number(*depth, 0, most);
-  if (const auto count = data.get("num_workers"))
+  if (const auto count = data.get("num_workers")) {
     shared.num_workers = whole_number(*count, 0, most);
+  }
   data.read("drop_last", shared.drop_last);
   data.read("skip_errors", shared.skip_errors);
   data.allow({"epochs"});

@@ -2,8 +2,6 @@
 
 #include "headrace/graphs.hpp"
 
-#include <limits>
-
 #include "recipe/dataset/section.hpp"
 #include "recipe/values.hpp"
 
@@ -16,9 +14,9 @@ Source read_synthetic(const Config& given) {
   section.read("num_graphs", options.num_graphs);
   section.read("nodes_per_graph", options.sizes[0].nodes);
   section.read("edges_per_graph", options.sizes[0].edges);
-  if (const auto seed = section.get("seed")) {
-    options.seed = whole_number(*seed, 0, std::numeric_limits<std::int64_t>::max());
-  }
+  if (const auto seed = section.get("seed")) options.seed = whole_number(*seed, 0);
+  if (const auto count = section.get("n_node_feats")) options.node_features = count->as_integer();
+  if (const auto count = section.get("n_edge_feats")) options.edge_features = count->as_integer();
   section.finish();
   return located(section.place(), [&] { return synthetic_graphs(options); });
 }
@@ -55,8 +53,9 @@ Source read_pack(const Config& pack, const Source& graphs) {
   section.read("dense", options.dense);
   section.allow({"max_nodes", "max_edges", "max_graphs"});
   section.finish();
-  const PackLimits shape{pack["max_nodes"].as_integer(), pack["max_edges"].as_integer(),
-                         pack["max_graphs"].as_integer()};
+  const PackLimits shape{section.require("max_nodes").as_integer(),
+                         section.require("max_edges").as_integer(),
+                         section.require("max_graphs").as_integer()};
   return located(section.place(), [&] { return packed_graphs(graphs, shape, options); });
 }
 

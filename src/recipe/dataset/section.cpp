@@ -17,6 +17,12 @@ std::optional<Config> Section::get(std::string_view key) {
   return value && value->kind() != Config::Kind::null ? value : std::nullopt;
 }
 
+Config Section::require(std::string_view key) {
+  const std::optional<Config> value = get(key);
+  if (!value) place().fail("{} needs the key '{}'", what_, key);
+  return *value;
+}
+
 void Section::read(std::string_view key, bool& value) {
   if (const auto given = get(key)) value = given->as_bool();
 }
@@ -37,8 +43,8 @@ void Section::allow(std::initializer_list<std::string_view> keys) {
 
 void Section::finish() const {
   for (const config::Member& member : mapping_.impl().members) {
-    if (member.value.kind == Config::Kind::null || std::ranges::count(known_, member.key) > 0)
-      continue;
+    if (member.value.kind == Config::Kind::null) continue;
+    if (std::ranges::count(known_, member.key) > 0) continue;
     member.value.place.fail("{} is no key of {}; {}", mesh::excerpt(member.key), what_,
                             config::suggestion(member.key, known_));
   }
@@ -50,9 +56,8 @@ std::vector<Config> one_or_more(const Config& value) {
 
 std::int64_t whole_number(const Config& value, std::int64_t least, std::int64_t most) {
   const std::int64_t number = value.as_integer();
-  if (number < least || number > most) {
-    value.impl().place.fail("{} is out of range; it must be from {} to {}", number, least, most);
-  }
+  if (number < least) value.impl().place.fail("{} is too small; the least is {}", number, least);
+  if (number > most) value.impl().place.fail("{} is too large; the most is {}", number, most);
   return number;
 }
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <initializer_list>
+#include <limits>
 
 #include "config/value.hpp"
 #include "headrace/source.hpp"
@@ -19,11 +20,13 @@ class Section {
   Section(Config mapping, std::string what);
 
   std::optional<Config> get(std::string_view key);
+  Config require(std::string_view key);
   // Each leaves `value` alone if the key is absent.
   void read(std::string_view key, bool& value);
   void read(std::string_view key, std::int64_t& value);
   /// Takes one text as a list of one.
   void read(std::string_view key, std::vector<std::string>& value);
+  /// For keys that are read in another way.
   void allow(std::initializer_list<std::string_view> keys);
   /// Throws if a key was given that nothing asked for.
   void finish() const;
@@ -39,7 +42,8 @@ class Section {
 /// A list's items, or the one value that stands in its place.
 std::vector<Config> one_or_more(const Config& value);
 /// It must be from `least` to `most`.
-std::int64_t whole_number(const Config& value, std::int64_t least, std::int64_t most);
+std::int64_t whole_number(const Config& value, std::int64_t least,
+                          std::int64_t most = std::numeric_limits<std::int64_t>::max());
 std::filesystem::path path_of(const Config& value);
 
 // Each reads the keys of its kind from `split`.

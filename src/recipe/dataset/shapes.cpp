@@ -1,11 +1,9 @@
 // A split's `shapes`, and what to sample from them.
 
-#include <algorithm>
-#include <set>
-
-#include <fnmatch.h>
+#include <map>
 
 #include "headrace/geometry_source.hpp"
+#include "recipe/dataset/inputs.hpp"
 #include "recipe/dataset/section.hpp"
 #include "recipe/shape.hpp"
 #include "recipe/values.hpp"
@@ -13,34 +11,26 @@
 namespace headrace::recipe {
 namespace {
 
-namespace fs = std::filesystem;
+/// Passes on what was found when inline shapes were read, as a file's item does when it is made.
+class WithWarnings final : public Source::Impl {
+ public:
+  WithWarnings(Source source, std::map<std::int64_t, std::vector<std::string>> warnings)
+      : Impl(source.impl().traits()), source_(std::move(source)), warnings_(std::move(warnings)) {}
 
-void match(const fs::path& at, std::span<const fs::path> parts, std::set<fs::path>& found) {
-  std::error_code absent;
-  if (parts.empty()) {
-    if (fs::is_regular_file(at, absent)) found.insert(at);
-  } else if (fs::exists(at / parts[0], absent)) {
-    match(at / parts[0], parts.subspan(1), found);
-  } else {
-    const bool is_deep = parts[0] == "**";
-    if (is_deep) match(at, parts.subspan(1), found);
-    for (const fs::directory_entry& entry : fs::directory_iterator(at, absent)) {
-      if (::fnmatch(parts[0].c_str(), entry.path().filename().c_str(), FNM_PERIOD) != 0) continue;
-      if (!is_deep || !entry.is_symlink(absent))
-        match(entry, parts.subspan(is_deep ? 0 : 1), found);
+  Batch fetch(const Item& item) const override {
+    if (const auto found = warnings_.find(item.index); found != warnings_.end()) {
+      for (const std::string& warning : found->second) warn(warning);
     }
+    return source_.impl().fetch(item);
   }
-}
 
-/// Sorted, so that every rank numbers them alike.
-std::set<fs::path> files_matching(const Config& value) {
-  const fs::path pattern = value.as_text();
-  const std::vector<fs::path> parts(pattern.begin(), pattern.end());
-  std::set<fs::path> found;
-  match(value.folder(), parts, found);
-  if (found.empty()) value.impl().place.fail("no file matches '{}'", path_of(value).string());
-  return found;
-}
+  std::uint64_t fingerprint() const override { return source_.impl().fingerprint(); }
+  std::string name_of(std::int64_t index) const override { return source_.name_of(index); }
+
+ private:
+  Source source_;
+  std::map<std::int64_t, std::vector<std::string>> warnings_;
+};
 
 void read_bounds(const Config& given, GeometryOptions& options) {
   Section bounds(given, "bounds");
@@ -69,6 +59,10 @@ Source read_shapes(const Config& shapes, Section& split) {
   split.read("num_points", options.num_points);
   read_word(split, "sample_type", options.sample_type, parse_sample_type);
   read_word(split, "sequence", options.sequence, parse_sequence);
+  if (const auto fixed = split.get("quasirandom"); fixed && fixed->as_bool()) {
+    if (split.get("sequence")) fixed->impl().place.fail("give quasirandom or sequence, not both");
+    options.sequence = Sequence::fixed_halton;
+  }
   read_word(split, "dtype", options.dtype, parse_dtype);
   read_word(split, "criteria", options.criteria, [](auto& text) { return Expr::parse(text); });
   split.read("requested_vars", options.requested_vars);
@@ -81,15 +75,19 @@ Source read_shapes(const Config& shapes, Section& split) {
   split.finish();
 
   std::vector<ShapeOrPath> inputs;
+  std::map<std::int64_t, std::vector<std::string>> warnings;
   for (const Config& each : one_or_more(shapes)) {
     if (each.impl().is_mapping()) {
-      inputs.emplace_back(
-          shape_from(*config::node_of(each.impl()), each.folder(), options.mesh).shape);
+      ShapeFile file = shape_from(*config::node_of(each.impl()), each.folder(), options.mesh);
+      if (!file.warnings.empty()) warnings[std::ssize(inputs)] = std::move(file.warnings);
+      inputs.emplace_back(std::move(file.shape));
     } else {
-      for (const fs::path& file : files_matching(each)) inputs.emplace_back(file);
+      for (const std::filesystem::path& file : files_matching(each)) inputs.emplace_back(file);
     }
   }
-  return located(shapes.impl().place, [&] { return geometry_source(inputs, options); });
+  Source source = located(shapes.impl().place, [&] { return geometry_source(inputs, options); });
+  if (warnings.empty()) return source;
+  return Source(std::make_shared<WithWarnings>(std::move(source), std::move(warnings)));
 }
 
 }  // namespace headrace::recipe

@@ -6,6 +6,7 @@
 
 #include "base/fail.hpp"
 #include "base/progress.hpp"
+#include "graph/pack_layout.hpp"
 #include "headrace/dataset.hpp"
 #include "headrace/graphs.hpp"
 #include "io/npz_reader.hpp"
@@ -52,6 +53,10 @@ class StoredRows final : public Source::Impl {
 
   std::string name_of(std::int64_t index) const override { return files_[rows_[index].first]; }
   std::uint64_t fingerprint() const override { return fingerprint_; }
+
+  void mark_filler(const Batch& batch, std::span<const bool> mask) const override {
+    if (batch.find("graph_mask") != nullptr) graph::clear_packs(batch, mask);
+  }
 
  private:
   std::vector<fs::path> files_;
@@ -105,7 +110,8 @@ Source stored_source(const fs::path& folder, std::string_view split) {
   std::vector<fs::path> files;
   for (std::int64_t number = 0; number < part->batches; ++number) {
     files.push_back(fs::absolute(folder / split / (recipe::batch_stem(number) + ".npz")));
-    if (fs::exists(files.back())) continue;
+    std::error_code unreadable;  // Opening it then reports that.
+    if (fs::exists(files.back(), unreadable) || unreadable) continue;
     fail("the dataset is unfinished, with no '{}'; run 'headrace run' again",
          files.back().string());
   }
