@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, SupportsIndex
+from typing import Any, NamedTuple, SupportsIndex
 
 from headrace import _arguments, _core, _frameworks
 
@@ -23,6 +23,16 @@ _SPLITS_OF_STAGE = {
     "validate": ("val",),
     "test": ("test",),
 }
+
+
+class _Batching(NamedTuple):
+    """What a split's loader is made for. It may change between one call of a hook and the next."""
+
+    dataset_id: int
+    batch_size: int
+    shuffle: bool
+    overfit: bool
+    shard: tuple[int, int]
 
 
 class _LoaderHook:
@@ -124,6 +134,16 @@ class DataModule(LightningDataModule):  # type: ignore[misc]
         if self.trainer is None or not (self.trainer.evaluating or self.trainer.predicting):
             self._awaiting = state_dict.get("train")
 
+    def __str__(self) -> str:
+        # Lightning's would call every factory, and knows only PyTorch's loaders.
+        datasets = {split: getattr(self, f"{split}_dataset") for split in _SPLITS_OF_STAGE[None]}
+        parts = [
+            f"{split}: {len(dataset):,} items" if _is_dataset(dataset) else f"{split}: not yet made"
+            for split, dataset in datasets.items()
+            if dataset is not None
+        ]
+        return f"{type(self).__name__}({', '.join(parts)})"
+
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_feeds": {}, "_awaiting": self.state_dict().get("train")}
 
@@ -142,13 +162,15 @@ class DataModule(LightningDataModule):  # type: ignore[misc]
             raise ValueError(f"the data module has no {split}_dataset; give it one")
         name = f"{split}_batch_size"
         batch_size = _arguments.integer(getattr(self, name), name)
-        shuffle, shard = bool(getattr(self, f"{split}_shuffle")), self._shard()
+        overfit = split == "train" and self.trainer is not None and self.trainer.overfit_batches > 0
+        shuffle = bool(getattr(self, f"{split}_shuffle")) and not overfit
+        batching = _Batching(id(dataset), batch_size, shuffle, overfit, self._shard())
         old = self._feeds.get(split)
-        if old is None or old.made_for != (id(dataset), batch_size, shuffle, shard):
-            loader = self._loader(split, dataset, batch_size, shuffle, shard)
+        if old is None or old.made_for != batching:
+            loader = self._loader(split, dataset, batching)
             if old is not None:
                 loader.set_epoch(old.upcoming_epoch())
-            self._feeds[split] = _Feed(loader, (id(dataset), batch_size, shuffle, shard))
+            self._feeds[split] = _Feed(loader, batching)
         feed = self._feeds[split]
         if split == "train":
             feed.trainer = self.trainer
@@ -166,11 +188,11 @@ class DataModule(LightningDataModule):  # type: ignore[misc]
             return self.trainer.global_rank, self.trainer.world_size
         return ranks["rank"], ranks["num_replicas"]
 
-    def _loader(
-        self, split: str, dataset: Any, batch_size: int, shuffle: bool, shard: tuple[int, int]
-    ) -> Loader | DatasetLoader:
+    def _loader(self, split: str, dataset: Any, batching: _Batching) -> Loader | DatasetLoader:
+        _, batch_size, shuffle, overfit, shard = batching
         shared = _core.LoaderOptions()
         shared.seed, shared.drop_last = self._seed, self._drop_last
+        shared.same_points = overfit
         own = _core.options_for(_core.Split[split], shared)
         options = {name: getattr(own, name) for name in ("seed", "drop_last", "same_points")}
         options |= self._shared | {"shuffle": shuffle}
@@ -188,7 +210,7 @@ class _Feed:
     Lightning makes iterators that it never reads, so here an epoch starts with its first batch.
     """
 
-    def __init__(self, loader: Loader | DatasetLoader, made_for: object) -> None:
+    def __init__(self, loader: Loader | DatasetLoader, made_for: _Batching) -> None:
         self.loader, self.made_for = loader, made_for
         self.batch_size = loader.batch_size
         #: Only for training.

@@ -149,6 +149,7 @@ def test_each_split_has_its_own_options_and_is_made_when_needed():
     )
     assert isinstance(module, LightningDataModule)
     module.setup("validate")
+    assert str(module) == "DataModule(train: not yet made, val: 23 items, test: not yet made)"
     assert made == ["val"]
     module.setup("fit")
     assert made == ["val", "train"]
@@ -160,6 +161,11 @@ def test_each_split_has_its_own_options_and_is_made_when_needed():
     assert in_order == [False, True, False]
     assert sorted(rows_of(module.test_dataloader())) == sorted(test)
     assert len({digest for _, digest in train + val + test + epochs(1, seed=0)}) == 4 * 23
+
+
+def test_overfitting_takes_the_same_batch_in_every_epoch():
+    first, second = fit(data(4), overfit_batches=1, max_epochs=2).steps
+    assert first == second
 
 
 def test_a_split_without_data_is_passed_over():
