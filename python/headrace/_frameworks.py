@@ -13,14 +13,14 @@ Convert: TypeAlias = Callable[[Array], Any]
 _NO_GPU = "device {!r} needs a CUDA GPU, and {} finds {}; pass device='cpu'"
 
 
-def require(module: str, user: str) -> Any:
+def require(module: str, user: str, extra: str = "torch") -> Any:
     """Imports an optional dependency, or says how to get it."""
     try:
         return importlib.import_module(module)
     except ModuleNotFoundError as error:
         if error.name != module:
             raise
-        package = module if module in ("jax", "tensorflow") else "'headrace[torch]'"
+        package = module if module in ("jax", "tensorflow") else f"'headrace[{extra}]'"
         raise ModuleNotFoundError(
             f"{user} needs {module}; run: pip install {package}", name=module
         ) from None

@@ -1,4 +1,4 @@
-"""Chunked evaluation, against the same function on the whole. C++ checks that slices are fewest."""
+"""Chunked evaluation, against the same function on the whole. C++ checks the slices further."""
 
 import collections
 import itertools
@@ -148,8 +148,8 @@ def test_bad_calls_are_refused(change, error, message):
         chunk_layer(**call | {"no_batch_dims": 1} | change)
 
 
-@pytest.mark.parametrize("into_out", [False, True])
-def test_gradients_reach_parameters_and_weights(torch, into_out):
+@pytest.mark.parametrize("strides", [None, (10, 2, 1), (2, 6, 1)])
+def test_gradients_reach_parameters_and_weights(torch, strides):
     a = torch.nn.Parameter(torch.randn(3, 1, 4, dtype=torch.float64))
     b = torch.nn.Parameter(torch.randn(5, 3, 4, dtype=torch.float64))
     linear = torch.nn.Linear(4, 2).double()
@@ -158,7 +158,7 @@ def test_gradients_reach_parameters_and_weights(torch, into_out):
         return linear(a * b).tanh()
 
     inputs = {"a": a, "b": b.transpose(0, 1)}
-    out = torch.zeros(5, 3, 2, dtype=torch.float64).transpose(0, 1) if into_out else None
+    out = strides and torch.empty_strided((3, 5, 2), strides, dtype=torch.float64).zero_()
     found, due = (
         torch.autograd.grad(y.square().sum(), [a, b, linear.weight])
         for y in (chunk_layer(layer, inputs, 4, 2, _out=out, _add_into_out=True), layer(**inputs))

@@ -1,0 +1,12 @@
+"""Trains a PyTorch model as a config says, on Lightning."""
+
+from headrace import _frameworks
+
+for _module in ("torch", "lightning", "tensorboard"):
+    _frameworks.require(_module, "headrace.train", extra="train")
+
+from headrace.train._evaluation import Validator  # noqa: E402
+from headrace.train._networks import make_network  # noqa: E402
+from headrace.train._run import Result, run  # noqa: E402
+
+__all__ = ["Result", "Validator", "make_network", "run"]

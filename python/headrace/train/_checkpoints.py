@@ -1,0 +1,119 @@
+"""The one file from which a run goes on, or another takes its first weights."""
+
+import pickle
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from lightning.pytorch import Trainer
+from lightning.pytorch.utilities.exceptions import SIGTERMException
+from torch import nn
+
+from headrace.lightning import DataModule
+from headrace.train._files import whole_file
+from headrace.train._log import log
+from headrace.train._settings import Settings
+from headrace.train._stopping import Stopping
+from headrace.train._task import AfterUpdate, Task
+
+_NAME, _VERSION = "checkpoint.pt", 1
+
+
+def load_weights(model: nn.Module, settings: Settings) -> dict[str, Any]:
+    """Gives the model the weights to start from. Returns the checkpoint to resume, or {}."""
+    if (settings.network_dir / _NAME).exists():
+        checkpoint = _read(settings.network_dir)
+        _load(model, checkpoint["model"], settings.network_dir, strict=True)
+        log.info("loaded step %d from %s", checkpoint["step"], settings.network_dir)
+        return checkpoint
+    if settings.initialization_dirs:
+        _initialize(model, settings.initialization_dirs)
+    elif not settings.trains:
+        raise FileNotFoundError(f"run_mode is eval, but {settings.network_dir} has no {_NAME}")
+    return {}
+
+
+class Checkpoints(AfterUpdate):
+    def __init__(self, data: DataModule, stopping: Stopping, resumed: Mapping[str, Any]) -> None:
+        self._data, self._stopping = data, stopping
+        self._saved_step = resumed.get("step")
+        self._scaler_state = resumed.get("scaler")
+        self._between_updates = False
+
+    def on_train_start(self, trainer: Trainer, task: Task) -> None:
+        if self._scaler_state and (scaler := _scaler_of(trainer)):
+            scaler.load_state_dict(self._scaler_state)
+
+    def on_train_batch_start(self, trainer: Trainer, task: Task, batch: Any, index: int) -> None:
+        self._between_updates = False
+
+    def on_exception(self, trainer: Trainer, task: Task, exception: BaseException) -> None:
+        # Lightning puts SIGTERM off until a batch is done. Any other may strike within an update.
+        if isinstance(exception, SIGTERMException) and self._between_updates:
+            self.save(task)
+
+    def after_update(self, task: Task, batch: Any) -> None:
+        self._between_updates = True
+        if task.settings.every.checkpoint.is_due(task.step):
+            self.save(task)
+
+    def save(self, task: Task) -> None:
+        if task.step == self._saved_step or not task.trainer.is_global_zero:
+            return
+        (optimizer,), scaler = task.trainer.optimizers, _scaler_of(task.trainer)
+        checkpoint = {
+            "version": _VERSION,
+            "step": task.step,
+            "model": task.model.state_dict(),
+            "optimization": task.settings.optimization.state_of(optimizer, task.lr_schedulers()),
+            "scaler": scaler and scaler.state_dict(),
+            "data": self._data.state_dict(),
+            "stopping": self._stopping.state_dict(),
+        }
+        with whole_file(task.settings.network_dir / _NAME) as file:
+            torch.save(checkpoint, file)
+        self._saved_step = task.step
+        log.debug("saved step %d", task.step)
+
+
+def _scaler_of(trainer: Trainer) -> Any:
+    return getattr(trainer.precision_plugin, "scaler", None)
+
+
+def _read(folder: Path) -> dict[str, Any]:
+    path = folder / _NAME
+    with path.open("rb") as file:
+        try:
+            checkpoint = torch.load(file, map_location="cpu", weights_only=True)
+        except (EOFError, LookupError, OSError, RuntimeError, pickle.UnpicklingError) as error:
+            raise ValueError(f"{path} is damaged, or no checkpoint; move it away") from error
+    if not isinstance(checkpoint, dict) or not {"version", "model"} <= checkpoint.keys():
+        raise ValueError(f"{path} is no checkpoint of headrace.train; move it away")
+    if checkpoint["version"] != _VERSION:
+        raise ValueError(f"{path} is of version {checkpoint['version']}; upgrade headrace")
+    return checkpoint
+
+
+def _initialize(model: nn.Module, folders: Sequence[Path]) -> None:
+    """Each folder gives the weights whose names it has. Later ones win."""
+    names = model.state_dict().keys()
+    unset = set(names)
+    for folder in folders:
+        weights = _read(folder)["model"]
+        if not names & weights.keys():
+            raise ValueError(f"no weight in {folder / _NAME} has the name of one of the model's")
+        _load(model, weights, folder, strict=False)
+        unset -= weights.keys()
+        log.info("took %d of %d weights from %s", len(names & weights.keys()), len(names), folder)
+    if unset:
+        log.info("no folder has %s", ", ".join(sorted(unset)))
+
+
+def _load(model: nn.Module, weights: Mapping[str, Any], folder: Path, strict: bool) -> None:
+    try:
+        model.load_state_dict(weights, strict=strict)
+    except RuntimeError as error:
+        raise ValueError(
+            f"{folder / _NAME} is of another model; choose another folder. {error}"
+        ) from None

@@ -1,0 +1,85 @@
+"""Writes tensors in the formats of `save_filetypes`."""
+
+import contextlib
+import math
+import os
+import re
+import zipfile
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+import torch
+
+from headrace import io
+from headrace._arguments import Columns
+from headrace.chunking._trees import leaves
+
+
+@contextlib.contextmanager
+def whole_file(path: Path) -> Iterator[IO[bytes]]:
+    """It replaces `path` only once it is complete, and on the disk."""
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        with partial.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_results(tree: Any, folder: Path, name: str, suffixes: Collection[str]) -> None:
+    """A file for each set of points, and one .npz if that is asked for or they do not hold all."""
+    if not suffixes:
+        return
+    folder.mkdir(exist_ok=True)
+    arrays = _named_arrays(tree)
+    unwritten = arrays.keys() - {"index", "mask"}
+    for prefix, table in _tables(arrays):
+        stem = re.sub(r"[/\0]", "_", f"{name}_{prefix[:-1]}") if prefix else name
+        for suffix in set(suffixes) - {".npz"}:
+            io.save(table, folder / f"{stem}{suffix}")
+            unwritten -= {prefix + column for column in table}
+    if unwritten or ".npz" in suffixes:
+        with whole_file(folder / f"{name}.npz") as file, zipfile.ZipFile(file, "w") as archive:
+            for key, array in arrays.items():
+                with archive.open(f"{key}.npy", "w", force_zip64=True) as member:
+                    np.save(member, array)
+
+
+def _named_arrays(tree: Any) -> Columns:
+    arrays = {}
+    for path, leaf in leaves(tree).items():
+        if isinstance(leaf, torch.Tensor):
+            tensor = leaf.detach().to_dense()
+            leaf = (tensor.float() if tensor.dtype == torch.bfloat16 else tensor).numpy(force=True)
+        if isinstance(leaf, np.ndarray | np.generic | int | float):
+            arrays["/".join(map(str, path)) or "array"] = np.asarray(leaf)
+    return arrays
+
+
+def _tables(arrays: Mapping[str, Any]) -> Iterator[tuple[str, Columns]]:
+    """For each prefix such as "wall/" that has an x, its columns with a row for each point."""
+    groups: dict[str, Columns] = defaultdict(dict)
+    for name, array in arrays.items():
+        cut = name.rfind("/") + 1
+        groups[name[:cut]][name[cut:]] = array
+    for prefix, group in groups.items():
+        x = group.get("x")
+        if x is None or x.size == 0 or not (x.ndim == 1 or x.shape[-1:] == (1,)):
+            continue
+        points = x.shape[: max(1, x.ndim - 1)]
+        yield (
+            prefix,
+            {
+                name: array.reshape(math.prod(points), -1)
+                for name, array in group.items()
+                if array.shape[: len(points)] == points
+                and array.size
+                and array.dtype.kind in "biuf"
+            },
+        )

@@ -1,0 +1,68 @@
+"""Fourier features, which let a network learn fine detail as fast as coarse."""
+
+import ast
+import itertools
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from headrace.train._layers import in_full_precision
+
+_FORMS = (
+    "['axis', [0, 1, 2]], the same with 'diagonal' or 'full', ['gaussian', DEVIATION, COUNT],"
+    " or a list of vectors"
+)
+
+
+class FourierFeatures(nn.Module):
+    """Appends sin(2 pi f . x) and cos(2 pi f . x). Space and time have frequencies of their own."""
+
+    def __init__(self, columns: Sequence[str], frequencies: Any, frequencies_params: Any) -> None:
+        super().__init__()
+        is_spacetime = torch.tensor([name in ("x", "y", "z", "t") for name in columns])
+        if frequencies_params is None:
+            frequencies_params = frequencies
+        blocks = []
+        for chosen, form, name in (
+            (is_spacetime, frequencies, "frequencies"),
+            (~is_spacetime, frequencies_params, "frequencies_params"),
+        ):
+            if chosen.any():
+                axes = torch.eye(len(columns))[chosen]
+                blocks.append(_checked_vectors(form, len(axes), name) @ axes)
+        self.register_buffer("frequencies", torch.cat(blocks))
+        self.outputs = len(columns) + 2 * len(self.frequencies)
+
+    def forward(self, x: Tensor) -> Tensor:
+        phases = in_full_precision(lambda x: 2 * math.pi * x @ self.frequencies.T, x)
+        return torch.cat([x, phases.sin(), phases.cos()], dim=-1)
+
+
+def _checked_vectors(form: Any, dims: int, name: str) -> Tensor:
+    try:
+        vectors = _vectors(ast.literal_eval(form) if isinstance(form, str) else form, dims)
+        if vectors.ndim == 2 and vectors.shape[1] == dims:
+            return vectors
+    except (LookupError, RuntimeError, SyntaxError, TypeError, ValueError):
+        pass
+    raise ValueError(f"{name} is {form!r}; for its {dims} inputs give {_FORMS}")
+
+
+def _vectors(form: Any, dims: int) -> Tensor:
+    dtype = torch.get_default_dtype()
+    if not isinstance(form[0], str):
+        return torch.tensor(form, dtype=dtype)
+    if form[0] == "gaussian":
+        _, deviation, count = form
+        return deviation * torch.randn(count, dims)
+    kinds, values = form
+    patterns = {
+        "axis": ([f * (i == axis) for i in range(dims)] for f in values for axis in range(dims)),
+        "diagonal": ([f] * dims for f in values),
+        "full": itertools.product(values, repeat=dims),
+    }
+    rows = [row for kind in kinds.split(",") for row in patterns[kind.strip()]]
+    return torch.tensor(rows, dtype=dtype)

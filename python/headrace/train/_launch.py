@@ -1,0 +1,114 @@
+"""The trainer: on which device, in which precision, and among which ranks it runs."""
+
+import os
+import re
+from typing import Any
+
+import torch
+from lightning.pytorch import Callback, Trainer
+from lightning.pytorch.plugins.environments import ClusterEnvironment
+from lightning.pytorch.strategies import DDPStrategy
+
+from headrace._loader import find_shard
+from headrace.train._log import log
+from headrace.train._settings import Settings
+
+
+class Launch(ClusterEnvironment):
+    """The ranks that the loaders see. Their launcher has started them, so Lightning starts none."""
+
+    creates_processes_externally = True
+
+    def __init__(self) -> None:
+        self._rank, self._world_size = find_shard(None, None)
+        nodes = _variable("SLURM_STEP_NUM_NODES", "SLURM_NNODES") or 1
+        local = _variable("LOCAL_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_SIZE")
+        self.ranks_per_node = min(local or max(1, self._world_size // nodes), self._world_size)
+        self.nodes, uneven = divmod(self._world_size, self.ranks_per_node)
+        if uneven:
+            raise ValueError(f"{self._world_size} ranks are not spread evenly over their machines")
+
+    @property
+    def main_address(self) -> str:
+        if self.nodes > 1 and "MASTER_ADDR" not in os.environ:
+            raise ValueError("ranks on several machines need MASTER_ADDR, the address of rank 0")
+        return os.environ.get("MASTER_ADDR", "127.0.0.1")
+
+    @property
+    def main_port(self) -> int:
+        return _variable("MASTER_PORT") or 29500
+
+    @staticmethod
+    def detect() -> bool:
+        return True
+
+    def world_size(self) -> int:
+        return self._world_size
+
+    def global_rank(self) -> int:
+        return self._rank
+
+    def local_rank(self) -> int:
+        names = ("LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_RANK", "SLURM_LOCALID")
+        given = _variable(*names)
+        return (self._rank if given is None else given) % self.ranks_per_node
+
+    def node_rank(self) -> int:
+        return self._rank // self.ranks_per_node
+
+    def set_world_size(self, size: int) -> None:
+        """The launcher has the last word."""
+
+    def set_global_rank(self, rank: int) -> None:
+        """The launcher has the last word."""
+
+
+def make_trainer(
+    settings: Settings, launch: Launch, steps: int, callbacks: list[Callback]
+) -> Trainer:
+    """One whose only epoch makes `steps` updates."""
+    accelerator, devices = _devices(settings.device, launch.ranks_per_node)
+    return Trainer(
+        accelerator=accelerator,
+        devices=devices,
+        num_nodes=launch.nodes,
+        strategy=DDPStrategy(**settings.ddp_options) if launch.world_size() > 1 else "auto",
+        plugins=[launch],
+        precision=_precision(settings.amp_dtype, accelerator),
+        max_epochs=1,
+        limit_train_batches=steps * settings.micro_batches,
+        accumulate_grad_batches=settings.micro_batches,
+        callbacks=callbacks,
+        default_root_dir=settings.network_dir,
+        logger=False,
+        enable_checkpointing=False,
+        enable_progress_bar=False,
+        enable_model_summary=False,
+        use_distributed_sampler=False,
+    )
+
+
+def _devices(device: str, ranks: int) -> tuple[str, Any]:
+    gpus = torch.cuda.device_count()
+    if device == "cpu" or (not device and not gpus):
+        return "cpu", ranks
+    if not re.fullmatch(r"(cuda(:\d+)?)?", device):
+        raise ValueError(f"device is {device!r}; use cpu, cuda, cuda:N, or '' for the best")
+    first = int(device.partition(":")[2] or 0)
+    if first + ranks > gpus:
+        raise ValueError(
+            f"device {device!r} needs {first + ranks} CUDA GPUs on this machine, and PyTorch finds"
+            f" {gpus or 'none'}; set device=cpu"
+        )
+    return "cuda", list(range(first, first + ranks))
+
+
+def _precision(dtype: str | None, accelerator: str) -> str:
+    if dtype == "float16" and accelerator == "cpu":
+        log.info("amp uses bfloat16 on the CPU")
+        dtype = "bfloat16"
+    return {None: "32-true", "float16": "16-mixed", "bfloat16": "bf16-mixed"}[dtype]
+
+
+def _variable(*names: str) -> int | None:
+    return next((int(os.environ[name]) for name in names if os.environ.get(name)), None)

@@ -1,0 +1,147 @@
+"""The networks of PhysicsNeMo Sym, as functions of one tensor."""
+
+import math
+from collections.abc import Callable
+from itertools import pairwise
+
+import torch
+from torch import Tensor, nn
+
+from headrace.train._keys import at_least, one_of
+
+
+class Sine(nn.Module):
+    def __init__(self, omega: float = 1) -> None:
+        super().__init__()
+        self.omega = omega
+
+    def forward(self, x: Tensor) -> Tensor:
+        return torch.sin(self.omega * x)
+
+
+class Squareplus(nn.Module):
+    def forward(self, x: Tensor) -> Tensor:
+        return (x + torch.sqrt(x * x + 4)) / 2
+
+
+class SelfScalingTanh(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.beta = nn.Parameter(torch.ones(1))
+
+    def forward(self, x: Tensor) -> Tensor:
+        return torch.tanh(x) * (1 + self.beta * x)
+
+
+_ACTIVATIONS: dict[str, Callable[[], nn.Module]] = {
+    "elu": nn.ELU,
+    "gelu": nn.GELU,
+    "identity": nn.Identity,
+    "leaky_relu": nn.LeakyReLU,
+    "mish": nn.Mish,
+    "prelu": nn.PReLU,
+    "relu": nn.ReLU,
+    "selu": nn.SELU,
+    "sigmoid": nn.Sigmoid,
+    "silu": nn.SiLU,
+    "sin": Sine,
+    "softplus": nn.Softplus,
+    "squareplus": Squareplus,
+    "stan": SelfScalingTanh,
+    "tanh": nn.Tanh,
+}
+
+
+class Dense(nn.Linear):
+    """With `weight_norm`, each row of the weights is a direction, and has a length of its own."""
+
+    def __init__(self, inputs: int, outputs: int, weight_norm: bool = False) -> None:
+        super().__init__(inputs, outputs)
+        nn.init.xavier_uniform_(self.weight)
+        nn.init.zeros_(self.bias)
+        self.length = nn.Parameter(torch.ones(outputs, 1)) if weight_norm else None
+
+    def forward(self, x: Tensor) -> Tensor:
+        weight = self.weight
+        if self.length is not None:
+            weight = weight * (self.length / torch.linalg.vector_norm(weight, dim=1, keepdim=True))
+        return nn.functional.linear(x, weight, self.bias)
+
+
+class FullyConnected(nn.Module):
+    def __init__(
+        self,
+        inputs: int,
+        outputs: int,
+        *,
+        layer_size: int,
+        nr_layers: int,
+        activation_fn: str,
+        skip_connections: bool,
+        adaptive_activations: bool,
+        weight_norm: bool,
+    ) -> None:
+        super().__init__()
+        activation = _ACTIVATIONS[one_of(_ACTIVATIONS, str(activation_fn).lower(), "activation_fn")]
+        sizes = _sizes(inputs, layer_size, nr_layers)
+        self.hidden = nn.ModuleList(Dense(*pair, weight_norm) for pair in sizes)
+        self.activations = nn.ModuleList(activation() for _ in sizes)
+        self.last = Dense(layer_size, outputs)
+        self.slope = nn.Parameter(torch.ones(1)) if adaptive_activations else None
+        self.skip_connections = skip_connections
+
+    def forward(self, x: Tensor) -> Tensor:
+        skipped = None
+        for i, (layer, activation) in enumerate(zip(self.hidden, self.activations, strict=True)):
+            x = layer(x) if i > 0 else in_full_precision(layer, x)
+            x = activation(x if self.slope is None else self.slope * x)
+            if self.skip_connections and i % 2 == 0:
+                x, skipped = x if skipped is None else x + skipped, x
+        return self.last(x)
+
+
+class Siren(nn.Module):
+    """Of Sitzmann et al., 2020. Its first weights keep each layer's inputs of one distribution."""
+
+    def __init__(
+        self,
+        inputs: int,
+        outputs: int,
+        *,
+        layer_size: int,
+        nr_layers: int,
+        first_omega: float,
+        omega: float,
+    ) -> None:
+        super().__init__()
+        first, *others = _sizes(inputs, layer_size, nr_layers)
+        if not omega > 0:
+            raise ValueError(f"omega is {omega}; it must be positive")
+        bound = math.sqrt(6 / layer_size)
+        self.first = nn.Sequential(_uniform(*first, 1 / inputs), Sine(first_omega))
+        self.hidden = nn.Sequential(
+            *(part for pair in others for part in (_uniform(*pair, bound / omega), Sine(omega)))
+        )
+        self.last = _uniform(layer_size, outputs, bound)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return self.last(self.hidden(in_full_precision(self.first, x)))
+
+
+def in_full_precision(function: Callable[[Tensor], Tensor], x: Tensor) -> Tensor:
+    """For what sees coordinates, of which 16 bits would keep two or three digits."""
+    if not torch.is_autocast_enabled(x.device.type):
+        return function(x)
+    with torch.autocast(x.device.type, enabled=False):
+        return function(x)
+
+
+def _sizes(inputs: int, layer_size: int, nr_layers: int) -> list[tuple[int, int]]:
+    hidden = [at_least(1, layer_size, "layer_size")] * at_least(1, nr_layers, "nr_layers")
+    return list(pairwise([inputs, *hidden]))
+
+
+def _uniform(inputs: int, outputs: int, bound: float) -> nn.Linear:
+    layer = nn.Linear(inputs, outputs)
+    nn.init.uniform_(layer.weight, -bound, bound)
+    return layer

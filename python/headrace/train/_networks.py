@@ -1,0 +1,133 @@
+"""Networks from the entries of a config's `arch`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from headrace import _arguments, config
+from headrace.train._fourier import FourierFeatures
+from headrace.train._keys import at_least, one_of
+from headrace.train._layers import FullyConnected, Siren
+
+_TYPES = ("fully_connected", "fourier", "siren")
+
+
+def make_network(arch: Mapping[str, Any], **settings: Any) -> nn.Module:
+    """A network from a dict of (..., size) tensors to another, as an entry of `cfg.arch` says.
+
+    Args:
+        settings: Come before the entry's own, as in `input_keys=["x", "y"], output_keys="u"`.
+    """
+    if not isinstance(arch, Mapping):
+        raise _arguments.wrong_type("arch", "an entry of a config's arch", arch)
+    entry = _with_defaults((arch.to_dict() if isinstance(arch, config.Config) else arch), settings)
+    kind = entry.pop("arch_type")
+    inputs, outputs = (_sizes(entry.pop(name), name) for name in ("input_keys", "output_keys"))
+    detached = _sizes(entry.pop("detach_keys") or [], "detach_keys", may_be_empty=True)
+    scaling = _pairs(entry.pop("scaling"), "scaling")
+    ranges = _pairs(entry.pop("normalization", None), "normalization")
+    _require_among(inputs, detached, "detach_keys")
+    _require_among(inputs, ranges, "normalization")
+    _require_among(inputs | outputs, scaling, "scaling")
+
+    input_scaling = dict(scaling)
+    for name, (low, high) in ranges.items():  # To [-1, 1], and then by `scaling`.
+        shift, scale = scaling.get(name, (0, 1))
+        radius = (high - low) / 2
+        input_scaling[name] = (low + radius + shift * radius, scale * radius)
+
+    columns = [name for name, size in inputs.items() for _ in range(size)]
+    core = _core(kind, columns, sum(outputs.values()), entry)
+    return Network(_Columns(inputs, input_scaling), core, _Columns(outputs, scaling), [*detached])
+
+
+class _Columns(nn.Module):
+    """Named tensors side by side, each of which is `shift + scale * v` for the network's v."""
+
+    def __init__(self, sizes: dict[str, int], scaling: Mapping[str, tuple[float, float]]) -> None:
+        super().__init__()
+        self.sizes = sizes
+        self.is_scaled = any(name in scaling for name in sizes)
+        rows = [scaling.get(name, (0, 1)) for name, size in sizes.items() for _ in range(size)]
+        shift, scale = torch.tensor(rows, dtype=torch.get_default_dtype()).T
+        if not scale.all():
+            raise ValueError(f"scaling or normalization gives one of {list(sizes)} a scale of 0")
+        self.register_buffer("shift", shift.clone(), persistent=False)
+        self.register_buffer("scale", scale.clone(), persistent=False)
+
+    def join(self, columns: Mapping[str, Tensor]) -> Tensor:
+        for name, size in self.sizes.items():
+            if name not in columns:
+                raise ValueError(f"the network needs {name!r}, and was given {list(columns)}")
+            if columns[name].shape[-1:] != (size,):
+                shape = tuple(columns[name].shape)
+                raise ValueError(f"the input {name!r} has the shape {shape}, not (..., {size})")
+        x = torch.cat([columns[name] for name in self.sizes], dim=-1)
+        return ((x - self.shift) / self.scale if self.is_scaled else x).to(self.scale.dtype)
+
+    def split(self, y: Tensor) -> dict[str, Tensor]:
+        y = y * self.scale + self.shift if self.is_scaled else y.to(self.scale.dtype)
+        return dict(zip(self.sizes, y.split(list(self.sizes.values()), dim=-1), strict=True))
+
+    def extra_repr(self) -> str:
+        return str(self.sizes)
+
+
+class Network(nn.Module):
+    def __init__(
+        self, inputs: _Columns, core: nn.Module, outputs: _Columns, detached: list[str]
+    ) -> None:
+        super().__init__()
+        self.inputs, self.core, self.outputs, self.detached = inputs, core, outputs, detached
+
+    def forward(self, columns: Mapping[str, Tensor]) -> dict[str, Tensor]:
+        """Columns that are no inputs are passed over."""
+        columns = {k: v.detach() if k in self.detached else v for k, v in columns.items()}
+        return self.outputs.split(self.core(self.inputs.join(columns)))
+
+
+def _core(kind: str, columns: list[str], outputs: int, entry: dict[str, Any]) -> nn.Module:
+    if kind != "fourier":
+        return (Siren if kind == "siren" else FullyConnected)(len(columns), outputs, **entry)
+    features = FourierFeatures(columns, entry.pop("frequencies"), entry.pop("frequencies_params"))
+    return nn.Sequential(features, FullyConnected(features.outputs, outputs, **entry))
+
+
+def _with_defaults(arch: Mapping[str, Any], settings: dict[str, Any]) -> dict[str, Any]:
+    given = {**arch, **settings}
+    kind = one_of(_TYPES, given.get("arch_type"), "arch_type")
+    defaults = config.compose(None, None, [f"+arch={kind}"]).to_dict()["arch"][kind]
+    for key in given:
+        one_of(defaults, key, f"a key of {kind}")
+    return {k: None if v == config.MISSING else v for k, v in (defaults | given).items()}
+
+
+def _sizes(keys: Any, name: str, may_be_empty: bool = False) -> dict[str, int]:
+    """From "u", ["u", 3], or a list of those."""
+
+    def is_pair(key: Any) -> bool:
+        return isinstance(key, list | tuple) and len(key) == 2 and isinstance(key[1], int)
+
+    listed = [keys] if isinstance(keys, str) or is_pair(keys) else keys
+    if not isinstance(listed, Sequence) or not (listed or may_be_empty):
+        raise ValueError(f"the arch has no {name}; give a list such as [x, y] or [[velocity, 3]]")
+    pairs = [key if is_pair(key) else (key, 1) for key in listed]
+    sizes = {_arguments.text(k, f"each of {name}"): at_least(1, n, f"{k}'s size") for k, n in pairs}
+    if len(sizes) < len(pairs):
+        raise ValueError(f"{name} is {keys}, which has a name twice")
+    return sizes
+
+
+def _pairs(mapping: Any, name: str) -> dict[str, tuple[float, float]]:
+    try:
+        return {key: (float(a), float(b)) for key, (a, b) in (mapping or {}).items()}
+    except (AttributeError, TypeError, ValueError):
+        raise ValueError(f"{name} is {mapping!r}; give two numbers a key: {{x: [0, 2]}}") from None
+
+
+def _require_among(keys: Mapping[str, int], names: Mapping[str, Any], setting: str) -> None:
+    for name in names:
+        if name not in keys:
+            raise ValueError(f"{setting} has {name!r}, which is not one of {', '.join(keys)}")

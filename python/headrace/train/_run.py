@@ -1,0 +1,147 @@
+"""Puts a run together."""
+
+import contextlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from torch import nn
+
+from headrace import _arguments
+from headrace.config._config import Config, as_config
+from headrace.lightning import DataModule
+from headrace.train._checkpoints import Checkpoints, load_weights
+from headrace.train._evaluation import Evaluation, Inferencer, Monitor, Validator
+from headrace.train._keys import Keys
+from headrace.train._launch import Launch, make_trainer
+from headrace.train._log import log, logging_to
+from headrace.train._networks import make_network
+from headrace.train._profiling import Profiling
+from headrace.train._reporting import Reporting, summary_writer
+from headrace.train._settings import SECTIONS, Settings
+from headrace.train._stopping import Stopping
+from headrace.train._stream import Stream, seed_generators
+from headrace.train._task import Losses, Task
+
+
+@dataclass(frozen=True)
+class Result:
+    """What a run leaves.
+
+    Attributes:
+        model: On its device, and in evaluation mode.
+        step: The updates made, with those of the runs that this one resumed.
+        metrics: Those of the last step, such as "loss" and "val/NAME". All ranks have the same.
+        rank: This process's. Only rank 0 should print and write.
+        seconds: From this run's first update to its last.
+        seconds_waiting: The part of those that was spent waiting for batches.
+    """
+
+    model: nn.Module
+    step: int
+    metrics: dict[str, float]
+    rank: int
+    seconds: float
+    seconds_waiting: float
+
+
+def run(
+    cfg: Mapping[str, Any],
+    losses: Losses,
+    model: nn.Module | Mapping[str, Any] | None = None,
+    *,
+    data: DataModule | None = None,
+    validator: Validator | None = None,
+    monitor: Monitor | None = None,
+    inferencer: Inferencer | None = None,
+) -> Result:
+    """Trains or evaluates as `cfg` says, going on from the checkpoint in its `network_dir`.
+
+    Args:
+        losses: From the model and a batch to a dict of scalar tensors.
+        model: A module, or an entry of `cfg.arch`. By default it is the only entry, or a
+            ModuleDict of all.
+        data: By default it is made from `cfg.data`.
+        validator: By default the loss terms are averaged over the splits `val` and `test`.
+        monitor: From the model to a dict of numbers, which are logged.
+        inferencer: From the model to a dict of arrays, which are written.
+    """
+    if not callable(losses):
+        raise _arguments.wrong_type("losses", "a function of the model and a batch", losses)
+    if not isinstance(validator, Validator | None):
+        raise _arguments.wrong_type("validator", "a headrace.train.Validator", validator)
+    cfg = as_config(cfg)
+    keys, launch = Keys(cfg), Launch()
+    settings, rank = Settings(keys), launch.global_rank()
+    seed_generators(settings.seed)
+    model, data = _model(model, keys), _data(data, cfg, keys)
+    if settings.trains and data.train_dataset is None:
+        raise ValueError("there is nothing to train on; give the config data.train, or pass data=")
+    evaluation = Evaluation(data, validator, monitor, inferencer)
+
+    folder = settings.network_dir
+    folder.mkdir(parents=True, exist_ok=True)
+    with contextlib.ExitStack() as outputs:
+        outputs.enter_context(logging_to(folder, rank == 0, settings.debug))
+        log.debug("config:\n%smodel:\n%s", cfg.to_yaml(), model)
+        if unread := ", ".join(keys.unread(SECTIONS)):
+            log.info("these keys have no effect on headrace.train: %s", unread)
+
+        stopping = Stopping(settings.stop_criterion, evaluation)
+        resumed = load_weights(model, settings)
+        if resumed:
+            data.load_state_dict(resumed["data"])
+            stopping.load_state_dict(resumed["stopping"])
+        task = Task(model, losses, settings, resumed)
+        goes_on = settings.trains and not stopping.is_met()
+        steps = range(task.first_step, settings.max_steps if goes_on else 0)
+        stream = Stream(data, steps, settings, rank)
+        writer = outputs.enter_context(summary_writer(folder, rank == 0, task.first_step))
+
+        # The checkpoint comes before the user's functions, so that an error in those loses nothing.
+        checkpoints, reporting = Checkpoints(data, stopping, resumed), Reporting(writer)
+        callbacks = [stopping, checkpoints, evaluation, reporting]
+        if settings.profile is not None:
+            callbacks.append(Profiling(settings.profile))
+        trainer = make_trainer(settings, launch, len(steps), callbacks)
+        if not model.training:  # Otherwise parts of it may be in evaluation mode on purpose.
+            model.train()
+        trainer.fit(task, stream)
+
+        if settings.trains:
+            checkpoints.save(task)
+        task.to(trainer.strategy.root_device)  # Lightning leaves it on the CPU.
+        evaluation.finish(task)
+        reporting.finish(task)
+    trainer.strategy.barrier()  # All files are now there for every rank.
+    return Result(
+        task.model.eval(), task.step, task.metrics, rank, reporting.seconds, stream.seconds_waiting
+    )
+
+
+def _model(model: Any, keys: Keys) -> nn.Module:
+    if isinstance(model, nn.Module):
+        return model
+    if not isinstance(model, Mapping | None):
+        raise _arguments.wrong_type("model", "a torch.nn.Module or an entry of cfg.arch", model)
+    arch = keys.given("arch")
+    if model is not None:
+        return make_network(model)
+    if not arch:
+        raise ValueError("there is no model; pass one, or give the config an arch")
+    if "arch_type" in arch:
+        return make_network(arch)
+    networks = {name: make_network(entry) for name, entry in arch.items()}
+    return nn.ModuleDict(networks) if len(networks) > 1 else networks.popitem()[1]
+
+
+def _data(data: DataModule | None, cfg: Config, keys: Keys) -> DataModule:
+    if not isinstance(data, DataModule | None):
+        raise _arguments.wrong_type("data", "a headrace.lightning.DataModule", data)
+    if data is not None:
+        return data
+    if "data" not in cfg:
+        return DataModule()
+    for name in cfg.data.keys() - {"epochs"}:
+        keys.given(f"data.{name}")
+    return DataModule.from_config(cfg)

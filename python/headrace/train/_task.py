@@ -1,0 +1,130 @@
+"""The user's model and losses, as a LightningModule."""
+
+import functools
+import statistics
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from typing import Any, TypeAlias
+
+import torch
+import torch.distributed as dist
+from lightning.pytorch import Callback, LightningModule, Trainer
+from torch import Tensor, nn
+
+from headrace import _arguments
+from headrace.train._log import log
+from headrace.train._settings import Settings
+
+Losses: TypeAlias = Callable[[Any, Any], Mapping[str, Tensor]]
+
+
+class Task(LightningModule):
+    def __init__(
+        self, model: nn.Module, losses: Losses, settings: Settings, checkpoint: Mapping[str, Any]
+    ) -> None:
+        super().__init__()
+        self.model, self.settings = model, settings
+        self.first_step: int = checkpoint.get("step", 0)
+        #: What has been measured since the latest update began. It is the same on all ranks.
+        self.metrics: dict[str, float] = {}
+        self._losses = functools.partial(losses, model)
+        self._to_restore = checkpoint.get("optimization")
+        self._terms: dict[int, dict[str, Tensor]] = {}  # Of each micro-batch.
+
+    @property
+    def step(self) -> int:
+        """The updates made, in this run and those that it resumes."""
+        return self.first_step + int(self.global_step)
+
+    def loss_terms(self, batch: Any) -> dict[str, Tensor]:
+        """Each as "loss/NAME", and their weighted sum as "loss"."""
+        terms, weights = self._losses(batch), self.settings.loss_weights
+        if not isinstance(terms, Mapping):
+            raise _arguments.wrong_type("what losses returns", "a dict of tensors", terms)
+        if not terms:
+            raise ValueError("losses returned no term")
+        for name, term in terms.items():
+            if not isinstance(term, Tensor):
+                raise _arguments.wrong_type(f"the loss term {name!r}", "a tensor", term)
+            if term.numel() != 1:
+                shape = tuple(term.shape)
+                raise ValueError(f"the loss term {name!r} has the shape {shape}; take its mean")
+        if unknown := weights.keys() - terms.keys():
+            raise ValueError(f"loss.weights has {sorted(unknown)}, but the terms are {list(terms)}")
+        total = sum(weights.get(name, 1) * term.reshape(()) for name, term in terms.items())
+        return {"loss": total} | {f"loss/{name}": term for name, term in terms.items()}
+
+    def measure_losses(self) -> None:
+        """Adds the latest update's means to the metrics. All ranks must call it together."""
+        if "loss" in self.metrics:
+            return
+        values = defaultdict(list)
+        own = [(name, t.item()) for terms in self._terms.values() for name, t in terms.items()]
+        for pairs in self.gather(own):
+            for name, value in pairs:
+                values[name].append(value)
+        self.metrics |= {name: statistics.mean(each) for name, each in values.items()}
+
+    def gather(self, value: Any) -> list[Any]:
+        """Each rank's value."""
+        values = [value] * self.trainer.world_size
+        if len(values) > 1:
+            dist.all_gather_object(values, value)
+        return values
+
+    def configure_optimizers(self) -> dict[str, Any]:
+        optimization = self.settings.optimization
+        optimizer, scheduler = optimization.build(self.model.parameters())
+        if self._to_restore is not None:
+            optimization.restore(optimizer, scheduler, self._to_restore, self.first_step)
+            self._to_restore = None
+        schedule = {"lr_scheduler": {"scheduler": scheduler, "interval": "step"}}
+        return {"optimizer": optimizer} | (schedule if scheduler else {})
+
+    def training_step(self, batch: Any, index: int) -> Tensor:
+        self.metrics.clear()
+        terms = self.loss_terms(batch)
+        self._terms[index % self.settings.micro_batches] = {k: v.detach() for k, v in terms.items()}
+        loss = terms["loss"]
+        if self.settings.optimization.is_lbfgs and self.trainer.world_size > 1:
+            # It branches on the loss's value, so the ranks would part ways unless that were shared.
+            shared = self.trainer.strategy.reduce(loss.detach().clone(), reduce_op="mean")
+            return loss - loss.detach() + shared
+        return loss
+
+    def configure_gradient_clipping(self, optimizer: Any, *_: Any, **__: Any) -> None:
+        norm = torch.nn.utils.get_total_norm(self.gradients().values())
+        losses = [terms["loss"] for terms in self._terms.values()]
+        if not torch.isfinite(norm + sum(losses)):
+            self._on_not_finite(norm)
+        elif self.settings.max_norm > 0 and not self.settings.optimization.is_lbfgs:
+            torch.nn.utils.clip_grads_with_norm_(self.parameters(), self.settings.max_norm, norm)
+
+    def gradients(self) -> dict[str, Tensor]:
+        """Of a sparse one, the values that it holds."""
+        found = {name: p.grad for name, p in self.model.named_parameters() if p.grad is not None}
+        return {name: g.coalesce().values() if g.is_sparse else g for name, g in found.items()}
+
+    def _on_not_finite(self, norm: Tensor) -> None:
+        terms = [item for terms in self._terms.values() for item in terms.items()]
+        names = dict.fromkeys(name for name, value in terms if not value.isfinite())
+        message = f"in step {self.step + 1}, {', '.join(names) or 'the gradient'} is not finite"
+        if self.settings.amp_dtype is None:
+            raise FloatingPointError(f"{message}; check the losses, or lower optimizer.lr")
+        if names:
+            log.warning(message)
+        if not norm.isfinite():  # That is so on all ranks or none.
+            self.zero_grad()  # An optimizer leaves a weight alone that has no gradient.
+
+
+class AfterUpdate(Callback):
+    """Acts once for each update, however many micro-batches that has."""
+
+    def after_update(self, task: Task, batch: Any) -> None:
+        raise NotImplementedError
+
+    def on_train_batch_end(
+        self, trainer: Trainer, task: Task, outputs: Any, batch: Any, index: int
+    ) -> None:
+        if (index + 1) % task.settings.micro_batches == 0:
+            self.after_update(task, batch)

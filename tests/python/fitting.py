@@ -1,0 +1,87 @@
+"""A small problem for `headrace.train`. As a script, this is one rank of several runs."""
+
+import os
+import runpy
+import sys
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from headrace import ArraySource, config, train
+from headrace.lightning import DataModule
+
+X = np.random.default_rng(0).normal(size=(12, 1, 2)).astype(np.float32)
+Y = X @ np.float32([[2], [-1]]) + 3
+ROWS = ArraySource({"p": X, "y": Y})
+
+
+def make_model(dropout=0.0):
+    torch.manual_seed(0)
+    return torch.nn.Sequential(torch.nn.Dropout(dropout), torch.nn.Linear(2, 1))
+
+
+def make_data(batch_size=2):
+    return DataModule(ROWS, batch_size, True, ROWS.take(5), 2)
+
+
+def losses(model, batch):
+    error = model(batch["p"]) - batch["y"]
+    return {"square": error.square().mean(), "size": model[1].weight.square().sum()}
+
+
+def run(folder, line="", *, losses=losses, model=None, data=None, **functions):
+    overrides = [f"network_dir='{folder}'", "device=cpu", "training.max_steps=8", *line.split()]
+    cfg = config.compose(None, "headrace_default", overrides)
+    return train.run(cfg, losses, model or make_model(), data=data or make_data(), **functions)
+
+
+def weights(model):
+    return torch.nn.utils.parameters_to_vector(model.parameters()).tolist()
+
+
+#: Each gives the same on one rank and on two that have half the batch size.
+JOBS = {
+    "plain": "training.grad_agg_freq=2 optimizer.lr=0.1",
+    "lbfgs": "optimizer=bfgs optimizer.max_iter=3 optimizer.line_search_fn=strong_wolfe"
+    " training.max_steps=1",
+    "stop": "stop_criterion.metric=loss stop_criterion.freq=1 stop_criterion.patience=2"
+    " optimizer.lr=0 training.max_steps=50",
+}
+
+
+def with_spare_weight():
+    model = make_model()
+    model.register_parameter("spare", torch.nn.Parameter(torch.zeros(1)))
+    return model
+
+
+def be_a_rank(folder, example, *overrides):
+    rank = int(os.environ["RANK"])
+    results = {name: run(folder / name, line) for name, line in JOBS.items()}
+    run(folder / "resumed", JOBS["plain"] + " training.max_steps=4")
+    results["resumed"] = run(folder / "resumed", JOBS["plain"])
+    results["spare"] = run(
+        folder / "spare", "find_unused_parameters=true", model=with_spare_weight()
+    )
+    report = {name: (r.step, weights(r.model), r.metrics) for name, r in results.items()}
+
+    def count(model, batch):
+        model.count.add_(1 + rank)
+        return losses(model, batch)
+
+    for shared in (False, True):
+        model = make_model()
+        model.register_buffer("count", torch.zeros(()))
+        line = f"broadcast_buffers={shared}"
+        run(folder / line, line, losses=count, model=model, data=DataModule(ROWS))
+        report[line] = model.count.item()
+    torch.save(report, folder / f"rank{rank}.pt")
+
+    sys.argv = [example, *overrides]  # Starting PyTorch again would take longer than the example.
+    sys.path.insert(0, str(Path(example).parent))
+    runpy.run_path(example, run_name="__main__")
+
+
+if __name__ == "__main__":
+    be_a_rank(Path(sys.argv[1]), *sys.argv[2:])
