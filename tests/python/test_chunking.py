@@ -3,6 +3,7 @@
 import collections
 import itertools
 import math
+import re
 import tracemalloc
 
 import numpy as np
@@ -10,6 +11,7 @@ import pytest
 
 from headrace import chunking
 from headrace.chunking import chunk_layer, chunk_slice, minimal_slices
+from solids import CHECKOUT
 
 Pair = collections.namedtuple("Pair", "first second")
 
@@ -294,3 +296,9 @@ def test_fp16_is_enabled_only_under_such_an_autocast(torch):
     for dtype in (torch.float16, torch.bfloat16):
         with torch.autocast("cpu", dtype):
             assert chunking.is_fp16_enabled() == (dtype == torch.float16)
+
+
+def test_the_manuals_snippets_run():
+    page, names = (CHECKOUT / "docs/chunking.md").read_text(), {}
+    exec("".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
+    assert names["table"][3, 7] == pytest.approx(math.dist(*names["points"][[3, 7]]))

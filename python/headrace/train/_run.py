@@ -104,8 +104,6 @@ def run(
         if settings.profile is not None:
             callbacks.append(Profiling(settings.profile))
         trainer = make_trainer(settings, launch, len(steps), callbacks)
-        if not model.training:  # Otherwise parts of it may be in evaluation mode on purpose.
-            model.train()
         trainer.fit(task, stream)
 
         if settings.trains:

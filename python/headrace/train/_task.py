@@ -23,7 +23,9 @@ class Task(LightningModule):
         self, model: nn.Module, losses: Losses, settings: Settings, checkpoint: Mapping[str, Any]
     ) -> None:
         super().__init__()
-        self.model, self.settings = model, settings
+        # Parts of a model that is in training mode may be in evaluation mode on purpose.
+        self.model = model if model.training else model.train()
+        self.settings = settings
         self.first_step: int = checkpoint.get("step", 0)
         #: What has been measured since the latest update began. It is the same on all ranks.
         self.metrics: dict[str, float] = {}
