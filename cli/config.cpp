@@ -15,6 +15,8 @@
 namespace headrace::cli {
 namespace {
 
+namespace fs = std::filesystem;
+
 struct ConfigRequest {
   std::string file;
   config::ComposeOptions options;
@@ -22,13 +24,17 @@ struct ConfigRequest {
   bool json = false;
   bool groups = false;
 
-  std::filesystem::path folder() const {
-    const std::filesystem::path path = file;
-    return path.has_parent_path() ? path.parent_path() : ".";
+  /// A folder stands for its config.yaml, unless a config has the same name.
+  fs::path path() const {
+    std::error_code absent;
+    const bool is_folder = fs::is_directory(file, absent) && !fs::exists(file + ".yaml", absent);
+    return is_folder ? fs::path(file) / "config" : fs::path(file);
   }
 
+  fs::path folder() const { return path().has_parent_path() ? path().parent_path() : "."; }
+
   std::vector<config::Config> jobs() const {
-    const std::string name = std::filesystem::path(file).filename();
+    const std::string name = path().filename();
     if (name.empty()) throw UsageError("FILE is required: a config in YAML, or a preset's name");
     if (multirun) return config::sweep(folder(), name, options);
     return {config::compose(folder(), name, options)};

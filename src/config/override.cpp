@@ -101,6 +101,9 @@ class Parser {
     do {
       values.push_back(element(depth));
     } while (take(','));
+    if (close == ")" && rest_.starts_with('=')) {
+      place_.fail("named arguments are not supported; give them in order");
+    }
     if (!closes()) unexpected();
     return values;
   }

@@ -10,10 +10,19 @@
 namespace headrace::config {
 
 using Kind = Config::Kind;
-struct Member;
 struct Type;
 /// Null for a value that may be anything.
 using TypePtr = std::shared_ptr<const Type>;
+
+/// A template, so that it may be named before Value is complete.
+template <class Held>
+struct Keyed {
+  std::string key;
+  Held value;
+  Place place{};
+  bool key_is_integer = false;
+};
+using Member = Keyed<Value>;
 
 struct Value {
   Kind kind = Kind::null;
@@ -42,13 +51,6 @@ struct Value {
   void erase(std::string_view key);
   /// For a key that is not there: the nearest that is.
   std::string hint_for(std::string_view key) const;
-};
-
-struct Member {
-  std::string key;
-  Value value;
-  Place place{};
-  bool key_is_integer = false;
 };
 
 struct Type {

@@ -152,6 +152,7 @@ LIST_BOMB = "k0: [1]\n" + "".join(f"k{i + 1}: ['${{k{i}}}', '${{k{i}}}']\n" for 
         ("a: 1", ["a=" + "[" * 5000], "deep"),
         ("a: 1", ["a=1,2"], "--multirun"),
         ("a: 1", ["a=glob(*)"], "'glob' is not supported"),
+        ("a: 1", ["a=range(1,stop=3)"], "named arguments are not supported"),
         ("a: 1", ["a=x>0"], "quotes"),
         ("hydra: {searchpath: [x]}", [], "not supported"),
     ],
@@ -257,7 +258,7 @@ def test_the_command(run, tmp_path):
     assert config.compose(tmp_path, "again") == expected
     (tmp_path / "solver").mkdir()
     (tmp_path / "solver/own.yaml").touch()
-    assert "solver: own\n" in run("config --groups", tmp_path / "again.yaml").stdout
+    assert "solver: own\n" in run("config --groups", tmp_path).stdout
     assert len(run("config headrace_default -m seed=1,2 --json").stdout.splitlines()) == 2
     run("config headrace_default sed=1", status=1)
     run("config", status=2)
