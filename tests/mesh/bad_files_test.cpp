@@ -29,6 +29,10 @@ TEST_F(BadFiles, AreNamedForWhatTheyAre) {
       {"\n<!DOCTYPE html><html>solid</html>", "web page"},
       {"ISO-10303-21;\nHEADER;\n", "STEP"},
       {"PK\3\4" + std::string(200, '\0'), "ZIP"},
+      {"*HEADING\n*NODE\n1, 0, 0, 0\n2, 1, 0, 0\n", "Abaqus"},
+      {"$ wing\nBEGIN BULK\n", "Nastran"},
+      {"NDIME= 3\nNPOIN= 1\n0 0 0\n", "SU2"},
+      {"VARIABLES = X, Y, Z\nZONE NODES = 1\n0 0 0\n", "Tecplot"},
       {"x,y,z\n1,2,3\n4,5,6\n", "point cloud"},
       {listed(dart_points, "v "), "point cloud"},
       {"# vtk DataFile Version 2.0\nct\nASCII\nDATASET STRUCTURED_POINTS\n", "volume grid"},
@@ -43,6 +47,14 @@ TEST_F(BadFiles, AreNamedForWhatTheyAre) {
   for (const auto& [bytes, cause] : cases) {
     EXPECT_THAT(refusal(bytes, "part.dat"), AllOf(HasSubstr("part.dat"), HasSubstr(cause)));
   }
+}
+
+TEST_F(BadFiles, AControlCodeDoesNotMakeTextBinary) {
+  for (const char code : {'\0', '\a'}) {
+    EXPECT_NEAR(read(std::string("# a") + code + "b\n" + obj(), "a.obj").info().volume.value_or(0),
+                dart_volume, 1e-9);
+  }
+  EXPECT_NEAR(read("o \a\n" + obj(), "a.dat").info().volume.value_or(0), dart_volume, 1e-9);
 }
 
 TEST_F(BadFiles, ErrorsGiveThePlace) {

@@ -15,6 +15,7 @@ constexpr std::string_view convert = "convert it to STL, OBJ, PLY or glTF, as Bl
 constexpr std::string_view unpack = "unpack it first, as only gzip is read directly";
 constexpr std::string_view extract = "extract its surface, as ParaView can, and save that as .vtp";
 constexpr std::string_view reconstruct = "reconstruct a surface from it, as MeshLab can";
+constexpr std::string_view solver_deck = "export its surface as STL from the preprocessor";
 constexpr std::string_view wrong_file = "check that the path names the mesh";
 
 struct Signature {
@@ -27,6 +28,7 @@ struct Signature {
 constexpr std::size_t anywhere = npos;
 constexpr Foreign web_page{"an HTML web page",
                            "download the raw file, not the page that shows or guards it"};
+constexpr Foreign tecplot{"a Tecplot data set", extract};
 
 constexpr auto signatures = std::to_array<Signature>({
     {0, "version https://git-lfs", {"a Git LFS pointer", "run 'git lfs pull' to fetch the mesh"}},
@@ -58,6 +60,8 @@ constexpr auto signatures = std::to_array<Signature>({
     {257, "ustar", {"a tar archive", unpack}},
     {0, "$MeshFormat", {"a Gmsh mesh", "save its surface from Gmsh as STL or legacy VTK"}},
     {0, "MeshVersionFormatted", {"a Medit volume mesh", extract}},
+    {0, "NDIME=", {"an SU2 mesh", extract}},
+    {0, "#!TDV", tecplot},
     {0, "\x89HDF", {"an HDF5 file, such as a CGNS or Exodus volume grid", extract}},
     {0, "NRRD000", {"an NRRD volume grid", extract}},
     {0, " BDV\0"sv, {"an OpenVDB volume grid", extract}},
@@ -80,6 +84,9 @@ constexpr auto signatures = std::to_array<Signature>({
     {anywhere, "<amf", {"an AMF model", convert}},
     {anywhere, "\nnewmtl ", {"an OBJ material library", "give the .obj file that uses it"}},
     {anywhere, "foamfile", {"an OpenFOAM file", extract}},
+    {anywhere, "\n*node", {"an Abaqus or LS-DYNA input file", solver_deck}},
+    {anywhere, "\nbegin bulk", {"a Nastran input file", solver_deck}},
+    {anywhere, "\nzone ", tecplot},
 });
 
 }  // namespace

@@ -147,6 +147,9 @@ Format sniff(Input& input, const std::filesystem::path& path) {
     if (format == Format::ascii_stl || is_word(extension, ".stlb") || may_be_binary_stl(input)) {
       return Format::binary_stl;
     }
+    // A control code in a name or a comment does not stop a file from being text.
+    const auto text = by_first_word(head);
+    if (text && (text == format || head.find('\0') == npos)) return as_text(*text);
   } else {
     if (holds(head, "outer loop")) return as_text(Format::ascii_stl);
     if (head.find("\nv ") != npos) return as_text(Format::obj);
