@@ -182,7 +182,7 @@ TEST(Repair, GapsNearTheToleranceAreClosedOrLetBe) {
       Counts counts = repairs_of(mesh);
       counts.erase("welded_vertices");
       EXPECT_EQ(counts, Counts()) << noise;
-      if (noise < 1.5e-5) {
+      if (noise < 7e-5) {
         EXPECT_EQ(mesh.info().vertices, 1800) << noise;
       }
     }

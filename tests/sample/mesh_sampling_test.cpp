@@ -229,6 +229,20 @@ TEST(MeshSampling, AHollowMeshHasExactMeasuresAndNormalsIntoItsCavity) {
       54);
 }
 
+TEST(MeshSampling, CavitiesThatMeetHaveNoWallBetweenThem) {
+  const MeshArrays block =
+      joined(box_mesh({0, 0, 0}, {4, 4, 4}), flipped(box_mesh({1, 1, 1}, {2, 2, 2})));
+  const auto with_cavity = [&](const Point& low, const Point& high) {
+    return solid(joined(block, flipped(box_mesh(low, high))));
+  };
+  EXPECT_NEAR(surface_of(with_cavity({2, 1, 1}, {3, 2, 2})), 96 + 10, 1e-12);
+  const Shape overlapping = with_cavity({1.5, 1, 1}, {3, 2, 2});
+  EXPECT_NEAR(surface_of(overlapping), 96 + 10, 1e-12);
+  EXPECT_NEAR(sdf_at(overlapping, {{1.9, 1.5, 1.5}})[0], -0.5, 1e-15);
+  // One that is flush with the outside is a pocket, without a lid.
+  EXPECT_NEAR(surface_of(with_cavity({3, 1, 1}, {4, 2, 2})), 96 + 6 + 4, 1e-12);
+}
+
 TEST(MeshSampling, AcrossHolesTheSignIsTheWindingNumbers) {
   std::mt19937 random(3);
   for (const unsigned missing_in_100 : {5, 30}) {

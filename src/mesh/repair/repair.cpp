@@ -109,13 +109,13 @@ class Repairer {
 
   void close_gaps() {
     // Gaps that are just within the tolerance suggest others just beyond it.
-    constexpr double widest = 16;
-    for (double widening = 1; !survey().rim.empty(); widening *= 4) {
-      if (!weld(gap_tolerance(mesh_.vertices, widening), true)) break;
+    constexpr double wide = 16;
+    constexpr double widest = 256;
+    for (double widening = 1; widening <= widest && !survey().rim.empty(); widening *= 4) {
+      const double tolerance = gap_tolerance(mesh_.vertices, widening);
+      if (!weld(tolerance, true)) break;
       widening_ = widening;
-      if (widening < widest) continue;
-      unwelded_noise_ = widest * gap_tolerance(mesh_.vertices, widest);
-      break;
+      if (widening >= wide) unwelded_noise_ = wide * tolerance;
     }
     if (survey().rim.empty()) return;
     // Sides shorter than the tolerance are either real detail or noise. If collapsing them

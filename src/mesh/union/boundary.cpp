@@ -56,9 +56,17 @@ class Trimmer {
   }
 
  private:
-  /// Faces with their pieces, and for each piece a point just in front of it.
+  struct CutFace {
+    Index face;
+    std::vector<FaceCutter::Piece> pieces;
+    /// Only a cavity can leave a face with no solid behind it. Other faces are not asked, as a
+    /// plate may be thinner than the step.
+    bool meets_cavity;
+  };
+
+  /// For each piece there is a probe just in front, and then one behind if it meets a cavity.
   struct Pending {
-    std::vector<std::pair<Index, std::vector<FaceCutter::Piece>>> faces;
+    std::vector<CutFace> faces;
     std::vector<Vec3d> probes;
   };
 
@@ -66,20 +74,28 @@ class Trimmer {
 
   void cut(Index face, Pending& pending) const {
     FaceCutter cutter(triangle(face), tolerance_);
-    tree_.for_each_near(face, tolerance_,
-                        [&](Index other) { cutter.meet(triangle(other), other < face); });
-    for (const auto& piece : pending.faces.emplace_back(face, cutter.pieces()).second) {
-      pending.probes.push_back(piece.centre + cutter.normal() * tolerance_);
+    bool meets_cavity = solids_.is_cavity[solids_.of_face[face]];
+    tree_.for_each_near(face, tolerance_, [&](Index other) {
+      cutter.meet(triangle(other), other < face);
+      meets_cavity = meets_cavity || solids_.is_cavity[solids_.of_face[other]];
+    });
+    pending.faces.push_back({face, cutter.pieces(), meets_cavity});
+    const Vec3d step = cutter.normal() * tolerance_;
+    for (const auto& piece : pending.faces.back().pieces) {
+      pending.probes.push_back(piece.centre + step);
+      if (meets_cavity) pending.probes.push_back(piece.centre - step);
     }
   }
 
   void judge(Pending pending, std::vector<Trimmed>& trimmed) const {
-    const std::vector<bool> is_buried = contains_(pending.probes);
+    const std::vector<bool> is_inside = contains_(pending.probes);
     std::size_t probe = 0;
-    for (auto& [face, pieces] : pending.faces) {
+    for (auto& [face, pieces, meets_cavity] : pending.faces) {
       std::vector<Polygon> kept;
       for (FaceCutter::Piece& piece : pieces) {
-        if (!is_buried[probe++] && !piece.is_taken) kept.push_back(std::move(piece.corners));
+        const bool is_buried = is_inside[probe++];
+        const bool is_backed = !meets_cavity || is_inside[probe++];
+        if (!is_buried && is_backed && !piece.is_taken) kept.push_back(std::move(piece.corners));
       }
       if (kept.size() < pieces.size()) trimmed.push_back({face, std::move(kept)});
     }

@@ -22,9 +22,9 @@ struct UnionBoundary {
 /// Says of each point whether it is inside. Many threads call it at once.
 using Contains = std::function<std::vector<bool>(std::span<const kernel::Vec3d> points)>;
 
-/// Cuts faces where solids meet, drops the pieces that are buried, and keeps the earliest of those
-/// that coincide. Absent if that leaves every face whole. Loose patches neither bury nor are
-/// buried.
+/// Cuts faces where solids meet, drops the pieces that are buried or that cavities leave with no
+/// solid behind them, and keeps the earliest of those that coincide. Absent if that leaves every
+/// face whole. Loose patches neither bury nor are buried.
 ///
 /// `inside_of` is called only if solids may overlap, with `mesh` less any loose patches.
 std::optional<UnionBoundary> union_boundary(const Mesh& mesh,

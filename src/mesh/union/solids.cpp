@@ -53,16 +53,21 @@ Solids find_solids(const Mesh& mesh, double tolerance) {
 
   Solids solids{std::vector<Index>(faces.size(), no_index), {}};
   std::vector<Box> boxes;
+  std::vector<double> volumes;
   for (Index f = 0; f < faces.size(); ++f) {
     const Index root = shells.find(f).root;
     if (spare[root] <= 0) continue;
     if (root == f) {
       solids.of_face[f] = static_cast<Index>(boxes.size());
       boxes.emplace_back();
+      volumes.push_back(0);
     }
     solids.of_face[f] = solids.of_face[root];
     for (const Index v : faces[f]) boxes[solids.of_face[f]].add(to_vec3(vertices[v]));
+    const Vec3d apex = to_vec3(vertices[faces[root][0]]);
+    volumes[solids.of_face[f]] += Triangle(vertices, faces[f]).volume(apex);
   }
+  for (const double volume : volumes) solids.is_cavity.push_back(volume < 0);
   solids.is_compound.resize(boxes.size());
   for (const Index f : at_junctions) {
     if (solids.of_face[f] == no_index) continue;

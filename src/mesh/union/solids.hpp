@@ -14,6 +14,8 @@ struct Solids {
   /// For each solid, whether some edge has more than two of its faces. It may then be many that
   /// touch or overlap.
   std::vector<bool> is_compound;
+  /// For each solid, whether it is wound inward.
+  std::vector<bool> is_cavity;
   /// False if no solid can bury a face, as none is compound and no two have boxes that meet.
   bool may_overlap = false;
 };
