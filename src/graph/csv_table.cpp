@@ -60,11 +60,12 @@ class TableBuilder {
     ++rows_;
     std::int64_t width = 0;
     const char* end = line.data() + line.size();
-    for (const char* at = line.data();; ++at) {
+    for (const char* at = line.data();;) {
       const char* stop = std::find(at, end, ',');
       add_field({at, stop});
       ++width;
-      if ((at = stop) == end) break;
+      if (stop == end) break;
+      at = stop + 1;
     }
     if (rows_ == 1) width_ = width;
     if (width != width_) {
@@ -82,14 +83,15 @@ class TableBuilder {
   void add_field(std::string_view field) {
     field = trimmed(field);
     if (field.size() > 1 && field[0] == '+' && field[1] != '-') field.remove_prefix(1);
-    const char* end = field.data() + field.size();
+    const char* begin = field.data();
+    const char* end = begin + field.size();
     if (std::int64_t whole = 0; reals_.empty()) {
-      const auto result = std::from_chars(field.data(), end, whole);
+      const auto result = std::from_chars(begin, end, whole);
       if (result.ec == std::errc() && result.ptr == end) return integers_.push_back(whole);
     }
     double value = std::numeric_limits<double>::quiet_NaN();
     if (fields_ != Fields::numbers_or_missing || !is_missing(field)) {
-      const auto result = fast_float::from_chars(field.data(), end, value);
+      const auto result = fast_float::from_chars(begin, end, value);
       if (result.ec != std::errc() || result.ptr != end) refuse(field);
     }
     if (fields_ == Fields::integers) {

@@ -36,7 +36,7 @@ struct Table {
 
 std::optional<fs::path> find_table(const fs::path& stem) {
   for (const char* extension : {".csv.gz", ".csv"}) {
-    const fs::path path = stem.string() + extension;
+    fs::path path = stem.string() + extension;
     std::error_code ignored;
     if (fs::exists(fs::symlink_status(path, ignored))) return path;
   }
