@@ -43,9 +43,9 @@ Value within(const std::string& package, Value body) {
   if (package.empty()) return body;
   const std::vector<std::string> keys = split_key(package);
   if (keys.size() > max_depth) body.place.fail("a package may have at most {} parts", max_depth);
-  for (auto key = keys.rbegin(); key != keys.rend(); ++key) {
+  for (std::size_t i = keys.size(); i-- > 0;) {
     Value outer{Kind::mapping, body.place};
-    outer.add(*key, std::move(body));
+    outer.add(keys[i], std::move(body));
     body = std::move(outer);
   }
   return body;
@@ -64,8 +64,10 @@ class Selector {
     primary.name_config(name);
     std::optional<Piece> piece = Piece{{Kind::mapping, primary.place}};
     if (!name.empty()) piece = repository_.load(name);
-    if (!piece)
-      throw FileError("read", repository_.folder() / (without_extension(name) + ".yaml"), ENOENT);
+    if (!piece) {
+      const std::string file = without_extension(name) == name ? name + ".yaml" : name;
+      throw FileError("read", repository_.folder() / file, ENOENT);
+    }
     for (Part& part : expand(primary, *std::move(piece), std::exchange(appended_, {}))) {
       if (part.origin == Piece::Origin::file) match_schema(part);
       result_.pieces.push_back(within(part.package, std::move(part.body)));

@@ -116,6 +116,10 @@ void remove(Value& root, const Override& change) {
     change.place.fail("there is no '{}' to remove{}", change.key,
                       holder == nullptr ? "" : "; " + holder->hint_for(keys.back()));
   }
+  if (holder->is_closed && holder != &root) {  // Hydra opens only the top.
+    change.place.fail("'{}' belongs to a schema; give it a value, or null if it may be",
+                      change.key);
+  }
   const std::optional<Value> present = present_value(root, change.key);
   if (!present) change.place.fail("'{}' has no value to remove; leave this out", change.key);
   if (!change.values.empty() && change.values[0].kind != Kind::null) {

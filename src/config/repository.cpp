@@ -79,17 +79,17 @@ std::string group_of(const std::string& path) {
 }
 
 std::string without_extension(std::string_view name) {
-  const std::size_t cut = name.ends_with(".yaml") ? 5 : name.ends_with(".yml") ? 4 : 0;
+  const std::string lower = lower_case(name);
+  const std::size_t cut = lower.ends_with(".yaml") ? 5 : lower.ends_with(".yml") ? 4 : 0;
   return std::string(name.substr(0, name.size() - cut));
 }
 
 std::optional<Piece> Repository::load(const std::string& path) const {
   const std::string bare = without_extension(path);
-  for (const std::string extension : {".yaml", ".yml"}) {
-    if (folder_.empty() || (bare != path && bare + extension != path)) continue;
-    const fs::path file = folder_ / (bare + extension);
+  for (const char* extension : {".yaml", ".yml"}) {
+    const fs::path file = folder_ / (bare == path ? path + extension : path);
     std::error_code absent;
-    if (!fs::is_regular_file(file, absent)) continue;
+    if (folder_.empty() || !fs::is_regular_file(file, absent)) continue;
     std::string header;
     const NodePtr document = read_yaml(file, &header);
     return piece_of(value_of(*document), Piece::Origin::file, package_in(header, document->place));

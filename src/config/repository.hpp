@@ -48,7 +48,7 @@ class Repository {
 
 /// "a/b" of "a/b/c".
 std::string group_of(const std::string& path);
-/// Without ".yaml" or ".yml".
+/// Without ".yaml" or ".yml", in any case.
 std::string without_extension(std::string_view name);
 
 }  // namespace headrace::config

@@ -33,11 +33,13 @@ class Resolver {
     result.members.reserve(value.members.size());
     for (const Value& item : value.items) {
       const std::string index = std::to_string(result.items.size());
-      result.items.push_back(resolve(enter(value, item), joined(key, index), depth + 1));
+      enter(value, item);
+      result.items.push_back(resolve(item, joined(key, index), depth + 1));
     }
     for (const Member& member : value.members) {
       if (&value == &root_ && member.key == "hydra") continue;
-      Value inner = resolve(enter(value, member.value), joined(key, member.key), depth + 1);
+      enter(value, member.value);
+      Value inner = resolve(member.value, joined(key, member.key), depth + 1);
       result.members.push_back({member.key, std::move(inner), member.place, member.key_is_integer});
     }
     if (!is_copy) return result;
@@ -47,6 +49,7 @@ class Resolver {
 
   /// What `value` stands for: itself, another place in the tree, or something computed.
   const Value& follow(const Value& value) {
+    // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): it is in the tree, or kept.
     if (!value.is_interpolation()) return value;
     if (const auto found = followed_.find(&value); found != followed_.end()) {
       if (found->second == nullptr) refuse_cycle(value);
@@ -81,7 +84,8 @@ class Resolver {
       if (next->kind == Kind::missing) {
         asker.place.fail("{} is missing (\?\?\?); give it a value", mesh::excerpt(key));
       }
-      at = &follow(enter(*at, *next));
+      enter(*at, *next);
+      at = &follow(*next);
     }
     for (auto up = holders_.find(&asker); up != holders_.end(); up = holders_.find(up->second)) {
       if (up->second == at) refuse_cycle(asker);
@@ -90,9 +94,9 @@ class Resolver {
   }
 
  private:
-  const Value& enter(const Value& holder, const Value& value) {
+  /// Notes where `value` is, for relative keys and for messages.
+  void enter(const Value& holder, const Value& value) {
     if (value.is_container() || value.is_interpolation()) holders_[&value] = &holder;
-    return value;
   }
 
   std::string key_of(const Value& value) const {

@@ -174,6 +174,8 @@ def test_line_ends_and_byte_order_marks(tmp_path):
     for encoding in ("utf-8", "utf-8-sig", "utf-16"):
         (tmp_path / "c.yaml").write_bytes(text.replace("\n", "\r\n").encode(encoding))
         assert config.compose(tmp_path, "c") == {"é": {"name": "流体", "lines": "a\nb\n"}}
+    (tmp_path / "LOUD.YAML").write_text("a: 1")
+    assert config.compose(tmp_path, "LOUD.YAML") == {"a": 1}
     with pytest.raises(FileNotFoundError):
         config.compose(tmp_path, "absent")
 

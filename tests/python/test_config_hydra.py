@@ -34,7 +34,9 @@ CHANGES_TO_A_MODEL = """
     rate=3,on=0,label=1e3,anything=[1] rate='2.5',on=yes,label=true rate=true on=1.5 rate=null
     first.size=1.0 first.size='4',first={name:n} first.width=1 +first.width=1 first=3 first=null
     layers=[{size:1}] layers=[{width:1}] +table.a=1 table.a=1 table={a:1} +table={a:b}
-    +copy=${first},rate=${first.size} rate=${first} ~first,~rate=1 ~label ~first.name
+    +copy=${first},rate=${first.size} rate=${first} ~first ~rate=2 ~first.size
+    +table.a=1,~table.a
+    heads.a.gate=1 heads.a.gate=x
 """
 
 
@@ -136,6 +138,11 @@ class Layer:
 
 
 @dataclasses.dataclass
+class Gated(Layer):
+    gate: float = 0.5
+
+
+@dataclasses.dataclass
 class Model:
     rate: float = 1
     on: bool = True
@@ -144,6 +151,8 @@ class Model:
     first: Layer = dataclasses.field(default_factory=lambda: Layer(size=2))
     spare: Layer | None = None
     layers: list[Layer] = dataclasses.field(default_factory=list)
+    stack: list[Layer] = dataclasses.field(default_factory=lambda: [Gated()])
+    heads: dict[str, Layer] = dataclasses.field(default_factory=lambda: {"a": Gated()})
     table: dict[str, float] = dataclasses.field(default_factory=dict)
 
 

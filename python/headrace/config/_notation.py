@@ -88,11 +88,21 @@ def as_schema(node: Any, outer: tuple[Any, ...] = ()) -> str:
         if dataclasses.is_dataclass(default):
             may_be_null = hint is Any or type(None) in typing.get_args(hint)
             entries.append(f"{_quoted(name + ' ' + named(default) + '?' * may_be_null)}: {{}}")
-        elif hint is Any and has_schema(default):
+        elif (hint is Any or _holds_derived(default, hint)) and has_schema(default):
             entries.append(f"{_quoted(name)}: {as_schema(default, outer)}")
+        elif _holds_derived(default, hint):
+            entries.append(f"{_quoted(name + ' list(any)')}: {as_yaml(default)}")
         else:
             entries.append(f"{_quoted(name + ' ' + spelled(hint))}: {as_yaml(default)}")
     return "{" + ",\n".join(entries) + "}"
+
+
+def _holds_derived(value: Any, hint: Any) -> bool:
+    """Whether a list or dict holds a dataclass with other fields than its annotation gives."""
+    items = value.values() if isinstance(value, dict) else value
+    return isinstance(value, dict | list | tuple) and any(
+        dataclasses.is_dataclass(item) and type(item) not in typing.get_args(hint) for item in items
+    )
 
 
 def _fields(node: Any) -> list[tuple[str, Any, Any]]:
