@@ -65,6 +65,7 @@ struct SampleRequest {
   Sequence sequence = Sequence::random;
   std::uint64_t seed = 0;
   DType dtype = DType::float64;
+  Backend backend;
   MeshOptions mesh;
   bool overwrite = false;
 };
@@ -119,6 +120,7 @@ Batch draw_points(const Shape& shape, const SampleRequest& request) {
     options.seed = request.seed;
     options.sequence = request.sequence;
     options.dtype = request.dtype;
+    options.backend = request.backend;
     return options;
   };
   const Region region = request.regions.front().region;
@@ -183,6 +185,8 @@ Status run_sample(const SampleRequest& request) {
     try {
       ++(sample_one(request, input, outputs[i], place + input.filename().string()) ? written
                                                                                    : skipped);
+    } catch (const GpuError&) {
+      throw;  // It is no input's fault, and the next would meet it too.
     } catch (const FileError& error) {
       print_error(error.what());
       ++failures;
@@ -248,6 +252,8 @@ void add_how_options(CLI::App& command, SampleRequest& request) {
               }
               request.dtype = parse_dtype(text);
             });
+  add_value(command, "--backend", "B", "cpu (default), or cuda or cuda:N to sample on a GPU",
+            [&](const std::string& text) { request.backend = parse_backend(text); });
   add_threads(command);
   add_no_repair(command, request.mesh);
 }

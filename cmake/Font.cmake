@@ -3,7 +3,7 @@
 
 find_file(HEADRACE_FONT DejaVuSans.ttf
   PATHS /usr/share/fonts /usr/local/share/fonts $ENV{HOME}/Library/Fonts
-  PATH_SUFFIXES truetype/dejavu dejavu dejavu-sans-fonts truetype TTF)
+  PATH_SUFFIXES truetype/dejavu share/fonts/truetype/dejavu dejavu dejavu-sans-fonts truetype TTF)
 set(font_file ${HEADRACE_FONT})
 if(NOT font_file)
   message(STATUS "DejaVuSans.ttf (Debian's fonts-dejavu-core) is not installed; downloading it")

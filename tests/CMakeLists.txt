@@ -29,8 +29,17 @@ function(headrace_test_layer layer)
   add_test(NAME ${layer} COMMAND ${layer}_test --gtest_brief=1)
 endfunction()
 
-foreach(layer base kernel expr mesh cpu shape sample io pipeline graph chunk config recipe)
+foreach(layer base kernel expr mesh cpu cuda shape sample io pipeline graph chunk config recipe)
   headrace_test_layer(${layer})
+endforeach()
+
+# The same suites on the CUDA back end: with the host standing in for a GPU, and on a real one.
+foreach(layer shape sample)
+  add_test(NAME ${layer}_cuda_on_host COMMAND ${layer}_test --gtest_brief=1)
+  set_tests_properties(${layer}_cuda_on_host PROPERTIES
+                       ENVIRONMENT "HEADRACE_TEST_CUDA=1;HEADRACE_CUDA_ON_HOST=1")
+  add_test(NAME ${layer}_cuda COMMAND ${layer}_test --gtest_brief=1)
+  set_tests_properties(${layer}_cuda PROPERTIES ENVIRONMENT HEADRACE_TEST_CUDA=1 SKIP_RETURN_CODE 77)
 endforeach()
 
 get_property(instruction_sets GLOBAL PROPERTY headrace_instruction_sets)
@@ -42,10 +51,4 @@ foreach(name ${instruction_sets})
                    -P ${CMAKE_CURRENT_SOURCE_DIR}/cpu/check_symbols.cmake)
 endforeach()
 
-find_program(HEADRACE_NVCC nvcc)
-if(HEADRACE_NVCC AND NOT HEADRACE_SANITIZE)
-  add_test(NAME kernel_under_nvcc
-           COMMAND ${HEADRACE_NVCC} -std=c++20 -arch=sm_75 --Werror all-warnings -ptx
-                   -I${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_SOURCE_DIR}/kernel/device_check.cu)
-endif()
 target_link_libraries(io_test PRIVATE deps::stb)

@@ -36,6 +36,8 @@ constexpr DType dtype_of() {
   }
 }
 
+class Gpu;
+
 /// A dense row-major array. Copies share their elements, which live as long as any copy does.
 class Array {
  public:
@@ -46,7 +48,7 @@ class Array {
   /// Uninitialised elements, aligned to 64 bytes.
   Array(DType dtype, Extents shape);
   /// Elements that are kept elsewhere. `data` owns them or, with an empty deleter, borrows them.
-  Array(DType dtype, Extents shape, std::shared_ptr<void> data);
+  Array(DType dtype, Extents shape, std::shared_ptr<void> data, Gpu* gpu = nullptr);
 
   /// A copy of `values`, whose number must fit `shape`.
   template <class T>
@@ -60,13 +62,22 @@ class Array {
   std::size_t size_bytes() const { return size_ * size_of(dtype_); }
   void* data() const { return data_.get(); }
 
-  /// All elements. Throws InvalidInput unless T is their type.
+  /// Null unless the elements are on a GPU, as the CUDA back end's results are.
+  Gpu* gpu() const { return gpu_; }
+  /// CUDA's number for that GPU, or -1 if `data()` is an address on the host.
+  int gpu_number() const;
+  /// A copy on the host; this array itself if it is there.
+  Array to_host() const;
+
+  /// All elements. Throws InvalidInput unless T is their type and they are on the host.
   template <class T>
   std::span<T> values() const {
     require(dtype_of<T>());
     return {static_cast<T*>(data()), size_};
   }
 
+  /// The elements in memory of their own, on the host or the same GPU.
+  Array copy() const;
   /// The same elements in another shape.
   Array reshaped(Extents shape) const;
   /// The elements converted as by static_cast; this array itself if it has that type.
@@ -80,6 +91,7 @@ class Array {
   Extents shape_{0};
   std::size_t size_ = 0;
   std::shared_ptr<void> data_;
+  Gpu* gpu_ = nullptr;
 };
 
 }  // namespace headrace

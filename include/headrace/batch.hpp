@@ -24,6 +24,9 @@ class Batch {
   /// Throws InvalidInput, listing the names, if there is none of that name.
   const Array& at(std::string_view name) const;
 
+  /// The same arrays, with those that are on a GPU copied from there.
+  Batch to_host() const;
+
   std::vector<std::string> names() const;
   std::size_t size() const { return entries_.size(); }
   bool empty() const { return entries_.empty(); }

@@ -5,12 +5,13 @@
 #include <optional>
 
 #include "headrace/array.hpp"
+#include "headrace/backend.hpp"
 #include "headrace/batch.hpp"
 #include "headrace/bounds.hpp"
 #include "headrace/shape.hpp"
 
 // Signed distance is positive inside. Points are a float32 or float64 array of shape (N, dims),
-// and must be finite.
+// and must be finite. For the CUDA back end they may be on a GPU, which then does the work.
 
 namespace headrace {
 
@@ -25,6 +26,7 @@ struct DistanceOptions {
   bool gradient = false;
   /// For each parameter that the shape uses and does not fix, N values or one. Others are ignored.
   Batch parameters{};
+  Backend backend{};
 };
 
 Distances signed_distance(const Shape& shape, const Array& points,
@@ -32,11 +34,13 @@ Distances signed_distance(const Shape& shape, const Array& points,
 
 /// Booleans of shape (N). A point within rounding of the boundary may fall on either side.
 /// A seam that is buried in a union is inside, though the signed distance is 0 there.
-Array contains(const Shape& shape, const Array& points, const Batch& parameters = {});
+Array contains(const Shape& shape, const Array& points, const Batch& parameters = {},
+               Backend backend = {});
 
 struct GridOptions {
   /// The box to cover, in place of the shape's own.
   std::optional<Bounds> bounds{};
+  Backend backend{};
 };
 
 /// Signed distance as float32 of shape (nx, ny, nz), with nodes at both ends of the bounds.

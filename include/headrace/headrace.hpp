@@ -3,6 +3,7 @@
 // The whole public interface.
 
 #include "headrace/array.hpp"
+#include "headrace/backend.hpp"
 #include "headrace/batch.hpp"
 #include "headrace/bounds.hpp"
 #include "headrace/chunking.hpp"

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "headrace/backend.hpp"
 #include "headrace/batch.hpp"
 #include "headrace/bounds.hpp"
 #include "headrace/shape.hpp"
@@ -35,7 +36,7 @@ enum class Sequence : std::uint8_t {
 Sequence parse_sequence(std::string_view name);
 
 /// Takes rows of a sample, with all its columns but area, and returns a boolean for each. It is
-/// called on the sampler's own calling thread, and perhaps several times.
+/// called on the sampler's own calling thread, and perhaps several times. A GPU cannot call it.
 using RowFilter = std::function<Array(const Batch& rows)>;
 
 struct BoundaryOptions {
@@ -47,6 +48,7 @@ struct BoundaryOptions {
   std::uint64_t seed = 0;
   Sequence sequence = Sequence::random;
   DType dtype = DType::float64;
+  Backend backend{};
 };
 
 /// Points uniform in area: x, y, z, the outward normal_x, normal_y, normal_z, area, and the
@@ -65,6 +67,7 @@ struct InteriorOptions {
   std::uint64_t seed = 0;
   Sequence sequence = Sequence::random;
   DType dtype = DType::float64;
+  Backend backend{};
 };
 
 /// Points uniform in volume: x, y, z, sdf, its gradient sdf__x, sdf__y, sdf__z on request, area,

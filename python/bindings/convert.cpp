@@ -10,6 +10,7 @@
 #define NPY_NO_DEPRECATED_API NPY_1_23_API_VERSION
 #include <numpy/arrayobject.h>
 
+#include "gpu_array.hpp"
 #include "topics.hpp"
 
 namespace headrace::python {
@@ -39,9 +40,20 @@ nb::object to_numpy(const Array& array) {
   return result;
 }
 
+nb::object gpu_array_type() { return nb::module_::import_("headrace._gpu_array").attr("GpuArray"); }
+
+nb::object to_python(const Array& array) {
+  return array.gpu() == nullptr ? to_numpy(array) : gpu_array_type()(GpuElements{array});
+}
+
 std::optional<Array> view_of(nb::handle source) {
+  if (!PyArray_Check(source.ptr())) {
+    GpuElements elements;
+    if (!nb::try_cast(nb::getattr(source, "_elements", nb::none()), elements)) return std::nullopt;
+    return elements.array;
+  }
   PyArrayObject* array = as_numpy(source);
-  if (!PyArray_Check(source.ptr()) || !PyArray_ISCARRAY_RO(array)) return std::nullopt;
+  if (!PyArray_ISCARRAY_RO(array)) return std::nullopt;
   for (const auto& [ours, theirs] : element_types) {
     if (!PyArray_EquivTypenums(PyArray_TYPE(array), theirs)) continue;
     return Array(ours, {PyArray_DIMS(array), PyArray_DIMS(array) + PyArray_NDIM(array)},
@@ -88,7 +100,7 @@ bool type_caster<headrace::Array>::from_python(handle source, std::uint32_t,
 
 handle type_caster<headrace::Array>::from_cpp(const Value& array, rv_policy,
                                               cleanup_list*) noexcept {
-  return headrace::python::new_object([&] { return headrace::python::to_numpy(array); });
+  return headrace::python::new_object([&] { return headrace::python::to_python(array); });
 }
 
 bool type_caster<headrace::Batch>::from_python(handle source, std::uint32_t flags,
@@ -110,7 +122,7 @@ handle type_caster<headrace::Batch>::from_cpp(const Value& batch, rv_policy,
   return headrace::python::new_object([&] {
     dict columns;
     for (const auto& [name, array] : batch) {
-      columns[headrace::python::to_text(name)] = headrace::python::to_numpy(array);
+      columns[headrace::python::to_text(name)] = headrace::python::to_python(array);
     }
     return columns;
   });

@@ -29,8 +29,8 @@ nanobind::str to_text(std::string_view message);
 
 namespace nanobind::detail {
 
-/// A result shares its elements with NumPy. An argument must be dense and aligned, and is borrowed
-/// for the call: the library must copy one that it keeps.
+/// A result shares its elements with NumPy, or is a headrace.GpuArray. An argument must be dense
+/// and aligned, and is borrowed for the call: the library must copy one that it keeps.
 template <>
 struct type_caster<headrace::Array> {
   NB_TYPE_CASTER(headrace::Array, const_name("numpy.typing.NDArray[typing.Any]"))

@@ -14,16 +14,25 @@ void bind_distance(nb::module_& module) {
 
   module.def(
       "signed_distance",
-      [](const Shape& shape, const Array& points, bool gradient, const Batch& parameters) {
-        return signed_distance(shape, points, {.gradient = gradient, .parameters = parameters});
+      [](const Shape& shape, const Array& points, bool gradient, const Batch& parameters,
+         std::string_view backend) {
+        return signed_distance(shape, points, {gradient, parameters, parse_backend(backend)});
       },
-      "shape"_a, "points"_a, "gradient"_a, "parameters"_a, long_call);
-  module.def("contains", &contains, "shape"_a, "points"_a, "parameters"_a, long_call);
+      "shape"_a, "points"_a, "gradient"_a, "parameters"_a, "backend"_a, long_call);
+  module.def(
+      "contains",
+      [](const Shape& shape, const Array& points, const Batch& parameters,
+         std::string_view backend) {
+        return contains(shape, points, parameters, parse_backend(backend));
+      },
+      "shape"_a, "points"_a, "parameters"_a, "backend"_a, long_call);
   module.def(
       "sdf_grid",
       [](const Shape& shape, const std::array<std::int64_t, 3>& resolution,
-         std::optional<Bounds> bounds) { return sdf_grid(shape, resolution, {.bounds = bounds}); },
-      "shape"_a, "resolution"_a, "bounds"_a.none(), long_call);
+         std::optional<Bounds> bounds, std::string_view backend) {
+        return sdf_grid(shape, resolution, {bounds, parse_backend(backend)});
+      },
+      "shape"_a, "resolution"_a, "bounds"_a.none(), "backend"_a, long_call);
 }
 
 }  // namespace headrace::python

@@ -12,12 +12,14 @@ struct Draw {
   std::uint64_t seed;
   Sequence sequence;
   DType dtype;
+  Backend backend;
 
   template <class Options>
   Options added_to(Options options) const {
     options.seed = seed;
     options.sequence = sequence;
     options.dtype = dtype;
+    options.backend = backend;
     return options;
   }
 };

@@ -16,6 +16,7 @@ NB_MODULE(_core, module) {
   bind_primitives(module);
   bind_sampling(module);
   bind_distance(module);
+  bind_gpu_array(module);
   bind_io(module);
   bind_source(module);
   bind_loader(module);

@@ -10,9 +10,11 @@ namespace headrace::python {
 namespace {
 
 void make_draw(Draw* draw, std::int64_t count, std::uint64_t seed,
-               std::optional<std::string_view> sequence, bool quasirandom, std::string_view dtype) {
+               std::optional<std::string_view> sequence, bool quasirandom, std::string_view dtype,
+               std::string_view backend) {
   const Sequence unnamed = quasirandom ? Sequence::fixed_halton : Sequence::random;
-  new (draw) Draw{count, seed, sequence ? parse_sequence(*sequence) : unnamed, parse_dtype(dtype)};
+  new (draw) Draw{count, seed, sequence ? parse_sequence(*sequence) : unnamed, parse_dtype(dtype),
+                  parse_backend(backend)};
 }
 
 using Function = nb::typed<nb::callable, Array(Batch)>;
@@ -74,7 +76,7 @@ void bind_sampling(nb::module_& module) {
   using namespace nb::literals;
   nb::class_<Draw>(module, "Draw")
       .def("__init__", &make_draw, "count"_a, "seed"_a, "sequence"_a.none(), "quasirandom"_a,
-           "dtype"_a)
+           "dtype"_a, "backend"_a)
       .def_ro("count", &Draw::count);
   nb::class_<Criteria>(module, "Criteria")
       .def(nb::init<std::optional<Expr>, std::optional<Function>>(), "condition"_a.none(),

@@ -16,6 +16,7 @@ void bind_shape(nb::module_& module);
 void bind_primitives(nb::module_& module);
 void bind_sampling(nb::module_& module);
 void bind_distance(nb::module_& module);
+void bind_gpu_array(nb::module_& module);
 void bind_io(nb::module_& module);
 void bind_source(nb::module_& module);
 void bind_loader(nb::module_& module);

@@ -5,6 +5,7 @@ import importlib
 from headrace import _core, chunking, config, geometry, graphs, io
 from headrace._errors import MeshWarning, SamplingError, SkippedItemWarning
 from headrace._geometry_source import GeometrySource
+from headrace._gpu_array import GpuArray
 from headrace._loader import Loader
 from headrace._runtime import (
     get_index_budget,
@@ -23,6 +24,7 @@ __all__ = [
     "ArraySource",
     "GeometryDatapipe",
     "GeometrySource",
+    "GpuArray",
     "Loader",
     "MeshWarning",
     "SamplingError",

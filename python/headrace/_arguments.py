@@ -11,7 +11,7 @@ from typing import Any, SupportsFloat, SupportsIndex, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from headrace import _core
+from headrace import _core, _gpu_array
 
 Array: TypeAlias = NDArray[Any]
 Columns: TypeAlias = dict[str, Array]
@@ -89,8 +89,10 @@ def dense(array: Array, dtype: DTypeLike) -> Array:
     return array if array.flags.aligned else array.copy()
 
 
-def points(values: ArrayLike) -> Array:
+def points(values: ArrayLike, backend: str) -> Any:
     """float32 and narrower floats become float32, and everything else float64."""
+    if backend != "cpu" and (shared := _gpu_array.on_gpu(values, "points")) is not None:
+        return shared
     array = numbers(values, "points")
     single = array.dtype.kind == "f" and array.itemsize <= 4
     return dense(array, np.float32 if single else np.float64)
@@ -112,6 +114,7 @@ def draw(
     sequence: str | None,
     quasirandom: bool,
     dtype: DTypeLike,
+    backend: str = "cpu",
 ) -> _core.Draw:
     """The arguments that every sampler has."""
     if sequence is not None:
@@ -121,7 +124,9 @@ def draw(
     # random() is ten times faster than randint().
     seed = int(np.random.random() * 2**53) if seed is None else unsigned(seed, "seed")
     count = integer(nr_points, "nr_points")
-    return _core.Draw(count, seed, sequence, bool(quasirandom), _dtype_name(dtype))
+    return _core.Draw(
+        count, seed, sequence, bool(quasirandom), _dtype_name(dtype), text(backend, "backend")
+    )
 
 
 def _dtype_name(dtype: DTypeLike) -> str:

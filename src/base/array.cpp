@@ -8,6 +8,7 @@
 #include <fmt/ranges.h>
 
 #include "base/fail.hpp"
+#include "base/gpu.hpp"
 #include "base/memory.hpp"
 #include "base/visit_dtype.hpp"
 
@@ -48,11 +49,36 @@ Array::Array(DType dtype, Extents shape) : Array(dtype, std::move(shape), nullpt
   data_ = allocate(size_bytes());
 }
 
-Array::Array(DType dtype, Extents shape, std::shared_ptr<void> data)
+Array::Array(DType dtype, Extents shape, std::shared_ptr<void> data, Gpu* gpu)
     : dtype_(dtype),
       shape_(std::move(shape)),
       size_(count_elements(shape_)),
-      data_(std::move(data)) {}
+      data_(std::move(data)),
+      gpu_(gpu) {}
+
+Array array_on(Gpu* gpu, DType dtype, Array::Extents shape) {
+  if (gpu == nullptr) return {dtype, std::move(shape)};
+  std::shared_ptr<void> data = gpu->allocate(count_elements(shape) * size_of(dtype));
+  return {dtype, std::move(shape), std::move(data), gpu};
+}
+
+void copy_elements(const Array& from, const Array& to, std::size_t first) {
+  auto* const target = static_cast<std::byte*>(to.data()) + first * size_of(to.dtype());
+  if (Gpu* const gpu = from.gpu() != nullptr ? from.gpu() : to.gpu()) {
+    gpu->copy(target, from.data(), from.size_bytes());
+  } else {
+    std::copy_n(static_cast<const std::byte*>(from.data()), from.size_bytes(), target);
+  }
+}
+
+int Array::gpu_number() const { return gpu_ == nullptr ? -1 : gpu_->number(); }
+
+Array Array::to_host() const {
+  if (gpu_ == nullptr) return *this;
+  Array copy(dtype_, shape_);
+  copy_elements(*this, copy, 0);
+  return copy;
+}
 
 Array Array::copy_of(DType dtype, std::span<const std::byte> bytes, Extents shape) {
   Array copy(dtype, {static_cast<std::int64_t>(bytes.size() / size_of(dtype))});
@@ -60,8 +86,14 @@ Array Array::copy_of(DType dtype, std::span<const std::byte> bytes, Extents shap
   return copy.reshaped(std::move(shape));
 }
 
+Array Array::copy() const {
+  Array result = array_on(gpu_, dtype_, shape_);
+  copy_elements(*this, result, 0);
+  return result;
+}
+
 Array Array::reshaped(Extents shape) const {
-  Array result(dtype_, std::move(shape), data_);
+  Array result(dtype_, std::move(shape), data_, gpu_);
   if (result.size_ != size_) {
     fail("{} elements do not fit the shape ({})", size_, fmt::join(result.shape_, ", "));
   }
@@ -82,6 +114,7 @@ Array Array::as(DType dtype) const {
 }
 
 void Array::require(DType dtype) const {
+  if (gpu_ != nullptr) fail("the array is on a GPU, and is needed on the host; copy it there");
   if (dtype != dtype_) fail("the array holds {}, not {}", name_of(dtype_), name_of(dtype));
 }
 

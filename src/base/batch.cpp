@@ -29,6 +29,12 @@ const Array& Batch::at(std::string_view name) const {
   return *array;
 }
 
+Batch Batch::to_host() const {
+  Batch copy = *this;
+  for (Entry& entry : copy.entries_) entry.array = entry.array.to_host();
+  return copy;
+}
+
 std::vector<std::string> Batch::names() const {
   std::vector<std::string> result;
   result.reserve(entries_.size());

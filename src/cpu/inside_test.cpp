@@ -36,12 +36,23 @@ void InsideTest::classify(std::size_t count, Columns3 points, double* signs) con
 
     std::array<std::uint32_t, block_size> cells;
     whole_.find_cells(size, from_row(points, first), cells.data());
+    const auto holes =
+        near_holes_->view(InPlace(), mesh::vertex_span(holes_->caps.vertices()).data());
     for (std::size_t i = 0; i < size; ++i) {
-      if (!near_holes_->contains(cells[i])) continue;
-      const kernel::Vec3d point = row_of(points, first + i);
-      signs[first + i] = near_holes_->winds_less_than(numbers[i] - 0.5, point, cells[i]) ? 1 : -1;
+      if (!holes.marked.contains(cells[i])) continue;
+      signs[first + i] = holes.is_inside(numbers[i], row_of(points, first + i), cells[i]) ? 1 : -1;
     }
   }
+}
+
+kernel::InsideView InsideTest::view(Mirror& mirror, const Mesh& mesh, const kernel::TreeView& faces,
+                                    const mesh::TreeFormat& format) const {
+  kernel::InsideView result{whole_.view(mirror), faces, {}, {}, holes_ != nullptr};
+  if (!holes_) return result;
+  result.caps = mesh::BoxTree(mesh.vertices(), holes_->caps.faces(), mesh.info().bounds, format)
+                    .view(mirror, faces.vertices);
+  result.holes = near_holes_->view(mirror, faces.vertices);
+  return result;
 }
 
 Region InsideTest::region() const {

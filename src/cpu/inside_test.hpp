@@ -24,6 +24,10 @@ class InsideTest {
   Region region() const;
   bool has_overlap() const { return whole_.has_overlap(); }
 
+  /// `faces` is a mirrored tree of the mesh, in that format.
+  kernel::InsideView view(Mirror& mirror, const Mesh& mesh, const kernel::TreeView& faces,
+                          const mesh::TreeFormat& format) const;
+
  private:
   struct Holes {
     Holes(const Mesh& mesh, const Kernels& kernels);

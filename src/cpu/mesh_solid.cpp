@@ -116,4 +116,19 @@ std::shared_ptr<const mesh::SurfaceTable> MeshSolid::surface(const std::vector<b
   });
 }
 
+kernel::SolidView MeshSolid::view(Mirror& mirror, const mesh::TreeFormat& format,
+                                  bool with_inside) const {
+  const auto tree_of = [&](const Mesh& triangles) {
+    return mesh::BoxTree(triangles.vertices(), triangles.faces(), mesh_.info().bounds, format)
+        .view(mirror, mirror(mesh::vertex_span(triangles.vertices())));
+  };
+  const auto& left = union_boundary();
+  kernel::SolidView result{tree_of(left ? left->triangles : mesh_), {}};
+  if (with_inside) {
+    result.inside =
+        inside_test().view(mirror, mesh_, left ? tree_of(mesh_) : result.boundary, format);
+  }
+  return result;
+}
+
 }  // namespace headrace::cpu

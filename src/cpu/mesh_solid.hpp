@@ -47,6 +47,11 @@ class MeshSolid {
   std::shared_ptr<const mesh::SurfaceTable> surface(const std::vector<bool>& parts,
                                                     bool as_solid) const;
 
+  /// The same structures elsewhere, with trees of that format. Unless `with_inside`, there is only
+  /// the boundary.
+  kernel::SolidView view(Mirror& mirror, const mesh::TreeFormat& format, bool with_inside) const;
+  GpuCopies gpu_copies;
+
  private:
   const kernel::TreeView& tree() const;
   const InsideTest& inside_test() const;

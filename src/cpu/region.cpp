@@ -26,22 +26,14 @@ Region Region::doubled() const {
 }
 
 void Region::place(std::size_t count, Columns3 points, const double* choice) const {
-  const auto cell_count = static_cast<double>(cells.size());
+  const kernel::RegionView region = view();
   for (std::size_t first = 0; first < count; first += block_size) {
     const std::size_t size = std::min(block_size, count - first);
     std::array<std::int32_t, block_size> chosen;
-    for (std::size_t i = 0; i < size; ++i) {
-      chosen[i] =
-          static_cast<std::int32_t>(cells[static_cast<int>(choice[first + i] * cell_count)]);
-    }
+    for (std::size_t i = 0; i < size; ++i) chosen[i] = region.choose(choice[first + i]);
     for (int axis = 0; axis < 3; ++axis) {
       double* column = points[axis] + first;
-      const int shift = (2 - axis) * bits_per_axis;
-      const double side = cell_size;
-      const double start = origin[axis];
-      for (std::size_t i = 0; i < size; ++i) {
-        column[i] = (column[i] + (chosen[i] >> shift & ((1 << bits_per_axis) - 1))) * side + start;
-      }
+      for (std::size_t i = 0; i < size; ++i) column[i] = region.place(chosen[i], axis, column[i]);
     }
   }
 }

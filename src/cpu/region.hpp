@@ -3,21 +3,24 @@
 #include <cstdint>
 #include <vector>
 
+#include "base/mirror.hpp"
 #include "cpu/kernels.hpp"
+#include "kernel/draws.hpp"
 
 namespace headrace::cpu {
 
 /// Where candidate points come from: some cells of a lattice.
 struct Region {
-  static constexpr int bits_per_axis = 10;
+  static constexpr int bits_per_axis = kernel::RegionView::bits_per_axis;
 
   static std::uint32_t cell_at(std::uint32_t x, std::uint32_t y, std::uint32_t z) {
     return (x << bits_per_axis | y) << bits_per_axis | z;
   }
   static kernel::Vec3d position_of(std::uint32_t cell) {
-    constexpr std::uint32_t mask = (1 << bits_per_axis) - 1;
-    return kernel::to_vec3(kernel::Vec3<std::uint32_t>{cell >> (2 * bits_per_axis),
-                                                       cell >> bits_per_axis & mask, cell & mask});
+    const auto along = [cell](int axis) -> double {
+      return kernel::RegionView::coordinate_of(cell, axis);
+    };
+    return {along(0), along(1), along(2)};
   }
 
   double volume() const { return cells.size() * cell_size * cell_size * cell_size; }
@@ -26,6 +29,11 @@ struct Region {
   /// Turns uniform `points` into points uniform in the region. `choice` is a further uniform
   /// column.
   void place(std::size_t count, Columns3 points, const double* choice) const;
+
+  template <class Place = InPlace>
+  kernel::RegionView view(Place&& where = {}) const {
+    return {origin, cell_size, where(cells), static_cast<double>(cells.size())};
+  }
 
   kernel::Vec3d origin{};
   double cell_size = 0;

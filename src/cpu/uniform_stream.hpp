@@ -22,6 +22,13 @@ class UniformStream {
   /// The rows from `first` on, which must be a multiple of the padding.
   Columns rows(std::uint64_t first, std::size_t count) const;
 
+  template <class Place>
+  kernel::StreamView view(Place&& place) const {
+    return {key_.bits(), sobol_.empty() ? nullptr : place(sobol_),
+            halton_.empty() ? nullptr : place(halton_),
+            static_cast<std::uint32_t>(sobol_.size() + halton_.size())};
+  }
+
  private:
   const Kernels& kernels_;
   Key key_;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <utility>
 
 #include "base/progress.hpp"
@@ -78,31 +77,6 @@ void WindingGrid::number_row(int x, int y) {
   }
 }
 
-WindingGrid::Way WindingGrid::way_out(const Vec3d& point) const {
-  const Vec3d position = grid_.position_of(point);
-  const auto cell = kernel::to_vec3<int>(position);
-  const std::int8_t* const here = &cells_[grid_.index(cell.x, cell.y, cell.z)];
-  // The outermost cells are clear, so some way ends before any leaves the grid.
-  for (std::ptrdiff_t steps = 1;; ++steps) {
-    const auto offset = [&](int way) {
-      return (way % 2 == 0 ? steps : -steps) * static_cast<std::ptrdiff_t>(grid_.stride[way / 2]);
-    };
-    unsigned clear = 0;
-    for (int way = 0; way < 6; ++way) clear |= unsigned{here[offset(way)] != crossed} << way;
-    if (clear == 0) continue;
-
-    const int way = std::countr_zero(clear);
-    const int axis = way / 2;
-    const std::array<double, 3> within{position.x - cell.x, position.y - cell.y,
-                                       position.z - cell.z};
-    const auto cells_away = static_cast<double>(steps);
-    const double end = way % 2 == 0 ? cells_away : 1 - cells_away;
-    // Going a little way into the cell keeps the length from being 0.
-    const double past = way % 2 == 0 ? 0.01 : -0.01;
-    return {{point, (end + past - within[axis]) * grid_.cell_size, axis}, int{here[offset(way)]}};
-  }
-}
-
 std::size_t WindingGrid::number_block(std::size_t count, Columns3 points, const CellSlabs* slabs,
                                       int* numbers) const {
   std::array<std::uint32_t, block_size> cells;
@@ -121,8 +95,9 @@ std::size_t WindingGrid::number_block(std::size_t count, Columns3 points, const 
 
   std::array<kernel::AxisSegment, block_size> segments;
   std::array<int, block_size> totals;
+  const kernel::WindingView grid = view();
   for (std::size_t i = 0; i < unsure_count; ++i) {
-    const Way way = way_out(row_of(points, unsure[i]));
+    const auto way = grid.way_out(row_of(points, unsure[i]));
     segments[i] = way.segment;
     totals[i] = way.number_at_end;
   }

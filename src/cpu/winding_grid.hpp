@@ -4,7 +4,9 @@
 #include <vector>
 
 #include "base/earned.hpp"
+#include "base/mirror.hpp"
 #include "cpu/cell_slabs.hpp"
+#include "kernel/winding.hpp"
 #include "mesh/index/cell_grid.hpp"
 
 namespace headrace::cpu {
@@ -42,20 +44,19 @@ class WindingGrid {
   /// Whether some cell has a number other than 0 and 1, as where shells overlap.
   bool has_overlap() const { return has_overlap_; }
 
- private:
-  static constexpr std::int8_t crossed = -128;
+  template <class Place = InPlace>
+  kernel::WindingView view(Place&& place = {}) const {
+    return {grid_, grid_.cell_size, place(cells_)};
+  }
 
-  struct Way {
-    kernel::AxisSegment segment;
-    int number_at_end;
-  };
+ private:
+  static constexpr std::int8_t crossed = kernel::WindingView::crossed;
 
   void count_crossings(std::size_t count, const kernel::AxisSegment* segments, int* totals) const;
   /// Returns how many rows needed crossings.
   std::size_t number_block(std::size_t count, Columns3 points, const CellSlabs* slabs,
                            int* numbers) const;
   void number_row(int x, int y);
-  Way way_out(const kernel::Vec3d& point) const;
 
   const Kernels& kernels_;
   std::vector<Surface> surfaces_;

@@ -45,7 +45,7 @@ void save(const Batch& columns, const std::filesystem::path& path, const SaveOpt
   const Format& format = format_of(path);
   io::AtomicFile file(path);
   try {
-    format.write({columns, io::checked_row_count(columns), options}, file);
+    format.write({columns.to_host(), io::checked_row_count(columns), options}, file);
   } catch (const InvalidInput& error) {
     fail("cannot save '{}': {}", path.string(), error.what());
   }

@@ -60,6 +60,10 @@ struct SurfaceView {
     std::uint8_t steps[4];
   };
 
+  /// The inverse of to_unit.
+  HEADRACE_KERNEL static std::uint32_t word_of(double uniform) {
+    return static_cast<std::int32_t>((uniform - 0x1p-33 - 0.5) * 0x1p32) ^ 0x80000000U;
+  }
   HEADRACE_KERNEL const Guide& guide_for(std::uint32_t word) const {
     return guides[word >> (32 - guide_bits)];
   }

@@ -31,4 +31,12 @@ HEADRACE_KERNEL Words4<Word> philox(Words4<Word> counter, std::uint64_t key) {
   return counter;
 }
 
+/// Columns 4 * `group` and on of a random stream, for the candidate `lane` places after `index`.
+/// Adding `lane` must not carry past 32 bits.
+template <class Word>
+HEADRACE_KERNEL Words4<Word> random_words(std::uint64_t key, std::uint32_t group,
+                                          std::uint64_t index, Word lane) {
+  return philox<Word>({{Word(index) + lane, Word(index >> 32), Word(group), Word(0)}}, key);
+}
+
 }  // namespace headrace::kernel

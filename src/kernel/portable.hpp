@@ -35,9 +35,18 @@ HEADRACE_KERNEL double floor(double x) { return ::floor(x); }
 HEADRACE_KERNEL double log(double x) { return ::log(x); }
 HEADRACE_KERNEL double to_double(std::uint32_t x) { return x; }
 
-/// a * b + c. Lanes fuse it where the processor can.
+// a * b + c, which lanes and CUDA fuse; and the count and the lowest place of a word's ones.
+#ifdef __CUDA_ARCH__
+HEADRACE_KERNEL float mul_add(float a, float b, float c) { return ::fmaf(a, b, c); }
+HEADRACE_KERNEL double mul_add(double a, double b, double c) { return ::fma(a, b, c); }
+HEADRACE_KERNEL int count_ones(std::uint32_t word) { return __popc(word); }
+HEADRACE_KERNEL int lowest_one(std::uint32_t word) { return __ffs(word) - 1; }
+#else
 HEADRACE_KERNEL float mul_add(float a, float b, float c) { return a * b + c; }
 HEADRACE_KERNEL double mul_add(double a, double b, double c) { return a * b + c; }
+HEADRACE_KERNEL int count_ones(std::uint32_t word) { return __builtin_popcount(word); }
+HEADRACE_KERNEL int lowest_one(std::uint32_t word) { return __builtin_ctz(word); }
+#endif
 
 /// The whole 64-bit product, in two words.
 HEADRACE_KERNEL void mul_wide(std::uint32_t a, std::uint32_t b, std::uint32_t& high,

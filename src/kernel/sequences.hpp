@@ -50,6 +50,13 @@ HEADRACE_KERNEL Word scrambled(const SobolAxis& axis, Word x) {
   return reverse_bits(x);
 }
 
+/// The number for a candidate with these digits. The sequence has 2^32 points, and each further lap
+/// is shifted by another mask.
+template <class Word>
+HEADRACE_KERNEL auto sobol(const SobolAxis& axis, Word digits, std::uint64_t index) {
+  return to_unit(scrambled(axis, digits) ^ Word((index >> 32) * 0x9E3779B9U));
+}
+
 /// Digit k of an index becomes (digit * factor[k] + shift[k]) mod base.
 struct HaltonAxis {
   static constexpr int max_digits = 40;
@@ -84,5 +91,13 @@ HEADRACE_KERNEL Real halton(const HaltonAxis& axis, Real index, double last) {
   for (; k < axis.digits; ++k, tail_places *= axis.base) tail = tail * axis.base + axis.shift[k];
   return mul_add(reversed, Real(tail_places), Real(tail + 0.5)) * Real(1 / axis.period);
 }
+
+/// A table of uniform numbers. Its first columns follow one of the sequences, if either is set.
+struct StreamView {
+  std::uint64_t key;
+  const SobolAxis* sobol;
+  const HaltonAxis* halton;
+  std::uint32_t spread_columns;
+};
 
 }  // namespace headrace::kernel

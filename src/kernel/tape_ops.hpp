@@ -106,17 +106,18 @@ HEADRACE_KERNEL Real apply(Op op, Real a, Real b, Real c) {
   // clang-format on
 }
 
-/// Runs a whole tape for one row.
-HEADRACE_KERNEL void run_row(const TapeView& tape, std::size_t row, const double* const* inputs,
-                             double* const* outputs, double* registers) {
+/// Runs a whole tape for one row. `input(i)` gives a number, and the others are indexed.
+template <class Input, class Slots>
+HEADRACE_KERNEL void run_row(const TapeView& tape, const Input& input, Slots outputs,
+                             Slots registers) {
   for (std::uint32_t i = 0; i < tape.instruction_count; ++i) {
     const Instruction step = tape.instructions[i];
     if (step.op == Op::constant) {
       registers[step.result] = tape.constants[step.a];
     } else if (step.op == Op::input) {
-      registers[step.result] = inputs[step.a][row];
+      registers[step.result] = input(step.a);
     } else if (step.op == Op::output) {
-      outputs[step.result][row] = registers[step.a];
+      outputs[step.result] = registers[step.a];
     } else {
       registers[step.result] =
           apply(step.op, registers[step.a], registers[step.b], registers[step.c]);

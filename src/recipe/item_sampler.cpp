@@ -49,10 +49,7 @@ Bounds narrowed(Bounds box, const GeometryOptions& options) {
 Batch interior_points(const Shape& shape, std::int64_t count, const InteriorOptions& options) {
   using namespace sample;
   const auto body = shape::body_of(shape);
-  const auto plan = plan_for(*body, InteriorPlan::Request{options.bounds,
-                                                          options.flip_interior,
-                                                          {options.criteria},
-                                                          options.sequence != Sequence::random});
+  const auto plan = plan_for(*body, options);
   const std::vector<std::string>& parameters = body->space().names();
   std::vector<std::string> names = vector_names("", shape.dims());
   names.insert(names.end(), parameters.begin(), parameters.end());

@@ -8,6 +8,7 @@
 #include <fmt/ranges.h>
 
 #include "base/fail.hpp"
+#include "cuda/image.hpp"
 #include "sample/settling.hpp"
 
 // A candidate's uniform columns are u, v, w, the parameters' draws and, unless all faces are even,
@@ -107,29 +108,17 @@ const mesh::SurfaceTable* BoundaryPlan::plain_triangles() const {
 }
 
 /// Returns each candidate's face, gives it its piece's verdict, and moves its u and v into the
-/// piece. What is left of u after choosing serves as u, so that a well-spread sequence stays so
-/// along a curve.
+/// piece.
 std::uint32_t* BoundaryPlan::choose_pieces(Columns3 uniform, std::size_t count, Verdict* verdicts,
                                            cpu::Scratch& scratch) const {
   auto* const chosen = scratch.column<std::uint32_t>(count);
-  const auto guide_count = static_cast<double>(guides_.size());
-  for (std::size_t i = 0; i < count; ++i) {
-    std::uint32_t piece = guides_[static_cast<int>(uniform.x[i] * guide_count)];
-    // Two steps without a branch nearly always get there.
-    for (int step = 0; step < 2; ++step) piece += std::uint32_t{starts_[piece + 1] <= uniform.x[i]};
-    if (starts_[piece + 1] <= uniform.x[i]) {
-      piece = std::ranges::upper_bound(starts_, uniform.x[i]) - starts_.begin() - 1;
-    }
-    chosen[i] = piece;
-  }
+  const kernel::PieceChooser chooser = this->chooser(InPlace());
+  for (std::size_t i = 0; i < count; ++i) chosen[i] = chooser.choose(uniform.x[i]);
   for (std::size_t i = 0; i < count; ++i) {
     const Piece piece = pieces_[chosen[i]];
-    const double start = starts_[chosen[i]];
-    // A small piece takes few of u's 2^32 values, so w fills in between them.
-    const double fine = uniform.x[i] + (uniform.z[i] - 0.5) * 0x1p-32;
-    const double within = std::clamp((fine - start) / (starts_[chosen[i] + 1] - start), 0.0, 1.0);
-    uniform.x[i] = std::clamp(piece.u + within * piece.du, 0x1p-33, 1 - 0x1p-33);
-    uniform.y[i] = piece.v + uniform.y[i] * piece.dv;
+    const auto [u, v] = chooser.place(chosen[i], piece, cpu::row_of(uniform, i));
+    uniform.x[i] = u;
+    uniform.y[i] = v;
     verdicts[i] = piece.verdict;
     chosen[i] = static_cast<std::uint32_t>(piece.face - faces_.data());
   }
@@ -191,7 +180,7 @@ Block BoundaryPlan::draw(cpu::Columns& uniform, std::size_t count, cpu::Precisio
   double* const fullness = scratch.column(count);
   auto* verdicts = scratch.column<Verdict>(count);
   const Columns3 places = uniform.triple(0);
-  if (pieces_.size() == 1 && pieces_[0].du * pieces_[0].dv == 1) {
+  if (is_one_whole_face()) {
     const Face& face = *pieces_[0].face;
     face.map(block.rows(), Subset::all(count), places, block.points, block.normals, fullness);
     std::fill_n(block.leaves, count, face.leaf);
@@ -211,6 +200,22 @@ Block BoundaryPlan::draw(cpu::Columns& uniform, std::size_t count, cpu::Precisio
   if (!exposure_.is_trivial()) test_exposure(block, verdicts, scratch);
   criteria_.apply(block, {}, scratch);
   return block;
+}
+
+cuda::PlanView BoundaryPlan::view(cuda::Image& image) const {
+  std::vector<cuda::PieceView> pieces;
+  pieces.reserve(pieces_.size());
+  for (const auto& [face, u, v, du, dv, verdict] : pieces_) {
+    pieces.push_back({u, v, du, dv, static_cast<std::uint32_t>(face - faces_.data()), verdict});
+  }
+  return {.criteria = criteria_.view(image),
+          .last_column = static_cast<std::uint32_t>(draws() - 1),
+          .boundary = {.faces = view_of(faces_, image),
+                       .pieces = image(pieces),
+                       .chooser = chooser(image),
+                       .is_one_whole_face = is_one_whole_face(),
+                       .all_even = all_even_,
+                       .exposure = exposure_.view(image)}};
 }
 
 }  // namespace headrace::sample

@@ -24,11 +24,20 @@ class BoundaryPlan final : public Plan {
   std::size_t draws() const override;
   Block draw(cpu::Columns& uniform, std::size_t count, cpu::Precision precision,
              cpu::Scratch& scratch) const override;
+  cuda::PlanView view(cuda::Image& image) const override;
 
   /// Set if the candidates are just these triangles' points, as they are, and all are kept.
   const mesh::SurfaceTable* plain_triangles() const;
 
  private:
+  template <class Place>
+  kernel::PieceChooser chooser(Place&& place) const {
+    return {place(starts_), static_cast<std::uint32_t>(pieces_.size()), place(guides_),
+            static_cast<double>(guides_.size())};
+  }
+  bool is_one_whole_face() const {
+    return pieces_.size() == 1 && pieces_[0].du * pieces_[0].dv == 1;
+  }
   void weigh_pieces();
   void focus();
   std::uint32_t* choose_pieces(Columns3 uniform, std::size_t count, Verdict* verdicts,
@@ -43,9 +52,8 @@ class BoundaryPlan final : public Plan {
   Exposure exposure_;
   bool all_even_;
   std::vector<Piece> pieces_;
-  /// For each piece, the share of the weight that comes before it. Then 1.
+  // As in kernel::PieceChooser.
   std::vector<double> starts_;
-  /// For equal ranges of u, the first piece that each reaches.
   std::vector<std::uint32_t> guides_;
   double total_weight_ = 0;
 };

@@ -18,11 +18,9 @@ double Cells::measure(int dims) const {
 }
 
 void Cells::place(std::size_t count, Columns3 points, const double* choice) const {
-  const auto cell_count = static_cast<double>(corners_.size());
-  const Vec3d size = size_;
+  const kernel::CellsView cells = view();
   for (std::size_t i = 0; i < count; ++i) {
-    const Vec3d low = corners_[corners_.size() == 1 ? 0 : static_cast<int>(choice[i] * cell_count)];
-    for (int axis = 0; axis < 3; ++axis) points[axis][i] = points[axis][i] * size[axis] + low[axis];
+    cpu::set_row(points, i, cells.place(cpu::row_of(points, i), cells.count == 1 ? 0 : choice[i]));
   }
 }
 

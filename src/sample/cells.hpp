@@ -19,6 +19,11 @@ class Cells {
   /// which a single cell does not need.
   void place(std::size_t count, Columns3 points, const double* choice) const;
 
+  template <class Place = InPlace>
+  kernel::CellsView view(Place&& where = {}) const {
+    return {size_, where(corners_), static_cast<double>(count())};
+  }
+
   /// Halves them, and drops those in which no point has a field of this sign and meets the
   /// criteria. Returns false, and does nothing, if none could ever be dropped.
   bool refine(const shape::Body& body, double sign, const Criteria& criteria);

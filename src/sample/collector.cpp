@@ -1,14 +1,13 @@
 #include "sample/collector.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <span>
 #include <utility>
 #include <vector>
 
-#include "base/fail.hpp"
 #include "base/parallel.hpp"
 #include "base/progress.hpp"
+#include "base/rejection.hpp"
 #include "headrace/runtime.hpp"
 
 namespace headrace::sample {
@@ -49,9 +48,8 @@ void Collector::collect(std::size_t count, const ColumnViews& outputs) {
   for (std::size_t done = 0; done < count;) {
     const StageShare progress("sampling", static_cast<double>(done) / count);
     const auto needed = static_cast<double>(count - done + handed_out_);
-    const double spare = 2 * std::sqrt(needed * std::max(1 - plan_.share(), 0.0));
     const std::size_t tried =
-        cpu::padded(std::min((needed + spare) / plan_.share() + 1, most_in_round));
+        cpu::padded(std::min(candidates_for(needed, plan_.share(), 2), most_in_round));
 
     std::vector<Found> found((tried + block_size - 1) / block_size);
     parallel_ranges("sampling", tried, block_size, [&](std::size_t begin, std::size_t end) {
@@ -85,11 +83,7 @@ void Collector::collect(std::size_t count, const ColumnViews& outputs) {
         kept.columns = {};
       }
     });
-    if (static_cast<double>(next_ - start) * plan_.share() > 1000.0 * (done + 100)) {
-      fail<SamplingError>(
-          "rounded to float32, hardly any point stays in the region, which is too small for its "
-          "distance from the origin; use float64, or move the shape");
-    }
+    check_headway(next_ - start, plan_.share(), done);
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/fail.hpp"
 #include "cpu/run_tape.hpp"
+#include "cuda/image.hpp"
 #include "expr/node.hpp"
 
 // The tape's inputs are the coordinates, the direction, the parameters and, inside, sdf.
@@ -73,21 +74,18 @@ void Criteria::clear_slivers(const Block& block, shape::FieldColumns field, doub
     return;
   cpu::Scratch scratch;
   const Columns3 probes = scratch.triple(block.count);
-  const auto test_at = [&](int axis, double distance) {
+  const auto test_at = [&](int axis, double side) {
     for (std::size_t row = 0; row < block.count; ++row) {
-      kernel::Vec3d step{};
-      step[axis] = distance;
-      if (block.normals.x != nullptr) {
-        const kernel::Vec3d normal = cpu::row_of(block.normals, row);
-        step = step - normal * dot(normal, step);
-      }
+      const auto normal =
+          block.normals.x != nullptr ? cpu::row_of(block.normals, row) : kernel::Vec3d{};
+      const kernel::Vec3d step = sliver_step(axis, side, body_.tolerance(), normal);
       cpu::set_row(probes, row, cpu::row_of(block.points, row) + step);
     }
     return test(block, probes, field, scratch);
   };
   for (int axis = 0; axis < body_.dims(); ++axis) {
-    const double* const ahead = test_at(axis, 64 * body_.tolerance());
-    const double* const behind = test_at(axis, -64 * body_.tolerance());
+    const double* const ahead = test_at(axis, 1);
+    const double* const behind = test_at(axis, -1);
     for (std::size_t row = 0; row < block.count; ++row) holds[row] *= ahead[row] + behind[row];
   }
 }
@@ -110,6 +108,11 @@ bool Criteria::may_hold(const shape::Box& points, const shape::Box& directions,
   inputs.insert(inputs.end(), body_.space().intervals().begin(), body_.space().intervals().end());
   inputs.push_back(sdf);
   return expr::range_of(*tape_, inputs).high > 0;
+}
+
+cuda::CriteriaView Criteria::view(cuda::Image& image) const {
+  if (!tape_) return {};
+  return {image.tape(tape_->view(), 1), reads_field_, refuses_slivers_};
 }
 
 }  // namespace headrace::sample

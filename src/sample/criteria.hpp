@@ -45,6 +45,8 @@ class Criteria {
   /// False only if it fails for all points, directions and distances within these.
   bool may_hold(const shape::Box& points, const shape::Box& directions, expr::Interval sdf) const;
 
+  cuda::CriteriaView view(cuda::Image& image) const;
+
  private:
   double* test(const Block& block, Columns3 points, shape::FieldColumns field,
                cpu::Scratch& scratch) const;

@@ -8,6 +8,7 @@
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
 #include "sample/field_pass.hpp"
+#include "sample/gpu_query.hpp"
 #include "sample/interior_plan.hpp"
 #include "sample/output.hpp"
 #include "shape/field.hpp"
@@ -52,10 +53,16 @@ class GivenParameters {
 
   const shape::Body& body() const { return *body_; }
 
+  /// In the order of the body's parameters.
+  std::vector<Array> arrays() const {
+    std::vector<Array> all;
+    for (const std::string& name : body_->space().names()) all.push_back(arrays_.at(name));
+    return all;
+  }
+
   ColumnViews columns() const {
     ColumnViews views;
-    for (const std::string& name : body_->space().names()) {
-      const Array& values = arrays_.at(name);
+    for (const Array& values : arrays()) {
       views.push_back(values.size() == 1 ? ColumnView::repeating(values) : ColumnView(values));
     }
     return views;
@@ -84,12 +91,17 @@ class GivenParameters {
   std::shared_ptr<const shape::Body> body_;
 };
 
-/// Without parameters.
-sample::PointColumns checked_points(const Array& points, int dims) {
+void check_layout(const Array& points, int dims) {
   if (points.shape().size() != 2 || points.shape()[1] != dims) {
     fail("points must have the shape (N, {}), not ({})", dims, fmt::join(points.shape(), ", "));
   }
   sample::precision_of(points.dtype());
+}
+
+/// Without parameters.
+sample::PointColumns checked_points(const Array& points, int dims) {
+  check_layout(points, dims);
+  if (points.gpu() != nullptr) fail("the points are on a GPU; pass the backend 'cuda'");
   const ColumnView all(points.reshaped({std::ssize(points)}));
   for (std::size_t i = 0; i < points.size(); ++i) {
     if (!std::isfinite(all[i])) {
@@ -102,9 +114,30 @@ sample::PointColumns checked_points(const Array& points, int dims) {
   return columns;
 }
 
+/// `ask(query)` gives the answer, if the points are finite.
+template <class Ask>
+auto ask_gpu(const Shape& shape, const Array& points, const Batch& parameters, Backend backend,
+             const Ask& ask) {
+  check_layout(points, shape.dims());
+  const bool follows_points = points.gpu() != nullptr && backend.gpu < 0;
+  cuda::Device& device = follows_points ? cuda::device_of(points) : cuda::device_for(backend);
+  if (points.gpu() != nullptr && points.gpu() != &device) {
+    fail("the points are on GPU {}, and the backend is GPU {}", points.gpu_number(), backend.gpu);
+  }
+  const GivenParameters given(shape, parameters, points.shape()[0]);
+  auto answer = ask(sample::GpuQuery(device, given.body(), given.arrays()));
+  if (!answer) checked_points(points.to_host(), shape.dims());  // Names the first that is not.
+  return std::move(answer).value();
+}
+
 }  // namespace
 
 Distances signed_distance(const Shape& shape, const Array& points, const DistanceOptions& options) {
+  if (options.backend.is_cuda) {
+    return ask_gpu(shape, points, options.parameters, options.backend, [&](auto query) {
+      return std::move(query).signed_distance(points, options.gradient);
+    });
+  }
   sample::PointColumns inputs = checked_points(points, shape.dims());
   const std::int64_t count = points.shape()[0];
   const GivenParameters given(shape, options.parameters, count);
@@ -121,7 +154,11 @@ Distances signed_distance(const Shape& shape, const Array& points, const Distanc
   return result;
 }
 
-Array contains(const Shape& shape, const Array& points, const Batch& parameters) {
+Array contains(const Shape& shape, const Array& points, const Batch& parameters, Backend backend) {
+  if (backend.is_cuda) {
+    return ask_gpu(shape, points, parameters, backend,
+                   [&](auto query) { return std::move(query).contains(points); });
+  }
   sample::PointColumns inputs = checked_points(points, shape.dims());
   const GivenParameters given(shape, parameters, points.shape()[0]);
   inputs.parameters = given.columns();
@@ -148,7 +185,10 @@ Array sdf_grid(const Shape& shape, const std::array<std::int64_t, 3>& resolution
   for (int axis = 0; axis < dims; ++axis) {
     if (resolution[axis] < 2) fail("the resolution must be at least 2, not {}", resolution[axis]);
   }
-  Array grid(DType::float32, {resolution.begin(), resolution.begin() + dims});
+  const Array::Extents extents(resolution.begin(), resolution.begin() + dims);
+  cuda::Device* const device =
+      options.backend.is_cuda ? &cuda::device_for(options.backend) : nullptr;
+  Array grid = array_on(device, DType::float32, extents);
   std::array<std::vector<double>, 3> nodes{{{0}, {0}, {0}}};
   for (int axis = 0; axis < dims; ++axis) {
     nodes[axis].resize(resolution[axis]);
@@ -157,6 +197,10 @@ Array sdf_grid(const Shape& shape, const std::array<std::int64_t, 3>& resolution
     }
   }
 
+  if (device != nullptr) {
+    sample::GpuQuery(*device, body, given.arrays()).fill_grid(nodes, grid);
+    return grid;
+  }
   body.prepare();
   const ColumnView output(grid.reshaped({std::ssize(grid)}));
   parallel_ranges("measuring", grid.size(), block_size, [&](std::size_t begin, std::size_t end) {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "shape/field.hpp"
+#include "shape/gpu_body.hpp"
 
 namespace headrace::sample {
 
@@ -141,9 +142,8 @@ void Exposure::keep_owned(Block& block, cpu::Scratch& scratch) const {
         double* const signs[] = {own.column(near.count), own.column(near.count)};
         if (earlier.spec().primitive != nullptr) {
           earlier.field(rows, near, {}, {signs[0]});
-          near = near.where(own, [&, reach = 2 * body_.tolerance()](auto i, auto) {
-            return std::abs(signs[0][i]) <= reach;
-          });
+          near = near.where(own, [&, reach = kernel::coincidence_reach(body_.tolerance())](
+                                     auto i, auto) { return std::abs(signs[0][i]) <= reach; });
           if (near.count == 0) return;
         }
         Block some = block;
@@ -155,6 +155,12 @@ void Exposure::keep_owned(Block& block, cpu::Scratch& scratch) const {
         near.each([&](auto i, auto row) { owned[row] &= (signs[0][i] > 0) == (signs[1][i] > 0); });
       });
   block.keep_if(scratch, [&](std::size_t row) { return owned[row]; });
+}
+
+cuda::ExposureView Exposure::view(cuda::Image& image) const {
+  if (is_trivial_) return {};
+  return {image(std::vector<std::uint8_t>(is_decisive_.begin(), is_decisive_.end())),
+          shape::view_of(outlines_, image)};
 }
 
 }  // namespace headrace::sample

@@ -24,6 +24,8 @@ class Exposure {
   /// field is 0 and so cannot rule them out.
   bool buries(const Face& face) const;
 
+  cuda::ExposureView view(cuda::Image& image) const;
+
  private:
   shape::Rows probes(const Block& block, double side, cpu::Scratch& scratch) const;
   void keep_exposed(Block& block, cpu::Scratch& scratch) const;

@@ -8,6 +8,7 @@
 
 #include "base/fail.hpp"
 #include "cpu/run_tape.hpp"
+#include "cuda/image.hpp"
 
 namespace headrace::sample {
 namespace {
@@ -143,6 +144,29 @@ std::vector<Face> faces_of(const shape::Body& body, const std::vector<std::strin
 
   std::erase_if(faces, [](const Face& face) { return face.peak_density == 0; });
   return faces;
+}
+
+const cuda::FaceView* view_of(const std::vector<Face>& faces, cuda::Image& image) {
+  // Copies of a leaf share their tapes and triangles.
+  std::map<const void*, cuda::FaceView> shared;
+  std::vector<cuda::FaceView> views;
+  views.reserve(faces.size());
+  for (const Face& face : faces) {
+    const void* const source =
+        face.patch ? static_cast<const void*>(face.patch.get()) : face.triangles.get();
+    const auto [found, is_new] = shared.try_emplace(source);
+    cuda::FaceView& view = found->second;
+    if (is_new && face.patch) {
+      view.patch = image.tape(face.patch->view(), 7);
+    } else if (is_new) {
+      view.triangles = face.triangles->view(image);
+      view.area = face.triangles->area();
+    }
+    view.leaf = face.leaf;
+    view.peak_density = face.peak_density;
+    views.push_back(view);
+  }
+  return image(views);
 }
 
 }  // namespace headrace::sample

@@ -33,4 +33,6 @@ struct Face {
 /// Throws InvalidInput for an unknown part.
 std::vector<Face> faces_of(const shape::Body& body, const std::vector<std::string>& parts);
 
+const cuda::FaceView* view_of(const std::vector<Face>& faces, cuda::Image& image);
+
 }  // namespace headrace::sample

@@ -1,7 +1,6 @@
 #include "sample/field_pass.hpp"
 
 #include <algorithm>
-#include <cfloat>
 #include <cmath>
 
 #include "base/parallel.hpp"
@@ -77,11 +76,8 @@ void fill_in_spatial_order(const shape::Body& body, const shape::Query& query,
 /// proportion to that of a nearer point in the same direction.
 void remeasure_remote_rows(const shape::Body& body, const shape::Rows& rows,
                            const shape::Query& query, shape::FieldColumns out) {
-  const double horizon = 0x1p92 * body.tolerance();
-  const auto reach_of = [&](std::size_t row) {
-    const kernel::Vec3d point = cpu::row_of(rows.points, row);
-    return std::max({std::abs(point.x), std::abs(point.y), std::abs(point.z)});
-  };
+  const double horizon = kernel::horizon_for(body.tolerance());
+  const auto reach_of = [&](auto row) { return kernel::reach_of(cpu::row_of(rows.points, row)); };
   cpu::Scratch scratch;
   const Subset remote = Subset::all(rows.count).where(scratch, [&](auto, auto row) {
     return reach_of(row) > horizon;
@@ -97,8 +93,7 @@ void remeasure_remote_rows(const shape::Body& body, const shape::Rows& rows,
   const shape::FieldColumns found = out.like(rows.count, scratch);
   evaluate_field(body, nearer, query, found);
   remote.each([&](auto, auto row) {
-    // A point far along a channel is still near its walls.
-    if (std::abs(found.value[row]) < horizon / 4 && std::isfinite(out.value[row])) return;
+    if (!kernel::scales_from_horizon(out.value[row], found.value[row], horizon)) return;
     out.value[row] = found.value[row] / horizon * reach_of(row);
     if (out.gradient.x != nullptr)
       cpu::set_row(out.gradient, row, cpu::row_of(found.gradient, row));
@@ -112,10 +107,8 @@ void finished_field(const shape::Body& body, const shape::Rows& rows, const shap
   evaluate_field(body, rows, query, out);
   if (query.known_sign == 0) remeasure_remote_rows(body, rows, query, out);
   const double sign = query.known_sign;
-  for (std::size_t i = 0; i < rows.count; ++i) {
-    const double value = std::abs(out.value[i]) < HUGE_VAL ? out.value[i] : 0;
-    out.value[i] = sign == 0 ? value : sign * std::max(sign * value, double{FLT_MIN});
-  }
+  for (std::size_t i = 0; i < rows.count; ++i)
+    out.value[i] = kernel::finished_value(out.value[i], sign);
 }
 
 void fill_field(const shape::Body& body, const shape::Query& query, const PointColumns& points,

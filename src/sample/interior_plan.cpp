@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/fail.hpp"
+#include "cuda/image.hpp"
 #include "mesh/index/clipped_volume.hpp"
 #include "mesh/inside_out.hpp"
 #include "shape/field.hpp"
@@ -208,6 +209,20 @@ Block InteriorPlan::draw(cpu::Columns& uniform, std::size_t count, cpu::Precisio
     criteria_.apply(block, field, scratch);
   }
   return block;
+}
+
+cuda::PlanView InteriorPlan::view(cuda::Image& image) const {
+  cuda::InteriorView interior{.sign = static_cast<int>(sign_)};
+  if (mesh_region_ != nullptr) {
+    interior.region = mesh_region_->view(image);
+  } else if (cover_) {
+    interior.cover = cover_->view(image, box_);
+  } else {
+    interior.cells = cells_.view(image);
+  }
+  return {.criteria = criteria_.view(image),
+          .last_column = static_cast<std::uint32_t>(draws() - 1),
+          .interior = interior};
 }
 
 }  // namespace headrace::sample

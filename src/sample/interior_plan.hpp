@@ -27,6 +27,7 @@ class InteriorPlan final : public Plan {
   std::size_t draws() const override;
   Block draw(cpu::Columns& uniform, std::size_t count, cpu::Precision precision,
              cpu::Scratch& scratch) const override;
+  cuda::PlanView view(cuda::Image& image) const override;
 
  private:
   const cpu::MeshSolid* unmoved_mesh() const;

@@ -5,14 +5,15 @@
 #include <numeric>
 #include <utility>
 
+#include "shape/gpu_body.hpp"
+
 namespace headrace::sample {
 namespace {
 
 using shape::Box;
 using shape::Vector;
 
-/// Of Source::box.
-constexpr int volume_operand = 12;
+constexpr int volume_operand = cuda::CoverView::volume_operand;
 
 /// The low and the high corner, before the leaf is moved.
 std::pair<Vector, Vector> own_corners(const shape::LeafSpec& spec) {
@@ -113,8 +114,7 @@ void LeafCover::place(Block& block, const double* choice, const Box& limits,
   const shape::Rows rows = block.rows();
   auto* const chosen = scratch.column<std::uint32_t>(rows.count);
   for (std::size_t i = 0; i < rows.count; ++i) {
-    chosen[i] =
-        std::upper_bound(ends_.begin(), ends_.end() - 1, choice[i] * measure()) - ends_.begin();
+    chosen[i] = kernel::count_up_to(ends_.data(), ends_.size() - 1, choice[i] * measure());
   }
   auto* const order = scratch.column<std::uint32_t>(rows.count);
   std::iota(order, order + rows.count, 0);
@@ -131,8 +131,7 @@ void LeafCover::place(Block& block, const double* choice, const Box& limits,
     subset.each([&](auto i, auto row) {
       const kernel::Vec3d share = cpu::row_of(rows.points, row);
       for (int axis = 0; axis < body_->dims(); ++axis) {
-        rows.points[axis][row] = box[axis][i] + share.x * box[3 + axis][i] +
-                                 share.y * box[6 + axis][i] + share.z * box[9 + axis][i];
+        rows.points[axis][row] = place_in_turned_box([&](int k) { return box[k][i]; }, axis, share);
       }
       // What is left of the choice thins out rows whose box is smaller than the greatest.
       is_kept[row] = choice[row] * measure() - start < box[volume_operand][i] &&
@@ -157,6 +156,18 @@ void LeafCover::place(Block& block, const double* choice, const Box& limits,
         near.each([&](auto i, auto row) { is_kept[row] &= signs[i] <= 0; });
       });
   block.keep_if(scratch, [&](std::size_t row) { return is_kept[row]; });
+}
+
+cuda::CoverView LeafCover::view(cuda::Image& image, const Box& limits) const {
+  std::vector<cuda::CoverView::Source> sources;
+  sources.reserve(sources_.size());
+  for (const Source& source : sources_) sources.push_back({source.leaf, source.box.view(image)});
+  return {image(sources),
+          image(ends_),
+          static_cast<std::uint32_t>(ends_.size()),
+          shape::view_of(extents_, image),
+          limits.low,
+          limits.high};
 }
 
 }  // namespace headrace::sample

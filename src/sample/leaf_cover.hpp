@@ -23,6 +23,7 @@ class LeafCover {
   /// the leaves: a share of that volume over `measure()`. `choice` is a further uniform column.
   void place(Block& block, const double* choice, const shape::Box& limits,
              cpu::Scratch& scratch) const;
+  cuda::CoverView view(cuda::Image& image, const shape::Box& limits) const;
 
  private:
   struct Source {

@@ -17,6 +17,10 @@ cpu::Precision precision_of(DType dtype) {
   fail("dtype must be float32 or float64, not {}", name_of(dtype));
 }
 
+void fail_name_taken(const std::string& parameter) {
+  fail("parameter '{}' has the name of another column of the sample; rename it", parameter);
+}
+
 Output::Output(std::int64_t count, DType dtype) : count_(count), dtype_(dtype) {
   if (count < 0) fail("the number of points is {}; it cannot be negative", count);
   if (count > std::int64_t{1} << 48)
@@ -33,9 +37,7 @@ ColumnViews Output::columns(std::span<const std::string> names) const {
 
 ColumnViews Output::add(std::span<const std::string> names) {
   for (const std::string& name : names) {
-    if (batch_.find(name) != nullptr) {
-      fail("parameter '{}' has the name of another column of the sample; rename it", name);
-    }
+    if (batch_.find(name) != nullptr) fail_name_taken(name);
     batch_.set(name, Array(dtype_, {count_, 1}, allocate(cpu::padded(count_) * size_of(dtype_))));
   }
   return columns(names);

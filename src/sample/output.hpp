@@ -13,6 +13,8 @@ namespace headrace::sample {
 /// Throws InvalidInput unless it is float32 or float64.
 cpu::Precision precision_of(DType dtype);
 
+[[noreturn]] void fail_name_taken(const std::string& parameter);
+
 /// A sampler's result in the making: columns of one length and type.
 class Output {
  public:

@@ -1,15 +1,14 @@
 #pragma once
 
-#include <cstdint>
 #include <vector>
 
+#include "kernel/draws.hpp"
 #include "sample/criteria.hpp"
 #include "sample/face.hpp"
 
 namespace headrace::sample {
 
-/// What is known of the exposure of some points of a face.
-enum class Verdict : std::uint8_t { test_each, drop, keep, keep_turned };
+using kernel::Verdict;
 
 /// A rectangle of a face's u and v.
 struct Piece {

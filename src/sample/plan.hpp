@@ -1,6 +1,8 @@
 #pragma once
 
+#include "base/mirror.hpp"
 #include "cpu/uniform_stream.hpp"
+#include "cuda/views.hpp"
 #include "sample/block.hpp"
 
 namespace headrace::sample {
@@ -22,6 +24,8 @@ class Plan {
   /// Those of a block of candidates that are kept, in order. It may overwrite `uniform`.
   virtual Block draw(cpu::Columns& uniform, std::size_t count, cpu::Precision precision,
                      cpu::Scratch& scratch) const = 0;
+  /// The same plan for a GPU's threads.
+  virtual cuda::PlanView view(cuda::Image& image) const = 0;
 
   /// The size of the set, averaged over the parameters.
   double measure() const { return measure_; }
@@ -29,6 +33,8 @@ class Plan {
   double share() const { return share_; }
   /// Whether it is certain that all are.
   bool keeps_all() const { return keeps_all_; }
+
+  GpuCopies gpu_copies;
 
  protected:
   /// An equality that selects less than this share of the whole may have found only a sliver.

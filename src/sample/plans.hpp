@@ -11,8 +11,11 @@ namespace headrace::sample {
 // outlive its body.
 
 std::shared_ptr<const BoundaryPlan> plan_for(const shape::Body& body,
-                                             const BoundaryPlan::Request& request);
+                                             const BoundaryOptions& options);
 std::shared_ptr<const InteriorPlan> plan_for(const shape::Body& body,
-                                             const InteriorPlan::Request& request);
+                                             const InteriorOptions& options);
+
+/// The uniform numbers behind the offsets of points near a surface, whose own come from `key`.
+cpu::UniformStream offset_stream(Sequence sequence, Key key);
 
 }  // namespace headrace::sample

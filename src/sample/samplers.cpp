@@ -6,6 +6,7 @@
 #include "sample/collector.hpp"
 #include "sample/field_pass.hpp"
 #include "sample/filtering.hpp"
+#include "sample/gpu_sampler.hpp"
 #include "sample/plans.hpp"
 
 namespace headrace {
@@ -44,7 +45,7 @@ void fill_plain_triangles(const mesh::SurfaceTable& triangles, const cpu::Unifor
 std::pair<Output, double> draw_boundary(const shape::Body& body, std::int64_t count,
                                         const BoundaryOptions& options, Key key) {
   const cpu::Precision precision = precision_of(options.dtype);
-  const auto plan = plan_for(body, BoundaryPlan::Request{options.parts, {options.criteria}});
+  const auto plan = plan_for(body, options);
   Collector collector(*plan, body.dims(), options.sequence, key, precision);
   const auto [rows, share] = draw_filtered(count, options.dtype, options.filter, [&](auto size) {
     Output output(size, options.dtype);
@@ -63,6 +64,15 @@ std::pair<Output, double> draw_boundary(const shape::Body& body, std::int64_t co
   return {rows, plan->measure() * share};
 }
 
+/// `add(sampler)` gives it the shape.
+template <class Options, class Add>
+Batch sample_on_gpu(std::int64_t count, const Options& options, const Add& add) {
+  refuse_filter_on_gpu(options.filter);
+  GpuSampler sampler(cuda::device_for(options.backend), count, options.dtype);
+  add(sampler);
+  return std::move(sampler).finish_one();
+}
+
 }  // namespace
 
 Sequence parse_sequence(std::string_view name) {
@@ -73,6 +83,9 @@ Sequence parse_sequence(std::string_view name) {
 }
 
 Batch sample_boundary(const Shape& shape, std::int64_t count, const BoundaryOptions& options) {
+  if (options.backend.is_cuda) {
+    return sample_on_gpu(count, options, [&](auto& gpu) { gpu.add_boundary(shape, options); });
+  }
   const auto body = shape::body_of(shape);
   auto [output, area] =
       draw_boundary(*body, count, options, Key(options.seed).child(Purpose::boundary));
@@ -81,13 +94,13 @@ Batch sample_boundary(const Shape& shape, std::int64_t count, const BoundaryOpti
 }
 
 Batch sample_interior(const Shape& shape, std::int64_t count, const InteriorOptions& options) {
+  if (options.backend.is_cuda) {
+    return sample_on_gpu(count, options, [&](auto& gpu) { gpu.add_interior(shape, options); });
+  }
   const shape::Query query{.precision = Output(count, options.dtype).precision(),
                            .known_sign = options.flip_interior ? -1 : 1};
   const auto body = shape::body_of(shape);
-  const auto plan = plan_for(*body, InteriorPlan::Request{options.bounds,
-                                                          options.flip_interior,
-                                                          {options.criteria},
-                                                          options.sequence != Sequence::random});
+  const auto plan = plan_for(*body, options);
   Collector collector(*plan, shape.dims(), options.sequence,
                       Key(options.seed).child(Purpose::interior), query.precision);
   auto [rows, share] = draw_filtered(count, options.dtype, options.filter, [&](auto size) {
@@ -109,6 +122,10 @@ Batch sample_near_surface(const Shape& shape, std::int64_t count, double sigma,
   if (!(sigma >= 0) || !std::isfinite(sigma)) {
     fail("sigma is {}; it must be finite and not negative", sigma);
   }
+  if (options.backend.is_cuda) {
+    return sample_on_gpu(count, options,
+                         [&](auto& gpu) { gpu.add_near_surface(shape, sigma, options); });
+  }
   Output output(count, options.dtype);
   const auto body = shape::body_of(shape);
   const Key key = Key(options.seed).child(Purpose::near_surface);
@@ -120,8 +137,7 @@ Batch sample_near_surface(const Shape& shape, std::int64_t count, double sigma,
   const ColumnViews field = output.add(field_names(true, shape.dims()));
   points.parameters = output.add(body->space().names());
 
-  const Key offset_key = options.sequence == Sequence::fixed_halton ? Key(0) : key;
-  const cpu::UniformStream stream(Sequence::random, offset_key.child(Purpose::near_surface), 4);
+  const cpu::UniformStream stream = offset_stream(options.sequence, key);
   parallel_ranges("sampling", output.count(), block_size, [&](std::size_t begin, std::size_t end) {
     cpu::Scratch scratch;
     const auto rows = from.block(begin, end - begin, scratch);

@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "base/mirror.hpp"
 #include "shape/box_hierarchy.hpp"
 #include "shape/leaf.hpp"
 
@@ -46,6 +47,7 @@ class Body {
 
   /// Where the layer above keeps what it has worked out about this body.
   Lazy<std::shared_ptr<const void>> attachment;
+  GpuCopies gpu_copies;
 
  private:
   void check_requirements() const;

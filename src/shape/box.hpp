@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "headrace/bounds.hpp"
-#include "kernel/vec3.hpp"
+#include "kernel/field_rules.hpp"
 
 namespace headrace::shape {
 
@@ -30,10 +30,7 @@ struct Box {
     const kernel::Vec3d far = max(-low, high);
     return kernel::max(far.x, kernel::max(far.y, far.z));
   }
-  double squared_distance(const kernel::Vec3d& p) const {
-    const kernel::Vec3d gap = p - min(max(p, low), high);
-    return dot(gap, gap);
-  }
+  double squared_distance(const kernel::Vec3d& p) const { return squared_gap(low, high, p); }
 
   friend Box operator|(const Box& a, const Box& b) {
     return {min(a.low, b.low), max(a.high, b.high)};

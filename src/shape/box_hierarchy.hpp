@@ -17,9 +17,22 @@ class BoxHierarchy {
     std::uint32_t id;
   };
 
+  /// The first child follows its parent.
+  struct Node {
+    Box box;
+    /// 0 if this is an item.
+    std::uint32_t second_child;
+    std::uint32_t id;
+    int axis;
+    double split;
+  };
+
   BoxHierarchy() = default;
   /// The boxes must be finite.
   explicit BoxHierarchy(std::vector<Item> items);
+
+  /// The first is the root.
+  std::span<const Node> nodes() const { return nodes_; }
 
   /// Calls `visit(id, rows)` for the rows for which `matters(box, row)` holds at the item's box and
   /// all around it. With `nearest_first`, each row meets nearer items sooner, which helps if visits
@@ -31,16 +44,6 @@ class BoxHierarchy {
   }
 
  private:
-  /// The first child follows its parent.
-  struct Node {
-    Box box;
-    /// 0 if this is an item.
-    std::uint32_t second_child;
-    std::uint32_t id;
-    int axis;
-    double split;
-  };
-
   void build(std::span<Item> items);
 
   template <class Matters, class Visit>

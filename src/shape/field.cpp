@@ -19,7 +19,7 @@ class Evaluator {
     }
     // Outside a union is outside all its terms, but inside it may be inside any.
     const int sign_of_terms = std::min(known_sign, 0);
-    const double settled = query_.sign_only ? 0x1p-1000 : HUGE_VAL;
+    const double settled = kernel::settled_field(query_.sign_only);
 
     const Body::Terms& terms = body_.terms(term);
     cpu::Scratch scratch;
@@ -41,8 +41,7 @@ class Evaluator {
       terms.bounded.search(rows_.points, subset, false, may_hold, visit);
     } else {
       const auto may_be_greater = [&](const Box& box, std::size_t row) {
-        const double shortfall = std::min(out.value[row], 0.0);
-        return gap_to(box, row) <= shortfall * shortfall;
+        return kernel::may_raise(out.value[row], gap_to(box, row));
       };
       terms.bounded.search(rows_.points, subset, true, may_be_greater, visit);
     }
@@ -116,8 +115,7 @@ void evaluate_membership(const Body& body, const Rows& rows, double* inside) {
   evaluate_field(body, rows, {.sign_only = !can_have_seams}, {inside});
   if (!can_have_seams) return;
 
-  // A point where the field is 0 is on a seam if points all round it are inside. They lie off
-  // every axis and diagonal, along which seams are likely to run.
+  // A point where the field is 0 is on a seam if points all round it are inside.
   cpu::Scratch scratch;
   const double tolerance = body.tolerance();
   const Subset unsure = Subset::all(rows.count).where(scratch, [&](auto, auto row) {
@@ -129,11 +127,9 @@ void evaluate_membership(const Body& body, const Rows& rows, double* inside) {
   probes.points = scratch.triple(rows.count);
   double* const signs = scratch.column(rows.count);
   for (int corner = 0; corner < 1 << body.dims(); ++corner) {
-    for (int axis = 0; axis < 3; ++axis) {
-      const double size = axis < body.dims() ? std::array{4.0, 5.3, 7.1}[axis] * tolerance : 0;
-      const double step = (corner >> axis & 1) != 0 ? size : -size;
-      for (std::size_t i = 0; i < rows.count; ++i)
-        probes.points[axis][i] = rows.points[axis][i] + step;
+    const kernel::Vec3d step = kernel::seam_step(corner, body.dims(), tolerance);
+    for (std::size_t i = 0; i < rows.count; ++i) {
+      cpu::set_row(probes.points, i, cpu::row_of(rows.points, i) + step);
     }
     evaluate_field(body, probes, {.sign_only = true}, {signs});
     unsure.each([&](auto, auto row) { inside[row] = std::min(inside[row], signs[row]); });

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "cpu/run_tape.hpp"
+#include "cuda/image.hpp"
 
 namespace headrace::shape {
 
@@ -38,6 +39,12 @@ const cpu::Operand* Formulas::evaluate(const Rows& rows, Subset subset,
   }
   cpu::run_tape(*tape_, subset.count, inputs, outputs);
   return operands;
+}
+
+cuda::FormulasView Formulas::view(cuda::Image& image) const {
+  const auto count = static_cast<std::uint32_t>(size_);
+  if (varies()) return {image.tape(tape_->view(), size_), nullptr, count};
+  return {{}, image(constants_), count};
 }
 
 std::vector<expr::Interval> Formulas::ranges(const ParameterSpace& space) const {

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "cuda/views.hpp"
 #include "shape/parameter_space.hpp"
 
 namespace headrace::shape {
@@ -20,6 +21,7 @@ class Formulas {
   bool varies() const { return tape_ != nullptr; }
   /// Only if they do not vary.
   std::span<const double> constants() const { return constants_; }
+  cuda::FormulasView view(cuda::Image& image) const;
 
   /// An operand for each formula, indexed by position in `subset`.
   const cpu::Operand* evaluate(const Rows& rows, Subset subset, cpu::Scratch& scratch) const;

@@ -138,4 +138,18 @@ void Leaf::place_boundary(const Rows& rows, Subset subset, Columns3 points, Colu
   }
 }
 
+cuda::LeafView Leaf::view(cuda::Image& image) const {
+  using enum cuda::LeafView::Kind;
+  const auto other =
+      spec_->primitive != nullptr ? primitive : (spec_->mesh != nullptr ? mesh : gate);
+  return {.kind = is_open_patch() ? open_patch : other,
+          .form = spec_->primitive != nullptr ? spec_->primitive->form : kernel::Form{},
+          .operands = operands_.view(image),
+          .outline = outline_operands_.view(image),
+          .placement = placement_.view(image),
+          .presence = gate_.view(image),
+          .solid = nullptr,
+          .scale = scale_};
+}
+
 }  // namespace headrace::shape

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "cuda/views.hpp"
 #include "shape/assembly.hpp"
 #include "shape/box.hpp"
 #include "shape/formulas.hpp"
@@ -59,6 +60,9 @@ class Leaf {
   /// densities follow, and become 0 where it is absent.
   void place_boundary(const Rows& rows, Subset subset, Columns3 points, Columns3 normals,
                       double* density) const;
+
+  /// All but its mesh.
+  cuda::LeafView view(cuda::Image& image) const;
 
  private:
   Columns3 local_points(const Rows& rows, Subset subset, const cpu::Operand* placement,

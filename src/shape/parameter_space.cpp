@@ -19,12 +19,6 @@ double value_at(const Group& group, std::size_t row, std::size_t column) {
   return (*group.values)[row * group.names.size() + column];
 }
 
-double drawn_value(const Group& group, double uniform, std::size_t column) {
-  const std::vector<double>& values = *group.values;
-  if (group.is_range) return std::min(values[1], values[0] + (values[1] - values[0]) * uniform);
-  return value_at(group, static_cast<std::size_t>(uniform * group.rows()), column);
-}
-
 /// The rows with the least and the greatest value.
 std::pair<std::size_t, std::size_t> extreme_rows(const Group& group, std::size_t column) {
   std::size_t least = 0;
@@ -46,11 +40,13 @@ ParameterSpace::ParameterSpace(Parameterization parameterization, std::span<cons
     }
   }
   for (const Group& group : parameterization_.groups()) {
-    draws_ += static_cast<std::size_t>(group.rows() > 1);
     for (std::size_t column = 0; column < group.names.size(); ++column) {
       const auto [least, greatest] = extreme_rows(group, column);
       intervals_.push_back({value_at(group, least, column), value_at(group, greatest, column)});
+      views_.push_back({group.values->data() + column, group.rows(), group.names.size(),
+                        group.is_range, static_cast<std::uint32_t>(draws_)});
     }
+    draws_ += static_cast<std::size_t>(group.rows() > 1);
   }
   make_scenarios(used);
 }
@@ -58,16 +54,13 @@ ParameterSpace::ParameterSpace(Parameterization parameterization, std::span<cons
 double* const* ParameterSpace::draw(std::size_t count, const cpu::Columns& uniform,
                                     std::size_t first_column, cpu::Scratch& scratch) const {
   auto** const columns = scratch.column<double*>(names_.size());
-  double** next = columns;
-  for (const Group& group : parameterization_.groups()) {
-    const double* source = group.rows() > 1 ? uniform[first_column++] : nullptr;
-    for (std::size_t column = 0; column < group.names.size(); ++column) {
-      double* const values = *next++ = scratch.column(count);
-      std::fill_n(values, cpu::padded(count), value_at(group, 0, column));
-      for (std::size_t i = 0; i < count && source != nullptr; ++i) {
-        values[i] = drawn_value(group, source[i], column);
-      }
-    }
+  for (std::size_t p = 0; p < views_.size(); ++p) {
+    const kernel::ParameterView parameter = views_[p];
+    double* const values = columns[p] = scratch.column(count);
+    std::fill_n(values, cpu::padded(count), *parameter.values);
+    if (parameter.rows == 1) continue;
+    const double* const source = uniform[first_column + parameter.draw];
+    for (std::size_t i = 0; i < count; ++i) values[i] = parameter.drawn(source[i]);
   }
   return columns;
 }
@@ -112,11 +105,11 @@ void ParameterSpace::make_scenarios(std::span<const std::string> used) {
     const Group& group = groups[g];
     const std::vector<std::size_t>& corners = corner_rows[g];
     for (std::size_t column = 0; column < group.names.size(); ++column) {
+      const kernel::ParameterView& view = views_[parameter];
       double* const values = scenarios_[parameter++];
       for (std::size_t i = 0; i < spread; ++i) {
         const bool in_turn = !group.is_range && i < group.rows();
-        values[i] =
-            in_turn ? value_at(group, i, column) : drawn_value(group, uniform[g][i], column);
+        values[i] = in_turn ? value_at(group, i, column) : view.drawn(uniform[g][i]);
       }
       for (std::size_t i = 0; i < combinations; ++i) {
         const auto at_random = static_cast<std::size_t>(uniform[g][i] * corners.size());

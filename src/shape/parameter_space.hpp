@@ -6,6 +6,7 @@
 
 #include "expr/tape.hpp"
 #include "headrace/parameters.hpp"
+#include "kernel/draws.hpp"
 #include "shape/rows.hpp"
 
 namespace headrace::shape {
@@ -25,6 +26,7 @@ class ParameterSpace {
 
   /// How many uniform numbers a row needs.
   std::size_t draws() const { return draws_; }
+  const std::vector<kernel::ParameterView>& views() const { return views_; }
   /// Columns of values, from the `draws()` columns of `uniform` that start at `first_column`.
   double* const* draw(std::size_t count, const cpu::Columns& uniform, std::size_t first_column,
                       cpu::Scratch& scratch) const;
@@ -43,6 +45,7 @@ class ParameterSpace {
   Parameterization parameterization_;
   std::vector<std::string> names_;
   std::vector<expr::Interval> intervals_;
+  std::vector<kernel::ParameterView> views_;
   std::size_t draws_ = 0;
   std::size_t scenario_count_ = 0;
   cpu::Columns scenarios_;

@@ -35,7 +35,10 @@ class RunTape : public EveryInstructionSet {
     std::vector<double> registers(tape.view().register_count);
     for (std::size_t row = 0; row < rows && !HasFailure(); ++row) {
       check(row);
-      kernel::run_row(tape.view(), row, inputs.data(), outputs.data(), registers.data());
+      std::vector<double> results(formulas.size());
+      kernel::run_row(
+          tape.view(), [&](auto i) { return in[i][row]; }, results.data(), registers.data());
+      for (std::size_t i = 0; i < results.size(); ++i) out[i][row] = results[i];
       check(row);
     }
   }

@@ -13,7 +13,9 @@ import solids
 
 @pytest.fixture(scope="session")
 def command():
-    """The `headrace` program that was installed with the package, else the checkout's."""
+    """The `headrace` program that is named, else the one installed, else the checkout's."""
+    if named := os.environ.get("HEADRACE_COMMAND"):
+        return Path(named)
     installed = Path(sysconfig.get_path("scripts"), "headrace")
     return installed if installed.exists() else solids.CHECKOUT / "build/release/headrace"
 

@@ -156,7 +156,7 @@ def test_columns_belong_to_the_caller(sample):
         ({"dtype": SimpleNamespace()}, TypeError, "dtype"),
         ({"sequence": "sobel"}, ValueError, "sobel.*sobol"),
         ({"sequence": 1}, TypeError, "sequence"),
-        ({"backend": "cuda"}, ValueError, "'cuda' is not available"),
+        ({"backend": "gpu"}, ValueError, "cpu, cuda, cuda:N"),
     ],
 )
 def test_bad_common_arguments(sample, options, error, message):

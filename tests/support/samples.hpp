@@ -5,8 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "headrace/distance.hpp"
-#include "headrace/sample.hpp"
+#include "support/backends.hpp"
 
 namespace headrace::test {
 

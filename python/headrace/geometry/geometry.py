@@ -47,7 +47,7 @@ class Geometry:
     - `parameterization`: a Parameterization or a dict, which replaces the shape's own.
     - `part`: a name from `parts`, or several. A name also selects its dotted children.
     - `bounds`: such as `{"x": (0, 1)}`. An axis that is left out keeps the shape's own range.
-    - `backend`: "cpu".
+    - `backend`: "cpu", or "cuda" or "cuda:N" to work on a GPU. Results are then `GpuArray`s.
     """
 
     # Never changed in place. `_shape` holds the same values, less those that are functions.
@@ -199,8 +199,7 @@ class Geometry:
             x, y, z, the outward normal_x, normal_y and normal_z, area, which sums to the area
             sampled, and the parameters.
         """
-        _arguments.check_backend(backend)
-        draw = _arguments.draw(nr_points, seed, sequence, quasirandom, dtype)
+        draw = _arguments.draw(nr_points, seed, sequence, quasirandom, dtype, backend)
         shape = self._in_force(parameterization, draw.count)
         return _core.sample_boundary(
             shape, draw, _criteria.translate(criteria, shape), _part_names(part)
@@ -230,8 +229,7 @@ class Geometry:
         Raises:
             SamplingError: The region is empty.
         """
-        _arguments.check_backend(backend)
-        draw = _arguments.draw(nr_points, seed, sequence, quasirandom, dtype)
+        draw = _arguments.draw(nr_points, seed, sequence, quasirandom, dtype, backend)
         shape = self._in_force(parameterization, draw.count)
         return _core.sample_interior(
             shape,
@@ -260,8 +258,7 @@ class Geometry:
         Returns:
             x, y, z, sdf, sdf__x, sdf__y, sdf__z and the parameters.
         """
-        _arguments.check_backend(backend)
-        draw = _arguments.draw(nr_points, seed, sequence, False, dtype)
+        draw = _arguments.draw(nr_points, seed, sequence, False, dtype, backend)
         deviation = _arguments.real(sigma, "sigma")
         shape = self._in_force(parameterization, draw.count)
         return _core.sample_near_surface(
@@ -315,9 +312,13 @@ class Geometry:
             An (N,) array; with `gradient`, that and an (N, dims) array of unit vectors. They are
             float32 if the points are, else float64.
         """
-        _arguments.check_backend(backend)
+        _arguments.text(backend, "backend")
         found = _core.signed_distance(
-            self._shape, _arguments.points(points), bool(gradient), _columns(params)
+            self._shape,
+            _arguments.points(points, backend),
+            bool(gradient),
+            _columns(params),
+            backend,
         )
         return (found.sdf, found.gradient) if gradient else found.sdf
 
@@ -325,8 +326,10 @@ class Geometry:
         self, points: ArrayLike, *, params: Values | None = None, backend: str = "cpu"
     ) -> Array:
         """Whether each of (N, dims) points is inside, as (N,) booleans."""
-        _arguments.check_backend(backend)
-        return _core.contains(self._shape, _arguments.points(points), _columns(params))
+        _arguments.text(backend, "backend")
+        return _core.contains(
+            self._shape, _arguments.points(points, backend), _columns(params), backend
+        )
 
     def sdf(
         self,
@@ -339,13 +342,16 @@ class Geometry:
         """`signed_distance` for a dict of columns. Those that the shape does not use are ignored.
 
         Returns:
-            sdf and, on request, sdf__x, sdf__y and sdf__z, each an (N, 1) float64 array.
+            sdf and, on request, sdf__x, sdf__y and sdf__z, each an (N, 1) float64 NumPy array,
+            whatever the backend.
         """
         points = _stack(invar, self.dims)
         given = _columns(invar) | _columns(params)
         if not compute_sdf_derivatives:
-            return {"sdf": self.signed_distance(points, params=given, backend=backend)[:, None]}
-        sdf, gradient = self.signed_distance(points, True, params=given, backend=backend)
+            sdf = self.signed_distance(points, params=given, backend=backend)
+            return {"sdf": np.asarray(sdf)[:, None]}
+        found = self.signed_distance(points, True, params=given, backend=backend)
+        sdf, gradient = map(np.asarray, found)
         slopes = {f"sdf__{name}": gradient[:, [i]] for i, name in enumerate(self.dims)}
         return {"sdf": sdf[:, None], **slopes}
 
@@ -366,14 +372,14 @@ class Geometry:
         Returns:
             A float32 array of shape (nx, ny, nz), less the axes that the shape does not have.
         """
-        _arguments.check_backend(backend)
+        _arguments.text(backend, "backend")
         shape = self._in_force(parameterization, 1)
         dims = shape.dims()
         counts = list(resolution) if np.iterable(resolution) else [resolution] * dims
         if len(counts) != dims:
             raise ValueError(f"resolution must be one integer or {dims}, not {len(counts)}")
         nodes = [_arguments.integer(count, "resolution") for count in counts]
-        return _core.sdf_grid(shape, nodes + [1] * (3 - dims), _box(shape, bounds))
+        return _core.sdf_grid(shape, nodes + [1] * (3 - dims), _box(shape, bounds), backend)
 
     def _derive(self, shape: _core.Shape, added: Parameters = None) -> "Geometry":
         own = self._parameterization

@@ -2,6 +2,7 @@
 
 #include "cpu/kernels.hpp"
 #include "cpu/simd/tree_access.hpp"
+#include "kernel/winding.hpp"
 
 namespace headrace::cpu::HEADRACE_SIMD {
 
@@ -15,11 +16,7 @@ class CrossingSearch {
   void run(std::size_t count) {
     Visit roots[group_size];
     for (std::size_t query = 0; query < count; ++query) {
-      const kernel::AxisSegment& segment = segments_[query];
-      kernel::Vec3d half{0, 0, 0};
-      half[segment.axis] = segment.length / 2;
-      middle_[query] = kernel::to_vec3<float>((segment.start - tree_.centre + half) * tree_.scale);
-      half_[query] = kernel::to_vec3<float>(half * tree_.scale);
+      local_[query] = localize(tree_, segments_[query]);
       roots[query] = query;
     }
     descend(0, roots, count);
@@ -27,8 +24,8 @@ class CrossingSearch {
 
  private:
   HEADRACE_KERNEL Mask<float> touches(const kernel::OrientedBox<Floats>& boxes, Visit visit) const {
-    return kernel::touches_segment(boxes, kernel::to_vec3<Floats>(middle_[query_of(visit)]),
-                                   kernel::to_vec3<Floats>(half_[query_of(visit)]),
+    return kernel::touches_segment(boxes, kernel::to_vec3<Floats>(local_[query_of(visit)].middle),
+                                   kernel::to_vec3<Floats>(local_[query_of(visit)].half),
                                    Floats(kernel::TreeView::slack));
   }
 
@@ -69,8 +66,7 @@ class CrossingSearch {
   const kernel::TreeView& tree_;
   const kernel::AxisSegment* segments_;
   int* totals_;
-  kernel::Vec3f middle_[group_size];
-  kernel::Vec3f half_[group_size];
+  kernel::LocalSegment local_[group_size];
 };
 
 inline void find_cells(const kernel::Lattice& lattice, std::size_t count, Columns3 points,

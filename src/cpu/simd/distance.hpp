@@ -14,14 +14,9 @@ class DistanceRun {
   DistanceRun(const kernel::TreeView& tree, Columns3 points, std::size_t count)
       : tree_(tree), points_(points), count_(count) {
     for (std::size_t first = 0; first < count; first += width) {
-      const auto local =
-          (load(points, first) - kernel::to_vec3<Doubles>(tree.centre)) * Doubles(tree.scale);
-      const auto size = max(local, -local);
-      const Doubles farthest(kernel::TreeView::farthest);
-      const Doubles pull = farthest / max(max(farthest, size.x), max(size.y, size.z));
-      (Doubles(1 / tree.scale) / pull).store(units_ + first);
-      for (int axis = 0; axis < 3; ++axis)
-        to_floats(local[axis] * pull).store(local_[axis] + first);
+      const auto [local, unit] = kernel::localize(tree, load(points, first));
+      unit.store(units_ + first);
+      for (int axis = 0; axis < 3; ++axis) to_floats(local[axis]).store(local_[axis] + first);
     }
     for (std::size_t row = 0; row < count; ++row)
       queries_[row] = {local(row), slack_at(local(row))};
@@ -65,18 +60,15 @@ class DistanceRun {
 
   void write(double* sdf, Columns3 gradient) const {
     for (std::size_t first = 0; first < count_; first += width) {
-      const auto [frame, offset] = measure(first);
-      const Real distance = length(offset);
+      const auto measured = measure(first);
+      const Real distance = length(measured.offset);
       const Doubles sign = Doubles::load(sdf + first);
       const Doubles unit = is_single ? Doubles::load(units_ + first) : Doubles(1);
       (sign * widen(distance) * unit).store(sdf + first);
       if (gradient.x == nullptr) continue;
-
-      // Within rounding of the surface the offset is noise, and the normal is the slope.
-      const Real on_surface(is_single ? 0x1p-22 : 0x1p-48 / tree_.scale);
-      const kernel::Vec3<Real> away = frame.vector_out(offset * (Real(1) / distance));
-      const auto is_clear = widen(distance - on_surface) > Doubles(0);
-      store(select(is_clear, widen(away) * sign, -widen(frame.axes[2])), gradient, first);
+      const Real noise(kernel::noise_of(tree_, is_single));
+      const Real own_sign = each_lane<T>(sign, [](double x) { return static_cast<T>(x); });
+      store(widen(slope_of(measured, distance, own_sign, noise)), gradient, first);
     }
   }
 
@@ -105,7 +97,7 @@ class DistanceRun {
     }
   }
 
-  HEADRACE_KERNEL Measured<T> measure(std::size_t first) const {
+  HEADRACE_KERNEL kernel::Measured<Real> measure(std::size_t first) const {
     std::uint32_t rows[width];
     std::uint32_t triangles[width];
     for (std::size_t lane = 0; lane < width; ++lane) {

@@ -2,6 +2,7 @@
 
 #include "cpu/kernels.hpp"
 #include "cpu/simd/tree_access.hpp"
+#include "kernel/measure.hpp"
 
 namespace headrace::cpu::HEADRACE_SIMD {
 
@@ -12,22 +13,10 @@ struct Query {
   float slack;
 };
 
-HEADRACE_KERNEL float slack_at(const kernel::Vec3f& local) {
-  const kernel::Vec3f size = max(local, -local);
-  return kernel::TreeView::slack *
-         kernel::max(kernel::max(1.0F, size.x), kernel::max(size.y, size.z));
-}
-
-/// A triangle, and the vector from its nearest point to a query, in its frame.
-template <class T>
-struct Measured {
-  kernel::Frame<Lanes<T>> frame;
-  kernel::Vec3<Lanes<T>> offset;
-};
-
 /// Measures from `width` points to a triangle each, in full precision and the mesh's own units.
-inline Measured<double> measure_exactly(const kernel::TreeView& tree, Columns3 points,
-                                        const std::uint32_t* rows, const std::uint32_t* triangles) {
+inline kernel::Measured<Doubles> measure_exactly(const kernel::TreeView& tree, Columns3 points,
+                                                 const std::uint32_t* rows,
+                                                 const std::uint32_t* triangles) {
   StagedVec3<double> queries;
   StagedVec3<double> sides[2];
   for (std::size_t lane = 0; lane < width; ++lane) {
@@ -37,10 +26,7 @@ inline Measured<double> measure_exactly(const kernel::TreeView& tree, Columns3 p
     queries.set(lane, kernel::Vec3d{points.x[row], points.y[row], points.z[row]} - origin);
     for (int k = 0; k < 2; ++k) sides[k].set(lane, tree.vertices[face[k + 1]] - origin);
   }
-  const Doubles zero(0);
-  const auto flat = kernel::flatten<Doubles>({zero, zero, zero}, sides[0].load(), sides[1].load(),
-                                             Doubles(0x1p-60 / tree.scale));
-  return {flat.frame, offset_from(flat, queries.load())};
+  return kernel::measure_exactly(tree, queries.load(), sides[0].load(), sides[1].load());
 }
 
 /// Finds the nearest triangle for one group of points.
@@ -169,8 +155,8 @@ class NearestSearch {
       limit_[query] = least(min(Floats::load(upper_[query]), Floats::load(found_[query])));
     }
     for (std::size_t first = 0; first < group_size; first += width) {
-      const Floats limit = sqrt(Floats::load(limit_ + first)) + Floats::load(slack_ + first);
-      (limit * limit).store(limit_ + first);
+      kernel::search_limit(Floats::load(limit_ + first), Floats::load(slack_ + first))
+          .store(limit_ + first);
     }
   }
 

@@ -19,9 +19,7 @@ HEADRACE_KERNEL void pick_triangles(const kernel::SurfaceView& view, std::size_t
   const kernel::SurfaceView surface = view;  // A copy that no store can alias.
   std::uint32_t words[surface_run + 2 * lead];
   std::uint32_t guesses[surface_run + lead];
-  for (std::size_t i = 0; i < count; ++i) {
-    words[i] = static_cast<std::int32_t>((uniform[i] - 0x1p-33 - 0.5) * 0x1p32) ^ 0x80000000U;
-  }
+  for (std::size_t i = 0; i < count; ++i) words[i] = kernel::SurfaceView::word_of(uniform[i]);
   for (std::size_t i = 0; i < 2 * lead; ++i) words[count + i] = 0;
 
   // Left to itself, GCC takes a function that only prefetches for one that does nothing.

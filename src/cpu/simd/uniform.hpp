@@ -12,10 +12,7 @@ namespace headrace::cpu::HEADRACE_SIMD {
 inline void random(std::uint64_t key, std::uint32_t group, std::uint64_t first, std::size_t count,
                    double* const* columns) {
   for (std::size_t row = 0; row < count; row += width) {
-    const std::uint64_t index = first + row;
-    using Word = SpacedWords;
-    const auto bits = kernel::philox<Word>(
-        {{Word(index) + Word::iota(), Word(index >> 32), Word(group), Word(0)}}, key);
+    const auto bits = kernel::random_words(key, group, first + row, SpacedWords::iota());
     for (int i = 0; i < 4; ++i) kernel::to_unit(bits.word[i]).store(columns[i] + row);
   }
 }
@@ -28,10 +25,7 @@ inline void sobol(const kernel::SobolAxis& axis, std::uint64_t first, std::size_
   for (std::uint64_t index = first, before = 0; index < first + count;
        before = index, index += width) {
     of_vector ^= kernel::sobol_digits(axis, index ^ before);
-    // The sequence has 2^32 points. Each further lap is shifted by another mask.
-    const Words lap((index >> 32) * 0x9E3779B9U);
-    kernel::to_unit(scrambled(axis, of_lanes ^ Words(of_vector)) ^ lap)
-        .store(column + (index - first));
+    kernel::sobol(axis, of_lanes ^ Words(of_vector), index).store(column + (index - first));
   }
 }
 

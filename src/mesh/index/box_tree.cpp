@@ -62,7 +62,7 @@ BoxTree::BoxTree(std::span<const Point> vertices, std::span<const Face> faces, c
   leaves_ = Buffer<float>(places * TreeView::triangle_fields);
   faces_ = Buffer<kernel::Corners>(faces.size());
   view_.faces = faces_.data();
-  view_.vertices = vertex_data(vertices);
+  view_.vertices = vertex_span(vertices).data();
   Buffer<FloatTriangle> triangles(faces.size());
   parallel_ranges("indexing", faces.size(), triangles_per_task, [&](auto begin, auto end) {
     // Loops that do little else let their cache misses overlap.
@@ -104,6 +104,11 @@ BoxTree::BoxTree(std::span<const Point> vertices, std::span<const Face> faces, c
   view_.nodes = nodes_.data();
   view_.first_child = first_child_.data();
   view_.leaves = leaves_.data();
+}
+
+TreeView BoxTree::view(Mirror& mirror, const Vec3d* vertices) const {
+  return {view_.centre,         view_.scale,     view_.depth,    mirror(nodes_),
+          mirror(first_child_), mirror(leaves_), mirror(faces_), vertices};
 }
 
 }  // namespace headrace::mesh

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/memory.hpp"
+#include "base/mirror.hpp"
 #include "headrace/mesh.hpp"
 #include "kernel/mesh_views.hpp"
 
@@ -25,6 +26,8 @@ class BoxTree {
           const TreeFormat& format);
 
   const kernel::TreeView& view() const { return view_; }
+  /// `vertices` have been mirrored already.
+  kernel::TreeView view(Mirror& mirror, const kernel::Vec3d* vertices) const;
 
  private:
   Buffer<float> nodes_;

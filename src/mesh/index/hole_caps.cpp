@@ -100,35 +100,6 @@ void HoleCaps::add_cluster(std::span<Face> faces) {
   clusters_[index].next = static_cast<std::uint32_t>(clusters_.size());
 }
 
-bool HoleCaps::winds_less_than(double limit, const Vec3d& point) const {
-  const double rough = winding_number(point, 0.25);
-  return (std::abs(rough - limit) > 0.25 ? rough : winding_number(point, 0.01)) < limit;
-}
-
-double HoleCaps::winding_number(const Vec3d& point, double coarseness) const {
-  double sum = 0;
-  for (std::uint32_t i = 0; i < clusters_.size();) {
-    const Cluster& cluster = clusters_[i];
-    const Vec3d offset = cluster.centre - point;
-    // The error is of the order of the cluster's share times (radius / distance) squared. So
-    // clusters that are mostly empty, as those of small holes are, may be taken whole from nearer.
-    const double squared = dot(offset, offset);
-    const double ratio = cluster.radius * cluster.radius / squared;
-    if (ratio < 0.3 + coarseness && cluster.area * ratio < coarseness * squared) {
-      sum += kernel::winding_of_speck(offset, cluster.area_vector);
-      i = cluster.next;
-    } else if (cluster.next == ++i) {
-      sum += winding_of(i - 1, point);
-    }
-  }
-  return sum;
-}
-
-double HoleCaps::winding_of(std::uint32_t cluster, const Vec3d& point) const {
-  const Triangle t = triangle_of(vertices_, faces_[clusters_[cluster].face]);
-  return kernel::winding_of_triangle(t[0] - point, t[1] - point, t[2] - point);
-}
-
 HoleCaps::Outlook HoleCaps::narrowed(const Outlook& outer, const Vec3d& centre, double radius,
                                      bool singly) const {
   const double allowed = singly ? 0.015 : 0.002;

@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "kernel/holes.hpp"
 #include "mesh/index/triangles.hpp"
 
 namespace headrace::mesh {
@@ -20,8 +21,10 @@ class HoleCaps {
   std::span<const Point> vertices() const { return vertices_; }
   std::span<const Face> faces() const { return faces_; }
 
-  /// Whether the caps' winding number is below `limit`. Near the limit it is found to about 0.002.
-  bool winds_less_than(double limit, const kernel::Vec3d& point) const;
+  template <class Place>
+  kernel::CapsView view(Place&& place, const kernel::Vec3d* placed_vertices) const {
+    return {place(clusters_), place(face_span(faces_)), placed_vertices};
+  }
 
   /// The caps as they look from anywhere in a ball.
   struct Outlook {
@@ -35,22 +38,10 @@ class HoleCaps {
   /// From a ball within that of `outer`. With `singly`, each near cluster is one cap.
   Outlook narrowed(const Outlook& outer, const kernel::Vec3d& centre, double radius,
                    bool singly) const;
-  /// The winding number of a cluster that is one cap.
-  double winding_of(std::uint32_t cluster, const kernel::Vec3d& point) const;
 
  private:
-  /// Caps within a ball. The first of its two halves follows it.
-  struct Cluster {
-    kernel::Vec3d centre;
-    double radius;
-    kernel::Vec3d area_vector;
-    double area;
-    std::uint32_t face;
-    /// The next cluster that is not within this one.
-    std::uint32_t next;
-  };
+  using Cluster = kernel::CapsView::Cluster;
 
-  double winding_number(const kernel::Vec3d& point, double coarseness) const;
   void add_cluster(std::span<Face> faces);
 
   std::span<const Point> vertices_;

@@ -64,14 +64,4 @@ void HoleCells::mark_box(const Vec3<int>& low, const Vec3<int>& high,
   }
 }
 
-bool HoleCells::winds_less_than(double limit, const kernel::Vec3d& point, std::size_t cell) const {
-  if (!grid_.holds(point)) return caps_.winds_less_than(limit, point);
-  const Record& record = records_[marked_.number_of(cell)];
-  double sum = record.estimate;
-  for (const std::uint32_t cap : std::span(near_).subspan(record.first, record.count)) {
-    sum += caps_.winding_of(cap, point);
-  }
-  return std::abs(sum - limit) > record.doubt ? sum < limit : caps_.winds_less_than(limit, point);
-}
-
 }  // namespace headrace::mesh

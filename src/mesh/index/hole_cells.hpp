@@ -16,16 +16,15 @@ class HoleCells {
   HoleCells(const HoleCaps& caps, const CellGrid& grid);
 
   bool contains(std::size_t cell) const { return marked_.contains(cell); }
-  /// As HoleCaps::winds_less_than, for a point whose nearest cell is one of these.
-  bool winds_less_than(double limit, const kernel::Vec3d& point, std::size_t cell) const;
+
+  template <class Place>
+  kernel::HoleCellsView view(Place&& place, const kernel::Vec3d* placed_vertices) const {
+    return {caps_.view(place, placed_vertices), grid_, marked_.view(place), place(records_),
+            place(near_)};
+  }
 
  private:
-  struct Record {
-    std::uint32_t cell;
-    /// Its near caps in `near_`.
-    std::uint32_t first, count;
-    float estimate, doubt;
-  };
+  using Record = kernel::HoleCellsView::Record;
 
   SparseCells mark();
   void mark_box(const kernel::Vec3<int>& low, const kernel::Vec3<int>& high,

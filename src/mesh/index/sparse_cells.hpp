@@ -1,9 +1,11 @@
 #pragma once
 
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
+
+#include "base/mirror.hpp"
+#include "kernel/holes.hpp"
 
 namespace headrace::mesh {
 
@@ -22,19 +24,16 @@ class SparseCells {
   }
 
   std::size_t size() const { return size_; }
-  bool contains(std::size_t cell) const {
-    return (groups_[cell / 32].members >> cell % 32 & 1) != 0;
-  }
-  std::size_t number_of(std::size_t member) const {
-    const Group& group = groups_[member / 32];
-    return group.first + std::popcount(group.members & ((1U << member % 32) - 1));
+  bool contains(std::size_t cell) const { return view().contains(cell); }
+  std::size_t number_of(std::size_t member) const { return view().number_of(member); }
+
+  template <class Place = InPlace>
+  kernel::SparseCellsView view(Place&& place = {}) const {
+    return {place(groups_)};
   }
 
  private:
-  struct Group {
-    std::uint32_t members = 0;
-    std::uint32_t first = 0;
-  };
+  using Group = kernel::SparseCellsView::Group;
 
   std::vector<Group> groups_;
   std::uint32_t size_ = 0;

@@ -81,8 +81,4 @@ std::span<const Entry> SurfaceTable::entries_between(double low, double high) co
   return {picked_by(low * 0x1p32 - 1), picked_by(high * 0x1p32 + 1) + 1};
 }
 
-kernel::SurfaceView SurfaceTable::view() const {
-  return {entries_.data(), guides_.data(), guide_bits_, vertex_data(mesh_.vertices())};
-}
-
 }  // namespace headrace::mesh

@@ -3,8 +3,8 @@
 #include <functional>
 
 #include "base/memory.hpp"
-#include "headrace/mesh.hpp"
-#include "kernel/mesh_views.hpp"
+#include "base/mirror.hpp"
+#include "mesh/index/triangles.hpp"
 
 namespace headrace::mesh {
 
@@ -18,7 +18,11 @@ class SurfaceTable {
   /// The entries that numbers from `low` to `high`, within (0, 1), pick.
   std::span<const kernel::SurfaceView::Entry> entries_between(double low, double high) const;
   /// Only for a table with some area.
-  kernel::SurfaceView view() const;
+  template <class Place = InPlace>
+  kernel::SurfaceView view(Place&& place = {}) const {
+    return {place(std::span(entries_.data(), count_)), place(guides_), guide_bits_,
+            place(vertex_span(mesh_.vertices()))};
+  }
 
  private:
   void make_guides();

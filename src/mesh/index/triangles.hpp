@@ -21,10 +21,14 @@ inline kernel::Vec3d area_vector(const Triangle& t) {
 
 inline kernel::Vec3d centroid(const Triangle& t) { return (t[0] + t[1] + t[2]) * (1.0 / 3); }
 
-/// The vertices as kernels read them.
-inline const kernel::Vec3d* vertex_data(std::span<const Point> vertices) {
+// The same as kernels read them.
+inline std::span<const kernel::Vec3d> vertex_span(std::span<const Point> vertices) {
   static_assert(sizeof(Point) == sizeof(kernel::Vec3d));
-  return reinterpret_cast<const kernel::Vec3d*>(vertices.data());
+  return {reinterpret_cast<const kernel::Vec3d*>(vertices.data()), vertices.size()};
+}
+inline std::span<const kernel::Corners> face_span(std::span<const Face> faces) {
+  static_assert(sizeof(Face) == sizeof(kernel::Corners));
+  return {reinterpret_cast<const kernel::Corners*>(faces.data()), faces.size()};
 }
 
 }  // namespace headrace::mesh

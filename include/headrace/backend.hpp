@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+#include <stdexcept>
+#include <string_view>
+
+#include "headrace/array.hpp"
+
+namespace headrace {
+
+/// Where a call does its work, and leaves its results.
+struct Backend {
+  static constexpr Backend cuda(int gpu = -1) { return {true, gpu}; }
+
+  bool is_cuda = false;
+  /// CUDA's number for the GPU, or -1 for the calling thread's current one.
+  int gpu = -1;
+};
+
+/// Reads "cpu", "cuda" or "cuda:N". Throws InvalidInput.
+Backend parse_backend(std::string_view name);
+
+/// The CUDA back end cannot do what was asked, or a CUDA call failed. Python sees a RuntimeError.
+class GpuError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// An array whose elements are on the GPU of that number already. Throws GpuError.
+Array array_on_gpu(int gpu, DType dtype, Array::Extents shape, std::shared_ptr<void> data);
+
+}  // namespace headrace

@@ -1,0 +1,83 @@
+#include "cuda/device.hpp"
+
+#include <array>
+#include <charconv>
+#include <cstdlib>
+#include <utility>
+
+#include "base/fail.hpp"
+#include "base/lazy.hpp"
+
+namespace headrace {
+namespace cuda {
+namespace {
+
+constexpr int most_gpus = 256;
+
+/// Whether CUDA has been started, and by which process.
+std::atomic<unsigned> starting_generation{0};
+
+void refuse_forked(unsigned generation) {
+  if (generation == fork_generation()) return;
+  fail<GpuError>(
+      "CUDA was inherited through fork, and does not work in the child; start this process with "
+      "'spawn', or fork before the first use of the GPU");
+}
+
+}  // namespace
+
+Device::Device(std::unique_ptr<Driver> driver)
+    : driver_(std::move(driver)), pool_(*driver_), generation_(fork_generation()) {}
+
+Driver& Device::driver() const {
+  refuse_forked(generation_);
+  return *driver_;
+}
+
+std::shared_ptr<void> Device::allocate(std::size_t bytes) {
+  refuse_forked(generation_);
+  const Pool::Block block = pool_.take(bytes);
+  return {block.memory, [this, block](void*) {
+            if (generation_ == fork_generation()) pool_.give_back(block);
+          }};
+}
+
+void Device::copy(void* to, const void* from, std::size_t bytes) {
+  if (bytes > 0) driver().copy(to, from, bytes);
+}
+
+Device& device_for(Backend backend) {
+  if (const unsigned generation = starting_generation) refuse_forked(generation);
+  const char* const setting = std::getenv("HEADRACE_CUDA_ON_HOST");
+  const bool on_host = setting != nullptr && std::string_view(setting) == "1";
+  const int number = backend.gpu >= 0 || on_host ? backend.gpu : current_gpu();
+  if (number >= most_gpus) fail<GpuError>("there is no CUDA GPU {}", number);
+
+  // Never destroyed, for arrays may outlive any static object.
+  static const auto* const devices = new std::array<Lazy<std::unique_ptr<Device>>, most_gpus + 1>;
+  Device& device = *(*devices)[on_host ? most_gpus : number].get(
+      [&] { return std::make_unique<Device>(on_host ? host_driver() : gpu_driver(number)); });
+  starting_generation = fork_generation();
+  return device;
+}
+
+}  // namespace cuda
+
+Backend parse_backend(std::string_view name) {
+  if (name == "cpu") return {};
+  if (name == "cuda") return Backend::cuda();
+  if (constexpr std::string_view prefix = "cuda:"; name.starts_with(prefix)) {
+    int number = -1;
+    const char* const end = name.data() + name.size();
+    if (std::from_chars(name.data() + prefix.size(), end, number).ptr == end && number >= 0) {
+      return Backend::cuda(number);
+    }
+  }
+  fail("backend '{}' is not one of cpu, cuda, cuda:N", name);
+}
+
+Array array_on_gpu(int gpu, DType dtype, Array::Extents shape, std::shared_ptr<void> data) {
+  return {dtype, std::move(shape), std::move(data), &cuda::device_for(Backend::cuda(gpu))};
+}
+
+}  // namespace headrace

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+
+#include "base/gpu.hpp"
+#include "cuda/pool.hpp"
+#include "headrace/backend.hpp"
+
+namespace headrace::cuda {
+
+/// A GPU and its memory. It must outlive whatever it allocates.
+class Device final : public Gpu {
+ public:
+  explicit Device(std::unique_ptr<Driver> driver);
+
+  /// Throws GpuError in a child of the process that opened it.
+  Driver& driver() const;
+
+  int number() const override { return driver_->number(); }
+  std::shared_ptr<void> allocate(std::size_t bytes) override;
+  void copy(void* to, const void* from, std::size_t bytes) override;
+
+ private:
+  std::unique_ptr<Driver> driver_;
+  Pool pool_;
+  unsigned generation_;
+};
+
+/// The one that `backend` names, or the host's stand-in if HEADRACE_CUDA_ON_HOST is 1.
+/// Throws GpuError.
+Device& device_for(Backend backend);
+
+/// The one that holds an array's elements.
+inline Device& device_of(const Array& array) { return static_cast<Device&>(*array.gpu()); }
+
+}  // namespace headrace::cuda

@@ -1,0 +1,130 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "cuda/job.hpp"
+#include "kernel/philox.hpp"
+
+// The files in this folder are what one thread does for one row. nvcc compiles them for the GPU,
+// and the C++ compiler for the host's stand-in. None of them recurses.
+
+#ifdef __CUDACC__
+/// For functions too large to copy to every place that calls them.
+#define HEADRACE_ROUTINE __host__ __device__ __noinline__ inline
+#else
+#define HEADRACE_ROUTINE inline
+#endif
+
+#ifdef __CUDA_ARCH__
+#define HEADRACE_UNROLL _Pragma("unroll")
+#else
+#define HEADRACE_UNROLL
+#endif
+
+namespace headrace::cuda {
+
+using kernel::Vec3d;
+using kernel::Verdict;
+
+/// A thread's own numbers. Those of neighbouring threads lie side by side.
+struct Slots {
+  HEADRACE_KERNEL double& operator[](std::size_t i) const { return first[i * stride]; }
+  HEADRACE_KERNEL Slots after(std::size_t count) const { return {first + count * stride, stride}; }
+
+  double* first;
+  std::size_t stride;
+};
+
+/// The values of some formulas.
+struct Operands {
+  HEADRACE_KERNEL double operator()(int i) const { return first[i * stride]; }
+
+  const double* first;
+  std::size_t stride;
+};
+
+struct Stack {
+  HEADRACE_KERNEL void push(double value) { slots[size++] = value; }
+  HEADRACE_KERNEL double pop() { return slots[--size]; }
+
+  Slots slots;
+  std::uint32_t size = 0;
+};
+
+/// A body with one row's values of its parameters, and room to work.
+struct Row {
+  /// The result holds until the next tape is run.
+  template <class Input>
+  HEADRACE_ROUTINE Operands run(const kernel::TapeView& tape, const Input& input) const {
+    kernel::run_row(tape, input, operands, registers);
+    return {operands.first, operands.stride};
+  }
+  HEADRACE_KERNEL Operands evaluate(const FormulasView& formulas) const {
+    if (formulas.tape.instruction_count == 0) return {formulas.constants, 1};
+    return run(formulas.tape, [slots = parameters](std::uint32_t i) { return slots[i]; });
+  }
+
+  const BodyView& body;
+  Slots parameters, registers, operands, stack;
+};
+
+HEADRACE_KERNEL Row row_for(const BodyView& body, const Launch& launch, std::uint32_t thread) {
+  const Slots parameters{launch.workspace + thread, launch.threads};
+  const Slots registers = parameters.after(launch.needs.parameters);
+  const Slots operands = registers.after(launch.needs.registers);
+  return {body, parameters, registers, operands, operands.after(launch.needs.operands)};
+}
+
+/// One row of a stream, worked out as its columns are asked for.
+class Uniforms {
+ public:
+  HEADRACE_KERNEL Uniforms(const kernel::StreamView& stream, std::uint64_t index)
+      : stream_(stream), index_(index) {}
+
+  HEADRACE_KERNEL double operator()(std::uint32_t column) {
+    if (column < stream_.spread_columns) return spread(stream_, column, index_);
+    if (column / 4 != group_) {
+      group_ = column / 4;
+      words_ = kernel::random_words(stream_.key, group_, index_, std::uint32_t{0});
+    }
+    return kernel::to_unit(words_.word[column % 4]);
+  }
+
+ private:
+  HEADRACE_ROUTINE static double spread(const kernel::StreamView& stream, std::uint32_t column,
+                                        std::uint64_t index) {
+    const auto number = static_cast<double>(index);
+    if (stream.halton != nullptr) return kernel::halton(stream.halton[column], number, number);
+    const kernel::SobolAxis& axis = stream.sobol[column];
+    return kernel::sobol(axis, sobol_digits(axis, static_cast<std::uint32_t>(index)), index);
+  }
+
+  const kernel::StreamView& stream_;
+  std::uint64_t index_;
+  std::uint32_t group_ = ~0U;
+  kernel::Words4<std::uint32_t> words_{};
+};
+
+HEADRACE_KERNEL void draw_parameters(const Row& row, Uniforms& uniform, std::uint32_t first) {
+  for (std::uint32_t i = 0; i < row.body.parameter_count; ++i) {
+    const kernel::ParameterView& parameter = row.body.parameters[i];
+    row.parameters[i] =
+        parameter.rows > 1 ? parameter.drawn(uniform(first + parameter.draw)) : *parameter.values;
+  }
+}
+
+HEADRACE_KERNEL double rounded(double x, bool is_single) {
+#ifdef __CUDA_ARCH__
+  const auto single = static_cast<float>(x);
+#else
+  // GCC 12 drops the two conversions when it vectorises neighbouring calls.
+  const volatile auto single = static_cast<float>(x);
+#endif
+  return is_single ? single : x;
+}
+HEADRACE_KERNEL Vec3d rounded(const Vec3d& p, bool is_single) {
+  return {rounded(p.x, is_single), rounded(p.y, is_single), rounded(p.z, is_single)};
+}
+
+}  // namespace headrace::cuda

@@ -1,0 +1,113 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "kernel/lattice.hpp"
+#include "kernel/mesh_views.hpp"
+#include "kernel/solid_angle.hpp"
+
+// The winding number of the caps over an open mesh's holes. src/mesh/index builds the arrays.
+
+namespace headrace::kernel {
+
+struct CapsView {
+  /// Caps within a ball. The first of its two halves follows it.
+  struct Cluster {
+    Vec3d centre;
+    double radius;
+    Vec3d area_vector;
+    double area;
+    std::uint32_t face;
+    /// The next cluster that is not within this one.
+    std::uint32_t next;
+  };
+
+  /// Of a cluster that is one cap.
+  HEADRACE_KERNEL double winding_of(std::uint32_t cluster, const Vec3d& point) const {
+    const Corners& face = faces[clusters[cluster].face];
+    return winding_of_triangle(vertices[face.vertex[0]] - point, vertices[face.vertex[1]] - point,
+                               vertices[face.vertex[2]] - point);
+  }
+
+  HEADRACE_KERNEL double winding_number(const Vec3d& point, double coarseness) const {
+    double sum = 0;
+    for (std::uint32_t i = 0; i < clusters[0].next;) {
+      const Cluster& cluster = clusters[i];
+      const Vec3d offset = cluster.centre - point;
+      // The error is of the order of the cluster's share times (radius / distance) squared. So
+      // clusters that are mostly empty, as those of small holes are, may be taken from nearer.
+      const double squared = dot(offset, offset);
+      const double ratio = cluster.radius * cluster.radius / squared;
+      if (ratio < 0.3 + coarseness && cluster.area * ratio < coarseness * squared) {
+        sum += winding_of_speck(offset, cluster.area_vector);
+        i = cluster.next;
+      } else if (cluster.next == ++i) {
+        sum += winding_of(i - 1, point);
+      }
+    }
+    return sum;
+  }
+
+  /// Near the limit, the winding number is found to about 0.002.
+  HEADRACE_KERNEL bool winds_less_than(double limit, const Vec3d& point) const {
+    const double rough = winding_number(point, 0.25);
+    return (abs(rough - limit) > 0.25 ? rough : winding_number(point, 0.01)) < limit;
+  }
+
+  const Cluster* clusters;
+  const Corners* faces;
+  const Vec3d* vertices;
+};
+
+/// Numbers some of a grid's cells from 0 up, in order.
+struct SparseCellsView {
+  /// For 32 cells.
+  struct Group {
+    std::uint32_t members = 0;
+    std::uint32_t first = 0;
+  };
+
+  HEADRACE_KERNEL bool contains(std::size_t cell) const {
+    return (groups[cell / 32].members >> cell % 32 & 1) != 0;
+  }
+  HEADRACE_KERNEL std::size_t number_of(std::size_t member) const {
+    const Group& group = groups[member / 32];
+    return group.first + count_ones(group.members & ((1U << member % 32) - 1));
+  }
+
+  const Group* groups;
+};
+
+/// The cells in which the caps may decide what is inside.
+struct HoleCellsView {
+  struct Record {
+    std::uint32_t cell;
+    /// Its caps in `near`.
+    std::uint32_t first, count;
+    /// The winding number of the other caps is within `doubt` of `estimate`.
+    float estimate, doubt;
+  };
+
+  /// For a point whose nearest cell is marked, and round which the capped mesh winds so often.
+  HEADRACE_KERNEL bool is_inside(int whole_number, const Vec3d& point, std::size_t cell) const {
+    const double limit = whole_number - 0.5;
+    if (grid.holds(point)) {
+      const Record& record = records[marked.number_of(cell)];
+      double sum = record.estimate;
+      for (std::uint32_t i = 0; i < record.count; ++i) {
+        sum += caps.winding_of(near[record.first + i], point);
+      }
+      if (abs(sum - limit) > record.doubt) return sum < limit;
+    }
+    return caps.winds_less_than(limit, point);
+  }
+
+  CapsView caps;
+  Lattice grid;
+  SparseCellsView marked;
+  const Record* records;
+  const std::uint32_t* near;
+};
+
+}  // namespace headrace::kernel

@@ -1,0 +1,130 @@
+#include "sample/gpu_sampler.hpp"
+
+#include <numbers>
+
+#include "headrace/errors.hpp"
+#include "support/expect_error.hpp"
+#include "support/samples.hpp"
+#include "support/solids.hpp"
+#include "support/watched_driver.hpp"
+
+namespace headrace::test {
+namespace {
+
+class GpuBatch : public testing::Test {
+ protected:
+  static constexpr std::int64_t count = 300;
+
+  /// Draws each with its own seed, and holds its rows to the CPU's. Returns the launches.
+  template <class Options>
+  int check(const std::vector<Shape>& shapes, Options options) {
+    constexpr bool is_interior = std::is_same_v<Options, InteriorOptions>;
+    driver_->launches = 0;
+    sample::GpuSampler sampler(device_, count, options.dtype);
+    for (options.seed = 0; options.seed < shapes.size(); ++options.seed) {
+      if constexpr (is_interior) {
+        sampler.add_interior(shapes[options.seed], options);
+      } else {
+        sampler.add_boundary(shapes[options.seed], options);
+      }
+    }
+    const Batch all = std::move(sampler).finish().to_host();
+    for (options.seed = 0; options.seed < shapes.size(); ++options.seed) {
+      Batch own;
+      for (const auto& [name, array] : all) {
+        auto* first =
+            static_cast<char*>(array.data()) + options.seed * count * size_of(options.dtype);
+        own.set(name, Array(options.dtype, {count, 1}, {first, [](void*) {}}));
+      }
+      const Shape& shape = shapes[options.seed];
+      if constexpr (is_interior) {
+        expect_agreement(shape, headrace::sample_interior(shape, count, options), own);
+      } else {
+        expect_agreement(shape, headrace::sample_boundary(shape, count, options), own);
+      }
+    }
+    return driver_->launches;
+  }
+
+  WatchedDriver* driver_ = new WatchedDriver;
+  cuda::Device device_{std::unique_ptr<cuda::Driver>(driver_)};
+};
+
+TEST_F(GpuBatch, ManyShapesTakeAsFewLaunchesAsOne) {
+  std::vector<Shape> shapes;
+  for (int i = 0; i < 12; ++i) {
+    const Shape ring = tessellation(Mesh::from_arrays(torus_mesh(8 + i, 6)));
+    shapes.insert(shapes.end(),
+                  {ring, sphere({0, 0, 0}, 1 + i), box({-1, -1, -1}, {1, 1, 1}) - ring});
+  }
+  const InteriorOptions interior{.compute_sdf_derivatives = true, .dtype = DType::float32};
+  EXPECT_EQ(check({shapes[0]}, interior), 4);
+  EXPECT_EQ(check(shapes, interior), 4);
+  EXPECT_EQ(check(shapes, BoundaryOptions{.sequence = Sequence::halton}), 3);
+
+  // The shapes are on the GPU by now.
+  driver_->copies = 0;
+  check(shapes, interior);
+  EXPECT_LT(driver_->copies, 20);
+}
+
+TEST_F(GpuBatch, EachShapeKeepsItsOwnOrder) {
+  const Shape disc = circle({0, 0}, Expr::parse("r"));
+  const Parameterization radii = Parameterization().with("r", 1, 2).with("t", -1, 1);
+  const std::vector shapes{disc.with_parameters(radii.ordered_by("t")), disc.with_parameters(radii),
+                           disc.with_parameters(radii.ordered_by("r", true))};
+  EXPECT_EQ(check(shapes, InteriorOptions{}), 5);
+}
+
+TEST_F(GpuBatch, OnlyTheColumnsThatAreAskedForAreMade) {
+  const std::vector<std::string> wanted{"sdf", "x"};
+  sample::GpuSampler sampler(device_, 5, DType::float32, wanted);
+  sampler.add_interior(sphere({0, 0, 0}, 1), {});
+  const Batch batch = std::move(sampler).finish();
+  EXPECT_EQ(batch.names(), wanted);
+  EXPECT_ERROR(batch.at("x").values<float>(), InvalidInput, "on a GPU");
+}
+
+// The rest run on whichever back end is being tested, and reach what the other tests do not.
+
+TEST(EveryBackend, PiecesThatParametersMoveFarAreFound) {
+  const Expr far = Expr::parse("t");
+  const Shape specks = sphere({far, far, 0}, 0.01) + sphere({far + 0.01, far, 0}, 0.01);
+  const Shape moving = specks.with_parameters(Parameterization().with("t", 0, 100));
+  const double lens = std::numbers::pi * 5 / 12;
+  EXPECT_NEAR(volume_of(moving) * 1e6, std::numbers::pi * 8 / 3 - lens, 0.04);
+  EXPECT_THAT(column(sample_interior(moving, 2000), "sdf"), testing::Each(testing::Le(0.01)));
+}
+
+TEST(EveryBackend, OverlappingPatchesCountOnce) {
+  const auto square = [](double x) {
+    MeshArrays side = box_mesh({0, x, 0}, {1, x + 1, 1});
+    side.faces.resize(2);
+    return tessellation(Mesh::from_arrays({side.vertices, side.faces}), false);
+  };
+  const Batch both = sample_boundary(square(0) + square(0.5), 3000);
+  EXPECT_NEAR(area_sum(both), 1.5, 0.005);
+  const auto shared =
+      std::ranges::count_if(column(both, "y"), [](double y) { return y > 0.5 && y < 1; });
+  EXPECT_NEAR(shared, 1000, 100);
+  sample_boundary(square(0.5).translate({0.5, 0, 0}) + box({0, 0, 0}, {1, 1, 1}), 1000);
+}
+
+TEST(EveryBackend, RemotePointsKeepTheirDistance) {
+  const Shape cube = tessellation(Mesh::from_arrays(box_mesh()));
+  for (const Shape& shape : {cube, cube + sphere({3, 0, 0}, 1)}) {
+    EXPECT_NEAR(sdf_at(shape, {{3e200, 0, 4e200}})[0] / 5e200, -1, 1e-12);
+  }
+}
+
+TEST(EveryBackend, LongCallsAndFlatShapesAreWhole) {
+  const Shape plate = rectangle({0, 0}, {2, 1}) - circle({1, 0.5}, 0.25);
+  const Batch near = sample_near_surface(plate, 70'000, 0.01, {.dtype = DType::float32});
+  EXPECT_THAT(column(near, "sdf"), testing::Each(testing::DoubleNear(0, 0.06)));
+  const Array grid = sdf_grid(plate, {201, 301, 1});
+  EXPECT_NEAR(grid.values<float>()[100 * 301 + 150], -0.25, 1e-6);
+  EXPECT_EQ(sample_interior(plate, 0).at("x").size(), 0);
+}
+
+}  // namespace
+}  // namespace headrace::test
