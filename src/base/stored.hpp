@@ -64,16 +64,16 @@ class StoredReader {
 
   template <class List>
   List take_list() {
-    using Item = typename List::value_type;
+    using Element = typename List::value_type;
     const auto count = take<std::uint64_t>();
     List items;
-    if constexpr (std::is_trivially_copyable_v<Item>) {
-      require(count <= rest_.size() / sizeof(Item));
+    if constexpr (std::is_trivially_copyable_v<Element>) {
+      require(count <= rest_.size() / sizeof(Element));
       items.resize(count);
-      const std::string_view bytes = take_bytes(count * sizeof(Item));
+      const std::string_view bytes = take_bytes(count * sizeof(Element));
       if (count > 0) std::memcpy(items.data(), bytes.data(), bytes.size());
     } else {
-      for (std::uint64_t i = 0; i < count; ++i) items.push_back(take_list<Item>());
+      for (std::uint64_t i = 0; i < count; ++i) items.push_back(take_list<Element>());
     }
     return items;
   }

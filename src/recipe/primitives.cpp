@@ -73,7 +73,7 @@ struct Kind {
   std::array<std::string_view, 4> keys;
 };
 
-constexpr Kind kinds[] = {
+constexpr Kind primitive_kinds[] = {
     {"point_1d", 1, build<point_1d>, {"point"}},
     {"line_1d", 1, build<line_1d>, {"point_1", "point_2"}},
     {"line", 2, build<line>, {"point_1", "point_2", "normal"}},
@@ -112,12 +112,12 @@ Coordinates read_point(const Node& node, std::string_view what, int dims,
 
 std::vector<std::string_view> primitive_names() {
   std::vector<std::string_view> names;
-  for (const Kind& kind : kinds) names.push_back(kind.name);
+  for (const Kind& kind : primitive_kinds) names.push_back(kind.name);
   return names;
 }
 
 Shape read_primitive(const config::Entry& entry, const std::vector<std::string>& parameters) {
-  const Kind& kind = *std::ranges::find(kinds, entry.key, &Kind::name);
+  const Kind& kind = *std::ranges::find(primitive_kinds, entry.key, &Kind::name);
   const std::span keys(kind.keys.begin(), std::ranges::find(kind.keys, std::string_view()));
   for (const config::Entry& argument : entry.value->entries) check_not_split(*argument.value);
   entry.value->check_keys(keys, fmt::format("'{}'", kind.name));

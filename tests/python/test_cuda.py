@@ -39,9 +39,9 @@ def assert_agree(on_gpu, on_cpu):
 @pytest.mark.usefixtures("device")
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
 def test_samples_are_the_cpus(box, dtype):
-    shape = box - Sphere((0, 0, 0), "r", {"r": (0.2, 0.6)})
+    shape = box - Sphere(solids.LOW, "r", {"r": (0.2, 0.6)})
     for method, options in {
-        shape.sample_boundary: {"criteria": "x < r", "sequence": "sobol"},
+        shape.sample_boundary: {"criteria": "x < 1 + r", "sequence": "sobol"},
         shape.sample_interior: {"compute_sdf_derivatives": True},
         shape.sample_near_surface: {"sigma": 0.1},
     }.items():
@@ -145,7 +145,7 @@ def test_other_libraries_take_the_arrays(device, box, library):
 def test_a_loader_gives_the_cpus_batches(device, box, sample_type, tmp_path):
     pytest.importorskip("torch")
     solids.write_box(tmp_path / "box.obj", 2)
-    shapes = [box, Sphere((0, 0, 0), 1), tmp_path / "box.obj", box - Sphere((0, 0, 0), 1), box]
+    shapes = [box, Sphere((0, 0, 0), 1), tmp_path / "box.obj", box - Sphere(solids.LOW, 0.8), box]
     options = {"sample_type": sample_type, "sigma": 0.1 if sample_type == "near_surface" else None}
 
     def batches(backend, combine):
