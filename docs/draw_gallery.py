@@ -1,4 +1,4 @@
-"""Draws the pictures of shapes.md: python docs/draw_gallery.py [PROGRAM]. It needs Pillow."""
+"""Draws the pictures of the manual, after scripts/demo: python docs/draw_gallery.py [PROGRAM]"""
 
 import subprocess
 import sys
@@ -17,6 +17,13 @@ POINTS = {
 }
 
 
+def shrink(source: Path, target: Path) -> None:
+    """Smaller, and in 256 colours, to keep the repository light."""
+    picture = Image.open(source).convert("RGB")
+    picture.thumbnail((1400, 550), Image.Resampling.LANCZOS)
+    picture.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=2).save(target, optimize=True)
+
+
 def main(program: str = "headrace") -> None:
     (DOCS / "gallery").mkdir(exist_ok=True)
     for name, points in POINTS.items():
@@ -24,10 +31,8 @@ def main(program: str = "headrace") -> None:
         path = DOCS / "gallery" / f"{name}.png"
         options = [*points.split(), "--sequence", "sobol", "-o", str(path)]
         subprocess.run([program, "sample", str(shape), *options], check=True)
-        # Smaller, and in 256 colours, to keep the repository light.
-        picture = Image.open(path).convert("RGB")
-        picture.thumbnail((1400, 550), Image.Resampling.LANCZOS)
-        picture.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=2).save(path, optimize=True)
+        shrink(path, path)
+    shrink(DOCS.parent / "out/elbow.png", DOCS / "gallery/elbow.png")
 
 
 if __name__ == "__main__":

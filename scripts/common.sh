@@ -4,6 +4,9 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
+# Requirements are installed without compiling them, so imports must be free to cache bytecode.
+unset PYTHONDONTWRITEBYTECODE
+
 step() { printf '\n== %s (at %d s)\n' "$*" "$SECONDS" >&2; }
 die() { printf 'error: %s\n' "$*" >&2; exit 1; }
 have() { command -v "$1" >/dev/null; }
