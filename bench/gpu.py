@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import importlib.metadata
 import importlib.util
 import itertools
 import os
@@ -31,6 +32,11 @@ def rate_of(draw: Callable[[], object], options: argparse.Namespace, warm_ups: i
     return options.points / timing.wall / 1e6
 
 
+def has_warp() -> bool:
+    versions = [found.version for found in importlib.metadata.distributions(name="warp-lang")]
+    return bool(versions) and tuple(map(int, versions[0].split(".")[:2])) >= (1, 20)
+
+
 def race(mesh: meshes.Mesh, options: argparse.Namespace, faults: list[str]) -> list[str]:
     shape = Tessellation.from_arrays(*mesh)
     seeds = itertools.count()
@@ -48,7 +54,10 @@ def race(mesh: meshes.Mesh, options: argparse.Namespace, faults: list[str]) -> l
     others = {"the CPU": draw("cpu")}
 
     copied = warp = None
-    if importlib.util.find_spec("torch") and (torch := importlib.import_module("torch")).cuda.is_available():
+    if (
+        importlib.util.find_spec("torch")
+        and (torch := importlib.import_module("torch")).cuda.is_available()
+    ):
 
         def draw_and_copy() -> None:
             for column in draw("cpu").values():
@@ -56,7 +65,7 @@ def race(mesh: meshes.Mesh, options: argparse.Namespace, faults: list[str]) -> l
             torch.cuda.synchronize()
 
         copied = rate_of(draw_and_copy, options, 1 + WARM_UP_POINTS // options.points)
-    if importlib.util.find_spec("warp"):
+    if has_warp():
         module = importlib.import_module("contenders.with_warp_cuda")
         peer = module.DeviceSampler(mesh, options.points, "cpu" if ON_HOST else "cuda")
         warp = rate_of(peer.draw, options)
@@ -86,7 +95,11 @@ def main() -> int:
 
     faults: list[str] = []
     rows = [[name, *race(makers[name](), options, faults)] for name in options.meshes]
-    print(table.describe_machine(["warp-lang", "torch"]), f"{headrace.get_num_threads()} threads", sep=", ")
+    print(
+        table.describe_machine(["warp-lang", "torch"]),
+        f"{headrace.get_num_threads()} threads",
+        sep=", ",
+    )
     if ON_HOST:
         print("The host stood in for the GPU, so these figures mean nothing.")
     print(f"\n### {options.points:,} interior points with sdf and gradient, in million points/s\n")

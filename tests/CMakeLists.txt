@@ -34,10 +34,13 @@ foreach(layer base kernel expr mesh cpu cuda shape sample io pipeline graph chun
 endforeach()
 
 # The same suites on the CUDA back end: with the host standing in for a GPU, and on a real one.
+if(HEADRACE_SANITIZE)
+  set(exact_blocks HEADRACE_CUDA_NO_POOL=1)
+endif()
 foreach(layer shape sample)
   add_test(NAME ${layer}_cuda_on_host COMMAND ${layer}_test --gtest_brief=1)
   set_tests_properties(${layer}_cuda_on_host PROPERTIES
-                       ENVIRONMENT "HEADRACE_TEST_CUDA=1;HEADRACE_CUDA_ON_HOST=1")
+                       ENVIRONMENT "HEADRACE_TEST_CUDA=1;HEADRACE_CUDA_ON_HOST=1;${exact_blocks}")
   add_test(NAME ${layer}_cuda COMMAND ${layer}_test --gtest_brief=1)
   set_tests_properties(${layer}_cuda PROPERTIES ENVIRONMENT HEADRACE_TEST_CUDA=1 SKIP_RETURN_CODE 77)
 endforeach()

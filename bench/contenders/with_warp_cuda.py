@@ -73,7 +73,8 @@ class DeviceSampler:
         self.seed += 1
         tree, points, order = self.tree.id, self.points, self.order
         with wp.ScopedDevice(self.device):
-            wp.launch(draw_inside, self.count, [tree, self.seed, *self.box, points, self.keys, order])
+            inputs = [tree, self.seed, *self.box]
+            wp.launch(draw_inside, self.count, [*inputs, points, self.keys, order])
             wp.utils.radix_sort_pairs(self.keys, order, self.count)
             wp.launch(measure, self.count, [tree, points, order, self.sdf, self.slopes])
             wp.synchronize_device()

@@ -60,11 +60,17 @@ class Array {
   const Extents& shape() const { return shape_; }
   std::size_t size() const { return size_; }
   std::size_t size_bytes() const { return size_ * size_of(dtype_); }
-  void* data() const { return data_.get(); }
+  /// Throws InvalidInput if the elements are on a GPU.
+  void* data() const {
+    if (gpu_ != nullptr) fail_on_gpu();
+    return address();
+  }
+  /// On the host or on the GPU.
+  void* address() const { return data_.get(); }
 
   /// Null unless the elements are on a GPU, as the CUDA back end's results are.
   Gpu* gpu() const { return gpu_; }
-  /// CUDA's number for that GPU, or -1 if `data()` is an address on the host.
+  /// CUDA's number for that GPU, or -1 if `address()` is on the host.
   int gpu_number() const;
   /// A copy on the host; this array itself if it is there.
   Array to_host() const;
@@ -85,6 +91,7 @@ class Array {
 
  private:
   static Array copy_of(DType dtype, std::span<const std::byte> bytes, Extents shape);
+  [[noreturn]] static void fail_on_gpu();
   void require(DType dtype) const;
 
   DType dtype_ = DType::float64;

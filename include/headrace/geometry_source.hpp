@@ -31,6 +31,8 @@ struct GeometryOptions {
   std::vector<std::string> requested_vars{};
   Sequence sequence = Sequence::random;
   DType dtype = DType::float32;
+  /// The current GPU is the one that is so when the source is made.
+  Backend backend{};
   std::optional<Expr> criteria{};
   /// Workers may call it from several threads at once.
   RowFilter filter{};

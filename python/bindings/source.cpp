@@ -20,12 +20,7 @@ namespace {
 /// Elements that outlive the Python objects that they came from.
 Batch owned(const Batch& views) {
   Batch batch;
-  for (const auto& [name, view] : views) {
-    Array array(view.dtype(), view.shape());
-    std::copy_n(static_cast<const char*>(view.data()), view.size_bytes(),
-                static_cast<char*>(array.data()));
-    batch.set(name, std::move(array));
-  }
+  for (const auto& [name, view] : views) batch.set(name, view.copy());
   return batch;
 }
 
@@ -64,6 +59,7 @@ Source make_geometry_source(std::vector<ShapeOrPath> shapes, GeometryOptions opt
   options.num_points = draw.count;
   options.sequence = draw.sequence;
   options.dtype = draw.dtype;
+  options.backend = draw.backend;
   options.sample_type = parse_sample_type(sample_type);
   options.mesh.repair = repair;
   if (sampler) {

@@ -98,11 +98,6 @@ def points(values: ArrayLike, backend: str) -> Any:
     return dense(array, np.float32 if single else np.float64)
 
 
-def check_backend(backend: str) -> None:
-    if text(backend, "backend") != "cpu":
-        raise ValueError(f"backend {backend!r} is not available; the only one is 'cpu'")
-
-
 def check_pickle_version(found: int) -> None:
     if found != PICKLE_VERSION:
         raise ValueError(f"this pickle is of version {found}; upgrade headrace to load it")

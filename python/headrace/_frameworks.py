@@ -6,9 +6,9 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from headrace import _arguments
-from headrace._arguments import Array
+from headrace._gpu_array import GpuArray
 
-Convert: TypeAlias = Callable[[Array], Any]
+Convert: TypeAlias = Callable[[Any], Any]
 
 _NO_GPU = "device {!r} needs a CUDA GPU, and {} finds {}; pass device='cpu'"
 
@@ -31,7 +31,8 @@ def converter(framework: str, device: object, pin_memory: bool) -> Convert | Non
     if _arguments.text(framework, "framework") not in ("numpy", "torch", "jax"):
         raise ValueError(f"framework {framework!r} is not one of numpy, torch, jax")
     if framework == "torch":
-        return _to_torch(device, pin_memory)
+        on_host, torch = _to_torch(device, pin_memory), require("torch", "framework='torch'")
+        return _by_place(on_host, lambda array: torch.from_dlpack(array).to(device))
     if pin_memory:
         raise ValueError(f"pin_memory is for framework='torch', not {framework!r}")
     if framework == "jax":
@@ -41,6 +42,10 @@ def converter(framework: str, device: object, pin_memory: bool) -> Convert | Non
             f"NumPy has no device {str(device)!r}; a CUDA GPU needs framework='torch' or 'jax'"
         )
     return None
+
+
+def _by_place(on_host: Convert, on_gpu: Convert) -> Convert:
+    return lambda array: on_gpu(array) if isinstance(array, GpuArray) else on_host(array)
 
 
 def can_pin() -> bool:
@@ -86,4 +91,9 @@ def _to_jax(device: object) -> Convert:
         if int(number or 0) >= len(devices):
             raise ValueError(_NO_GPU.format(name, "JAX", len(devices) or "none"))
         target = devices[int(number or 0)]
-    return lambda array: jax.device_put(array, target, may_alias=True)
+    return _by_place(
+        lambda array: jax.device_put(array, target, may_alias=True),
+        lambda array: jax.device_put(
+            jax.numpy.from_dlpack(array), None if device is None else target
+        ),
+    )

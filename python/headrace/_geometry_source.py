@@ -62,10 +62,9 @@ class GeometrySource(Source):
         cache_bytes: SupportsIndex | None = None,
         backend: str = "cpu",
     ) -> None:
-        _arguments.check_backend(backend)
         inputs = _inputs(shapes_or_paths)
         count = _arguments.integer(num_points, "num_points")
-        draw = _arguments.draw(count, 0, sequence, quasirandom, dtype)
+        draw = _arguments.draw(count, 0, sequence, quasirandom, dtype, backend)
         given = None if parameterization is None else as_parameterization(parameterization).copy()
         own = [i._parameterization if isinstance(i, Geometry) else None for i in inputs]
         in_force = [each for each in own if each is not None] if given is None else [given]
@@ -87,6 +86,8 @@ class GeometrySource(Source):
             options.criteria = _formulas.formula(criteria, "criteria")
         elif is_function and not callable(criteria):
             raise _arguments.wrong_type("criteria", "a condition or a function", criteria)
+        elif is_function and backend != "cpu":
+            raise RuntimeError("the CUDA back end cannot run a callable as a criterion")
 
         # These have the same names here and in the samplers.
         sampling: dict[str, Any] = {
@@ -99,6 +100,7 @@ class GeometrySource(Source):
             "criteria": criteria,
             "parameterization": given,
             "part": options.parts or None,
+            "backend": backend,
         }
         self._sampler = None
         if is_function or any(each._has_functions() for each in in_force):

@@ -1,5 +1,6 @@
 """Arrays on a GPU, and their passage to and from other libraries through DLPack."""
 
+import contextlib
 from typing import Any
 
 import numpy as np
@@ -73,10 +74,10 @@ def on_gpu(values: Any, name: str) -> GpuArray | None:
         return values
     if not hasattr(values, "__dlpack_device__") or values.__dlpack_device__()[0] != _DLPACK_CUDA:
         return None
-    try:
-        return GpuArray(_core.GpuElements.imported(values))
-    except TypeError:
-        raise TypeError(
-            f"{name} is on a GPU, so it must be contiguous, need no gradient, and hold bool, "
-            "int32, int64, float32 or float64"
-        ) from None
+    if not getattr(values, "requires_grad", False):
+        with contextlib.suppress(TypeError):
+            return GpuArray(_core.GpuElements.imported(values))
+    raise TypeError(
+        f"{name} is on a GPU, so it must be contiguous, need no gradient, and hold bool, int32, "
+        "int64, float32 or float64"
+    )

@@ -6,8 +6,8 @@ from typing import Any, SupportsFloat, SupportsIndex
 import numpy as np
 from numpy.typing import ArrayLike
 
-from headrace import _arguments, _core
-from headrace._arguments import Array, Columns
+from headrace import _arguments, _core, _gpu_array
+from headrace._arguments import Columns
 
 _KEPT_TYPES = tuple(map(np.dtype, ("bool", "int32", "int64", "float32", "float64")))
 
@@ -93,7 +93,8 @@ class Source:
             raise _arguments.wrong_type("fn", "a function of an item", fn)
 
         def apply(item: Columns) -> Columns:
-            return columns(fn(item), "what the function of map returns")
+            from_gpu = any(isinstance(array, _gpu_array.GpuArray) for array in item.values())
+            return columns(fn(item), "what the function of map returns", from_gpu)
 
         name = getattr(fn, "__name__", type(fn).__name__)
         mapped = _derived(self._source.map(apply, name), Source.map, self, fn)
@@ -155,14 +156,19 @@ def in_order(values: Iterable[Any], name: str) -> list[Any]:
     return list(values)
 
 
-def columns(arrays: object, name: str) -> Columns:
+def columns(arrays: object, name: str, may_be_on_gpu: bool = False) -> Columns:
     """A mapping of arrays, as the library can read it."""
     if not isinstance(arrays, Mapping):
         raise _arguments.wrong_type(name, "a dict of arrays", arrays)
-    return {_arguments.text(key, "each name"): _column(arrays[key], key) for key in arrays}
+    return {
+        _arguments.text(key, "each name"): _column(arrays[key], key, may_be_on_gpu)
+        for key in arrays
+    }
 
 
-def _column(values: ArrayLike, name: str) -> Array:
+def _column(values: ArrayLike, name: str, may_be_on_gpu: bool) -> Any:
+    if may_be_on_gpu and (shared := _gpu_array.on_gpu(values, repr(name))) is not None:
+        return shared
     array = _arguments.numbers(values, repr(name), "biuf")
     for dtype in _KEPT_TYPES:
         if np.can_cast(array.dtype, dtype) and (array.dtype.kind == "f") == (dtype.kind == "f"):

@@ -63,9 +63,9 @@ Array array_on(Gpu* gpu, DType dtype, Array::Extents shape) {
 }
 
 void copy_elements(const Array& from, const Array& to, std::size_t first) {
-  auto* const target = static_cast<std::byte*>(to.data()) + first * size_of(to.dtype());
+  auto* const target = static_cast<std::byte*>(to.address()) + first * size_of(to.dtype());
   if (Gpu* const gpu = from.gpu() != nullptr ? from.gpu() : to.gpu()) {
-    gpu->copy(target, from.data(), from.size_bytes());
+    gpu->copy(target, from.address(), from.size_bytes());
   } else {
     std::copy_n(static_cast<const std::byte*>(from.data()), from.size_bytes(), target);
   }
@@ -76,6 +76,7 @@ int Array::gpu_number() const { return gpu_ == nullptr ? -1 : gpu_->number(); }
 Array Array::to_host() const {
   if (gpu_ == nullptr) return *this;
   Array copy(dtype_, shape_);
+  gpu_->wait_for_all();
   copy_elements(*this, copy, 0);
   return copy;
 }
@@ -88,6 +89,7 @@ Array Array::copy_of(DType dtype, std::span<const std::byte> bytes, Extents shap
 
 Array Array::copy() const {
   Array result = array_on(gpu_, dtype_, shape_);
+  if (gpu_ != nullptr) gpu_->wait_for_all();
   copy_elements(*this, result, 0);
   return result;
 }
@@ -113,8 +115,11 @@ Array Array::as(DType dtype) const {
   return result;
 }
 
+void Array::fail_on_gpu() {
+  fail("the array is on a GPU, and is needed on the host; copy it there");
+}
+
 void Array::require(DType dtype) const {
-  if (gpu_ != nullptr) fail("the array is on a GPU, and is needed on the host; copy it there");
   if (dtype != dtype_) fail("the array holds {}, not {}", name_of(dtype_), name_of(dtype));
 }
 

@@ -18,6 +18,8 @@ class Gpu {
   virtual std::shared_ptr<void> allocate(std::size_t bytes) = 0;
   /// Either side may be on the host. The copy has ended when this returns.
   virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
+  /// For all work that this process has given it, which may be writing to an array.
+  virtual void wait_for_all() = 0;
 };
 
 /// Uninitialised elements on `gpu`, or on the host if it is null.

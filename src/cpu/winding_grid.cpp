@@ -57,7 +57,7 @@ void WindingGrid::number_row(int x, int y) {
     std::int8_t* const run_end = std::find(run, row_end, crossed);
     if (run_end == row_end) return;
 
-    int number = crossed;
+    int number = int{crossed};
     for (const std::size_t stride : {grid_.stride[0], grid_.stride[1]}) {
       const std::int8_t* neighbour = std::find_if(run - stride, run_end - stride, is_clear);
       if (neighbour != run_end - stride) number = int{*neighbour};

@@ -1,7 +1,20 @@
+set(nvcc_works OFF)
 if(HEADRACE_CUDA)
   find_package(CUDAToolkit 12 QUIET)
 endif()
-if(NOT HEADRACE_CUDA OR NOT CUDAToolkit_NVCC_EXECUTABLE OR NOT TARGET CUDA::cudart_static)
+if(HEADRACE_CUDA AND CUDAToolkit_NVCC_EXECUTABLE AND TARGET CUDA::cudart_static)
+  # Each nvcc refuses host compilers that are newer than it knows.
+  set(nvcc ${CUDAToolkit_NVCC_EXECUTABLE} -std=c++20 -ccbin ${CMAKE_CXX_COMPILER})
+  file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/trial.cu "#include <string>\n")
+  execute_process(COMMAND ${nvcc} -arch=sm_75 -ptx trial.cu RESULT_VARIABLE failed
+                  ERROR_VARIABLE complaint WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  if(failed)
+    message(WARNING "nvcc does not work with this compiler:\n${complaint}")
+  else()
+    set(nvcc_works ON)
+  endif()
+endif()
+if(NOT nvcc_works)
   message(STATUS "Building without the CUDA back end")
   target_sources(headrace PRIVATE no_driver.cpp)
   return()
@@ -12,7 +25,7 @@ endif()
 set(object ${CMAKE_CURRENT_BINARY_DIR}/gpu_driver.o)
 add_custom_command(
   OUTPUT ${object}
-  COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} ${CUDAToolkit_NVCC_EXECUTABLE} -std=c++20 -O3
+  COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} ${nvcc} -O3
           "-gencode=arch=compute_75,code=[sm_75,sm_80,sm_90,compute_75]"
           # A product is fused only where the source says so, as on the CPU.
           --fmad=false

@@ -17,6 +17,11 @@ constexpr int most_gpus = 256;
 /// Whether CUDA has been started, and by which process.
 std::atomic<unsigned> starting_generation{0};
 
+bool is_set(const char* variable) {
+  const char* const setting = std::getenv(variable);
+  return setting != nullptr && std::string_view(setting) == "1";
+}
+
 void refuse_forked(unsigned generation) {
   if (generation == fork_generation()) return;
   fail<GpuError>(
@@ -27,7 +32,9 @@ void refuse_forked(unsigned generation) {
 }  // namespace
 
 Device::Device(std::unique_ptr<Driver> driver)
-    : driver_(std::move(driver)), pool_(*driver_), generation_(fork_generation()) {}
+    : driver_(std::move(driver)),
+      pool_(*driver_, !is_set("HEADRACE_CUDA_NO_POOL")),
+      generation_(fork_generation()) {}
 
 Driver& Device::driver() const {
   refuse_forked(generation_);
@@ -48,8 +55,7 @@ void Device::copy(void* to, const void* from, std::size_t bytes) {
 
 Device& device_for(Backend backend) {
   if (const unsigned generation = starting_generation) refuse_forked(generation);
-  const char* const setting = std::getenv("HEADRACE_CUDA_ON_HOST");
-  const bool on_host = setting != nullptr && std::string_view(setting) == "1";
+  const bool on_host = is_set("HEADRACE_CUDA_ON_HOST");
   const int number = backend.gpu >= 0 || on_host ? backend.gpu : current_gpu();
   if (number >= most_gpus) fail<GpuError>("there is no CUDA GPU {}", number);
 

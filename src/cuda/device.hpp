@@ -15,10 +15,12 @@ class Device final : public Gpu {
 
   /// Throws GpuError in a child of the process that opened it.
   Driver& driver() const;
+  Pool& pool() { return pool_; }
 
   int number() const override { return driver_->number(); }
   std::shared_ptr<void> allocate(std::size_t bytes) override;
   void copy(void* to, const void* from, std::size_t bytes) override;
+  void wait_for_all() override { driver().wait_for_all(); }
 
  private:
   std::unique_ptr<Driver> driver_;

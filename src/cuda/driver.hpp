@@ -62,7 +62,7 @@ class Driver {
 
 // These two are in gpu_driver.cu or, in a build without nvcc, in no_driver.cpp.
 
-/// The number of the calling thread's current GPU.
+/// The number of the calling thread's current GPU, or 0 if it has none.
 int current_gpu();
 std::unique_ptr<Driver> gpu_driver(int number);
 

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <string>
+#include <type_traits>
 
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_scan.cuh>
@@ -18,8 +19,13 @@ namespace {
 
 constexpr unsigned block_threads = 128;
 
+/// Six blocks to a multiprocessor leave 80 registers a thread, which that kernel does not outgrow.
 template <class Task>
-__global__ void __launch_bounds__(block_threads) run_kernel(const __grid_constant__ Launch launch) {
+constexpr int least_blocks = std::is_same_v<Task, Measure> ? 6 : 1;
+
+template <class Task>
+__global__ void __launch_bounds__(block_threads, least_blocks<Task>)
+    run_kernel(const __grid_constant__ Launch launch) {
   const std::uint32_t thread = blockIdx.x * block_threads + threadIdx.x;
   if (thread < launch.threads) run_thread<Task>(launch, thread);
 }
@@ -51,47 +57,74 @@ void check(cudaError_t status, const char* call) {
   throw GpuError(explanation_of(status) + " (" + cudaGetErrorName(status) + " from " + call + ")");
 }
 
-/// While it lives, the GPU is the calling thread's current one.
-///
-/// The thread's context is put back through the driver. Putting its device back would start a
-/// context on GPU 0 for a thread that had none, in every rank.
-class CurrentGpu {
+/// The calling thread's context, by the driver's own calls. Linking to the driver would keep the
+/// library from loading where there is none.
+class Context {
  public:
-  explicit CurrentGpu(int number) {
-    if (contexts().get(&before_) != 0) throw GpuError("cuCtxGetCurrent failed");
-    check(cudaSetDevice(number), "cudaSetDevice");
+  static void* current() {
+    void* context = nullptr;
+    check_driver(call<void**>("cuCtxGetCurrent")(&context), "cuCtxGetCurrent");
+    return context;
   }
-  ~CurrentGpu() { contexts().set(before_); }
-  CurrentGpu(const CurrentGpu&) = delete;
-  CurrentGpu& operator=(const CurrentGpu&) = delete;
+  static void make_current(void* context) {
+    check_driver(call<void*>("cuCtxSetCurrent")(context), "cuCtxSetCurrent");
+  }
 
  private:
-  struct Contexts {
-    int (*get)(void** context);
-    int (*set)(void* context);
-  };
+  template <class Argument>
+  using Call = int (*)(Argument);
 
-  /// Linking to the driver would keep the library from loading where there is none.
-  static const Contexts& contexts() {
-    static const Contexts found = [] {
+  template <class Argument>
+  static Call<Argument> call(const char* name) {
+    static void* const found = [name] {
       void* const driver = dlopen("libcuda.so.1", RTLD_NOW);
-      if (driver == nullptr) throw GpuError(explanation_of(cudaErrorInsufficientDriver));
-      return Contexts{reinterpret_cast<int (*)(void**)>(dlsym(driver, "cuCtxGetCurrent")),
-                      reinterpret_cast<int (*)(void*)>(dlsym(driver, "cuCtxSetCurrent"))};
+      return driver == nullptr ? nullptr : dlsym(driver, name);
     }();
-    return found;
+    if (found == nullptr) throw GpuError(explanation_of(cudaErrorInsufficientDriver));
+    return reinterpret_cast<Call<Argument>>(found);
   }
 
-  void* before_ = nullptr;
+  static void check_driver(int status, const std::string& call) {
+    if (status != 0) throw GpuError(call + " failed with CUDA's error " + std::to_string(status));
+  }
 };
+
+/// Calls `work` with the GPU current.
+///
+/// Then the thread's context is put back. Putting its device back would start a context on GPU 0
+/// for a thread that had none, in every rank.
+template <class Work>
+void on_gpu(int number, const Work& work) {
+  void* const before = Context::current();
+  try {
+    check(cudaSetDevice(number), "cudaSetDevice");
+    work();
+  } catch (...) {
+    Context::make_current(before);
+    throw;
+  }
+  Context::make_current(before);
+}
+
+/// For work that frees something. It fails only when CUDA is shutting down, or has failed for good
+/// and will say so at the next call.
+template <class Work>
+void clean_up_on_gpu(int number, const Work& work) noexcept {
+  try {
+    on_gpu(number, work);
+  } catch (const GpuError&) {
+  }
+}
 
 /// One thread's streams, by GPU. They do not wait for the default stream, on which models train.
 class Streams {
  public:
   ~Streams() {
     if (getpid() != process_) return;
-    // This fails only while the process ends, when CUDA frees them itself.
-    for (const auto& entry : streams_) cudaStreamDestroy(entry.second);
+    for (const auto& entry : streams_) {
+      clean_up_on_gpu(entry.first,
+                      [&] { check(cudaStreamDestroy(entry.second), "cudaStreamDestroy"); });
+    }
   }
 
   /// The GPU must be current.
@@ -123,65 +156,63 @@ class GpuDriver final : public Driver {
   Capacity capacity() const override { return {threads_, 1 << 22}; }
 
   void* allocate(std::size_t bytes) override {
-    const CurrentGpu current(number_);
     void* memory = nullptr;
-    const cudaError_t status = cudaMalloc(&memory, bytes);
-    if (status == cudaErrorMemoryAllocation) {
+    on_gpu(number_, [&] {
+      const cudaError_t status = cudaMalloc(&memory, bytes);
+      if (status != cudaErrorMemoryAllocation) return check(status, "cudaMalloc");
       cudaGetLastError();
-      return nullptr;
-    }
-    check(status, "cudaMalloc");
+      memory = nullptr;
+    });
     return memory;
   }
 
   void release(void* memory) noexcept override {
-    try {
-      const CurrentGpu current(number_);
+    clean_up_on_gpu(number_, [&] {
       check(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
       check(cudaFree(memory), "cudaFree");
-    } catch (const GpuError&) {
-      // CUDA is shutting down, or has failed for good and will say so at the next call.
-    }
+    });
   }
 
   void copy(void* to, const void* from, std::size_t bytes) override {
-    const CurrentGpu current(number_);
-    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream()), "cudaMemcpyAsync");
-    check(cudaStreamSynchronize(stream()), "cudaStreamSynchronize");
+    on_gpu(number_, [&] {
+      check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream()), "cudaMemcpyAsync");
+      check(cudaStreamSynchronize(stream()), "cudaStreamSynchronize");
+    });
   }
 
   void launch(const Launch& launch) override {
-    const CurrentGpu current(number_);
-    const unsigned blocks = (launch.threads + block_threads - 1) / block_threads;
-    with_kernel(launch, [&](auto task) {
-      run_kernel<decltype(task)><<<blocks, block_threads, 0, stream()>>>(launch);
+    on_gpu(number_, [&] {
+      const unsigned blocks = (launch.threads + block_threads - 1) / block_threads;
+      with_kernel(launch, [&](auto task) {
+        run_kernel<decltype(task)><<<blocks, block_threads, 0, stream()>>>(launch);
+      });
+      check(cudaGetLastError(), "a kernel's launch");
     });
-    check(cudaGetLastError(), "a kernel's launch");
   }
 
   void accumulate(std::uint32_t* values, std::uint32_t count, Scratch& scratch) override {
-    const CurrentGpu current(number_);
-    check(
-        cub::DeviceScan::InclusiveSum(scratch.data, scratch.bytes, values, values, count, stream()),
-        "DeviceScan::InclusiveSum");
+    on_gpu(number_, [&] {
+      check(cub::DeviceScan::InclusiveSum(scratch.data, scratch.bytes, values, values, count,
+                                          stream()),
+            "DeviceScan::InclusiveSum");
+    });
   }
 
   void sort(const Pairs& pairs, Scratch& scratch) override {
-    const CurrentGpu current(number_);
-    check(cub::DeviceRadixSort::SortPairs(scratch.data, scratch.bytes, pairs.keys,
-                                          pairs.sorted_keys, pairs.values, pairs.sorted_values,
-                                          pairs.count, 0, pairs.key_bits, stream()),
-          "DeviceRadixSort::SortPairs");
+    on_gpu(number_, [&] {
+      check(cub::DeviceRadixSort::SortPairs(scratch.data, scratch.bytes, pairs.keys,
+                                            pairs.sorted_keys, pairs.values, pairs.sorted_values,
+                                            pairs.count, 0, pairs.key_bits, stream()),
+            "DeviceRadixSort::SortPairs");
+    });
   }
 
   void wait() override {
-    const CurrentGpu current(number_);
-    check(cudaStreamSynchronize(stream()), "cudaStreamSynchronize");
+    on_gpu(number_, [&] { check(cudaStreamSynchronize(stream()), "cudaStreamSynchronize"); });
   }
 
   void wait_for_all() override {
-    const CurrentGpu current(number_);
-    check(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
+    on_gpu(number_, [] { check(cudaDeviceSynchronize(), "cudaDeviceSynchronize"); });
   }
 
  private:
@@ -199,7 +230,8 @@ class GpuDriver final : public Driver {
 int current_gpu() {
   int number = 0;
   check(cudaGetDevice(&number), "cudaGetDevice");
-  return number;
+  // The runtime may remember a GPU that this thread only visited for us.
+  return Context::current() == nullptr ? 0 : number;
 }
 
 std::unique_ptr<Driver> gpu_driver(int number) {

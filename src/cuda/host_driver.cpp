@@ -18,9 +18,10 @@ class HostDriver final : public Driver {
   Capacity capacity() const override { return {1024, 1 << 15}; }
 
   void* allocate(std::size_t bytes) override {
-    void* const memory = std::aligned_alloc(256, bytes);
+    void* memory = nullptr;
+    if (posix_memalign(&memory, 256, bytes) != 0) return nullptr;
     // What is read before it is written is then NaN, or an index far out of range.
-    return memory == nullptr ? nullptr : std::memset(memory, 0xFF, bytes);
+    return std::memset(memory, 0xFF, bytes);
   }
   void release(void* memory) noexcept override { std::free(memory); }
   void copy(void* to, const void* from, std::size_t bytes) override {

@@ -24,7 +24,7 @@ const void* Image::copy_bytes(std::span<const std::byte> bytes) {
   constexpr std::size_t least_chunk = 1 << 14;
   constexpr std::size_t most_chunk = 1 << 20;
   if (bytes.empty()) return nullptr;
-  if (bytes.size() > least_chunk) {
+  if (bytes.size() > least_chunk || !device_.pool().keeps()) {
     std::byte* const own = allocate(bytes.size());
     device_.copy(own, bytes.data(), bytes.size());
     return own;

@@ -97,6 +97,13 @@ enum class Kernel : std::uint8_t {
   key_by_job,
   key_by_place,
   emit,  ///< Writes the columns.
+  /// Writes the field at `points`, for plain interior jobs in single precision. It needs half the
+  /// registers that `emit` does.
+  measure,
+};
+
+struct alignas(16) StoredPoint {
+  kernel::Vec3f point;
 };
 
 /// A kernel's arguments.
@@ -131,6 +138,8 @@ struct Launch {
   const std::uint32_t* visits;
   std::uint64_t* keys;
   std::uint32_t* keyed_tasks;
+  /// If set, `key_by_place` leaves each task's point here, and writes all columns but the field.
+  StoredPoint* points;
   /// Is set to 1 if a given point is not finite.
   std::uint32_t* fault;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <utility>
+#include <vector>
 
 #include "base/fail.hpp"
 #include "headrace/backend.hpp"
@@ -11,9 +12,9 @@ namespace headrace::cuda {
 namespace {
 
 constexpr std::size_t mebibyte = 1 << 20;
-constexpr std::size_t bytes_worth_a_wait = 128 * mebibyte;
+constexpr std::size_t bytes_worth_a_wait = 256 * mebibyte;
 constexpr std::size_t blocks_worth_a_wait = 256;
-constexpr std::size_t most_kept_bytes = 512 * mebibyte;
+constexpr std::size_t most_kept_bytes = 1536 * mebibyte;
 
 /// One of eight sizes to each doubling, so that calls of about the same size share blocks.
 std::size_t block_size_for(std::size_t bytes) {
@@ -23,13 +24,15 @@ std::size_t block_size_for(std::size_t bytes) {
 
 }  // namespace
 
-Pool::~Pool() {
-  release(idle_);
-  release(returned_);
+void Pool::Shelf::add(Block block) {
+  blocks.emplace(block.bytes, block.memory);
+  bytes += block.bytes;
 }
 
+Pool::~Pool() { release_all(); }
+
 Pool::Block Pool::take(std::size_t bytes) {
-  const std::size_t size = block_size_for(bytes);
+  const std::size_t size = keeps_ ? block_size_for(bytes) : std::max<std::size_t>(bytes, 1);
   void* memory = take_idle(size);
   if (memory == nullptr && is_worth_waiting()) {
     reclaim();
@@ -37,8 +40,7 @@ Pool::Block Pool::take(std::size_t bytes) {
   }
   if (memory == nullptr) memory = driver_.allocate(size);
   if (memory == nullptr) {
-    release(emptied(idle_));
-    release(emptied(returned_));
+    release_all();
     memory = driver_.allocate(size);
   }
   if (memory == nullptr) {
@@ -50,13 +52,27 @@ Pool::Block Pool::take(std::size_t bytes) {
   return {memory, size};
 }
 
-void Pool::give_back(Block block) {
-  if (const std::lock_guard lock(mutex_); returned_.bytes + block.bytes <= most_kept_bytes) {
-    returned_.blocks.emplace(block.bytes, block.memory);
-    returned_.bytes += block.bytes;
-    return;
+void Pool::give_back(Block block) { shelve(block, returned_); }
+
+void Pool::recycle(Block block) { shelve(block, idle_); }
+
+/// Idle blocks make way for it, the largest first, since their sizes may no longer be asked for.
+void Pool::shelve(Block block, Shelf& shelf) {
+  std::vector<void*> unwanted;
+  {
+    const std::lock_guard lock(mutex_);
+    if (!keeps_ || returned_.bytes + block.bytes > most_kept_bytes) {
+      unwanted.push_back(block.memory);
+    } else {
+      while (idle_.bytes + returned_.bytes + block.bytes > most_kept_bytes) {
+        const auto largest = idle_.blocks.extract(std::prev(idle_.blocks.end()));
+        idle_.bytes -= largest.key();
+        unwanted.push_back(largest.mapped());
+      }
+      shelf.add(block);
+    }
   }
-  driver_.release(block.memory);
+  for (void* memory : unwanted) driver_.release(memory);
 }
 
 void* Pool::take_idle(std::size_t bytes) {
@@ -74,20 +90,20 @@ bool Pool::is_worth_waiting() {
 
 void Pool::reclaim() {
   // Blocks that come back during the wait are not cleared by it.
-  Shelf cleared = emptied(returned_);
-  driver_.wait_for_all();
-  Shelf unwanted;
-  {
-    const std::lock_guard lock(mutex_);
-    if (idle_.bytes + cleared.bytes > most_kept_bytes) std::swap(unwanted, idle_);
-    idle_.blocks.merge(cleared.blocks);
-    idle_.bytes += cleared.bytes;
+  const Shelf cleared = emptied(returned_);
+  try {
+    driver_.wait_for_all();
+  } catch (const GpuError&) {
+    for (const auto& [bytes, memory] : cleared.blocks) give_back({memory, bytes});
+    throw;
   }
-  release(unwanted);
+  for (const auto& [bytes, memory] : cleared.blocks) recycle({memory, bytes});
 }
 
-void Pool::release(const Shelf& shelf) {
-  for (const auto& entry : shelf.blocks) driver_.release(entry.second);
+void Pool::release_all() {
+  for (Shelf* shelf : {&idle_, &returned_}) {
+    for (const auto& entry : emptied(*shelf).blocks) driver_.release(entry.second);
+  }
 }
 
 Pool::Shelf Pool::emptied(Shelf& shelf) {

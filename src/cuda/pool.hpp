@@ -20,16 +20,23 @@ class Pool {
     std::size_t bytes;
   };
 
-  explicit Pool(Driver& driver) : driver_(driver) {}
+  /// Unless it `keeps`, every block is new and of the very size asked for, as memory checkers need.
+  explicit Pool(Driver& driver, bool keeps = true) : driver_(driver), keeps_(keeps) {}
   ~Pool();
 
   /// Throws GpuError if there is not that much.
   Block take(std::size_t bytes);
   void give_back(Block block);
+  /// For a block that no work can still be using.
+  void recycle(Block block);
+
+  bool keeps() const { return keeps_; }
 
  private:
   /// Blocks by size.
   struct Shelf {
+    void add(Block block);
+
     std::multimap<std::size_t, void*> blocks;
     std::size_t bytes = 0;
   };
@@ -37,10 +44,12 @@ class Pool {
   void* take_idle(std::size_t bytes);
   bool is_worth_waiting();
   void reclaim();
-  void release(const Shelf& shelf);
+  void shelve(Block block, Shelf& shelf);
+  void release_all();
   Shelf emptied(Shelf& shelf);
 
   Driver& driver_;
+  bool keeps_;
   std::mutex mutex_;
   Shelf idle_;
   /// They may still be in use.

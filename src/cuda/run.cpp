@@ -8,36 +8,24 @@
 #include "base/fail.hpp"
 #include "base/progress.hpp"
 #include "base/rejection.hpp"
+#include "cuda/rooms.hpp"
 
 namespace headrace::cuda {
 namespace {
-
-/// Uninitialised elements on the GPU.
-template <class T>
-class Room {
- public:
-  Room() = default;
-  Room(Device& device, std::size_t count) : memory_(device.allocate(count * sizeof(T))) {}
-
-  T* get() const { return static_cast<T*>(memory_.get()); }
-
- private:
-  std::shared_ptr<void> memory_;
-};
 
 bool is_drawn(const Job& job) {
   return job.points != Job::Points::given && job.points != Job::Points::grid;
 }
 
-/// Memory may be let go of while kernels still use it, since the pool waits before it reuses any.
 class Run {
  public:
   Run(const Work& work, Device& device, const Resident<const Job*>& jobs)
       : work_(work),
-        device_(device),
         driver_(device.driver()),
         capacity_(driver_.capacity()),
-        all_rows_(work.rows * work.jobs.size()) {
+        all_rows_(work.rows * work.jobs.size()),
+        for_call_(device),
+        for_step_(device) {
     shared_.is_plain = work.is_plain;
     shared_.is_single = work.is_single;
     shared_.jobs = jobs.view;
@@ -53,8 +41,7 @@ class Run {
       if (is_drawn(work_.jobs[i]) && !work_.jobs[i].keeps_all) waiting.push_back({i, 0, 0, 0, 0});
     }
     if (waiting.empty()) return;
-    chosen_ = {device_, all_rows_};
-    shared_.chosen = chosen_.get();
+    shared_.chosen = for_call_.take<std::uint64_t>(all_rows_);
     const auto is_done = [&](const Stretch& stretch) { return stretch.found >= work_.rows; };
     for (; !waiting.empty(); std::erase_if(waiting, is_done)) {
       double left = 0;
@@ -73,53 +60,59 @@ class Run {
       fail<GpuError>("the CUDA back end sorts at most 2^31 - 1 rows in a call, not {}", all_rows_);
     }
     Launch launch = shared_;
-    drawn_rows_ = sorted_tasks(launch, Kernel::key_by_parameter, all_rows_, 64);
-    if (work_.jobs.size() > 1) {
-      launch.visits = drawn_rows_.get();
-      drawn_rows_ = sorted_tasks(launch, Kernel::key_by_job, all_rows_, job_bits(all_rows_));
-    }
-    shared_.drawn_rows = drawn_rows_.get();
+    launch.visits = sorted_tasks(launch, Kernel::key_by_parameter, all_rows_, 64, for_call_);
+    shared_.drawn_rows =
+        work_.jobs.size() == 1
+            ? launch.visits
+            : sorted_tasks(launch, Kernel::key_by_job, all_rows_, job_bits(all_rows_), for_call_);
+    for_step_.vacate();
   }
 
   /// Returns false if a given point was not finite.
   bool write_columns() {
-    // Fewer would not fill the GPU, however they were arranged.
-    const std::uint32_t least_sorted = capacity_.threads / 4;
     const bool can_fault = work_.jobs[0].points == Job::Points::given;
     std::uint32_t has_fault = 0;
-    const Room<std::uint32_t> fault(device_, 1);
-    if (can_fault) driver_.copy(fault.get(), &has_fault, sizeof has_fault);
-
+    shared_.fault = for_call_.take<std::uint32_t>(1);
+    if (can_fault) driver_.copy(shared_.fault, &has_fault, sizeof has_fault);
     for (std::uint64_t first = 0; first < all_rows_; first += capacity_.tasks) {
       const StageShare progress("measuring", static_cast<double>(first) / all_rows_);
       report_progress("measuring", 0);
-      const std::uint32_t tasks = std::min<std::uint64_t>(capacity_.tasks, all_rows_ - first);
-      Launch launch = shared_;
-      launch.first_row = first;
-      launch.fault = fault.get();
-      Room<std::uint32_t> visits;
-      if (work_.sorts_by_place && tasks >= least_sorted) {
-        visits = sorted_tasks(launch, Kernel::key_by_place, tasks, place_bits + job_bits(tasks));
-        launch.visits = visits.get();
-      }
-      start(launch, Kernel::emit, tasks);
-      driver_.wait();
+      write_rows(first, std::min<std::uint64_t>(capacity_.tasks, all_rows_ - first));
     }
-    if (can_fault) driver_.copy(&has_fault, fault.get(), sizeof has_fault);
+    if (can_fault) driver_.copy(&has_fault, shared_.fault, sizeof has_fault);
+    for_call_.vacate();
     return has_fault == 0;
   }
 
  private:
+  void write_rows(std::uint64_t first, std::uint32_t tasks) {
+    Launch launch = shared_;
+    launch.first_row = first;
+    Kernel last = Kernel::emit;
+    // Fewer would not fill the GPU, however they were arranged.
+    if (work_.sorts_by_place && tasks >= capacity_.threads / 4) {
+      const auto is_interior = [](const Job& job) { return job.points == Job::Points::interior; };
+      if (work_.is_plain && work_.is_single && std::ranges::all_of(work_.jobs, is_interior)) {
+        launch.points = for_step_.take<StoredPoint>(tasks);
+        last = Kernel::measure;
+      }
+      launch.visits = sorted_tasks(launch, Kernel::key_by_place, tasks,
+                                   place_bits + job_bits(tasks), for_step_);
+    }
+    start(launch, last, tasks);
+    for_step_.vacate();
+  }
+
   void make_workspace() {
     constexpr std::size_t most_numbers = 1 << 23;
     const auto [parameters, registers, operands, stack] = shared_.needs;
     const std::size_t each = std::size_t{parameters} + registers + operands + stack;
     most_threads_ = std::numeric_limits<std::uint32_t>::max();
     if (each == 0) return;
-    most_threads_ = std::clamp<std::size_t>(std::min(most_numbers / each, 4 * all_rows_), 1024,
-                                            capacity_.threads);
-    workspace_ = {device_, each * most_threads_};
-    shared_.workspace = workspace_.get();
+    // Kernels that use it have so many registers that no more than this can run at once.
+    const std::size_t resident = capacity_.threads / 4;
+    most_threads_ = std::clamp<std::size_t>(most_numbers / each, 128, resident);
+    shared_.workspace = for_call_.take<double>(each * most_threads_);
   }
 
   void start(Launch launch, Kernel kernel, std::uint32_t tasks) {
@@ -134,8 +127,7 @@ class Run {
   void with_scratch(const Algorithm& algorithm) {
     Driver::Scratch scratch;
     algorithm(scratch);
-    const Room<std::byte> room(device_, scratch.bytes);
-    scratch.data = room.get();
+    scratch.data = for_step_.take<std::byte>(scratch.bytes);
     algorithm(scratch);
   }
 
@@ -158,24 +150,22 @@ class Run {
 
   void run_round(std::span<Stretch> round) {
     const std::uint32_t tasks = round.back().end_task;
-    const Room<Stretch> stretches(device_, round.size());
-    const Room<std::uint32_t> kept(device_, round.size());
-    const Room<kernel::Verdict> verdicts(device_, tasks);
-    const Room<std::uint32_t> ranks(device_, tasks);
-    driver_.copy(stretches.get(), round.data(), round.size_bytes());
+    auto* const stretches = for_step_.take<Stretch>(round.size());
+    driver_.copy(stretches, round.data(), round.size_bytes());
 
     Launch launch = shared_;
-    launch.stretches = stretches.get();
+    launch.stretches = stretches;
     launch.stretch_count = round.size();
-    launch.kept = kept.get();
-    launch.verdicts = verdicts.get();
-    launch.ranks = ranks.get();
+    launch.kept = for_step_.take<std::uint32_t>(round.size());
+    launch.verdicts = for_step_.take<kernel::Verdict>(tasks);
+    launch.ranks = for_step_.take<std::uint32_t>(tasks);
     start(launch, Kernel::judge, tasks);
-    with_scratch([&](auto& scratch) { driver_.accumulate(ranks.get(), tasks, scratch); });
+    with_scratch([&](auto& scratch) { driver_.accumulate(launch.ranks, tasks, scratch); });
     start(launch, Kernel::select, tasks);
 
     std::vector<std::uint32_t> counts(round.size());
-    driver_.copy(counts.data(), kept.get(), std::span(counts).size_bytes());
+    driver_.copy(counts.data(), launch.kept, std::span(counts).size_bytes());
+    for_step_.vacate();
     for (std::size_t i = 0; i < round.size(); ++i) {
       Stretch& stretch = round[i];
       stretch.found += counts[i];
@@ -190,30 +180,31 @@ class Run {
         std::bit_width(std::min<std::uint64_t>(work_.jobs.size() - 1, rows / work_.rows + 1)));
   }
 
-  Room<std::uint32_t> sorted_tasks(Launch launch, Kernel key, std::uint32_t tasks, int key_bits) {
-    const Room<std::uint64_t> keys(device_, 2 * std::size_t{tasks});
-    const Room<std::uint32_t> keyed(device_, tasks);
-    Room<std::uint32_t> sorted(device_, tasks);
-    launch.keys = keys.get();
-    launch.keyed_tasks = keyed.get();
+  /// The result lies in `rooms`.
+  const std::uint32_t* sorted_tasks(Launch launch, Kernel key, std::uint32_t tasks, int key_bits,
+                                    Rooms& rooms) {
+    launch.keys = for_step_.take<std::uint64_t>(tasks);
+    launch.keyed_tasks = for_step_.take<std::uint32_t>(tasks);
     start(launch, key, tasks);
-    const Driver::Pairs pairs{keys.get(),   keyed.get(), keys.get() + tasks,
-                              sorted.get(), tasks,       key_bits};
+    const Driver::Pairs pairs{launch.keys,
+                              launch.keyed_tasks,
+                              for_step_.take<std::uint64_t>(tasks),
+                              rooms.take<std::uint32_t>(tasks),
+                              tasks,
+                              key_bits};
     with_scratch([&](auto& scratch) { driver_.sort(pairs, scratch); });
-    return sorted;
+    return pairs.sorted_values;
   }
 
   const Work& work_;
-  Device& device_;
   Driver& driver_;
   Driver::Capacity capacity_;
   std::uint64_t all_rows_;
   /// The arguments that every kernel gets.
   Launch shared_{};
   std::uint32_t most_threads_ = 0;
-  Room<double> workspace_;
-  Room<std::uint64_t> chosen_;
-  Room<std::uint32_t> drawn_rows_;
+  Rooms for_call_;
+  Rooms for_step_;
 };
 
 }  // namespace

@@ -39,13 +39,13 @@ HEADRACE_KERNEL Vec3<Real> operator-(const Vec3<Real>& a) {
 }
 
 template <class Real>
-HEADRACE_KERNEL Vec3<Real> operator*(const Vec3<Real>& a, Real factor) {
+HEADRACE_KERNEL Vec3<Real> operator*(const Vec3<Real>& a, const Real& factor) {
   return {a.x * factor, a.y * factor, a.z * factor};
 }
 
 /// a * factor + b.
 template <class Real>
-HEADRACE_KERNEL Vec3<Real> mul_add(const Vec3<Real>& a, Real factor, const Vec3<Real>& b) {
+HEADRACE_KERNEL Vec3<Real> mul_add(const Vec3<Real>& a, const Real& factor, const Vec3<Real>& b) {
   return {mul_add(a.x, factor, b.x), mul_add(a.y, factor, b.y), mul_add(a.z, factor, b.z)};
 }
 

@@ -56,6 +56,8 @@ class SideBySide final : public Staged {
     std::string prefix;
     Source source;
 
+    Item item_for(const Item& item) const { return for_part(item, Fingerprint(prefix).bits()); }
+
     void add_to(Batch& whole, const Batch& own) const {
       for (const auto& [name, array] : own) whole.set(prefix + name, array);
     }
@@ -76,14 +78,23 @@ class SideBySide final : public Staged {
     std::vector<Pending> parts;
     parts.reserve(sides_.size());
     for (const Side& side : sides_) {
-      parts.push_back(
-          pipeline::start(side.source, for_part(item, Fingerprint(side.prefix).bits())));
+      parts.push_back(pipeline::start(side.source, side.item_for(item)));
     }
     return [this, parts = std::move(parts)] {
       Batch whole;
       for (std::size_t i = 0; i < parts.size(); ++i) sides_[i].add_to(whole, parts[i]());
       return whole;
     };
+  }
+
+  Batch gather(std::span<const Item> items) const override {
+    Batch whole;
+    std::vector<Item> own(items.size());
+    for (const Side& side : sides_) {
+      std::ranges::transform(items, own.begin(), std::bind_front(&Side::item_for, &side));
+      side.add_to(whole, side.source.impl().gather(own));
+    }
+    return whole;
   }
 
   Batch collate(std::span<const Batch> items) const override {
@@ -154,7 +165,7 @@ Source concatenate(std::vector<Source> sources) {
 
 Source side_by_side(std::vector<std::pair<std::string, Source>> sources) {
   if (sources.empty()) fail("there are no sources to set side by side; give at least one");
-  Source::Impl::Traits traits{.size = sources.front().second.size()};
+  Source::Impl::Traits traits{.size = sources.front().second.size(), .gathers = true};
   std::vector<SideBySide::Side> sides;
   for (const auto& [name, source] : sources) {
     if (name.empty() || name.find('/') != std::string::npos) {
@@ -167,6 +178,7 @@ Source side_by_side(std::vector<std::pair<std::string, Source>> sources) {
       fail("'{}' has {} items and '{}' has {}; bring them to one size with repeat or take", name,
            source.size(), sources.front().first, traits.size);
     }
+    traits.gathers &= source.impl().traits().gathers;
     traits.ragged |= source.impl().traits().ragged;
     traits.on_calling_thread |= source.impl().traits().on_calling_thread;
     sides.push_back({name + '/', source});

@@ -2,6 +2,7 @@
 
 #include "base/cancellation.hpp"
 #include "base/fail.hpp"
+#include "headrace/backend.hpp"
 #include "pipeline/keys.hpp"
 #include "pipeline/stack.hpp"
 #include "pipeline/staged.hpp"
@@ -105,6 +106,8 @@ void Attempt::run(const std::function<void()>& work) {
   const std::uint64_t cancellations = times_cancelled();
   try {
     work();
+  } catch (const GpuError&) {
+    throw;
   } catch (const std::exception& thrown) {
     const bool is_own = dynamic_cast<const std::runtime_error*>(&thrown) != nullptr ||
                         dynamic_cast<const std::logic_error*>(&thrown) != nullptr;

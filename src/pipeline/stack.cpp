@@ -8,16 +8,9 @@
 #include <fmt/ranges.h>
 
 #include "base/fail.hpp"
+#include "base/gpu.hpp"
 
 namespace headrace::pipeline {
-namespace {
-
-void copy_into(const Array& target, std::size_t row, const Array& array) {
-  std::copy_n(static_cast<const std::byte*>(array.data()), array.size_bytes(),
-              static_cast<std::byte*>(target.data()) + row * array.size_bytes());
-}
-
-}  // namespace
 
 void Stack::lay_out(const Batch& item) {
   Batch batch;
@@ -25,7 +18,7 @@ void Stack::lay_out(const Batch& item) {
     Array::Extents shape(array.shape().size() + 1, static_cast<std::int64_t>(rows_));
     std::ranges::copy(array.shape(), shape.begin() + 1);
     batch.set(name, rows_ == 1 ? array.reshaped(std::move(shape))
-                               : Array(array.dtype(), std::move(shape)));
+                               : array_on(array.gpu(), array.dtype(), std::move(shape)));
   }
   batch_ = std::move(batch);
   laid_out_ = true;
@@ -46,7 +39,7 @@ void Stack::put(std::size_t row, const Batch& item) {
           name, name_of(array->dtype()), fmt::join(array->shape(), ", "), name_of(target.dtype()),
           fmt::join(shape, ", "));
     }
-    copy_into(target, row, *array);
+    copy_elements(*array, target, row * array->size());
   }
   const auto is_known = [&](const auto& entry) { return batch_.find(entry.name) != nullptr; };
   if (item.size() != batch_.size() || !std::ranges::all_of(item, is_known)) {
@@ -68,8 +61,8 @@ Batch only_row(const Batch& stacked) {
 Batch copy_of(const Batch& batch) {
   Batch copy;
   for (const auto& [name, array] : batch) {
-    Array target(array.dtype(), array.shape());
-    copy_into(target, 0, array);
+    Array target = array_on(array.gpu(), array.dtype(), array.shape());
+    copy_elements(array, target, 0);
     copy.set(name, std::move(target));
   }
   return copy;

@@ -52,7 +52,11 @@ bool Step::gather() {
   }
   Attempt attempt;
   attempt.run([&] { result_.batch = source().impl().gather(items); });
-  return !attempt.error && attempt.warnings.empty();
+  if (attempt.error) return false;
+  for (std::string& message : attempt.warnings) {
+    result_.warnings.push_back({ItemWarning::Kind::repaired, std::move(message)});
+  }
+  return true;
 }
 
 void Step::start_row(std::size_t row) {

@@ -6,6 +6,7 @@
 #include "base/fail.hpp"
 #include "headrace/shape_file.hpp"
 #include "pipeline/fingerprint.hpp"
+#include "pipeline/stack.hpp"
 #include "recipe/item_sampler.hpp"
 #include "recipe/shape_cache.hpp"
 
@@ -56,11 +57,14 @@ std::size_t shared_folder_length(const std::vector<ShapeOrPath>& inputs) {
 class Geometries final : public Source::Impl {
  public:
   Geometries(std::vector<ShapeOrPath> inputs, GeometryOptions options)
-      : Impl({.size = std::ssize(inputs), .on_calling_thread = options.sampler != nullptr}),
+      : Impl({.size = std::ssize(inputs),
+              .gathers = options.backend.is_cuda && !options.sampler,
+              .on_calling_thread = options.sampler != nullptr}),
         inputs_(std::move(inputs)),
         options_(std::move(options)),
         cache_(options_.cache_bytes, options_.mesh, options_.airtight) {
     recipe::check_options(options_);
+    if (traits().gathers) device_ = &cuda::device_for(options_.backend);
     for (ShapeOrPath& input : inputs_) {
       if (auto* shape = std::get_if<Shape>(&input)) {
         *shape = fitted(*shape);
@@ -71,13 +75,16 @@ class Geometries final : public Source::Impl {
   }
 
   Batch fetch(const Item& item) const override {
-    const ShapeOrPath& input = inputs_[item.index];
-    if (const auto* shape = std::get_if<Shape>(&input)) {
-      return recipe::sample_item(*shape, options_, item);
-    }
-    recipe::LoadedShape loaded = cache_.get(std::get<fs::path>(input));
-    for (std::string& warning : loaded.warnings) warn(std::move(warning));
-    return recipe::sample_item(fitted(loaded.shape), options_, item);
+    if (device_ != nullptr) return pipeline::only_row(gather({&item, 1}));
+    return recipe::sample_item(shape_of(item), options_, item);
+  }
+
+  Batch gather(std::span<const Item> items) const override {
+    if (device_ == nullptr) return Impl::gather(items);
+    std::vector<Shape> shapes;
+    shapes.reserve(items.size());
+    for (const Item& item : items) shapes.push_back(shape_of(item));
+    return recipe::sample_items(*device_, shapes, options_, items);
   }
 
   std::string name_of(std::int64_t index) const override {
@@ -104,6 +111,14 @@ class Geometries final : public Source::Impl {
   }
 
  private:
+  Shape shape_of(const Item& item) const {
+    const ShapeOrPath& input = inputs_[item.index];
+    if (const auto* shape = std::get_if<Shape>(&input)) return *shape;
+    recipe::LoadedShape loaded = cache_.get(std::get<fs::path>(input));
+    for (std::string& warning : loaded.warnings) warn(std::move(warning));
+    return fitted(loaded.shape);
+  }
+
   Shape fitted(const Shape& own) const {
     Shape shape = options_.parameterization ? own.with_parameters(*options_.parameterization) : own;
     recipe::check_fit(options_, shape.dims(), shape.parameterization());
@@ -124,6 +139,8 @@ class Geometries final : public Source::Impl {
   std::vector<ShapeOrPath> inputs_;
   GeometryOptions options_;
   recipe::ShapeCache cache_;
+  /// Set if the library samples on a GPU.
+  cuda::Device* device_ = nullptr;
 };
 
 }  // namespace

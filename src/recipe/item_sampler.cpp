@@ -5,6 +5,7 @@
 
 #include "base/fail.hpp"
 #include "sample/collector.hpp"
+#include "sample/gpu_sampler.hpp"
 #include "sample/output.hpp"
 #include "sample/plans.hpp"
 
@@ -61,24 +62,35 @@ Batch interior_points(const Shape& shape, std::int64_t count, const InteriorOpti
   return output.finish(shape.parameterization());
 }
 
-Batch draw(const Shape& shape, const GeometryOptions& options, std::uint64_t seed) {
-  const auto with_shared = [&](auto own) {
-    own.criteria = options.criteria;
-    if (options.filter) own.filter = std::cref(options.filter);
-    own.seed = seed;
-    own.sequence = options.sequence;
-    own.dtype = options.dtype;
-    return own;
-  };
+template <class Options>
+Options with_shared(Options own, const GeometryOptions& options, const Item& item) {
+  own.criteria = options.criteria;
+  if (options.filter) own.filter = std::cref(options.filter);
+  own.seed = item.item_seed();
+  own.sequence = options.sequence;
+  own.dtype = options.dtype;
+  return own;
+}
+
+InteriorOptions interior_options(const Shape& shape, const GeometryOptions& options,
+                                 const Item& item) {
+  InteriorOptions own{.flip_interior = options.flip_interior,
+                      .compute_sdf_derivatives = needs(options, "sdf__")};
+  if (has_bounds(options)) own.bounds = narrowed(shape.bounds(), options);
+  return with_shared(own, options, item);
+}
+
+BoundaryOptions boundary_options(const GeometryOptions& options, const Item& item) {
+  return with_shared(BoundaryOptions{.parts = options.parts}, options, item);
+}
+
+Batch draw(const Shape& shape, const GeometryOptions& options, const Item& item) {
   if (options.sample_type == SampleType::volume) {
-    auto interior =
-        with_shared(InteriorOptions{.flip_interior = options.flip_interior,
-                                    .compute_sdf_derivatives = needs(options, "sdf__")});
-    if (has_bounds(options)) interior.bounds = narrowed(shape.bounds(), options);
+    const InteriorOptions interior = interior_options(shape, options, item);
     return needs(options, "sdf") ? sample_interior(shape, options.num_points, interior)
                                  : interior_points(shape, options.num_points, interior);
   }
-  const auto boundary = with_shared(BoundaryOptions{.parts = options.parts});
+  const BoundaryOptions boundary = boundary_options(options, item);
   return options.sigma ? sample_near_surface(shape, options.num_points, *options.sigma, boundary)
                        : sample_boundary(shape, options.num_points, boundary);
 }
@@ -119,6 +131,7 @@ void check_options(const GeometryOptions& options) {
   if (options.criteria && !options.criteria->is_condition()) {
     fail("criteria must be a condition, such as 'x > 0', not '{}'", options.criteria->text());
   }
+  if (options.backend.is_cuda) sample::refuse_filter_on_gpu(options.filter);
   sample::precision_of(options.dtype);
   sample::checked_box(narrowed({.high = {1, 1, 1}}, options), 3);
 }
@@ -142,13 +155,27 @@ void check_fit(const GeometryOptions& options, int dims, const Parameterization&
 }
 
 Batch sample_item(const Shape& shape, const GeometryOptions& options, const Item& item) {
-  Batch all =
-      options.sampler ? options.sampler(shape, item) : draw(shape, options, item.item_seed());
+  Batch all = options.sampler ? options.sampler(shape, item) : draw(shape, options, item);
   if (options.requested_vars.empty()) return all;
   if (options.sampler) require_among(options.requested_vars, all.names());
   Batch requested;
   for (const std::string& name : options.requested_vars) requested.set(name, all.at(name));
   return requested;
+}
+
+Batch sample_items(cuda::Device& device, std::span<const Shape> shapes,
+                   const GeometryOptions& options, std::span<const Item> items) {
+  sample::GpuSampler sampler(device, options.num_points, options.dtype, options.requested_vars);
+  for (std::size_t i = 0; i < shapes.size(); ++i) {
+    if (options.sample_type == SampleType::volume) {
+      sampler.add_interior(shapes[i], interior_options(shapes[i], options, items[i]));
+    } else if (options.sigma) {
+      sampler.add_near_surface(shapes[i], *options.sigma, boundary_options(options, items[i]));
+    } else {
+      sampler.add_boundary(shapes[i], boundary_options(options, items[i]));
+    }
+  }
+  return std::move(sampler).finish();
 }
 
 }  // namespace recipe

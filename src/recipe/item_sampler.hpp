@@ -1,5 +1,8 @@
 #pragma once
 
+#include <span>
+
+#include "cuda/device.hpp"
 #include "headrace/geometry_source.hpp"
 
 // What a geometry source does with a shape once it has it.
@@ -14,5 +17,9 @@ void check_fit(const GeometryOptions& options, int dims, const Parameterization&
 
 /// The requested columns.
 Batch sample_item(const Shape& shape, const GeometryOptions& options, const Item& item);
+
+/// The same for a shape and an item each, stacked.
+Batch sample_items(cuda::Device& device, std::span<const Shape> shapes,
+                   const GeometryOptions& options, std::span<const Item> items);
 
 }  // namespace headrace::recipe

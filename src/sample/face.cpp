@@ -122,6 +122,7 @@ std::vector<Face> faces_of(const shape::Body& body, const std::vector<std::strin
   for (std::uint32_t leaf = 0; leaf < body.leaves().size(); ++leaf) {
     const shape::LeafSpec& spec = body.leaves()[leaf].spec();
     std::vector<bool> chosen;
+    chosen.reserve(spec.parts.size());
     for (const std::string& part : spec.parts) {
       chosen.push_back(parts.empty() ||
                        std::ranges::any_of(parts, [&](auto& name) { return selects(name, part); }));

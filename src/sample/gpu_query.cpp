@@ -26,15 +26,16 @@ GpuQuery::GpuQuery(cuda::Device& device, const shape::Body& body, std::span<cons
 void GpuQuery::set_columns(int first_slot, const Array& array) {
   const std::uint32_t count = array.shape().size() == 2 ? array.shape()[1] : 1;
   for (std::uint32_t i = 0; i < count; ++i) {
-    columns_[first_slot + i] = {static_cast<std::byte*>(array.data()) + i * size_of(array.dtype()),
-                                count, array.dtype() == DType::float32};
+    columns_[first_slot + i] = {
+        static_cast<std::byte*>(array.address()) + i * size_of(array.dtype()), count,
+        array.dtype() == DType::float32};
   }
 }
 
 void GpuQuery::read_from(const Array& points) {
   cuda::Device& device = image_.device();
   if (points.gpu() != nullptr) {
-    device.driver().wait_for_all();  // Whoever wrote them may not have finished.
+    device.wait_for_all();  // Whoever wrote them may not have finished.
     return set_columns(cuda::slot::point, points);
   }
   const auto copy = std::make_shared<Array>(array_on(&device, points.dtype(), points.shape()));
@@ -72,7 +73,7 @@ std::optional<Distances> GpuQuery::signed_distance(const Array& points, bool wit
 std::optional<Array> GpuQuery::contains(const Array& points) && {
   read_from(points);
   Array result = array_on(&image_.device(), DType::boolean, {points.shape()[0]});
-  job_.inside = static_cast<bool*>(result.data());
+  job_.inside = static_cast<bool*>(result.address());
   if (!run(result.size(), false)) return std::nullopt;
   return result;
 }

@@ -142,7 +142,7 @@ Batch GpuSampler::finish() && {
     if (layouts_[i].size() != batch.size()) fail("the shapes of a batch have different columns");
     std::vector<cuda::Column> columns(cuda::slot::parameters + work_.jobs[i].body.parameter_count);
     for (const auto& [name, slot] : layouts_[i]) {
-      auto* const first = static_cast<std::byte*>(batch.at(name).data());
+      auto* const first = static_cast<std::byte*>(batch.at(name).address());
       columns[slot] = {first + i * count_ * size_of(dtype_), 1, work_.is_single};
     }
     work_.jobs[i].columns = image_(columns);

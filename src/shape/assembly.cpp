@@ -156,10 +156,11 @@ class Assembler {
     const std::size_t first = result_.leaves.size();
     const Term term = add(*node.children[0], context);
     const auto leaves = std::span(result_.leaves).subspan(first);
+    const std::string prefix = name.name + ".";
     const bool is_sole = distinct_parts(leaves).size() == 1;
     for (LeafSpec& leaf : leaves) {
       for (std::string& part : leaf.parts) {
-        part = is_sole || part.empty() ? name.name : name.name + "." + part;
+        part = is_sole || part.empty() ? name.name : prefix + part;
       }
     }
     return term;

@@ -52,6 +52,19 @@ TEST(Pool, FreesWhatItKeepsBeforeItSaysThatMemoryIsOut) {
   pool.give_back(block);
 }
 
+TEST(Pool, KeepsABoundedAmountAndRecyclesWithoutAWait) {
+  WatchedDriver driver;
+  Pool pool(driver);
+  const Pool::Block block = pool.take(100);
+  pool.recycle(block);
+  EXPECT_EQ(pool.take(100).memory, block.memory);
+  EXPECT_EQ(driver.waits_for_all, 0);
+  // Said to be larger than they are, which spares the test the memory.
+  pool.recycle({block.memory, 1024 * mebibyte});
+  pool.give_back({pool.take(1000).memory, 1024 * mebibyte});
+  EXPECT_EQ(driver.bytes_held, 1024);
+}
+
 TEST(Backends, AreParsed) {
   EXPECT_FALSE(parse_backend("cpu").is_cuda);
   EXPECT_EQ(parse_backend("cuda").gpu, -1);

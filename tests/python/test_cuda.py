@@ -11,12 +11,16 @@ import headrace
 import solids
 from headrace.geometry import Box, Circle, Sphere
 
+NO_GPU = ("there is no CUDA GPU", "this headrace was built without CUDA")
+
 
 def has_gpu():
     try:
         Sphere((0, 0, 0), 1).sample_boundary(0, backend="cuda")
-    except RuntimeError:
-        return False
+    except RuntimeError as error:
+        if str(error).startswith(NO_GPU):
+            return False
+        raise
     return True
 
 
@@ -27,6 +31,13 @@ def device(request, monkeypatch):
     if request.param == "gpu" and not has_gpu():
         pytest.skip("there is no CUDA GPU")
     return "cpu" if request.param == "host" else "cuda"
+
+
+def torch_on(device):
+    torch = pytest.importorskip("torch")
+    if device == "cuda" and not torch.cuda.is_available():
+        pytest.skip("this PyTorch has no CUDA")
+    return torch
 
 
 def assert_agree(on_gpu, on_cpu):
@@ -97,7 +108,7 @@ def test_another_librarys_points_are_read_in_place(device, box):
     points = np.random.default_rng(1).uniform(-2, 4, (100, 3))
     share = ClaimsToBeOnGpu
     if device == "cuda":
-        torch = pytest.importorskip("torch")
+        torch = torch_on(device)
         share = lambda array: torch.from_numpy(array).cuda()  # noqa: E731
     sdf = box.signed_distance(share(points), backend="cuda")
     np.testing.assert_allclose(sdf, solids.box_distance(points)[0], atol=1e-12)
@@ -106,7 +117,7 @@ def test_another_librarys_points_are_read_in_place(device, box):
 
 
 def test_pytorch_shares_the_elements_and_keeps_them_alive(device, box):
-    torch = pytest.importorskip("torch")
+    torch = torch_on(device)
     column = box.sample_interior(1000, seed=0, backend="cuda")["x"]
     tensor = torch.from_dlpack(column)
     assert tensor.device.type == device
@@ -120,7 +131,7 @@ def test_pytorch_shares_the_elements_and_keeps_them_alive(device, box):
 
 
 def test_a_buffer_outlasts_work_that_is_queued_on_another_stream(device, box):
-    torch = pytest.importorskip("torch")
+    torch = torch_on(device)
     if device == "cpu":
         pytest.skip("the host has no streams")
     with torch.cuda.stream(torch.cuda.Stream()):
@@ -137,13 +148,15 @@ def test_other_libraries_take_the_arrays(device, box, library):
     if device == "cpu" and library == "cupy":
         pytest.skip("CuPy needs a GPU")
     module = pytest.importorskip(library)
+    if device == "cuda" and library != "cupy" and module.zeros(1).device.platform == "cpu":
+        pytest.skip("this JAX has no CUDA")
     column = box.sample_boundary(50, seed=0, dtype="float32", backend="cuda")["y"]
     assert module.from_dlpack(column).tolist() == np.asarray(column).tolist()
 
 
 @pytest.mark.parametrize("sample_type", ["surface", "volume", "near_surface"])
 def test_a_loader_gives_the_cpus_batches(device, box, sample_type, tmp_path):
-    pytest.importorskip("torch")
+    torch_on(device)
     solids.write_box(tmp_path / "box.obj", 2)
     shapes = [box, Sphere((0, 0, 0), 1), tmp_path / "box.obj", box - Sphere(solids.LOW, 0.8), box]
     options = {"sample_type": sample_type, "sigma": 0.1 if sample_type == "near_surface" else None}
@@ -167,6 +180,18 @@ def test_a_loader_gives_the_cpus_batches(device, box, sample_type, tmp_path):
             )
 
 
+def test_a_jax_loader_and_a_parameter_that_is_a_function(device):
+    jax = pytest.importorskip("jax")
+    if device == "cuda" and jax.default_backend() == "cpu":
+        pytest.skip("this JAX has no CUDA")
+    disc = Circle((0, 0), "r", {"r": lambda n: np.full((n, 1), 2.0)})
+    (batch,) = headrace.Loader(
+        headrace.GeometrySource([disc] * 2, 9, backend="cuda"), 2, framework="jax"
+    )
+    assert isinstance(batch["x"], jax.Array)
+    np.testing.assert_allclose(np.hypot(batch["x"], batch["y"]), np.full((2, 9, 1), 2), rtol=1e-6)
+
+
 @pytest.mark.usefixtures("device")
 def test_a_faulty_item_is_named(box, tmp_path):
     source = headrace.GeometrySource([box, tmp_path / "absent.stl"], 8, backend="cuda")
@@ -178,7 +203,7 @@ def test_a_faulty_item_is_named(box, tmp_path):
 
 
 def test_the_datapipe(device, box):
-    torch = pytest.importorskip("torch")
+    torch = torch_on(device)
     options = {"requested_vars": ["sdf", "x"], "sample_type": "volume", "device": device}
     ((found,),) = headrace.GeometryDatapipe([box, box], 2, 30, backend="cuda", **options)
     ((expected,),) = headrace.GeometryDatapipe([box, box], 2, 30, **options)
@@ -219,19 +244,19 @@ def test_no_gpu_says_so(run_python):
             print(error)
     """
     said = run_python(script, CUDA_VISIBLE_DEVICES="", HEADRACE_CUDA_ON_HOST="0")
-    assert said.startswith(("there is no CUDA GPU", "this headrace was built without CUDA"))
+    assert said.startswith(NO_GPU)
 
 
 @pytest.mark.usefixtures("device")
 def test_a_forked_child_is_told(run_python):
     script = """
         import os, warnings
-        import numpy, solids
+        import solids
         warnings.simplefilter("ignore")
         box = solids.box()
         column = box.sample_boundary(1, backend="cuda")["x"]
         if os.fork() == 0:
-            for use in (lambda: box.sample_boundary(1, backend="cuda"), lambda: numpy.asarray(column)):
+            for use in (lambda: box.sample_boundary(1, backend="cuda"), column.__array__):
                 try:
                     use()
                 except RuntimeError as error:

@@ -46,7 +46,12 @@ class GpuBatch : public testing::Test {
     return driver_->launches;
   }
 
-  WatchedDriver* driver_ = new WatchedDriver;
+  static std::unique_ptr<cuda::Driver> tested_driver() {
+    const bool is_real = tests_cuda() && cuda::device_for(Backend::cuda()).number() >= 0;
+    return is_real ? cuda::gpu_driver(0) : cuda::host_driver();
+  }
+
+  WatchedDriver* driver_ = new WatchedDriver(tested_driver());
   cuda::Device device_{std::unique_ptr<cuda::Driver>(driver_)};
 };
 
@@ -65,7 +70,16 @@ TEST_F(GpuBatch, ManyShapesTakeAsFewLaunchesAsOne) {
   // The shapes are on the GPU by now.
   driver_->copies = 0;
   check(shapes, interior);
-  EXPECT_LT(driver_->copies, 20);
+  EXPECT_TRUE(driver_->copies < 20 || !device_.pool().keeps()) << driver_->copies;
+}
+
+TEST_F(GpuBatch, WorkThatOutgrowsALaunchIsSplitAnywhere) {
+  const Shape ring = tessellation(Mesh::from_arrays(torus_mesh(30, 10, 0.1)));
+  driver_->most_tasks = 700;
+  for (const DType dtype : {DType::float32, DType::float64}) {
+    const InteriorOptions options{.compute_sdf_derivatives = true, .dtype = dtype};
+    EXPECT_GT(check(std::vector(7, ring), options), 10);
+  }
 }
 
 TEST_F(GpuBatch, EachShapeKeepsItsOwnOrder) {

@@ -21,7 +21,7 @@ TEST(CoincidentFaces, CountOnceOrVanishAtAnyScaleAndPlace) {
     };
     const Shape a = slab(0, 1);
     for (const auto& [shape, area] : {std::pair{a + a, 6},
-                                      {a & a, 6},
+                                      {a & Shape(a), 6},
                                       {a + slab(0.5, 1.5), 8},
                                       {a + a.translate({s}), 10},
                                       {a - slab(0.5, 1), 4},

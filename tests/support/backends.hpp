@@ -26,6 +26,9 @@ class GpuOrSkip : public testing::Environment {
     try {
       if (tests_cuda()) headrace::sample_boundary(point_1d(0), 0, {.backend = Backend::cuda()});
     } catch (const GpuError& error) {
+      const std::string_view said = error.what();
+      if (!said.starts_with("there is no CUDA GPU") && !said.starts_with("this headrace was built"))
+        throw;
       std::cout << "skipped: " << error.what() << '\n';
       std::exit(77);
     }

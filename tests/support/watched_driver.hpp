@@ -8,44 +8,51 @@
 
 namespace headrace::test {
 
-/// The host's stand-in for a GPU, with a limit on its memory and counts of what it was asked.
+/// Another driver, with a limit on its memory and counts of what it was asked.
 class WatchedDriver final : public cuda::Driver {
  public:
-  int number() const override { return host_->number(); }
-  Capacity capacity() const override { return {1024, 1 << 22}; }
+  explicit WatchedDriver(std::unique_ptr<Driver> inner = cuda::host_driver())
+      : inner_(std::move(inner)) {}
+
+  int number() const override { return inner_->number(); }
+  Capacity capacity() const override { return {1024, most_tasks}; }
 
   void* allocate(std::size_t bytes) override {
     if (bytes_held + bytes > byte_limit) return nullptr;
     bytes_held += bytes;
-    return sizes_.emplace(host_->allocate(bytes), bytes).first->first;
+    return sizes_.emplace(inner_->allocate(bytes), bytes).first->first;
   }
   void release(void* memory) noexcept override {
     bytes_held -= sizes_.extract(memory).mapped();
-    host_->release(memory);
+    inner_->release(memory);
   }
   void copy(void* to, const void* from, std::size_t bytes) override {
     ++copies;
-    host_->copy(to, from, bytes);
+    inner_->copy(to, from, bytes);
   }
 
   void launch(const cuda::Launch& launch) override {
     ++launches;
-    host_->launch(launch);
+    inner_->launch(launch);
   }
   void accumulate(std::uint32_t* values, std::uint32_t count, Scratch& scratch) override {
-    host_->accumulate(values, count, scratch);
+    inner_->accumulate(values, count, scratch);
   }
-  void sort(const Pairs& pairs, Scratch& scratch) override { host_->sort(pairs, scratch); }
+  void sort(const Pairs& pairs, Scratch& scratch) override { inner_->sort(pairs, scratch); }
 
-  void wait() override {}
-  void wait_for_all() override { ++waits_for_all; }
+  void wait() override { inner_->wait(); }
+  void wait_for_all() override {
+    ++waits_for_all;
+    inner_->wait_for_all();
+  }
 
+  std::uint32_t most_tasks = 1 << 22;
   std::size_t byte_limit = SIZE_MAX;
   std::size_t bytes_held = 0;
   int launches = 0, copies = 0, waits_for_all = 0;
 
  private:
-  std::unique_ptr<Driver> host_ = cuda::host_driver();
+  std::unique_ptr<Driver> inner_;
   std::map<void*, std::size_t> sizes_;
 };
 

@@ -18,6 +18,7 @@ class GeometryDatapipe:
 
     Items are shuffled among all ranks, and a last partial step is dropped on all alike. `device`
     is by default CUDA where there is one, and else the CPU. `seed` must be the same on all ranks.
+    Points are drawn on the CPU and copied, unless `backend` is "cuda".
     """
 
     def __init__(
@@ -38,6 +39,7 @@ class GeometryDatapipe:
         world_size: SupportsIndex = 1,
         *,
         seed: SupportsIndex = 0,
+        backend: str = "cpu",
     ) -> None:
         if device is None and _frameworks.require("torch", "GeometryDatapipe").cuda.is_available():
             device = "cuda"
@@ -50,6 +52,7 @@ class GeometryDatapipe:
             bounds,
             quasirandom,
             dtype,
+            backend=backend,
         )
         self._loader = Loader(
             source,

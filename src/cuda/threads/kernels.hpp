@@ -73,6 +73,24 @@ HEADRACE_KERNEL std::uint64_t place_of(const Job& job, const Vec3d& point) {
   return place;
 }
 
+/// All the columns of a drawn row but its field or normal.
+template <bool is_plain>
+HEADRACE_KERNEL void write_point(const Row& row, const Job& job, std::uint64_t own_row,
+                                 const Vec3d& point) {
+  for (int axis = 0; axis < 3; ++axis) job.columns[slot::point + axis].set(own_row, point[axis]);
+  job.columns[slot::area].set(own_row, job.area);
+  for (std::uint32_t i = 0; i < row.body.parameter_count && !is_plain; ++i) {
+    job.columns[slot::parameters + i].set(own_row, row.parameters[i]);
+  }
+}
+
+HEADRACE_KERNEL void write_field(const Job& job, std::uint64_t own_row, const Field& field) {
+  job.columns[slot::sdf].set(own_row, field.value);
+  for (int axis = 0; axis < 3; ++axis) {
+    job.columns[slot::direction + axis].set(own_row, field.gradient[axis]);
+  }
+}
+
 template <bool is_plain>
 struct MakeKeys {
   HEADRACE_KERNEL static void run(const Launch& launch, std::uint32_t thread, std::uint32_t task) {
@@ -85,6 +103,10 @@ struct MakeKeys {
       const Vec3d point = point_of<is_plain>(row, launch, job, index).point;
       if (launch.kernel == Kernel::key_by_place) {
         key = key << place_bits | place_of(job, point);
+        if (launch.points != nullptr) {
+          launch.points[own] = {kernel::to_vec3<float>(point)};
+          write_point<is_plain>(row, job, index % launch.rows, point);
+        }
       } else if (job.order_by >= 0) {
         key = sortable(row.parameters[job.order_by] * (job.descending ? -1 : 1));
       }
@@ -112,20 +134,27 @@ struct Emit {
       return;
     }
 
-    const auto set = [&](int slot, double value) { job.columns[slot].set(own_row, value); };
     Field field{0, at.normal};
     if (job.wants_field) {
       const Query query{.is_single = launch.is_single, .known_sign = job.plan.interior.sign};
       field = finished_field<is_plain>(row, at.point, query);
     }
-    set(slot::sdf, field.value);
-    for (int axis = 0; axis < 3; ++axis) set(slot::direction + axis, field.gradient[axis]);
+    write_field(job, own_row, field);
     if (job.points == Job::Points::given || job.points == Job::Points::grid) return;
-    for (int axis = 0; axis < 3; ++axis) set(slot::point + axis, at.point[axis]);
-    set(slot::area, job.area);
-    for (std::uint32_t i = 0; i < row.body.parameter_count && !is_plain; ++i) {
-      set(slot::parameters + i, row.parameters[i]);
-    }
+    write_point<is_plain>(row, job, own_row, at.point);
+  }
+};
+
+struct Measure {
+  HEADRACE_KERNEL static void run(const Launch& launch, std::uint32_t, std::uint32_t task) {
+    const std::uint32_t own = launch.visits[task];
+    const std::uint64_t index = launch.first_row + own;
+    const Job& job = launch.jobs[index / launch.rows];
+    const double sign = job.plan.interior.sign;
+    const Field field = distance_field<float>(job.body.leaves[0].solid->boundary,
+                                              kernel::to_vec3(launch.points[own].point), sign);
+    write_field(job, index % launch.rows,
+                {kernel::finished_value(field.value, sign), field.gradient});
   }
 };
 
@@ -144,6 +173,8 @@ void with_kernel(const Launch& launch, const Start& start) {
       return launch.is_plain ? start(Judge<true>()) : start(Judge<false>());
     case Kernel::select:
       return start(Select());
+    case Kernel::measure:
+      return start(Measure());
     case Kernel::emit:
       return launch.is_plain ? start(Emit<true>()) : start(Emit<false>());
     default:

@@ -131,8 +131,8 @@ HEADRACE_KERNEL std::uint32_t nearest_triangle(const kernel::TreeView& tree, con
 }
 
 template <class Real>
-HEADRACE_ROUTINE kernel::Field<double> measure_distance(const kernel::TreeView& tree,
-                                                        const Vec3d& point, double sign) {
+HEADRACE_KERNEL kernel::Field<double> distance_field(const kernel::TreeView& tree,
+                                                     const Vec3d& point, double sign) {
   constexpr bool is_single = std::is_same_v<Real, float>;
   const kernel::LocalPoint<double> localized = localize(tree, point);
   const auto local = kernel::to_vec3<float>(localized.point);
@@ -150,6 +150,13 @@ HEADRACE_ROUTINE kernel::Field<double> measure_distance(const kernel::TreeView& 
   return {
       sign * distance * (is_single ? localized.unit : 1),
       kernel::to_vec3(slope_of(measured, distance, Real(sign), Real(noise_of(tree, is_single))))};
+}
+
+/// The same, as one copy for all its callers.
+template <class Real>
+HEADRACE_ROUTINE kernel::Field<double> measure_distance(const kernel::TreeView& tree,
+                                                        const Vec3d& point, double sign) {
+  return distance_field<Real>(tree, point, sign);
 }
 
 /// Single precision only rules triangles out; those that remain are judged exactly.
