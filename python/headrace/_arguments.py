@@ -89,7 +89,7 @@ def dense(array: Array, dtype: DTypeLike) -> Array:
     return array if array.flags.aligned else array.copy()
 
 
-def points(values: ArrayLike, backend: str) -> Any:
+def points(values: ArrayLike, backend: str = "cpu") -> Any:
     """float32 and narrower floats become float32, and everything else float64."""
     if backend != "cpu" and (shared := _gpu_array.on_gpu(values, "points")) is not None:
         return shared

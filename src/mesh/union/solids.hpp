@@ -15,7 +15,7 @@ struct Solids {
   /// touch or overlap.
   std::vector<bool> is_compound;
   /// For each solid, whether it is wound inward.
-  std::vector<bool> is_cavity;
+  std::vector<bool> is_cavity{};
   /// False if no solid can bury a face, as none is compound and no two have boxes that meet.
   bool may_overlap = false;
 };
