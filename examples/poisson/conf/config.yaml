@@ -11,20 +11,19 @@ arch:
     output_keys: [u]
     layer_size: 64
     nr_layers: 3
-    activation_fn: tanh
     weight_norm: false
 
 optimizer:
   lr: 5e-3
 scheduler:
   decay_rate: 0.5
-  decay_steps: 400
+  decay_steps: 500
 
 loss:
   weights: {equation: 1, value: 100, flux: 5}
 
 training:
-  max_steps: 2500
+  max_steps: 3000
   print_stats_freq: 500
   summary_freq: 50
 
