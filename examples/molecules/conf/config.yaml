@@ -7,13 +7,13 @@ network_dir: out/molecules
 save_filetypes: np
 
 optimizer:
-  lr: 2e-3
+  lr: 1e-3
 scheduler:
   decay_rate: 0.5
-  decay_steps: 1000
+  decay_steps: 2000
 
 training:
-  max_steps: 3000
+  max_steps: 4000
   print_stats_freq: 250
   rec_results_freq: 500
 
