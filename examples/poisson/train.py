@@ -100,6 +100,8 @@ def evaluate(model: nn.Module, cfg: Config) -> None:
 @headrace.main(config_path="conf", config_name="config")
 def main(cfg: Config) -> None:
     """Solves Poisson's equation in a hexagonal nut."""
+    # Tensors this small gain little from threads, and lose much if another process wants a core.
+    torch.set_num_threads(1)
     result = train.run(cfg, losses, data=make_data(cfg), validator=train.Validator(predict, score))
     if result.rank == 0:
         evaluate(result.model, cfg)

@@ -11,6 +11,8 @@ import torch
 from headrace import ArraySource, config, train
 from headrace.lightning import DataModule
 
+torch.set_num_threads(1)  # On a busy machine, more would wait for each other.
+
 X = np.random.default_rng(0).normal(size=(12, 1, 2)).astype(np.float32)
 Y = X @ np.float32([[2], [-1]]) + 3
 ROWS = ArraySource({"p": X, "y": Y})
