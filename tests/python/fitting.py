@@ -2,6 +2,7 @@
 
 import os
 import runpy
+import signal
 import sys
 from pathlib import Path
 
@@ -74,10 +75,20 @@ def be_a_rank(folder, example, *overrides):
 
     for shared in (False, True):
         model = make_model()
-        model.register_buffer("count", torch.zeros(()))
+        model.register_buffer("count", torch.tensor(100.0 * rank))  # Rank 0's is the start.
         line = f"broadcast_buffers={shared}"
         run(folder / line, line, losses=count, model=model, data=DataModule(ROWS))
         report[line] = model.count.item()
+
+    def preempted(model, batch):
+        if rank == 1:
+            signal.raise_signal(signal.SIGTERM)
+        return losses(model, batch)
+
+    try:
+        run(folder / "preempted", losses=preempted)
+    except SystemExit as ending:
+        report["preempted"] = ending.code, torch.load(folder / "preempted/checkpoint.pt")["step"]
     torch.save(report, folder / f"rank{rank}.pt")
 
     sys.argv = [example, *overrides]  # Starting PyTorch again would take longer than the example.

@@ -3,7 +3,6 @@
 import collections
 import itertools
 import math
-import re
 import tracemalloc
 
 import numpy as np
@@ -11,7 +10,6 @@ import pytest
 
 from headrace import chunking
 from headrace.chunking import chunk_layer, chunk_slice, minimal_slices
-from solids import CHECKOUT
 
 Pair = collections.namedtuple("Pair", "first second")
 
@@ -298,7 +296,13 @@ def test_fp16_is_enabled_only_under_such_an_autocast(torch):
             assert chunking.is_fp16_enabled() == (dtype == torch.float16)
 
 
-def test_the_manuals_snippets_run():
-    page, names = (CHECKOUT / "docs/chunking.md").read_text(), {}
-    exec("".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
-    assert names["table"][3, 7] == pytest.approx(math.dist(*names["points"][[3, 7]]))
+def test_the_budget_holds_for_chunks_that_copy_their_broadcast_inputs():
+    a, b = np.ones((4, 1, 256), np.float32), np.ones((1, 512, 256), np.float32)
+    sizes = []
+
+    def dot(a, b):
+        sizes.append(len(a))
+        return (a * b).sum(-1)
+
+    chunking.chunk_layer(dot, {"a": a, "b": b}, "auto", 2, memory_budget=60_000)
+    assert 5 < max(sizes) <= 60_000 / (3 * 1024)

@@ -91,5 +91,6 @@ def test_two_ranks_do_as_one_does(two_ranks, tmp_path):
         assert metrics == pytest.approx(alone.metrics, rel=1e-4)
     assert first["resumed"] == first["plain"]
     assert first["spare"] == second["spare"]
+    assert first["preempted"] == second["preempted"] == (143, 1)
     counts = [rank[f"broadcast_buffers={on}"] for on in (False, True) for rank in (first, second)]
     assert counts == [8, 16, 8, 9]

@@ -2,13 +2,12 @@
 
 import itertools
 import math
-import re
 import signal
 
 import numpy as np
 import pytest
 
-from headrace import Loader, config
+from headrace import ArraySource, Loader, config
 
 pytest.importorskip("lightning")
 pytest.importorskip("tensorboard")
@@ -19,7 +18,6 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from fitting import ROWS, X, Y, losses, make_data, make_model, run, weights
 from headrace import train
 from headrace.lightning import DataModule
-from solids import CHECKOUT
 
 
 def events(folder):
@@ -101,10 +99,47 @@ def test_sigterm_leaves_a_checkpoint(tmp_path):
             signal.raise_signal(signal.SIGTERM)
         return losses(model, batch)
 
-    with pytest.raises(SystemExit):
-        run(tmp_path / "preempted", losses=preempted)
-    assert torch.load(tmp_path / "preempted/checkpoint.pt")["step"] == 3
-    assert weights(run(tmp_path / "preempted").model) == weights(run(tmp_path / "whole").model)
+    line = "training.grad_agg_freq=2"
+    with pytest.raises(SystemExit, match="143"):
+        run(tmp_path / "preempted", line, losses=preempted)
+    assert torch.load(tmp_path / "preempted/checkpoint.pt")["step"] == 2
+    whole = run(tmp_path / "whole", line)
+    assert weights(run(tmp_path / "preempted", line).model) == weights(whole.model)
+    assert run(tmp_path / "whole", line).metrics["loss"] == whole.metrics["loss"]
+
+
+@pytest.mark.parametrize(
+    ("line", "change"),
+    [("", "optimizer.amsgrad=true"), ("optimizer=rmsprop", "optimizer.centered=true")],
+)
+def test_an_optimizer_that_needs_other_moments_starts_afresh(tmp_path, line, change):
+    run(tmp_path, f"{line} training.max_steps=2")
+    run(tmp_path, f"{line} {change}")
+    state = torch.load(tmp_path / "checkpoint.pt")["optimization"]["optimizer"]["state"]
+    assert state[0]["step"] == 6
+
+
+def test_weights_of_another_function_are_refused(tmp_path):
+    def fit(frequencies):
+        arch = {"arch_type": "fourier", "layer_size": 4, "frequencies": ["axis", frequencies]}
+        net = train.make_network(arch, input_keys=[["p", 2]], output_keys="y")
+        return run(tmp_path, model=net, losses=lambda net, batch: {"y": net(batch)["y"].sum()})
+
+    fit([1, 2])
+    with pytest.raises(ValueError, match=r"frequencies is .*\[1, 2\]"):
+        fit([5, 6])
+
+
+def test_inputs_and_targets_named_x_and_y_are_written(tmp_path):
+    rows = ArraySource({"x": Y[:, 0], "y": X[:, 0]})
+    fit = lambda model, batch: {"x": (model(batch["y"]) - batch["x"]).square().mean()}  # noqa: E731
+    run(tmp_path, "training.rec_constraint_freq=4", losses=fit, data=DataModule(rows, 4))
+    assert np.load(tmp_path / "results/batch.npz")["y"].shape == (4, 2)
+
+
+def test_a_run_can_stop_on_its_gradient(tmp_path):
+    line = "stop_criterion.metric=grad_norm stop_criterion.freq=2 stop_criterion.patience=2"
+    assert run(tmp_path, f"{line} optimizer.lr=0", data=DataModule(ROWS, 12)).step == 4
 
 
 def test_changed_settings_hold_when_a_run_resumes(tmp_path):
@@ -355,16 +390,6 @@ def test_what_is_not_built_is_refused(tmp_path, line, message):
 def test_bad_arguments_are_refused(tmp_path, arguments, error, message):
     with pytest.raises(error, match=message):
         run(tmp_path, **arguments)
-
-
-def test_the_manuals_snippets_run(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    page = (CHECKOUT / "docs/training.md").read_text()
-    (tmp_path / "conf").mkdir()
-    (tmp_path / "conf/config.yaml").write_text(*re.findall(r"```yaml\n(.*?)```", page, re.DOTALL))
-    names = {}
-    exec("".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
-    assert names["result"].metrics["val/loss"] < 0.01
 
 
 def test_syms_own_configs_run(tmp_path, corpus):

@@ -57,6 +57,7 @@ def chunk_layer(
         try:
             if plan.measuring():
                 outputs, used = _memory.measure(functools.partial(evaluate, *rows), libraries)
+                used += sum(source.bytes_copied(rows[1] - rows[0]) for source in sources.values())
             else:
                 outputs, used = evaluate(*rows), 0
         except Exception as error:

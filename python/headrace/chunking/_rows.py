@@ -51,6 +51,11 @@ class Rows:
             elif self.library.is_dense(array):
                 self._flat = array.reshape((math.prod(dims), *self.row_shape))
 
+    def bytes_copied(self, rows: int) -> int:
+        """By a read that reaches across the batch's axes. Other reads may be views."""
+        row_bytes: int = math.prod(self.row_shape) * self.array.dtype.itemsize
+        return 0 if self._flat is not None else rows * row_bytes
+
     def read(self, start: int, stop: int) -> Any:
         if self._flat is not None:
             return self._flat[start:stop]

@@ -7,12 +7,12 @@ from typing import Any
 
 import torch
 from lightning.pytorch import Trainer
-from lightning.pytorch.utilities.exceptions import SIGTERMException
 from torch import nn
 
 from headrace.lightning import DataModule
 from headrace.train._files import whole_file
 from headrace.train._log import log
+from headrace.train._networks import archs_in
 from headrace.train._settings import Settings
 from headrace.train._stopping import Stopping
 from headrace.train._task import AfterUpdate, Task
@@ -25,6 +25,7 @@ def load_weights(model: nn.Module, settings: Settings) -> dict[str, Any]:
     if (settings.network_dir / _NAME).exists():
         checkpoint = _read(settings.network_dir)
         _load(model, checkpoint["model"], settings.network_dir, strict=True)
+        _require_same_archs(model, checkpoint["archs"], settings.network_dir)
         log.info("loaded step %d from %s", checkpoint["step"], settings.network_dir)
         return checkpoint
     if settings.initialization_dirs:
@@ -39,33 +40,30 @@ class Checkpoints(AfterUpdate):
         self._data, self._stopping = data, stopping
         self._saved_step = resumed.get("step")
         self._scaler_state = resumed.get("scaler")
-        self._between_updates = False
 
     def on_train_start(self, trainer: Trainer, task: Task) -> None:
         if self._scaler_state and (scaler := _scaler_of(trainer)):
             scaler.load_state_dict(self._scaler_state)
 
-    def on_train_batch_start(self, trainer: Trainer, task: Task, batch: Any, index: int) -> None:
-        self._between_updates = False
-
-    def on_exception(self, trainer: Trainer, task: Task, exception: BaseException) -> None:
-        # Lightning puts SIGTERM off until a batch is done. Any other may strike within an update.
-        if isinstance(exception, SIGTERMException) and self._between_updates:
-            self.save(task)
-
     def after_update(self, task: Task, batch: Any) -> None:
-        self._between_updates = True
         if task.settings.every.checkpoint.is_due(task.step):
             self.save(task)
 
     def save(self, task: Task) -> None:
-        if task.step == self._saved_step or not task.trainer.is_global_zero:
+        """All ranks must call it together."""
+        if task.step == self._saved_step:
+            return
+        self._saved_step = task.step
+        task.measure_losses()
+        if not task.trainer.is_global_zero:
             return
         (optimizer,), scaler = task.trainer.optimizers, _scaler_of(task.trainer)
         checkpoint = {
             "version": _VERSION,
             "step": task.step,
             "model": task.model.state_dict(),
+            "archs": archs_in(task.model),
+            "losses": task.losses(),
             "optimization": task.settings.optimization.state_of(optimizer, task.lr_schedulers()),
             "scaler": scaler and scaler.state_dict(),
             "data": self._data.state_dict(),
@@ -73,7 +71,6 @@ class Checkpoints(AfterUpdate):
         }
         with whole_file(task.settings.network_dir / _NAME) as file:
             torch.save(checkpoint, file)
-        self._saved_step = task.step
         log.debug("saved step %d", task.step)
 
 
@@ -108,6 +105,16 @@ def _initialize(model: nn.Module, folders: Sequence[Path]) -> None:
         log.info("took %d of %d weights from %s", len(names & weights.keys()), len(names), folder)
     if unset:
         log.info("no folder has %s", ", ".join(sorted(unset)))
+
+
+def _require_same_archs(model: nn.Module, saved: Mapping[str, str], folder: Path) -> None:
+    """Weights of the same shapes may belong to another function."""
+    for key, value in archs_in(model).items():
+        if saved.get(key, value) != value:
+            raise ValueError(
+                f"{folder / _NAME} is of another model, whose {key} is {saved[key]} and not"
+                f" {value}; choose another folder"
+            )
 
 
 def _load(model: nn.Module, weights: Mapping[str, Any], folder: Path, strict: bool) -> None:

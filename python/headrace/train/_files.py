@@ -72,6 +72,8 @@ def _tables(arrays: Mapping[str, Any]) -> Iterator[tuple[str, Columns]]:
         x = group.get("x")
         if x is None or x.size == 0 or not (x.ndim == 1 or x.shape[-1:] == (1,)):
             continue
+        if any(group[axis].shape != x.shape for axis in "yz" if axis in group):
+            continue  # These are no coordinates, but a model's inputs and targets.
         points = x.shape[: max(1, x.ndim - 1)]
         yield (
             prefix,

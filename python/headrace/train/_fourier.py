@@ -33,7 +33,9 @@ class FourierFeatures(nn.Module):
             if chosen.any():
                 axes = torch.eye(len(columns))[chosen]
                 blocks.append(_checked_vectors(form, len(axes), name) @ axes)
-        self.register_buffer("frequencies", torch.cat(blocks))
+        # Only those that are drawn at random belong with the weights.
+        is_random = "gaussian" in str([frequencies, frequencies_params])
+        self.register_buffer("frequencies", torch.cat(blocks), persistent=is_random)
         self.outputs = len(columns) + 2 * len(self.frequencies)
 
     def forward(self, x: Tensor) -> Tensor:

@@ -1,5 +1,6 @@
 """Networks from the entries of a config's `arch`."""
 
+import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -23,6 +24,7 @@ def make_network(arch: Mapping[str, Any], **settings: Any) -> nn.Module:
     if not isinstance(arch, Mapping):
         raise _arguments.wrong_type("arch", "an entry of a config's arch", arch)
     entry = _with_defaults((arch.to_dict() if isinstance(arch, config.Config) else arch), settings)
+    described = {key: json.dumps(value, default=repr) for key, value in entry.items()}
     kind = entry.pop("arch_type")
     inputs, outputs = (_sizes(entry.pop(name), name) for name in ("input_keys", "output_keys"))
     detached = _sizes(entry.pop("detach_keys") or [], "detach_keys", may_be_empty=True)
@@ -40,7 +42,14 @@ def make_network(arch: Mapping[str, Any], **settings: Any) -> nn.Module:
 
     columns = [name for name, size in inputs.items() for _ in range(size)]
     core = _core(kind, columns, sum(outputs.values()), entry)
-    return Network(_Columns(inputs, input_scaling), core, _Columns(outputs, scaling), [*detached])
+    ends = _Columns(inputs, input_scaling), _Columns(outputs, scaling)
+    return Network(ends[0], core, ends[1], [*detached], described)
+
+
+def archs_in(model: nn.Module) -> dict[str, str]:
+    """The settings of each network that `make_network` built, as text."""
+    networks = [(name, m) for name, m in model.named_modules() if isinstance(m, Network)]
+    return {f"{name}.{k}".lstrip("."): v for name, net in networks for k, v in net.arch.items()}
 
 
 class _Columns(nn.Module):
@@ -77,10 +86,16 @@ class _Columns(nn.Module):
 
 class Network(nn.Module):
     def __init__(
-        self, inputs: _Columns, core: nn.Module, outputs: _Columns, detached: list[str]
+        self,
+        inputs: _Columns,
+        core: nn.Module,
+        outputs: _Columns,
+        detached: list[str],
+        arch: dict[str, str],
     ) -> None:
         super().__init__()
         self.inputs, self.core, self.outputs, self.detached = inputs, core, outputs, detached
+        self.arch = arch
 
     def forward(self, columns: Mapping[str, Tensor]) -> dict[str, Tensor]:
         """Columns that are no inputs are passed over."""

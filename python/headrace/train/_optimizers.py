@@ -8,11 +8,13 @@ import torch
 from torch.optim import lr_scheduler
 
 from headrace.train._keys import Keys, at_least, checked, one_of
+from headrace.train._log import log
 
 _OPTIMIZERS = (
     "adadelta, adagrad, adam, adamax, adamw, asgd, bfgs, nadam, radam, rmsprop, rprop, sgd,"
     " sparse_adam, or another _target_ in torch.optim"
 )
+_FREE_SETTINGS = {"lr", "betas", "eps", "weight_decay"}
 _SCHEDULERS = "cosine_annealing, cosine_annealing_warm_restarts, exponential_lr, tf_exponential_lr"
 
 
@@ -79,13 +81,22 @@ class Optimization:
             if scheduler is not None:
                 scheduler.load_state_dict(state["scheduler"])
             return
-        if state["settings"]["class"] == self._settings["class"]:
+        if self._can_keep_moments(state["settings"]):
             moments = {"state": state["optimizer"]["state"]}
             optimizer.load_state_dict(optimizer.state_dict() | moments)
+        else:
+            log.info("the optimizer has changed, and starts without its moments")
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Detected call of `lr_scheduler.step")
             for _ in range(0 if scheduler is None else step):
                 scheduler.step()
+
+    def _can_keep_moments(self, before: Mapping[str, Any]) -> bool:
+        """Other settings decide what the state holds. Rprop's rate is itself part of that."""
+        old, new = before["optimizer"], self._optimizer_arguments
+        changed = {key for key in old.keys() | new.keys() if old.get(key) != new.get(key)}
+        free = set() if self._optimizer is torch.optim.Rprop else _FREE_SETTINGS
+        return before["class"] == self._settings["class"] and changed <= free
 
 
 def _construct(make: Any, first: Any, arguments: Mapping[str, Any], section: str) -> Any:

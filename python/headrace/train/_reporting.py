@@ -14,14 +14,16 @@ from torch.utils.tensorboard import SummaryWriter
 from headrace.train._log import log
 from headrace.train._task import AfterUpdate, Task
 
+_GRADIENT_NORMS = {"grad_norm": 2, "grad_max": math.inf}
+
 
 @contextlib.contextmanager
-def summary_writer(folder: Path, is_main: bool, step: int) -> Iterator[SummaryWriter | None]:
+def summary_writer(folder: Path, is_main: bool, step: int | None) -> Iterator[SummaryWriter | None]:
     """What an interrupted run wrote after `step`, its checkpoint, is hidden."""
     if not is_main:
         yield None
         return
-    with SummaryWriter(str(folder), purge_step=step + 1) as writer:
+    with SummaryWriter(str(folder), purge_step=None if step is None else step + 1) as writer:
         yield writer
 
 
@@ -43,14 +45,16 @@ class Reporting(AfterUpdate):
     def on_before_optimizer_step(self, trainer: Trainer, task: Task, optimizer: Any) -> None:
         """Here the gradients are unscaled, and not yet clipped."""
         settings, step = task.settings, task.step + 1
-        if not settings.every.monitor.is_due(step):
+        is_due, criterion = settings.every.monitor.is_due(step), settings.stop_criterion
+        watches = criterion and criterion.metric.removeprefix("monitor/") in _GRADIENT_NORMS
+        if not (is_due or (criterion and watches and criterion.check.is_due(step))):
             return
         gradients = task.gradients()
-        if settings.monitors_gradients:
-            for name, order in (("grad_norm", 2), ("grad_max", math.inf)):
+        if settings.monitors_gradients or watches:
+            for name, order in _GRADIENT_NORMS.items():
                 norm = torch.nn.utils.get_total_norm(gradients.values(), order)
                 task.metrics[f"monitor/{name}"] = norm.item()
-        if settings.histograms != "off":
+        if is_due and settings.histograms != "off":
             weights = dict(task.model.named_parameters())
             self._histograms("weights", weights, step, settings.histograms)
             self._histograms("gradients", gradients, step, settings.histograms)
@@ -68,7 +72,7 @@ class Reporting(AfterUpdate):
         step = task.step
         if print_losses or write_losses:
             task.measure_losses()
-        losses = {k: v for k, v in task.metrics.items() if k.partition("/")[0] == "loss"}
+        losses = task.losses()
         others = {k: v for k, v in task.metrics.items() if k not in losses}
         if print_losses and step > self._printed_at[0]:
             pace = (self.seconds - self._printed_at[1]) / (step - self._printed_at[0])

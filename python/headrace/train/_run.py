@@ -16,6 +16,7 @@ from headrace.train._keys import Keys
 from headrace.train._launch import Launch, make_trainer
 from headrace.train._log import log, logging_to
 from headrace.train._networks import make_network
+from headrace.train._preemption import Preemption
 from headrace.train._profiling import Profiling
 from headrace.train._reporting import Reporting, summary_writer
 from headrace.train._settings import SECTIONS, Settings
@@ -96,15 +97,23 @@ def run(
         goes_on = settings.trains and not stopping.is_met()
         steps = range(task.first_step, settings.max_steps if goes_on else 0)
         stream = Stream(data, steps, settings, rank)
-        writer = outputs.enter_context(summary_writer(folder, rank == 0, task.first_step))
+        purged_after = task.first_step if settings.trains else None
+        writer = outputs.enter_context(summary_writer(folder, rank == 0, purged_after))
 
         # The checkpoint comes before the user's functions, so that an error in those loses nothing.
         checkpoints, reporting = Checkpoints(data, stopping, resumed), Reporting(writer)
-        callbacks = [stopping, checkpoints, evaluation, reporting]
+        callbacks = [stopping, checkpoints, Preemption(checkpoints), evaluation, reporting]
         if settings.profile is not None:
             callbacks.append(Profiling(settings.profile))
         trainer = make_trainer(settings, launch, len(steps), callbacks)
-        trainer.fit(task, stream)
+        try:
+            trainer.fit(task, stream)
+        except RuntimeError as error:
+            if "ddp_find_unused_parameters_true" not in str(error):
+                raise
+            raise RuntimeError(
+                "some weights had no part in the loss; if so meant, set find_unused_parameters=true"
+            ) from None
 
         if settings.trains:
             checkpoints.save(task)

@@ -28,7 +28,9 @@ class Task(LightningModule):
         self.settings = settings
         self.first_step: int = checkpoint.get("step", 0)
         #: What has been measured since the latest update began. It is the same on all ranks.
-        self.metrics: dict[str, float] = {}
+        self.metrics: dict[str, float] = dict(
+            checkpoint.get("losses", {}) if settings.trains else {}
+        )
         self._losses = functools.partial(losses, model)
         self._to_restore = checkpoint.get("optimization")
         self._terms: dict[int, dict[str, Tensor]] = {}  # Of each micro-batch.
@@ -67,6 +69,10 @@ class Task(LightningModule):
                 values[name].append(value)
         self.metrics |= {name: statistics.mean(each) for name, each in values.items()}
 
+    def losses(self) -> dict[str, float]:
+        """Those among the metrics."""
+        return {k: v for k, v in self.metrics.items() if k.partition("/")[0] == "loss"}
+
     def gather(self, value: Any) -> list[Any]:
         """Each rank's value."""
         values = [value] * self.trainer.world_size
@@ -77,11 +83,18 @@ class Task(LightningModule):
     def configure_optimizers(self) -> dict[str, Any]:
         optimization = self.settings.optimization
         optimizer, scheduler = optimization.build(self.model.parameters())
+        if optimizer.defaults.get("fused") and self.trainer.precision == "16-mixed":
+            raise ValueError("optimizer.fused would have scaled gradients clipped; use bfloat16")
         if self._to_restore is not None:
             optimization.restore(optimizer, scheduler, self._to_restore, self.first_step)
             self._to_restore = None
         schedule = {"lr_scheduler": {"scheduler": scheduler, "interval": "step"}}
         return {"optimizer": optimizer} | (schedule if scheduler else {})
+
+    def on_train_start(self) -> None:
+        # Without broadcast_buffers, DDP makes only the parameters equal at the start.
+        for buffer in self.model.buffers() if self.trainer.world_size > 1 else ():
+            dist.broadcast(buffer, 0)
 
     def training_step(self, batch: Any, index: int) -> Tensor:
         self.metrics.clear()
@@ -99,7 +112,8 @@ class Task(LightningModule):
         losses = [terms["loss"] for terms in self._terms.values()]
         if not torch.isfinite(norm + sum(losses)):
             self._on_not_finite(norm)
-        elif self.settings.max_norm > 0 and not self.settings.optimization.is_lbfgs:
+        clips = self.settings.max_norm > 0 and not self.settings.optimization.is_lbfgs
+        if clips and norm.isfinite():
             torch.nn.utils.clip_grads_with_norm_(self.parameters(), self.settings.max_norm, norm)
 
     def gradients(self) -> dict[str, Tensor]:
@@ -113,7 +127,8 @@ class Task(LightningModule):
         message = f"in step {self.step + 1}, {', '.join(names) or 'the gradient'} is not finite"
         if self.settings.amp_dtype is None:
             raise FloatingPointError(f"{message}; check the losses, or lower optimizer.lr")
-        if names:
+        # A loss scaler makes the gradient overflow now and then, to find its limit.
+        if names or getattr(self.trainer.precision_plugin, "scaler", None) is None:
             log.warning(message)
         if not norm.isfinite():  # That is so on all ranks or none.
             self.zero_grad()  # An optimizer leaves a weight alone that has no gradient.
