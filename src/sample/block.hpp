@@ -9,6 +9,14 @@ namespace headrace::sample {
 using cpu::Columns3;
 using shape::Subset;
 
+/// Each of so many columns, in the rows of `subset`.
+inline double* const* gather_each(Subset subset, double* const* columns, std::size_t count,
+                                  cpu::Scratch& scratch) {
+  auto** const gathered = scratch.column<double*>(count);
+  for (std::size_t i = 0; i < count; ++i) gathered[i] = subset.gather(columns[i], scratch);
+  return gathered;
+}
+
 /// Candidate points on their way through a sampler's tests. Its columns live in a Scratch.
 struct Block {
   /// Drops all rows but these.
@@ -16,11 +24,7 @@ struct Block {
     if (subset.rows == nullptr) return;
     points = subset.gather(points, scratch);
     if (normals.x != nullptr) normals = subset.gather(normals, scratch);
-    auto** const kept_parameters = scratch.column<double*>(parameter_count);
-    for (std::size_t i = 0; i < parameter_count; ++i) {
-      kept_parameters[i] = subset.gather(parameters[i], scratch);
-    }
-    parameters = kept_parameters;
+    parameters = gather_each(subset, parameters, parameter_count, scratch);
     if (leaves != nullptr) leaves = subset.gather(leaves, scratch);
     if (origins != nullptr) origins = subset.gather(origins, scratch);
     count = subset.count;

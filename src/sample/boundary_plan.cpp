@@ -17,12 +17,18 @@
 namespace headrace::sample {
 namespace {
 
+/// 0, 1, 2 and so on.
+std::uint32_t* counting(std::size_t count, cpu::Scratch& scratch) {
+  auto* const numbers = scratch.column<std::uint32_t>(count);
+  std::iota(numbers, numbers + count, 0);
+  return numbers;
+}
+
 /// The rows in order of their keys, which are below `limit`: a radix sort, a byte at a time.
 const std::uint32_t* sorted_by(const std::uint32_t* keys, std::size_t count, std::size_t limit,
                                cpu::Scratch& scratch) {
-  auto* order = scratch.column<std::uint32_t>(count);
+  auto* order = counting(count, scratch);
   auto* spare = scratch.column<std::uint32_t>(count);
-  std::iota(order, order + count, 0);
   for (int shift = 0; (limit - 1) >> shift != 0; shift += 8, std::swap(order, spare)) {
     const auto digit = [&](std::uint32_t row) { return keys[row] >> shift & 255; };
     std::array<std::uint32_t, 257> starts{};
@@ -34,6 +40,27 @@ const std::uint32_t* sorted_by(const std::uint32_t* keys, std::size_t count, std
 }
 
 }  // namespace
+
+/// Candidates on their faces. Every column has a vector to spare.
+struct BoundaryPlan::Drawn {
+  Drawn(const shape::Rows& rows, std::size_t parameter_count, cpu::Scratch& scratch)
+      : block{.count = rows.count,
+              .points = scratch.triple(rows.count + cpu::column_padding),
+              .parameters = rows.parameters,
+              .parameter_count = parameter_count,
+              .normals = scratch.triple(rows.count + cpu::column_padding),
+              .leaves = scratch.column<std::uint32_t>(rows.count)},
+        candidates(Subset::all(rows.count)),
+        verdicts(scratch.column<Verdict>(rows.count)),
+        fullness(scratch.column(rows.count + cpu::column_padding)) {}
+
+  Block block;
+  /// The candidate that each row is.
+  Subset candidates;
+  Verdict* verdicts;
+  /// The density as a share of the face's peak, unless all faces are even.
+  double* fullness;
+};
 
 BoundaryPlan::BoundaryPlan(const shape::Body& body, const Request& request)
     : body_(body),
@@ -71,6 +98,9 @@ BoundaryPlan::BoundaryPlan(const shape::Body& body, const Request& request)
 void BoundaryPlan::weigh_pieces() {
   starts_.assign(1, 0);
   for (const Piece& piece : pieces_) starts_.push_back(starts_.back() + piece.weight());
+  face_of_piece_.resize(pieces_.size());
+  std::ranges::transform(pieces_, face_of_piece_.begin(),
+                         [&](const Piece& piece) { return piece.face - faces_.data(); });
   total_weight_ = starts_.back();
   for (double& start : starts_) start /= total_weight_;
 
@@ -107,49 +137,59 @@ const mesh::SurfaceTable* BoundaryPlan::plain_triangles() const {
   return is_plain && body_.space().names().empty() ? faces_[0].triangles.get() : nullptr;
 }
 
-/// Returns each candidate's face, gives it its piece's verdict, and moves its u and v into the
-/// piece.
-std::uint32_t* BoundaryPlan::choose_pieces(Columns3 uniform, std::size_t count, Verdict* verdicts,
-                                           cpu::Scratch& scratch) const {
-  auto* const chosen = scratch.column<std::uint32_t>(count);
-  const kernel::PieceChooser chooser = this->chooser(InPlace());
-  for (std::size_t i = 0; i < count; ++i) chosen[i] = chooser.choose(uniform.x[i]);
-  for (std::size_t i = 0; i < count; ++i) {
-    const Piece piece = pieces_[chosen[i]];
-    const auto [u, v] = chooser.place(chosen[i], piece, cpu::row_of(uniform, i));
-    uniform.x[i] = u;
-    uniform.y[i] = v;
-    verdicts[i] = piece.verdict;
-    chosen[i] = static_cast<std::uint32_t>(piece.face - faces_.data());
-  }
-  return chosen;
+BoundaryPlan::Drawn BoundaryPlan::draw_on_one_face(const shape::Rows& rows, Columns3 uniform,
+                                                   cpu::Scratch& scratch) const {
+  const Drawn drawn(rows, body_.space().names().size(), scratch);
+  const Face& face = *pieces_[0].face;
+  const Block& block = drawn.block;
+  face.map(rows, Subset::all(rows.count), uniform, block.points, block.normals, drawn.fullness);
+  std::fill_n(block.leaves, rows.count, face.leaf);
+  std::fill_n(drawn.verdicts, rows.count, pieces_[0].verdict);
+  for (std::size_t i = 0; i < rows.count && !all_even_; ++i) drawn.fullness[i] /= face.peak_density;
+  return drawn;
 }
 
-/// Fills the block's points, normals and leaves, and each row's density as a share of the peak.
-void BoundaryPlan::map_faces(const Block& block, const std::uint32_t* face_of, Columns3 uniform,
-                             double* fullness, cpu::Scratch& scratch) const {
-  const std::size_t count = block.count;
+/// The rows come sorted by face, so that each face maps one run of them where it lies.
+BoundaryPlan::Drawn BoundaryPlan::draw_on_pieces(const shape::Rows& rows, Columns3 uniform,
+                                                 cpu::Scratch& scratch) const {
+  const std::size_t count = rows.count;
+  const kernel::PieceChooser chooser = this->chooser(InPlace());
+  auto* const chosen = scratch.column<std::uint32_t>(count);
+  auto* const face_of = scratch.column<std::uint32_t>(count);
+  for (std::size_t i = 0; i < count; ++i) chosen[i] = chooser.choose(uniform.x[i]);
+  for (std::size_t i = 0; i < count; ++i) face_of[i] = face_of_piece_[chosen[i]];
   const std::uint32_t* const order = sorted_by(face_of, count, faces_.size(), scratch);
+
+  Drawn drawn(rows, body_.space().names().size(), scratch);
+  drawn.candidates = {count, order};
+  Block& block = drawn.block;
+  block.parameters = gather_each(drawn.candidates, rows.parameters, block.parameter_count, scratch);
+  const Columns3 places = scratch.triple(count + cpu::column_padding);
+  drawn.candidates.each([&, verdicts = drawn.verdicts](auto i, auto row) {
+    const Piece& piece = pieces_[chosen[row]];
+    const auto [u, v] = chooser.place(chosen[row], piece, cpu::row_of(uniform, row));
+    cpu::set_row(places, i, {u, v, uniform.z[row]});
+    verdicts[i] = piece.verdict;
+  });
+  for (int axis = 0; axis < 3; ++axis) std::fill_n(places[axis] + count, cpu::column_padding, 0.5);
+
+  // A run's last vector spills into the next run, which is written after it.
+  const std::uint32_t* const positions = counting(count, scratch);
   for (std::size_t first = 0, end = 0; first < count; first = end) {
     const Face& face = faces_[face_of[order[first]]];
     while (end < count && face_of[order[end]] == face_of[order[first]]) ++end;
-    const Subset subset{end - first, order + first};
-    cpu::Scratch own;
-    const Columns3 points = own.triple(subset.count);
-    const Columns3 normals = own.triple(subset.count);
-    double* const density = own.column(subset.count);
-    face.map(block.rows(), subset, subset.gather(uniform, own), points, normals, density);
-    subset.each([&, block, leaf = face.leaf, scale = 1 / face.peak_density](auto i, auto row) {
-      cpu::set_row(block.points, row, cpu::row_of(points, i));
-      cpu::set_row(block.normals, row, cpu::row_of(normals, i));
-      block.leaves[row] = leaf;
-      fullness[row] = density[i] * scale;
-    });
+    face.map(block.rows(), {end - first, positions + first}, cpu::from_row(places, first),
+             cpu::from_row(block.points, first), cpu::from_row(block.normals, first),
+             drawn.fullness + first);
+    std::fill(block.leaves + first, block.leaves + end, face.leaf);
+    for (std::size_t i = first; i < end && !all_even_; ++i) drawn.fullness[i] /= face.peak_density;
   }
+  return drawn;
 }
 
-/// Keeps the rows that their verdicts, or else their own tests, let through.
-void BoundaryPlan::test_exposure(Block& block, Verdict* verdicts, cpu::Scratch& scratch) const {
+/// Settles the rows that have no verdict yet, and turns normals to point out of the shape.
+void BoundaryPlan::test_exposure(const Block& block, Verdict* verdicts,
+                                 cpu::Scratch& scratch) const {
   const auto rows_with = [&](Verdict verdict) {
     return Subset::all(block.count).where(scratch, [&](auto, auto row) {
       return verdicts[row] == verdict;
@@ -159,45 +199,41 @@ void BoundaryPlan::test_exposure(Block& block, Verdict* verdicts, cpu::Scratch& 
     cpu::set_row(normals, row, kernel::Vec3d{} - cpu::row_of(normals, row));
   });
   const Subset unsure = rows_with(Verdict::test_each);
-  if (unsure.count == block.count) return exposure_.apply(block, scratch);
   const Block kept = exposure_.survivors(block, unsure, scratch);
   unsure.each([&](auto, auto row) { verdicts[row] = Verdict::drop; });
   for (std::size_t i = 0; i < kept.count; ++i) {
     verdicts[kept.origins[i]] = Verdict::keep;
     cpu::set_row(block.normals, kept.origins[i], cpu::row_of(kept.normals, i));
   }
-  block.keep_if(scratch, [&](std::size_t row) { return verdicts[row] != Verdict::drop; });
 }
 
 Block BoundaryPlan::draw(cpu::Columns& uniform, std::size_t count, cpu::Precision,
                          cpu::Scratch& scratch) const {
-  Block block{.count = count,
-              .points = scratch.triple(count),
-              .parameters = body_.space().draw(count, uniform, 3, scratch),
-              .parameter_count = body_.space().names().size(),
-              .normals = scratch.triple(count),
-              .leaves = scratch.column<std::uint32_t>(count)};
-  double* const fullness = scratch.column(count);
-  auto* verdicts = scratch.column<Verdict>(count);
-  const Columns3 places = uniform.triple(0);
-  if (is_one_whole_face()) {
-    const Face& face = *pieces_[0].face;
-    face.map(block.rows(), Subset::all(count), places, block.points, block.normals, fullness);
-    std::fill_n(block.leaves, count, face.leaf);
-    std::fill_n(verdicts, count, pieces_[0].verdict);
-    for (std::size_t i = 0; i < count && !all_even_; ++i) fullness[i] /= face.peak_density;
-  } else {
-    map_faces(block, choose_pieces(places, count, verdicts, scratch), places, fullness, scratch);
-  }
-
+  const shape::Rows rows{count, {}, body_.space().draw(count, uniform, 3, scratch)};
+  Drawn drawn = is_one_whole_face() ? draw_on_one_face(rows, uniform.triple(0), scratch)
+                                    : draw_on_pieces(rows, uniform.triple(0), scratch);
+  Verdict* const verdicts = drawn.verdicts;
   if (!all_even_) {
-    const double* const bar = uniform[draws() - 1];
-    const Subset full =
-        Subset::all(count).where(scratch, [&](auto, auto row) { return bar[row] < fullness[row]; });
-    block.keep(full, scratch);
-    verdicts = full.gather(verdicts, scratch);
+    drawn.candidates.each([&, bar = uniform[draws() - 1]](auto i, auto row) {
+      verdicts[i] = bar[row] < drawn.fullness[i] ? verdicts[i] : Verdict::drop;
+    });
   }
+  Block& block = drawn.block;
   if (!exposure_.is_trivial()) test_exposure(block, verdicts, scratch);
+
+  // One copy both leaves out what was dropped, and puts the rest back in order.
+  Subset in_order = Subset::all(count);
+  if (drawn.candidates.rows != nullptr) {
+    auto* const positions = scratch.column<std::uint32_t>(count);
+    drawn.candidates.each([&](auto i, auto row) { positions[row] = i; });
+    in_order.rows = positions;
+  }
+  block.leaves = nullptr;
+  if (!keeps_all_) {
+    in_order =
+        in_order.where(scratch, [&](auto, auto row) { return verdicts[row] != Verdict::drop; });
+  }
+  block.keep(in_order, scratch);
   criteria_.apply(block, {}, scratch);
   return block;
 }

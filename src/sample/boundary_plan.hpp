@@ -30,6 +30,8 @@ class BoundaryPlan final : public Plan {
   const mesh::SurfaceTable* plain_triangles() const;
 
  private:
+  struct Drawn;
+
   template <class Place>
   kernel::PieceChooser chooser(Place&& place) const {
     return {place(starts_), static_cast<std::uint32_t>(pieces_.size()), place(guides_),
@@ -40,11 +42,9 @@ class BoundaryPlan final : public Plan {
   }
   void weigh_pieces();
   void focus();
-  std::uint32_t* choose_pieces(Columns3 uniform, std::size_t count, Verdict* verdicts,
-                               cpu::Scratch& scratch) const;
-  void map_faces(const Block& block, const std::uint32_t* face_of, Columns3 uniform,
-                 double* fullness, cpu::Scratch& scratch) const;
-  void test_exposure(Block& block, Verdict* verdicts, cpu::Scratch& scratch) const;
+  Drawn draw_on_one_face(const shape::Rows& rows, Columns3 uniform, cpu::Scratch& scratch) const;
+  Drawn draw_on_pieces(const shape::Rows& rows, Columns3 uniform, cpu::Scratch& scratch) const;
+  void test_exposure(const Block& block, Verdict* verdicts, cpu::Scratch& scratch) const;
 
   const shape::Body& body_;
   Criteria criteria_;
@@ -52,6 +52,7 @@ class BoundaryPlan final : public Plan {
   Exposure exposure_;
   bool all_even_;
   std::vector<Piece> pieces_;
+  std::vector<std::uint32_t> face_of_piece_;
   // As in kernel::PieceChooser.
   std::vector<double> starts_;
   std::vector<std::uint32_t> guides_;

@@ -68,12 +68,6 @@ bool Exposure::buries(const Face& face) const {
   return is_buried;
 }
 
-void Exposure::apply(Block& block, cpu::Scratch& scratch) const {
-  if (is_trivial_) return;
-  if (!body_.is_sheets()) keep_exposed(block, scratch);
-  keep_owned(block, scratch);
-}
-
 Block Exposure::survivors(const Block& block, Subset subset, cpu::Scratch& scratch) const {
   // With its rows listed, even the whole block is copied.
   auto* const rows = scratch.column<std::uint32_t>(subset.count);
@@ -81,7 +75,9 @@ Block Exposure::survivors(const Block& block, Subset subset, cpu::Scratch& scrat
   Block some = block;
   some.keep({subset.count, rows}, scratch);
   some.origins = rows;
-  if (some.count > 0) apply(some, scratch);
+  if (some.count == 0 || is_trivial_) return some;
+  if (!body_.is_sheets()) keep_exposed(some, scratch);
+  keep_owned(some, scratch);
   return some;
 }
 

@@ -16,9 +16,8 @@ class Exposure {
 
   /// Whether every point is kept as it is.
   bool is_trivial() const { return is_trivial_; }
-  /// Drops the others, and turns normals to point out of the shape.
-  void apply(Block& block, cpu::Scratch& scratch) const;
-  /// The same for a copy of some rows, with its `origins` set.
+  /// A copy of those among some rows, with their `origins`, and normals that point out of the
+  /// shape.
   Block survivors(const Block& block, Subset subset, cpu::Scratch& scratch) const;
   /// True only if all of the face would be dropped. It finds the seams between boxes, where the
   /// field is 0 and so cannot rule them out.
