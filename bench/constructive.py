@@ -111,6 +111,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sym", type=Path, help="Sym's unpacked source; see bench/README.md")
     parser.add_argument("--seconds", type=float, default=2, help="to spend repeating each call")
+    parser.add_argument("--rounds", type=int, default=1, help="turns, of which the best counts")
     parser.add_argument(
         "--clock", choices=["wall", "cpu"], default="wall", help="cpu suits a busy machine"
     )
@@ -121,13 +122,19 @@ def main() -> int:
 
     rows, doubts, faults = [], [], []
     for name in RACED:
-        outcomes = {"headrace": in_own_process(run, name, None, options.seconds)}
+        libraries = {"headrace": None} | ({"Sym": options.sym} if options.sym else {})
+        rounds = [
+            {who: in_own_process(run, name, sym, options.seconds) for who, sym in libraries.items()}
+            for _ in range(options.rounds)
+        ]
         if options.sym:
-            outcomes["Sym"] = in_own_process(run, name, options.sym, options.seconds)
-            faults += [f"{name}: {fault}" for fault in disagreements(*outcomes.values())]
+            faults += [f"{name}: {fault}" for fault in disagreements(*rounds[0].values())]
         for (kind, count), target in TARGETS.items():
             label = f"{name}, {kind}, {count:,}"
-            times = {who: outcome.timings[kind, count] for who, outcome in outcomes.items()}
+            times = {
+                who: min((each[who].timings[kind, count] for each in rounds), key=lambda t: t.wall)
+                for who in libraries
+            }
             doubts += [f"{who}, {label}: {why}" for who in times if (why := times[who].doubt(1))]
             ms = {who: 1000 * getattr(timing, options.clock) for who, timing in times.items()}
             ratio = ms["Sym"] / ms["headrace"] if options.sym else None

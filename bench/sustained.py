@@ -53,6 +53,7 @@ JOBS = {
         "long run",
         TENFOLD,
         meshes={"drilled-block": partial(meshes.drilled_block, 512)},
+        leniency=5,  # On slivers, the float32 peers are off by 4e-5 of the diagonal; libigl is not.
     ),
     "grid": Job(
         "From arrays to sdf_grid(128), in thousand nodes/s",

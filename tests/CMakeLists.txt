@@ -24,7 +24,7 @@ function(headrace_test_layer layer)
   add_executable(${layer}_test ${sources})
   target_include_directories(${layer}_test PRIVATE ${PROJECT_SOURCE_DIR}/src .)
   set_target_properties(${layer}_test PROPERTIES UNITY_BUILD ${HEADRACE_UNITY})
-  target_compile_options(${layer}_test PRIVATE -O1)  # Halves the time to build them.
+  target_compile_options(${layer}_test PRIVATE -Og)  # They then build several times sooner.
   target_link_libraries(${layer}_test PRIVATE headrace deps::fmt GTest::gmock GTest::gtest_main)
   add_test(NAME ${layer} COMMAND ${layer}_test --gtest_brief=1)
 endfunction()

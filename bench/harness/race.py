@@ -53,6 +53,8 @@ class Job:
     weighs_memory: bool = False
     #: The meshes that it runs on, in place of the standard ones.
     meshes: Makers | None = None
+    #: How many times the usual disagreement is allowed.
+    leniency: float = 1
 
 
 @dataclass(frozen=True)
@@ -130,29 +132,32 @@ def run_job(job: Job, contender: Contender, mesh: Mesh, stl: Path, seconds: floa
     return outcome
 
 
-def differences(first: Outcome, second: Outcome, mesh: Mesh) -> list[str]:
+def differences(first: Outcome, second: Outcome, mesh: Mesh, leniency: float) -> list[str]:
     found = differing_means(first.means, second.means)
     if first.probe and second.probe:
         low, high = mesh.bounds()
-        tolerance = 1e-5 * float(np.linalg.norm(high - low))
+        tolerance = leniency * 1e-5 * float(np.linalg.norm(high - low))
         # A peer's ray may slip between two faces, and its gradient is noisy near the surface.
         found += differing_rows("sdf", first.probe[0], second.probe[0], tolerance, 0.001)
-        found += differing_rows("the gradient", first.probe[1], second.probe[1], 0.02, 0.01)
+        found += differing_rows(
+            "the gradient", first.probe[1], second.probe[1], 0.02, leniency * 0.01
+        )
     return found
 
 
 def race(title: str, job: Job, case: Case, options: argparse.Namespace, report: Report) -> Scores:
     """Runs one job on one mesh for every contender, and holds each to the first one's answers."""
     first = None
-    scores = {}
-    for name in options.contenders:
+    scores: Scores = {}
+    for name in options.contenders * (1 if job.weighs_memory else options.rounds):
         contender = CONTENDERS[name]
         if job.method == "surface" and not contender.samples_surfaces:
             continue
         arguments = (replace(job, meshes=None), contender, case.mesh, case.stl, options.seconds)
         outcome = in_own_process(run_job, *arguments, threads=contender.threads)
         rate = job.points / getattr(outcome.timing, options.clock) / 1000
-        scores[name] = outcome.peak_bytes / len(case.mesh.faces) if job.weighs_memory else rate
+        score = outcome.peak_bytes / len(case.mesh.faces) if job.weighs_memory else rate
+        scores[name] = max(score, scores.get(name, 0))
 
         label = f"{title}, {case.name}, {name}"
         wall, cpu = outcome.timing.wall, outcome.timing.cpu
@@ -161,7 +166,7 @@ def race(title: str, job: Job, case: Case, options: argparse.Namespace, report: 
         if doubt and not job.weighs_memory and options.clock == "wall":
             report.doubts.append(f"{label}: {doubt}")
         first = first or (name, outcome)
-        for difference in differences(outcome, first[1], case.mesh):
+        for difference in differences(outcome, first[1], case.mesh, job.leniency):
             report.disagreements.append(f"{label} against {first[0]}: {difference}")
     return scores
 
@@ -188,6 +193,9 @@ def parse_options(description: str, jobs: dict[str, Job], makers: Makers) -> arg
         )
     parser.add_argument(
         "--seconds", type=float, default=1.0, help="time spent repeating each measurement"
+    )
+    parser.add_argument(
+        "--rounds", type=int, default=1, help="turns for each contender, of which the best counts"
     )
     parser.add_argument(
         "--clock",
