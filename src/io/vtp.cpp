@@ -15,7 +15,7 @@ namespace {
 
 /// In the order of DType.
 constexpr std::array<std::string_view, 5> vtk_type_names{"UInt8", "Int32", "Int64", "Float32",
-                                                     "Float64"};
+                                                         "Float64"};
 
 std::string xml_attribute(const std::string& name) {
   for (const char32_t c : code_points(name)) {

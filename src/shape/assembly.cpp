@@ -160,7 +160,11 @@ class Assembler {
     const bool is_sole = distinct_parts(leaves).size() == 1;
     for (LeafSpec& leaf : leaves) {
       for (std::string& part : leaf.parts) {
-        part = is_sole || part.empty() ? name.name : prefix + part;
+        if (is_sole || part.empty()) {
+          part = name.name;
+        } else {
+          part.insert(0, prefix);
+        }
       }
     }
     return term;
