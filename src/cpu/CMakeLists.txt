@@ -7,6 +7,11 @@ function(headrace_instruction_set name)
   target_link_libraries(${target} PRIVATE deps::highway)
   target_compile_definitions(${target} PRIVATE HEADRACE_SIMD=${name} HWY_COMPILE_ONLY_STATIC)
   target_compile_options(${target} PRIVATE -Wno-psabi -fno-strict-aliasing ${ARGN})
+  if(HEADRACE_SANITIZE)
+    # Otherwise every vector stays on the stack, which is very slow to compile and to run.
+    target_compile_options(${target} PRIVATE -O1 -fno-sanitize-address-use-after-scope
+                           -fno-sanitize=null,alignment,object-size)
+  endif()
   target_sources(headrace PRIVATE $<TARGET_OBJECTS:${target}>)
   set_property(GLOBAL APPEND PROPERTY headrace_instruction_sets ${name})
 endfunction()
