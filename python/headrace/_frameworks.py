@@ -31,7 +31,8 @@ def converter(framework: str, device: object, pin_memory: bool) -> Convert | Non
     if _arguments.text(framework, "framework") not in ("numpy", "torch", "jax"):
         raise ValueError(f"framework {framework!r} is not one of numpy, torch, jax")
     if framework == "torch":
-        on_host, torch = _to_torch(device, pin_memory), require("torch", "framework='torch'")
+        torch = require("torch", "framework='torch'")
+        on_host = _to_torch(torch, device, pin_memory)
         return _by_place(on_host, lambda array: torch.from_dlpack(array).to(device))
     if pin_memory:
         raise ValueError(f"pin_memory is for framework='torch', not {framework!r}")
@@ -56,8 +57,7 @@ def can_pin() -> bool:
     return False
 
 
-def _to_torch(device: object, pin_memory: bool) -> Convert:
-    torch = require("torch", "framework='torch'")
+def _to_torch(torch: Any, device: object, pin_memory: bool) -> Convert:
     from_numpy: Convert = torch.from_numpy
     try:
         target = torch.device("cpu" if device is None else device)

@@ -50,6 +50,10 @@ struct Job {
   /// Where their points come from.
   enum class Points : std::uint8_t { interior, boundary, near_surface, given, grid };
 
+  HEADRACE_KERNEL bool is_drawn() const {
+    return points != Points::given && points != Points::grid;
+  }
+
   Points points;
   BodyView body;
   /// By slot. Given points and their parameters are read from here, and all else is written.

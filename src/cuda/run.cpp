@@ -13,10 +13,6 @@
 namespace headrace::cuda {
 namespace {
 
-bool is_drawn(const Job& job) {
-  return job.points != Job::Points::given && job.points != Job::Points::grid;
-}
-
 class Run {
  public:
   Run(const Work& work, Device& device, const Resident<const Job*>& jobs)
@@ -38,7 +34,7 @@ class Run {
   void choose_candidates() {
     std::vector<Stretch> waiting;
     for (std::uint32_t i = 0; i < work_.jobs.size(); ++i) {
-      if (is_drawn(work_.jobs[i]) && !work_.jobs[i].keeps_all) waiting.push_back({i, 0, 0, 0, 0});
+      if (work_.jobs[i].is_drawn() && !work_.jobs[i].keeps_all) waiting.push_back({i, 0, 0, 0, 0});
     }
     if (waiting.empty()) return;
     shared_.chosen = for_call_.take<std::uint64_t>(all_rows_);

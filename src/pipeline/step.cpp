@@ -43,6 +43,12 @@ void Step::run(std::size_t task) {
   for (std::size_t row = 0; row < rows_; ++row) start_row(row);
 }
 
+void Step::pass_on_warnings(Attempt& attempt) {
+  for (std::string& message : attempt.warnings) {
+    result_.warnings.push_back({ItemWarning::Kind::repaired, std::move(message)});
+  }
+}
+
 bool Step::gather() {
   std::vector<Item> items(rows_);
   const std::span<std::int64_t> index = index_.values<std::int64_t>();
@@ -53,9 +59,7 @@ bool Step::gather() {
   Attempt attempt;
   attempt.run([&] { result_.batch = source().impl().gather(items); });
   if (attempt.error) return false;
-  for (std::string& message : attempt.warnings) {
-    result_.warnings.push_back({ItemWarning::Kind::repaired, std::move(message)});
-  }
+  pass_on_warnings(attempt);
   return true;
 }
 
@@ -103,9 +107,7 @@ bool Step::stand_in(std::size_t row) {
 void Step::settle_row(std::size_t row) {
   Slot& slot = slots_[row];
   if (slot.pending) slot.attempt.run([&] { accept(row, slot.pending()); });
-  for (std::string& message : slot.attempt.warnings) {
-    result_.warnings.push_back({ItemWarning::Kind::repaired, std::move(message)});
-  }
+  pass_on_warnings(slot.attempt);
   if (!slot.attempt.error) return;
 
   const std::int64_t index = item_for(row).index;

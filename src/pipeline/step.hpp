@@ -48,6 +48,7 @@ class Step {
   void accept(std::size_t row, Batch item);
   bool stand_in(std::size_t row);
   void settle_row(std::size_t row);
+  void pass_on_warnings(Attempt& attempt);
   void collate_rows();
   void assemble();
 

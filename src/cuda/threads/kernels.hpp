@@ -140,7 +140,7 @@ struct Emit {
       field = finished_field<is_plain>(row, at.point, query);
     }
     write_field(job, own_row, field);
-    if (job.points == Job::Points::given || job.points == Job::Points::grid) return;
+    if (!job.is_drawn()) return;
     write_point<is_plain>(row, job, own_row, at.point);
   }
 };

@@ -3,8 +3,8 @@
 #include "cuda/threads/boundary.hpp"
 #include "cuda/threads/interior.hpp"
 
-// A row's point is worked out afresh by each kernel that needs it, from its candidate's index. That
-// costs less than storing it, and no column is made that was not asked for.
+// A row's point is worked out afresh by each kernel that needs it, from its candidate's index. So
+// no column is made that was not asked for.
 
 namespace headrace::cuda {
 
@@ -43,7 +43,7 @@ HEADRACE_KERNEL RowPoint drawn_point(const Row& row, const Launch& launch, const
 template <bool is_plain>
 HEADRACE_KERNEL RowPoint point_of(const Row& row, const Launch& launch, const Job& job,
                                   std::uint64_t index) {
-  if (job.points != Job::Points::given && job.points != Job::Points::grid) {
+  if (job.is_drawn()) {
     return drawn_point<is_plain>(row, launch, job,
                                  launch.drawn_rows != nullptr ? launch.drawn_rows[index] : index);
   }
