@@ -78,7 +78,9 @@ WriteReport write_with_bar(const config::Config& job) {
 }
 
 Status run_config(const ConfigRequest& request) {
-  for (const config::Config& job : request.jobs()) {
+  const std::vector<config::Config> jobs = request.jobs();
+  announce_share(find_shard(), "batches");
+  for (const config::Config& job : jobs) {
     const WriteReport report = write_with_bar(job);
     print_note(fmt::format("'{}': {} batches written, {} already there",
                            job["network_dir"].as_text(), report.written, report.already_there));

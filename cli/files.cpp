@@ -59,6 +59,12 @@ std::string about(const std::filesystem::path& path, const std::string& message)
   return names_it ? message : fmt::format("'{}': {}", path.string(), message);
 }
 
+void announce_share(const Shard& shard, std::string_view things) {
+  if (shard.world_size == 1) return;
+  print_note(fmt::format("rank {} of {}: takes 1 in {} of the {}; the other ranks take the rest",
+                         shard.rank, shard.world_size, shard.world_size, things));
+}
+
 void write_safely(const std::function<void()>& write, ProgressBar& bar) {
   const HeldSignals signals;
   const Watcher watcher([&](std::string_view stage, double done) {

@@ -25,6 +25,9 @@ Input load_input(const std::filesystem::path& path, const MeshOptions& options);
 /// `message`, after the file's name unless it gives that already.
 std::string about(const std::filesystem::path& path, const std::string& message);
 
+/// Says which of the `things` this process takes, unless it takes them all.
+void announce_share(const Shard& shard, std::string_view things);
+
 /// Calls `write`, with progress on `bar`. A signal that would end the program first stops the
 /// writing and has the unfinished file removed.
 void write_safely(const std::function<void()>& write, ProgressBar& bar);

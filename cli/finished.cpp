@@ -1,49 +1,71 @@
 #include "finished.hpp"
 
-#include <algorithm>
-#include <array>
 #include <cerrno>
-#include <cstdint>
-#include <string>
+#include <cstdio>
+#include <fstream>
+#include <iterator>
+#include <memory>
+#include <utility>
 
 #include <fmt/format.h>
-#include <sys/xattr.h>
+#include <sys/file.h>
+
+#include "headrace/errors.hpp"
+#include "headrace/io.hpp"
+#include "headrace/runtime.hpp"
+#include "headrace/shape_file.hpp"
 
 namespace headrace::cli {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* attribute = "user.headrace.recipe";
+constexpr int record_version = 1;
 
-/// The format's version, and the recipe's FNV-1a hash, since an attribute has little room.
-std::string record_of(std::string_view recipe) {
-  std::uint64_t hash = 0xcbf29ce484222325;
-  for (const unsigned char byte : recipe) hash = (hash ^ byte) * 0x100000001b3;
-  return fmt::format("1 {:016x}", hash);
+std::optional<std::string> recipe_of(const fs::path& input, std::string_view options) {
+  std::string recipe = fmt::format("headrace sample record {}\nrelease {}\noptions {}\n",
+                                   record_version, version(), options);
+  for (const fs::path& file : input_files(input)) {
+    const std::optional<std::string> hash = hash_file(file);
+    if (!hash) return std::nullopt;
+    recipe += fmt::format("input {} {}\n", *hash, file.filename().string());
+  }
+  return recipe;
 }
 
 }  // namespace
 
-bool is_finished(const fs::path& output, std::string_view recipe,
-                 const std::vector<fs::path>& inputs) {
-  std::error_code error;
-  if (!fs::is_regular_file(output, error) || fs::file_size(output, error) == 0) return false;
-  const auto written = fs::last_write_time(output, error);
-  const auto is_newer = [&](const fs::path& input) {
-    return fs::last_write_time(input, error) > written || error;
-  };
-  if (error || std::ranges::any_of(inputs, is_newer)) return false;
+OutputRecord::OutputRecord(fs::path output, const fs::path& input, std::string_view options)
+    : output_(std::move(output)),
+      path_(output_.parent_path() / ".headrace" / (output_.filename().string() + ".record")),
+      recipe_(recipe_of(input, options)) {}
 
-  std::array<char, 64> record{};
-  const ssize_t length = ::getxattr(output.c_str(), attribute, record.data(), record.size());
-  if (length < 0) return errno != ERANGE;
-  return std::string_view(record.data(), length) == record_of(recipe);
+std::optional<std::string> OutputRecord::text() const {
+  const std::optional<std::string> hash = recipe_ ? hash_file(output_) : std::nullopt;
+  if (!hash) return std::nullopt;
+  return fmt::format("{}output {}\n", *recipe_, *hash);
 }
 
-void record_recipe(const fs::path& output, std::string_view recipe) {
-  const std::string record = record_of(recipe);
-  ::setxattr(output.c_str(), attribute, record.data(), record.size(), 0);
+bool OutputRecord::proves_finished() const {
+  std::ifstream file(path_, std::ios::binary);
+  const std::string found(std::istreambuf_iterator<char>(file), {});
+  return recipe_ && found.starts_with(*recipe_) && found == text();
+}
+
+void OutputRecord::write(const std::function<void()>& save) const {
+  std::error_code error;
+  fs::create_directory(path_.parent_path(), error);
+  if (error) throw FileError("make the folder", path_.parent_path(), error.value());
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> lock(std::fopen(path_.c_str(), "ae"),
+                                                             std::fclose);
+  if (!lock) throw FileError("write", path_, errno);
+  // Without the lock, another run's output could be hashed into this record.
+  ::flock(::fileno(lock.get()), LOCK_EX);
+  save();
+  // A record that a kill cuts short, or leaves stale, matches no output.
+  if (!(std::ofstream(path_, std::ios::binary) << text().value_or("") << std::flush)) {
+    throw FileError("write", path_, errno);
+  }
 }
 
 }  // namespace headrace::cli

@@ -1,20 +1,35 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
 #include <string_view>
-#include <vector>
-
-// How a run that is started again knows which outputs it may skip. A recipe is text that stands for
-// the options. It is kept in an extended attribute, so that a folder holds nothing but the outputs.
 
 namespace headrace::cli {
 
-/// Whether `output` is a file no older than the inputs, and has no record of another recipe. A file
-/// is whole if it is there at all.
-bool is_finished(const std::filesystem::path& output, std::string_view recipe,
-                 const std::vector<std::filesystem::path>& inputs);
+/// The proof that an output in a folder is finished, which lets a later run skip it. It is a text
+/// file, `.headrace/NAME.record` beside the output, that holds the options and hashes of the whole
+/// contents of the inputs and of the output.
+class OutputRecord {
+ public:
+  /// Reads the files behind `input`. `options` is text for all else that decides the output.
+  OutputRecord(std::filesystem::path output, const std::filesystem::path& input,
+               std::string_view options);
 
-/// Does nothing on a file system that has no extended attributes.
-void record_recipe(const std::filesystem::path& output, std::string_view recipe);
+  /// Whether the output is there, and was made from these contents and options.
+  bool proves_finished() const;
+  /// Calls `save`, which writes the output, and records that. Runs that write one output take
+  /// turns.
+  void write(const std::function<void()>& save) const;
+
+ private:
+  /// Nothing if an input or the output is not a plain file that can be read.
+  std::optional<std::string> text() const;
+
+  std::filesystem::path output_, path_;
+  /// The record up to the output's hash.
+  std::optional<std::string> recipe_;
+};
 
 }  // namespace headrace::cli

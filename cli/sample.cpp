@@ -24,7 +24,7 @@ constexpr const char* sample_footer = R"(Columns:
 A 1-D or 2-D shape has fewer columns, and each parameter adds one.
 sdf is positive inside. area is each point's share of the area or volume sampled.
 
-Several inputs are shared among the ranks of torchrun, mpirun or srun. Those whose
+Several inputs are shared among the ranks of torchrun, mpiexec or srun. Those whose
 outputs are finished are skipped, so a run that was stopped can be started again.
 
 Examples:
@@ -139,32 +139,39 @@ Batch draw_points(const Shape& shape, const SampleRequest& request) {
 }
 
 /// All that decides an output's contents, its input aside.
-std::string recipe_of(const SampleRequest& request) {
+std::string options_of(const SampleRequest& request) {
   const Bounds box = request.bounds.value_or(Bounds{});
-  return fmt::format("{} {} ({} {}) '{}' '{}' {} {} {} {} {}", request.regions.front().name,
-                     request.count, fmt::join(box.low, " "), fmt::join(box.high, " "),
-                     request.where ? request.where->text() : "", fmt::join(request.parts, "' '"),
-                     request.sigma.value_or(0), static_cast<int>(request.sequence), request.seed,
-                     name_of(request.dtype), request.mesh.repair);
+  return fmt::format(
+      "{} {} bounds=({} {}) where={:?} parts=[{:?}] sigma={} sequence={} seed={} {} repair={} {}",
+      request.regions.front().name, request.count, fmt::join(box.low, " "),
+      fmt::join(box.high, " "), request.where ? request.where->text() : "",
+      fmt::join(request.parts, " "), request.sigma.value_or(0), static_cast<int>(request.sequence),
+      request.seed, name_of(request.dtype), request.mesh.repair,
+      request.backend.is_cuda ? "cuda" : "cpu");
 }
 
 /// False if the output is finished already.
 bool sample_one(const SampleRequest& request, const std::filesystem::path& input,
                 const std::filesystem::path& output, std::string_view label) {
-  const std::string recipe = recipe_of(request);
-  const bool may_skip =
-      request.inputs.size() > 1 && !request.overwrite && is_finished(output, recipe, {input});
-  if (may_skip && !is_shape_file(input)) return false;
-
-  check_save_path(output);
   ProgressBar bar(label);
   const Watcher watcher(std::bind_front(&ProgressBar::update, &bar));
-  const auto [shape, mesh_info, other_files] = load_input(input, request.mesh);
-  require_inputs_spared({other_files.begin(), other_files.end()}, {output});
-  if (may_skip && is_finished(output, recipe, other_files)) return false;
+  std::optional<OutputRecord> record;
+  const bool goes_to_folder = output != request.output;
+  if (goes_to_folder) record.emplace(output, input, options_of(request));
+  if (request.inputs.size() > 1 && !request.overwrite && record && record->proves_finished()) {
+    return false;
+  }
 
-  save_output(draw_points(shape, request), output, {.shape = shape}, bar);
-  record_recipe(output, recipe);
+  check_save_path(output);
+  const Input loaded = load_input(input, request.mesh);
+  require_inputs_spared({loaded.other_files.begin(), loaded.other_files.end()}, {output});
+  const Batch points = draw_points(loaded.shape, request);
+  const auto save = [&] { save_output(points, output, {.shape = loaded.shape}, bar); };
+  if (record) {
+    record->write(save);
+  } else {
+    save();
+  }
   if (stderr_is_terminal()) {
     print_note(fmt::format("{}: {} points", output.string(), fmt::group_digits(request.count)));
   }
@@ -175,6 +182,7 @@ Status run_sample(const SampleRequest& request) {
   check_options_apply(request);
   const Shard shard = request.inputs.size() > 1 ? find_shard() : Shard{};
   const auto outputs = plan_outputs(request.inputs, request.output, request.format);
+  announce_share(shard, "inputs");
   std::size_t written = 0;
   std::size_t skipped = 0;
   std::size_t failures = 0;

@@ -48,20 +48,22 @@ headrace_header_library(json HEADER nlohmann/json.hpp
   GIT https://github.com/nlohmann/json.git TAG v3.11.2 FOLDER include)
 headrace_header_library(nanoflann HEADER nanoflann.hpp
   GIT https://github.com/jlblancoc/nanoflann.git TAG v1.4.3 FOLDER include)
+headrace_header_library(xxhash HEADER xxhash.h DEFINE XXH_INLINE_ALL
+  GIT https://github.com/Cyan4973/xxHash.git TAG v0.8.1)
 
-# Expat, LZ4 and LZMA read VTK's XML files. Like zlib they come with every Linux system, and parse
-# strangers' bytes, so we link the copies that the system keeps patched. They are linked by path,
-# which leaves a user of the installed package nothing more to find.
-set(HEADRACE_VTK_LIBRARIES "")
-set(HEADRACE_VTK_INCLUDE_DIRS "")
-foreach(name expat lz4 lzma)
+# Expat, LZ4 and LZMA read VTK's XML files, and libzip reads and writes .npz files. Like zlib they
+# parse strangers' bytes, so we link the copies that the system keeps patched. They are linked by
+# path, which leaves a user of the installed package nothing more to find.
+set(HEADRACE_FORMAT_LIBRARIES "")
+set(HEADRACE_FORMAT_INCLUDE_DIRS "")
+foreach(name expat lz4 lzma zip)
   find_path(HEADRACE_${name}_INCLUDE_DIR ${name}.h)
   find_library(HEADRACE_${name}_LIBRARY ${name})
   if(NOT HEADRACE_${name}_INCLUDE_DIR OR NOT HEADRACE_${name}_LIBRARY)
     message(FATAL_ERROR "lib${name} is missing; on Debian or Ubuntu, install lib${name}-dev")
   endif()
-  list(APPEND HEADRACE_VTK_LIBRARIES ${HEADRACE_${name}_LIBRARY})
-  list(APPEND HEADRACE_VTK_INCLUDE_DIRS ${HEADRACE_${name}_INCLUDE_DIR})
+  list(APPEND HEADRACE_FORMAT_LIBRARIES ${HEADRACE_${name}_LIBRARY})
+  list(APPEND HEADRACE_FORMAT_INCLUDE_DIRS ${HEADRACE_${name}_INCLUDE_DIR})
 endforeach()
 
 # Not every system has libyaml at run time, so its static library is preferred. It too is linked by

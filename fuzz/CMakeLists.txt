@@ -9,9 +9,9 @@ set_target_properties(fuzzed PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12
 target_compile_options(fuzzed PRIVATE -fsanitize=fuzzer-no-link)
 target_compile_definitions(fuzzed PUBLIC _GLIBCXX_ASSERTIONS)
 target_include_directories(fuzzed PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
-target_include_directories(fuzzed SYSTEM PUBLIC ${HEADRACE_VTK_INCLUDE_DIRS})
+target_include_directories(fuzzed SYSTEM PUBLIC ${HEADRACE_FORMAT_INCLUDE_DIRS})
 target_link_libraries(fuzzed PUBLIC
-  Threads::Threads ZLIB::ZLIB ${HEADRACE_VTK_LIBRARIES} deps::fmt deps::fast_float deps::json)
+  Threads::Threads ZLIB::ZLIB ${HEADRACE_FORMAT_LIBRARIES} deps::fmt deps::fast_float deps::json)
 
 add_executable(write_seeds write_seeds.cpp)
 target_include_directories(write_seeds PRIVATE ${PROJECT_SOURCE_DIR}/tests)

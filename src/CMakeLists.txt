@@ -9,9 +9,10 @@ target_link_libraries(headrace PRIVATE
   Threads::Threads ZLIB::ZLIB $<BUILD_INTERFACE:deps::font>
   $<BUILD_INTERFACE:deps::fmt> $<BUILD_INTERFACE:deps::fast_float> $<BUILD_INTERFACE:deps::stb>)
 
-target_link_libraries(headrace PRIVATE ${HEADRACE_VTK_LIBRARIES} $<BUILD_INTERFACE:deps::json>)
-target_include_directories(headrace SYSTEM PRIVATE ${HEADRACE_VTK_INCLUDE_DIRS})
-target_link_libraries(headrace PRIVATE $<BUILD_INTERFACE:deps::nanoflann>)
+target_link_libraries(headrace PRIVATE ${HEADRACE_FORMAT_LIBRARIES} $<BUILD_INTERFACE:deps::json>)
+target_include_directories(headrace SYSTEM PRIVATE ${HEADRACE_FORMAT_INCLUDE_DIRS})
+target_link_libraries(headrace PRIVATE $<BUILD_INTERFACE:deps::nanoflann>
+  $<BUILD_INTERFACE:deps::xxhash>)
 target_link_libraries(headrace PRIVATE ${HEADRACE_yaml_LIBRARY})
 target_include_directories(headrace SYSTEM PRIVATE ${HEADRACE_yaml_INCLUDE_DIR})
 

@@ -108,9 +108,9 @@ struct PackOptions {
 ///   graph_ids (P), the graphs' indices in `graphs` or -1, and graph_mask (P)
 ///
 /// The last node and the last graph are reserved: padding edges loop on that node, and all padding
-/// belongs to that graph. A missing label, which is NaN or the integer -1, becomes 0. Every graph
-/// is in one pack, with other mates in each epoch. Its size must not change from that in
-/// `count_graphs`.
+/// belongs to that graph. A missing label, which is NaN, becomes 0 and is masked. Every graph is in
+/// one pack, with other mates in each epoch, so packs cannot be split. A graph's size must not
+/// change from that in `count_graphs`.
 Source packed_graphs(const Source& graphs, const PackLimits& shape,
                      const PackOptions& options = {});
 

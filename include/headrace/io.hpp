@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <string>
 
 #include "headrace/batch.hpp"
 #include "headrace/shape.hpp"
@@ -23,5 +24,9 @@ void save(const Batch& columns, const std::filesystem::path& path, const SaveOpt
 /// Throws now what `save` would throw for this path, before the work of making the columns:
 /// InvalidInput if it names no format, FileError if it cannot be written. Changes nothing.
 void check_save_path(const std::filesystem::path& path);
+
+/// A hash of a file's whole contents: XXH3's 128 bits in hexadecimal, as `xxh128sum` prints them.
+/// Nothing unless it is a plain file that can be read.
+std::optional<std::string> hash_file(const std::filesystem::path& path);
 
 }  // namespace headrace

@@ -8,19 +8,14 @@
 #include <string_view>
 
 #include "headrace/batch.hpp"
+#include "headrace/ranks.hpp"
 #include "headrace/source.hpp"
 
 namespace headrace {
 
-/// One process's place among those of a distributed run.
-struct Shard {
-  int rank = 0;
-  int world_size = 1;
-};
-
-/// Completes what is given from the variables of torchrun, Open MPI or Slurm, the first that are
-/// set. Without any it is rank 0 of 1. Throws InvalidInput for a rank out of range.
-Shard find_shard(std::optional<int> rank = {}, std::optional<int> world_size = {});
+namespace pipeline {
+class Schedule;
+}
 
 struct LoaderOptions {
   /// Items a step, on each rank.
@@ -30,14 +25,17 @@ struct LoaderOptions {
   std::uint64_t seed = 0;
   /// Leaves out a last step that the items cannot fill on every rank.
   bool drop_last = false;
-  /// As for find_shard.
+  /// What is not given is found by find_shard, whenever an epoch starts.
   std::optional<int> rank{}, world_size{};
   /// How many batches are made ahead. With 0, each is made when it is asked for.
   int prefetch = 2;
   /// The threads that make them; get_num_threads() by default. 0 is as `prefetch` 0.
   std::optional<int> num_workers{};
-  /// Every epoch draws the points of epoch 0.
+  /// Every epoch draws the same points, which are not those of any loader without this option.
   bool same_points = false;
+  /// No other loader has this seed, so `same_points` need not hold its points out. options_for sets
+  /// it.
+  bool has_own_seed = false;
   /// An item that fails gives way to filler and a warning, instead of an ItemError.
   bool skip_errors = false;
   WarningHandler on_warning{};
@@ -50,6 +48,8 @@ struct LoaderState {
   std::int64_t version = newest_version;
   // These must match the loader that takes the state.
   std::uint64_t fingerprint = 0;
+  /// As Source::Impl::contents. If it is 0, the files' contents are not checked.
+  std::uint64_t contents = 0;
   std::int64_t items = 0;
   std::uint64_t seed = 0;
   bool shuffle = false;
@@ -72,8 +72,8 @@ struct LoaderState {
 ///
 /// An epoch is one permutation of all items. A step takes the next `batch_size * world_size` of
 /// them, and rank r the r-th slice. A batch has the items' columns, then `index` and `mask`. The
-/// last step is filled out with copies of real items, whose index is -1 and mask false. That of a
-/// ragged source is left short, with one filler item on a rank that would have none.
+/// last step is filled out with filler: real items with points of their own, whose index is -1 and
+/// mask false. That of a ragged source is left short, with filler on a rank that would have none.
 ///
 /// Members may be called from any thread, and in a forked child.
 class Loader {
@@ -86,6 +86,11 @@ class Loader {
   Loader& operator=(Loader&&) noexcept = default;
   ~Loader() = default;
 
+  /// Fixes the rank for the epochs to come, for a caller that has other ways to find it. If several
+  /// processes load for this rank, each has a copy of the loader, and `worker` says which this is.
+  /// They take turns at the rank's steps. Throws as the constructor does.
+  void set_shard(Shard shard, Shard worker = {});
+
   /// Steps in a whole epoch.
   std::int64_t size() const;
   /// Steps from the place that `state` gives to the end of that epoch.
@@ -97,8 +102,8 @@ class Loader {
   void set_epoch(std::int64_t epoch);
 
   /// The place of the epoch that was started last. One that has reported its end counts as the
-  /// start of the next.
-  LoaderState state() const;
+  /// start of the next. The first call `with_contents` reads all the source's files.
+  LoaderState state(bool with_contents = true) const;
   /// Has the next epoch go on from `state`. Throws InvalidInput if it is of another pipeline.
   void load_state(const LoaderState& state);
 
@@ -142,6 +147,7 @@ class Loader::Epoch {
   Epoch() = default;
 
   std::shared_ptr<Core> core_;
+  std::shared_ptr<const pipeline::Schedule> schedule_;
   std::uint64_t ticket_ = 0;
   std::int64_t number_ = 0;
   std::int64_t position_ = 0;

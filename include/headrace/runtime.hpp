@@ -15,8 +15,8 @@ std::string_view instruction_set();
 /// Sets how many threads one call may use. Results never depend on it.
 void set_num_threads(int count);
 
-/// The count that was set, else HEADRACE_NUM_THREADS, else the CPUs that this process may use
-/// divided among the ranks on this machine.
+/// The count that was set, else HEADRACE_NUM_THREADS, else this process's share of the CPUs: those
+/// that it may use, but no more than its launcher's divided among the ranks on this machine.
 int get_num_threads();
 
 /// Sets how many bytes all meshes together may take for structures that speed up a long run. They

@@ -35,8 +35,13 @@ enum class Sequence : std::uint8_t {
 /// Reads "random", "halton" or "sobol". Throws InvalidInput.
 Sequence parse_sequence(std::string_view name);
 
-/// Takes rows of a sample, with all its columns but area, and returns a boolean for each. It is
-/// called on the sampler's own calling thread, and perhaps several times. A GPU cannot call it.
+/// Whether float32 has enough values, `magnitude` from the origin, for a shape that is `length`
+/// across. The samplers refuse float32 where it has not.
+bool float32_resolves(double length, double magnitude);
+
+/// Takes rows of a sample, with all its columns but area, and returns a boolean for each. The rows
+/// are float64 whatever the sample's type. It is called on the sampler's own calling thread, and
+/// perhaps several times. A GPU cannot call it.
 using RowFilter = std::function<Array(const Batch& rows)>;
 
 struct BoundaryOptions {

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "headrace/batch.hpp"
+#include "headrace/lineage.hpp"
 
 namespace headrace {
 
@@ -20,6 +21,10 @@ struct Item {
   std::uint64_t seed = 0;
   /// Tells one pass over the items from another. `repeat` hashes it, so it is no count.
   std::uint64_t epoch = 0;
+  /// Another value gives other points of the same item, as filler needs. A cache ignores it.
+  std::uint64_t draw = 0;
+  /// The points are for evaluation, and unrelated to those of any item that is not held out.
+  bool held_out = false;
 
   /// For choices that all items of a pass must agree on, such as which graphs share a pack.
   std::uint64_t epoch_seed() const;
@@ -79,7 +84,13 @@ class Source {
   Source take(std::int64_t count) const;
   Source select(std::vector<std::int64_t> indices) const;
   /// Random disjoint parts that hold every item between them. The fractions sum to 1.
+  ///
+  /// The copies of a shape, row or graph stay in one part and count as one, unless all items are
+  /// copies of one. Throws InvalidInput if no such split exists, as for packs of graphs.
   std::vector<Source> split(const std::vector<double>& fractions, std::uint64_t seed = 0) const;
+  /// The same without regard to copies. Pickles of format 1 hold parts that were made so.
+  std::vector<Source> split_by_index(const std::vector<double>& fractions,
+                                     std::uint64_t seed = 0) const;
   /// All items, `times` over. Each round draws fresh points.
   Source repeat(std::int64_t times) const;
   /// Gives every epoch the items of epoch 0, and keeps each in memory once it is made.
@@ -128,6 +139,11 @@ class Source::Impl {
   virtual Batch fetch(const Item& item) const = 0;
   /// A hash of all that decides the items, the same in every process and release.
   virtual std::uint64_t fingerprint() const = 0;
+  /// A hash of the files that the fingerprint knows by name alone, or 0 if there are none. It may
+  /// read them all.
+  virtual std::uint64_t contents() const;
+  /// By default each item is a thing of its own, which sources of the same fingerprint share.
+  virtual Lineage lineage() const;
   virtual std::string name_of(std::int64_t index) const;
 
   /// Joins one or more items, by default along a new first axis. Override it only if ragged.

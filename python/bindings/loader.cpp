@@ -31,6 +31,7 @@ void bind_loader(nb::module_& module) {
       .def_rw("prefetch", &LoaderOptions::prefetch)
       .def_rw("num_workers", &LoaderOptions::num_workers)
       .def_rw("same_points", &LoaderOptions::same_points)
+      .def_rw("has_own_seed", &LoaderOptions::has_own_seed)
       .def_rw("skip_errors", &LoaderOptions::skip_errors);
 
   nb::class_<LoaderState>(module, "LoaderState")
@@ -38,6 +39,7 @@ void bind_loader(nb::module_& module) {
       .def_static("require_version", &LoaderState::require_version, "found"_a)
       .def_rw("version", &LoaderState::version)
       .def_rw("fingerprint", &LoaderState::fingerprint)
+      .def_rw("contents", &LoaderState::contents)
       .def_rw("items", &LoaderState::items)
       .def_rw("seed", &LoaderState::seed)
       .def_rw("shuffle", &LoaderState::shuffle)
@@ -49,11 +51,17 @@ void bind_loader(nb::module_& module) {
 
   nb::class_<Loader>(module, "Loader")
       .def("__init__", &make_loader, "source"_a, "options"_a)
+      .def(
+          "set_shard",
+          [](Loader& loader, std::pair<int, int> shard, std::pair<int, int> worker) {
+            loader.set_shard({shard.first, shard.second}, {worker.first, worker.second});
+          },
+          "shard"_a, "worker"_a)
       .def("size", &Loader::size)
       .def("steps_left", &Loader::steps_left)
       .def("next_epoch", &Loader::next_epoch, long_call)
       .def("set_epoch", &Loader::set_epoch, "epoch"_a)
-      .def("state", &Loader::state, long_call)
+      .def("state", &Loader::state, "with_contents"_a, long_call)
       .def("load_state", &Loader::load_state, "state"_a, long_call);
 
   module.def(
@@ -63,6 +71,10 @@ void bind_loader(nb::module_& module) {
         return std::pair(shard.rank, shard.world_size);
       },
       "rank"_a.none(), "world_size"_a.none());
+  module.def("find_local_ranks", [] {
+    const LocalRanks local = find_local_ranks();
+    return std::pair(local.rank, local.count);
+  });
 
   nb::enum_<Split>(module, "Split")
       .value("train", Split::train)

@@ -70,9 +70,9 @@ Source make_geometry_source(std::vector<ShapeOrPath> shapes, GeometryOptions opt
   return geometry_source(std::move(shapes), std::move(options));
 }
 
-Batch fetch_item(const Source& source, std::int64_t index, std::uint64_t seed,
-                 std::uint64_t epoch) {
-  return source.fetch({index, seed, epoch}, give_warning);
+Batch fetch_item(const Source& source, std::int64_t index, std::uint64_t seed, std::uint64_t epoch,
+                 std::uint64_t draw) {
+  return source.fetch({index, seed, epoch, draw}, give_warning);
 }
 
 }  // namespace
@@ -87,7 +87,7 @@ void bind_source(nb::module_& module) {
   using namespace nb::literals;
   nb::class_<Source>(module, "Source")
       .def("size", &Source::size)
-      .def("fetch", &fetch_item, "index"_a, "seed"_a, "epoch"_a, long_call)
+      .def("fetch", &fetch_item, "index"_a, "seed"_a, "epoch"_a, "draw"_a, long_call)
       .def(
           "name_of",
           [](const Source& source, std::int64_t index) {
@@ -96,10 +96,12 @@ void bind_source(nb::module_& module) {
           "index"_a)
       .def("take", &Source::take, "count"_a)
       .def("select", &Source::select, "indices"_a)
-      .def("split", &Source::split, "fractions"_a, "seed"_a)
+      .def("split", &Source::split, "fractions"_a, "seed"_a, long_call)
+      .def("split_by_index", &Source::split_by_index, "fractions"_a, "seed"_a)
       .def("repeat", &Source::repeat, "times"_a)
       .def("cache", &Source::cache)
       .def("map", &map_items, "function"_a, "name"_a);
+  module.def("float32_resolves", &float32_resolves, "length"_a, "magnitude"_a);
   module.def("concatenate", &concatenate, "sources"_a);
   module.def("side_by_side", &side_by_side, "sources"_a);
   module.def("array_source", &make_array_source, "arrays"_a, long_call);

@@ -24,6 +24,13 @@ def wrong_type(name: str, wanted: str, value: object) -> TypeError:
     return TypeError(f"{name} must be {wanted}, not {type(value).__name__}")
 
 
+def no_gpu(device: object, framework: str, found: int) -> ValueError:
+    return ValueError(
+        f"device {str(device)!r} needs a CUDA GPU, and {framework} finds {found or 'none'}; pass "
+        "device='cpu'"
+    )
+
+
 def integer(value: SupportsIndex, name: str, bits: int = 63) -> int:
     try:
         number = operator.index(value)

@@ -1,26 +1,33 @@
 """Loads a Python dataset in the order, and with the state, that the library's loader has."""
 
 from collections.abc import Iterator, Mapping, MutableMapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch.utils.data import DataLoader, default_collate
 
-from headrace import _errors, _frameworks
+from headrace import _draws, _errors, _frameworks
 from headrace._loader import Loader
 from headrace._source import ArraySource
 
-#: A rank's indices, and whether they count.
-Step = tuple[list[int], bool]
+
+class Step(NamedTuple):
+    """One rank's part of a step."""
+
+    indices: list[int]
+    #: False for filler.
+    counts: bool
+    #: Decides the points of any source that the dataset indexes.
+    address: tuple[int, ...] = ()
 
 
 class DatasetLoader:
     """Items are made by PyTorch's worker processes, since they are Python's to make.
 
     Not every batch has room for a mask, so a last step is shared out evenly and left short. Only a
-    rank that would have nothing gets a filler item. With `count_once`, it sits that step out if the
-    batch cannot say so.
+    rank that would have nothing gets a filler item. If its batch cannot say so, that rank sits the
+    step out in evaluation. Training cannot, so there it holds an item back from the step before.
     """
 
     def __init__(
@@ -28,7 +35,7 @@ class DatasetLoader:
         dataset: Any,
         batch_size: int,
         shard: tuple[int, int],
-        count_once: bool,
+        trains: bool,
         *,
         prefetch: int,
         num_workers: int | None,
@@ -37,7 +44,7 @@ class DatasetLoader:
         **order: Any,
     ) -> None:
         self.batch_size, self.rank, self.world_size = batch_size, *shard
-        self._count_once = count_once
+        self._trains = trains
         # An array without columns takes no memory, and still numbers the items.
         numbers = ArraySource({type(dataset).__name__: np.empty((len(dataset), 0))})
         Loader(numbers, batch_size, rank=self.rank, world_size=self.world_size, **order)  # Checks.
@@ -47,10 +54,20 @@ class DatasetLoader:
             for _ in range(2)
         )
         workers = (num_workers or 0) if prefetch > 0 else 0
+        batches = _Batches(dataset, skip_errors)
+        rest = 0 if order["drop_last"] else len(dataset) % (batch_size * self.world_size)
+        holds_back = trains and 0 < rest < self.world_size and not batches.has_room_for_mask()
+        if holds_back and (batch_size == 1 or len(dataset) == rest):
+            raise ValueError(
+                f"the last step has {rest} items for {self.world_size} ranks, and the batches have "
+                "no room for a mask, so an item would count twice; have the dataset return dicts, "
+                "or use drop_last=True or a batch size above 1"
+            )
+        finder = Loader(numbers, world_size=1, prefetch=0, **order) if holds_back else None
         self._batches = DataLoader(
-            _Batches(dataset, skip_errors),
+            batches,
             batch_size=None,
-            sampler=_Steps(self._ahead, *shard),
+            sampler=_Steps(self._ahead, *shard, finder),
             collate_fn=_unchanged,
             num_workers=workers,
             prefetch_factor=prefetch if workers else None,
@@ -87,7 +104,7 @@ class DatasetLoader:
             for message in skipped:
                 _errors.warn_of_item(message, skipped=True)
             next(places)
-            if is_honest or not self._count_once:
+            if is_honest or self._trains:
                 yield batch
             elif len(self) == 1:
                 raise ValueError(
@@ -98,14 +115,31 @@ class DatasetLoader:
 
 
 class _Steps:
-    def __init__(self, joint: Loader, rank: int, world_size: int) -> None:
-        self._joint, self._rank, self._world_size = joint, rank, world_size
+    def __init__(self, joint: Loader, rank: int, world_size: int, finder: Loader | None) -> None:
+        """`joint` gives all ranks' indices. With `finder`, which gives them singly, no rank gets
+        filler."""
+        self._joint, self._rank, self._world_size, self._finder = joint, rank, world_size, finder
 
     def __iter__(self) -> Iterator[Step]:
+        state = self._joint.state_dict()
+        address = int(state["seed"]), -1 if state["same_points"] else state["epoch"]
+        left, stride = state["items"] - state["delivered"], self._joint.batch_size
         for step in self._joint:
             real = step["index"][step["mask"]]
-            own = np.array_split(real, self._world_size)[self._rank]
-            yield (own.tolist(), True) if len(own) else ([int(real[0])], False)
+            own = np.array_split(real, self._world_size)[self._rank].tolist()
+            left -= len(real)
+            if self._finder is not None and 0 < left <= self._rank:
+                own.pop()
+            elif self._finder is not None and not own:
+                # The state cannot hold the item that was held back, so it is looked up again.
+                start = max(0, state["items"] - len(real) - stride)
+                place = start + (self._rank + 1) * stride // self._world_size - 1
+                self._finder.load_state_dict(state | {"delivered": place % state["items"]})
+                own = next(iter(self._finder))["index"].tolist()
+            if own:
+                yield Step(own, True, address)
+            else:
+                yield Step([int(real[0])], False, (*address, self._rank))
 
 
 class _Batches:
@@ -114,16 +148,19 @@ class _Batches:
     def __init__(self, dataset: Any, skip_errors: bool) -> None:
         self._dataset, self._skip_errors = dataset, skip_errors
 
+    def has_room_for_mask(self) -> bool:
+        return self[Step([0], counts=False)][1]
+
     def __getitem__(self, step: Step) -> tuple[Any, bool, list[str]]:
         """The batch; False if it is filler and cannot say so; a message for each item skipped."""
-        indices, counts = step
-        made, errors = self._make(indices, may_skip=self._skip_errors or not counts)
+        indices, counts, address = step
+        made, errors = self._make(indices, address, may_skip=self._skip_errors or not counts)
         skipped = [f"skipped {error}" for error in errors] if counts else []
         stand_ins = iter(range(len(self._dataset)))
         while not made:
             if (index := next(stand_ins, None)) is None:
                 raise errors[0]
-            made, counts = self._make([index], may_skip=True)[0], False
+            made, counts = self._make([index], (*address, -1, *indices), may_skip=True)[0], False
 
         collate = getattr(self._dataset, "collate_fn", None) or default_collate
         batch = collate(list(made.values()))
@@ -133,11 +170,14 @@ class _Batches:
             batch["mask"] = torch.full((len(made),), counts)
         return batch, counts or has_room, skipped
 
-    def _make(self, indices: list[int], may_skip: bool) -> tuple[dict[int, Any], list[Exception]]:
+    def _make(
+        self, indices: list[int], address: tuple[int, ...], may_skip: bool
+    ) -> tuple[dict[int, Any], list[Exception]]:
         made, errors = {}, []
         for index in indices:
             try:
-                made[index] = self._dataset[index]
+                with _draws.chosen(*address, index):
+                    made[index] = self._dataset[index]
             except Exception as error:
                 errors.append(_errors.with_label(error, f"item {index}"))
             if errors and not may_skip:

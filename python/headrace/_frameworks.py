@@ -7,10 +7,9 @@ from typing import Any, TypeAlias
 
 from headrace import _arguments
 from headrace._gpu_array import GpuArray
+from headrace._jax import ToJax
 
 Convert: TypeAlias = Callable[[Any], Any]
-
-_NO_GPU = "device {!r} needs a CUDA GPU, and {} finds {}; pass device='cpu'"
 
 
 def require(module: str, user: str, extra: str = "torch") -> Any:
@@ -33,11 +32,13 @@ def converter(framework: str, device: object, pin_memory: bool) -> Convert | Non
     if framework == "torch":
         torch = require("torch", "framework='torch'")
         on_host = _to_torch(torch, device, pin_memory)
-        return _by_place(on_host, lambda array: torch.from_dlpack(array).to(device))
+        return lambda array: (
+            torch.from_dlpack(array).to(device) if isinstance(array, GpuArray) else on_host(array)
+        )
     if pin_memory:
         raise ValueError(f"pin_memory is for framework='torch', not {framework!r}")
     if framework == "jax":
-        return _to_jax(device)
+        return ToJax(require("jax", "framework='jax'"), device)
     if device is not None and str(device) != "cpu":
         raise ValueError(
             f"NumPy has no device {str(device)!r}; a CUDA GPU needs framework='torch' or 'jax'"
@@ -45,8 +46,10 @@ def converter(framework: str, device: object, pin_memory: bool) -> Convert | Non
     return None
 
 
-def _by_place(on_host: Convert, on_gpu: Convert) -> Convert:
-    return lambda array: on_gpu(array) if isinstance(array, GpuArray) else on_host(array)
+def convert_batch(batch: dict[str, Any], convert: Convert | None, ranks: int) -> dict[str, Any]:
+    if isinstance(convert, ToJax):
+        return convert.batch(batch, ranks)
+    return batch if convert is None else {name: convert(a) for name, a in batch.items()}
 
 
 def can_pin() -> bool:
@@ -71,29 +74,6 @@ def _to_torch(torch: Any, device: object, pin_memory: bool) -> Convert:
         raise ValueError(f"device {str(device)!r} is not one of 'cpu', 'cuda' and 'cuda:N'")
     found = torch.cuda.device_count() if torch.cuda.is_available() else 0
     if (target.index or 0) >= found:
-        raise ValueError(_NO_GPU.format(str(device), "PyTorch", found or "none"))
+        raise _arguments.no_gpu(device, "PyTorch", found)
     # PyTorch keeps pinned blocks for reuse, each only once the copy from it has ended.
     return lambda array: from_numpy(array).pin_memory().to(target, non_blocking=True)
-
-
-def _to_jax(device: object) -> Convert:
-    jax = require("jax", "framework='jax'")
-    target = device
-    if not isinstance(device, jax.Device):
-        name = "cpu" if device is None else _arguments.text(device, "device")
-        platform, _, number = name.partition(":")
-        if platform not in ("cpu", "cuda") or not (number or "0").isdecimal():
-            raise ValueError(f"device {name!r} is not one of 'cpu', 'cuda' and 'cuda:N'")
-        try:
-            devices = jax.local_devices(backend=platform)
-        except RuntimeError:
-            devices = []
-        if int(number or 0) >= len(devices):
-            raise ValueError(_NO_GPU.format(name, "JAX", len(devices) or "none"))
-        target = devices[int(number or 0)]
-    return _by_place(
-        lambda array: jax.device_put(array, target, may_alias=True),
-        lambda array: jax.device_put(
-            jax.numpy.from_dlpack(array), None if device is None else target
-        ),
-    )

@@ -1,10 +1,13 @@
 """The loader."""
 
-import sys
+import multiprocessing.context
+import os
 from collections.abc import Iterator, Mapping
 from typing import Any, SupportsIndex
 
-from headrace import _arguments, _core, _frameworks
+from headrace import _arguments, _core, _frameworks, _ranks, _workers
+from headrace._epoch_sampler import EpochSampler
+from headrace._ranks import Shard
 from headrace._source import Source, native
 
 _COUNTS = ("version", "items", "epoch", "delivered")
@@ -18,20 +21,28 @@ class Loader:
 
     An epoch is one permutation of all items. A step takes the next `batch_size * world_size` of
     them, and rank r the r-th slice. A batch is a dict of the items' columns, with "index" and
-    "mask". The last is filled out with copies of real items, whose index is -1 and mask false.
+    "mask". The last is filled out with filler: real items with points of their own, whose index is
+    -1 and mask false.
+
+    The workers of a PyTorch DataLoader that iterate a loader share its batches between them.
 
     Args:
         seed: The same on all ranks.
         drop_last: Leaves out a last step that the items cannot fill on every rank.
-        rank, world_size: By default those of torch.distributed, torchrun, Open MPI or Slurm.
+        rank, world_size: By default those that torch.distributed, jax.distributed, torchrun, MPI
+            or Slurm give this process when an epoch starts.
         prefetch: How many batches are made ahead. With 0, each is made when it is asked for.
         framework: "numpy", "torch" or "jax".
-        device: "cpu" or "cuda", as the framework names them.
+        device: "cpu" or "cuda", as the framework names them, or a JAX device or sharding.
         num_workers: The threads that make batches; `get_num_threads()` by default.
         pin_memory: Gives PyTorch tensors in pinned memory, for a fast copy to a GPU.
-        same_points: Every epoch draws the points of epoch 0.
+        same_points: Every epoch draws the same points, which are not those of training.
         skip_errors: An item that fails gives way to filler and a SkippedItemWarning.
     """
+
+    _has_own_seed = False
+    #: What the parent of a spawned worker knew of its process group.
+    _parents_group: Shard | None = None
 
     def __init__(
         self,
@@ -57,13 +68,20 @@ class Loader:
         options.shuffle = bool(shuffle)
         options.seed = _arguments.unsigned(seed, "seed")
         options.drop_last = bool(drop_last)
-        options.rank, options.world_size = self._shard = find_shard(rank, world_size)
+        self._ranks_given = _optional(rank, "rank"), _optional(world_size, "world_size")
+        if self._ranks_given != (None, None):
+            options.rank, options.world_size = _ranks.find_shard(*self._ranks_given)
         options.prefetch = _arguments.integer(prefetch, "prefetch", bits=31)
         options.num_workers = _optional(num_workers, "num_workers")
         options.same_points = bool(same_points)
+        options.has_own_seed = self._has_own_seed
         options.skip_errors = bool(skip_errors)
         self._loader = _core.Loader(native(source, "source"), options)
         self._convert = _frameworks.converter(framework, device, bool(pin_memory))
+        self._maker: int | None = os.getpid()
+        self._passes = _workers.Passes()
+        #: Through its `set_epoch`, Lightning tells a loader which epoch it is about to train.
+        self.sampler = EpochSampler(self._loader)
 
     @property
     def source(self) -> Source:
@@ -76,51 +94,92 @@ class Loader:
 
     @property
     def rank(self) -> int:
-        return self._shard[0]
+        return self._find_shard()[0]
 
     @property
     def world_size(self) -> int:
-        return self._shard[1]
+        return self._find_shard()[1]
 
     def __len__(self) -> int:
         """Steps in a whole epoch. All ranks take the same number."""
+        self._find_shard()
         return self._loader.size()
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         """Starts the next epoch, or goes on from a state that was loaded."""
-        return _Epoch(self)
+        worker = _workers.current_worker()
+        if worker and (skipped := self._passes.epochs_to_skip(worker)):
+            self._loader.set_epoch(self._loader.state(False).epoch + skipped)
+        epoch = _Epoch(self)
+        self.sampler.note_unread(epoch)
+        return epoch
 
     def __repr__(self) -> str:
-        return f"<Loader: {len(self):,} steps of {self.batch_size:,} from {self.source!r}>"
+        return f"<Loader: batches of {self.batch_size:,} from {self.source!r}>"
 
     def set_epoch(self, epoch: SupportsIndex) -> None:
         """Chooses the next epoch. A loaded state that is within that epoch keeps its place."""
         self._loader.set_epoch(_arguments.integer(epoch, "epoch"))
+        self.sampler.note_epoch(int(epoch))
+        self._passes = _workers.Passes()
 
     def state_dict(self) -> dict[str, Any]:
-        """What has been handed out. It is small, safe for JSON, and the same on every rank."""
-        state = self._loader.state()
-        fields = {name: getattr(state, name) for name in _COUNTS + _FLAGS}
-        return fields | {name: str(getattr(state, name)) for name in _WIDE}
+        """What has been handed out. It is small, safe for JSON, and the same on every rank.
+
+        The first call reads all the source's files, to hash their contents.
+
+        Raises:
+            RuntimeError: A DataLoader's workers have been reading from copies of this loader.
+        """
+        if self._passes.have_begun():
+            raise RuntimeError(
+                "a DataLoader's workers have read from copies of this loader, so it does not know "
+                "which batches arrived; iterate the Loader itself, whose threads work ahead"
+            )
+        fields = _fields_of(self._loader.state(True))
+        return fields | ({"steps": len(self)} if self.sampler.is_driven else {})
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
         """Has the next `iter()` go on from `state`, whatever its batch size and world size were.
 
         Raises:
-            ValueError: The source, seed or shuffle differ, or the format is a newer one.
+            ValueError: The source, its files, the seed or shuffle differ, or the format is newer.
         """
-        self._loader.load_state(_read_state(state))
+        place = _read_state(state)
+        self._loader.load_state(place)
+        self.sampler.note_choice(place, state.get("steps"))
+        self._passes = _workers.Passes()
+
+    def _find_shard(self) -> Shard:
+        """Tells the library which rank, and which of its workers, this process is now."""
+        if worker := _workers.current_worker():
+            shard, turns = _workers.shards_in(
+                worker, self._ranks_given, self._parents_group, self._maker == os.getpid()
+            )
+        else:
+            shard, turns = _ranks.find_shard(*self._ranks_given), (0, 1)
+        self._loader.set_shard(shard, turns)
+        return shard
 
     def _steps_left(self) -> int:
+        self._find_shard()
         return self._loader.steps_left()
 
-    def __getstate__(self) -> tuple[int, dict[str, Any], dict[str, Any]]:
-        return _arguments.PICKLE_VERSION, self._given, self.state_dict()
+    def __getstate__(self) -> tuple[Any, ...]:
+        # A process that is being spawned shares this one's files, and need not hash them again.
+        is_spawning = multiprocessing.context.get_spawning_popen() is not None
+        state = _fields_of(self._loader.state(not is_spawning))
+        inherited = (self._passes.token, _ranks.group_shard()) if is_spawning else ()
+        return _arguments.PICKLE_VERSION, self._given, state, *inherited
 
-    def __setstate__(self, state: tuple[int, dict[str, Any], dict[str, Any]]) -> None:
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
         _arguments.check_pickle_version(state[0])
-        Loader.__init__(self, **state[1])
-        self.load_state_dict(state[2])
+        _, given, place, *inherited = state
+        Loader.__init__(self, **given)
+        self.load_state_dict(place)
+        if inherited:
+            token, self._parents_group = inherited
+            self._maker, self._passes = None, _workers.Passes(token)
 
 
 class _Epoch(Iterator[dict[str, Any]]):
@@ -128,38 +187,36 @@ class _Epoch(Iterator[dict[str, Any]]):
 
     def __init__(self, loader: Loader) -> None:
         self._source = loader.source  # It owns the functions that the epoch calls.
-        self._convert = loader._convert
-        self._epoch = loader._loader.next_epoch()
+        self._convert, self._sampler = loader._convert, loader.sampler
+        self._world_size = loader._find_shard()[1]
+        self.native = loader._loader.next_epoch()
 
     def __next__(self) -> dict[str, Any]:
-        batch = self._epoch.next()
+        self._sampler.note_choice()
+        batch = self.native.next()
         if batch is None:
             raise StopIteration
-        convert = self._convert
-        return batch if convert is None else {name: convert(a) for name, a in batch.items()}
-
-
-def find_shard(rank: SupportsIndex | None, world_size: SupportsIndex | None) -> tuple[int, int]:
-    """The rank and the world size, with what is None filled in."""
-    rank, world_size = _optional(rank, "rank"), _optional(world_size, "world_size")
-    group = sys.modules.get("torch.distributed")
-    if group is not None and group.is_available() and group.is_initialized() and world_size != 1:
-        rank = group.get_rank() if rank is None else rank
-        world_size = group.get_world_size() if world_size is None else world_size
-    return _core.find_shard(rank, world_size)
+        return _frameworks.convert_batch(batch, self._convert, self._world_size)
 
 
 def _optional(value: SupportsIndex | None, name: str) -> int | None:
     return None if value is None else _arguments.integer(value, name, bits=31)
 
 
+def _fields_of(state: _core.LoaderState) -> dict[str, Any]:
+    fields = {name: getattr(state, name) for name in _COUNTS + _FLAGS}
+    fields |= {name: str(getattr(state, name)) for name in _WIDE}
+    return fields | ({"contents": str(state.contents)} if state.contents else {})
+
+
 def _read_state(fields: Mapping[str, Any]) -> _core.LoaderState:
     if not isinstance(fields, Mapping):
         raise _arguments.wrong_type("state", "the dict that state_dict gave", fields)
     state = _core.LoaderState()
-    for name in _COUNTS + _FLAGS + _WIDE:
+    wide = _WIDE + (("contents",) if fields.get("contents") else ())
+    for name in _COUNTS + _FLAGS + wide:
         try:
-            setattr(state, name, int(fields[name]) if name in _WIDE else fields[name])
+            setattr(state, name, int(fields[name]) if name in wide else fields[name])
         except (KeyError, TypeError, ValueError):
             found = f"is {fields[name]!r}" if name in fields else "is missing"
             raise ValueError(f"this is no loader's state: its {name!r} {found}") from None

@@ -6,7 +6,7 @@ from typing import Any, SupportsFloat, SupportsIndex
 import numpy as np
 from numpy.typing import ArrayLike
 
-from headrace import _arguments, _core, _gpu_array
+from headrace import _arguments, _core, _draws, _gpu_array
 from headrace._arguments import Columns
 
 _KEPT_TYPES = tuple(map(np.dtype, ("bool", "int32", "int64", "float32", "float64")))
@@ -30,12 +30,20 @@ class Source:
         return self._source.size()
 
     def __getitem__(self, index: SupportsIndex) -> Columns:
-        """The item as a loader with seed 0 gives it in epoch 0."""
-        return self.fetch(index)
+        """The item as a loader with seed 0 gives it in epoch 0.
+
+        A PyTorch DataLoader gets fresh points instead, which repeat under `torch.manual_seed`.
+        """
+        return self._drawn(index, _draws.for_caller())
+
+    def __getitems__(self, indices: Iterable[SupportsIndex]) -> list[Columns]:
+        """A PyTorch DataLoader calls this for each batch. Each item has fresh points."""
+        return [self._drawn(index, _draws.fresh()) for index in indices]
 
     def __iter__(self) -> Iterator[Columns]:
         # Python's own iteration by index would take an item's IndexError for the end.
-        return (self.fetch(index) for index in range(len(self)))
+        for index in range(len(self)):
+            yield self._drawn(index, _draws.for_caller())
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of {len(self):,} items>"
@@ -51,6 +59,7 @@ class Source:
             self._index(index),
             _arguments.unsigned(seed, "seed"),
             _arguments.unsigned(epoch, "epoch"),
+            0,
         )
 
     def name_of(self, index: SupportsIndex) -> str:
@@ -70,10 +79,19 @@ class Source:
         return _derived(self._source.select(chosen.tolist()), Source.select, self, chosen)
 
     def split(self, *fractions: SupportsFloat, seed: SupportsIndex = 0) -> tuple["Source", ...]:
-        """Random disjoint parts that hold every item between them. The fractions sum to 1."""
+        """Random disjoint parts that hold every item between them. The fractions sum to 1.
+
+        The copies of a shape, row or graph stay in one part and count as one, unless all items are
+        copies of one.
+
+        Raises:
+            ValueError: No split keeps copies together, as for packs of graphs.
+        """
         shares = [_arguments.real(fraction, "each fraction") for fraction in fractions]
         parts = self._source.split(shares, _arguments.unsigned(seed, "seed"))
-        return tuple(_derived(part, _part, self, shares, seed, i) for i, part in enumerate(parts))
+        return tuple(
+            _derived(part, _split_part, self, shares, seed, i) for i, part in enumerate(parts)
+        )
 
     def repeat(self, k: SupportsIndex) -> "Source":
         """All items, `k` times over. Each round draws fresh points."""
@@ -100,6 +118,9 @@ class Source:
         mapped = _derived(self._source.map(apply, name), Source.map, self, fn)
         vars(mapped)["_borrowed"] = apply
         return mapped
+
+    def _drawn(self, index: SupportsIndex, draw: int) -> Columns:
+        return self._source.fetch(self._index(index), 0, 0, draw)
 
     def _index(self, index: SupportsIndex) -> int:
         if isinstance(index, slice | list) or getattr(index, "ndim", 0) > 0:
@@ -182,11 +203,17 @@ def _derived(source: _core.Source, make: Callable[..., Source], *arguments: Any)
     return result
 
 
-# Pickles name these two.
+# Pickles name these three.
+
+
+def _split_part(source: Source, fractions: list[float], seed: int, number: int) -> Source:
+    return source.split(*fractions, seed=seed)[number]
 
 
 def _part(source: Source, fractions: list[float], seed: int, number: int) -> Source:
-    return source.split(*fractions, seed=seed)[number]
+    """A stored part keeps its items, though it was chosen without regard to copies."""
+    part = source._source.split_by_index(fractions, seed)[number]
+    return _derived(part, _part, source, fractions, seed, number)
 
 
 def _rebuild(version: int, make: Callable[..., Source], arguments: tuple[Any, ...]) -> Source:

@@ -6,12 +6,18 @@ from typing import Any, NamedTuple, SupportsIndex
 
 from headrace import _arguments, _core, _frameworks
 
-_frameworks.require("lightning", "headrace.lightning")
+_lightning = _frameworks.require("lightning", "headrace.lightning")
+if tuple(map(int, _lightning.__version__.split(".")[:2])) < (2, 5):
+    raise ImportError(
+        f"headrace.lightning needs Lightning 2.5, since {_lightning.__version__} repeats a batch "
+        "on resuming; run: pip install 'lightning>=2.5'"
+    )
 
 from lightning.pytorch import LightningDataModule  # noqa: E402
 
 from headrace._dataset_loader import DatasetLoader  # noqa: E402
-from headrace._loader import Loader, find_shard  # noqa: E402
+from headrace._loader import Loader  # noqa: E402
+from headrace._ranks import find_shard  # noqa: E402
 from headrace._source import Source  # noqa: E402
 from headrace.config import _datasets  # noqa: E402
 
@@ -33,6 +39,12 @@ class _Batching(NamedTuple):
     shuffle: bool
     overfit: bool
     shard: tuple[int, int]
+
+
+class _HeldOutLoader(Loader):
+    """For validation and test, whose seeds are not training's."""
+
+    _has_own_seed = True
 
 
 class _LoaderHook:
@@ -57,6 +69,7 @@ class DataModule(LightningDataModule):  # type: ignore[misc]
     A dataset is a source; a Python dataset with `__len__`, `__getitem__` and perhaps `collate_fn`;
     or a function that makes either, which is called once, at the first stage that needs it.
     It may also be a mapping like a config's `data.train`, whose batching holds if none is given.
+    Otherwise the batch size is by default 1, and nothing is shuffled.
     Validation and test draw the same points every epoch, and count each item once.
 
     Args:
@@ -74,14 +87,14 @@ class DataModule(LightningDataModule):  # type: ignore[misc]
     def __init__(
         self,
         train_dataset: Any = None,
-        train_batch_size: SupportsIndex = 1,
-        train_shuffle: bool = False,
+        train_batch_size: SupportsIndex | None = None,
+        train_shuffle: bool | None = None,
         val_dataset: Any = None,
-        val_batch_size: SupportsIndex = 1,
-        val_shuffle: bool = False,
+        val_batch_size: SupportsIndex | None = None,
+        val_shuffle: bool | None = None,
         test_dataset: Any = None,
-        test_batch_size: SupportsIndex = 1,
-        test_shuffle: bool = False,
+        test_batch_size: SupportsIndex | None = None,
+        test_shuffle: bool | None = None,
         *,
         seed: SupportsIndex = 0,
         drop_last: bool = False,
@@ -107,11 +120,15 @@ class DataModule(LightningDataModule):  # type: ignore[misc]
         self._awaiting: Mapping[str, Any] | None = None
         for split in _SPLITS_OF_STAGE[None]:
             dataset = getattr(self, f"{split}_dataset")
+            defaults: dict[str, Any] = {f"{split}_batch_size": 1, f"{split}_shuffle": False}
             if isinstance(dataset, Mapping) and any(isinstance(key, str) for key in dataset):
-                for name, value in _datasets.split_arguments(split, dataset, vars(self)).items():
-                    setattr(self, name, value)
+                setattr(self, f"{split}_dataset", None)
+                defaults = _datasets.split_arguments(split, dataset)
             elif dataset is not None and not callable(dataset):
                 _require_dataset(dataset, f"{split}_dataset")
+            for name, value in defaults.items():
+                if getattr(self, name) is None:
+                    setattr(self, name, value)
 
     @classmethod
     def from_config(cls, cfg: Mapping[str, Any], **arguments: Any) -> "DataModule":
@@ -181,7 +198,7 @@ class DataModule(LightningDataModule):  # type: ignore[misc]
 
     def _shard(self) -> tuple[int, int]:
         if self.trainer is None:
-            return find_shard(None, None)
+            return find_shard()
         # Ranks that hold parts of one model share their data.
         ranks = self.trainer.distributed_sampler_kwargs
         if ranks is None:
@@ -198,10 +215,10 @@ class DataModule(LightningDataModule):  # type: ignore[misc]
         options |= self._shared | {"shuffle": shuffle}
         if isinstance(dataset, Source):
             rank, world_size = shard
-            return Loader(
+            return (_HeldOutLoader if own.has_own_seed else Loader)(
                 dataset, batch_size, rank=rank, world_size=world_size, framework="torch", **options
             )
-        return DatasetLoader(dataset, batch_size, shard, split != "train", **options)
+        return DatasetLoader(dataset, batch_size, shard, split == "train", **options)
 
 
 class _Feed:

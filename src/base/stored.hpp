@@ -80,7 +80,8 @@ class StoredReader {
 
   bool take_flag();
   void require(bool sound) const;
-  void require_end() const { require(rest_.empty()); }
+  bool at_end() const { return rest_.empty(); }
+  void require_end() const { require(at_end()); }
 
  private:
   std::string_view take_bytes(std::size_t count);

@@ -1,17 +1,12 @@
 #include <algorithm>
 #include <atomic>
 #include <charconv>
-#include <cmath>
 #include <cstdlib>
-#include <fstream>
 #include <string_view>
-#include <thread>
-
-#ifdef __linux__
-#include <sched.h>
-#endif
 
 #include "base/fail.hpp"
+#include "base/process.hpp"
+#include "headrace/ranks.hpp"
 #include "headrace/runtime.hpp"
 
 namespace headrace {
@@ -21,37 +16,29 @@ constexpr int max_threads = 4096;
 
 std::atomic<int> chosen_count{0};
 
-int usable_cpus() {
-  int cpus = static_cast<int>(std::thread::hardware_concurrency());
-#ifdef __linux__
-  if (cpu_set_t set; sched_getaffinity(0, sizeof set, &set) == 0) cpus = CPU_COUNT(&set);
-  // A container's share, in microseconds a period. "max" fails to parse, and means no limit.
-  std::ifstream limit("/sys/fs/cgroup/cpu.max");
-  if (double quota = 0, period = 0; limit >> quota >> period && quota > 0 && period > 0) {
-    cpus = std::min(cpus, static_cast<int>(std::ceil(quota / period)));
-  }
-#endif
-  return cpus;
+/// The nearest ancestor that is not part of this rank, as a wrapper script is.
+Process launcher_of(const Process& rank, const char* rank_variable) {
+  const char* number = std::getenv(rank_variable);
+  const std::string setting = fmt::format("{}={}", rank_variable, number == nullptr ? "" : number);
+  Process launcher = rank.parent();
+  while (launcher.was_started_with(setting)) launcher = launcher.parent();
+  return launcher;
 }
 
-int ranks_on_this_machine() {
-  for (const char* name :
-       {"LOCAL_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_SIZE", "SLURM_STEP_TASKS_PER_NODE"}) {
-    // Slurm writes counts such as "4(x2)", of which the leading number serves.
-    if (const char* text = std::getenv(name)) {
-      if (const long ranks = std::strtol(text, nullptr, 10); ranks > 0 && ranks <= max_threads) {
-        return static_cast<int>(ranks);
-      }
-    }
-  }
-  return 1;
+/// A rank that is bound to CPUs of its own keeps them all, since it is the launcher's CPUs that are
+/// divided. Ranks that are not bound have the same CPUs as their launcher.
+int share_of_cpus() {
+  const Process self = Process::self();
+  const LocalRanks local = find_local_ranks();
+  const int own = self.usable_cpus();
+  if (local.cpus_each) return std::min(own, *local.cpus_each);
+  if (local.count.value_or(1) == 1) return own;
+  return std::min(own, launcher_of(self, local.rank_variable).usable_cpus() / *local.count);
 }
 
 int default_count() {
   const char* variable = std::getenv("HEADRACE_NUM_THREADS");
-  if (variable == nullptr || *variable == '\0') {
-    return std::max(1, usable_cpus() / ranks_on_this_machine());
-  }
+  if (variable == nullptr || *variable == '\0') return std::clamp(share_of_cpus(), 1, max_threads);
   const std::string_view text = variable;
   int count = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);

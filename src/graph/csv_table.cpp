@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cmath>
 #include <limits>
+#include <optional>
 #include <vector>
 
 #include <fast_float/fast_float.h>
@@ -34,6 +35,23 @@ std::string_view trimmed(std::string_view field) {
   while (!field.empty() && is_padding(field.front())) field.remove_prefix(1);
   while (!field.empty() && is_padding(field.back())) field.remove_suffix(1);
   return field;
+}
+
+bool is_blank(std::string_view line) { return line.find_first_not_of(" \t") == line.npos; }
+
+std::size_t trailing_commas(std::string_view line) {
+  return std::ranges::count(line.substr(line.find_last_not_of(", \t") + 1), ',');
+}
+
+/// How many commas end every row. Spreadsheets and simple loops write those, and they start no
+/// column. For most files the first row settles it.
+std::size_t spare_commas(const std::filesystem::path& path) {
+  mesh::Input input = open_text(path);
+  std::optional<std::size_t> least;
+  for (std::string_view line; least != 0 && input.next_line(line);) {
+    if (!is_blank(line)) least = std::min(least.value_or(SIZE_MAX), trailing_commas(line));
+  }
+  return least.value_or(0);
 }
 
 /// As pandas, which OGB reads with, knows them from R and spreadsheets. "nan" is a number.
@@ -81,7 +99,12 @@ class TableBuilder {
 
  private:
   void add_field(std::string_view field) {
-    field = trimmed(field);
+    const std::string_view value_text = trimmed(field);
+    if (value_text.size() < field.size() && std::ranges::count(field, '"') % 2 == 1) {
+      fail("{}, row {}: a quoted value holds a comma, or lacks a quote; write numbers as 1234.5",
+           name_, rows_);
+    }
+    field = value_text;
     if (field.size() > 1 && field[0] == '+' && field[1] != '-') field.remove_prefix(1);
     const char* begin = field.data();
     const char* end = begin + field.size();
@@ -162,20 +185,30 @@ void append_field(std::string& text, T value) {
 }  // namespace
 
 Array read_table(const std::filesystem::path& path, Fields fields, std::int64_t due_rows) {
+  const std::size_t spare = spare_commas(path);
   mesh::Input input = open_text(path);
   TableBuilder table(input.source(), fields);
   std::int64_t blanks = 0;
   for (std::string_view line; input.next_line(line);) {
-    if (line.find_first_not_of(" \t") == line.npos) {
+    if (is_blank(line)) {
       ++blanks;
       continue;
     }
+    for (std::size_t i = 0; i < spare; ++i) line = line.substr(0, line.rfind(','));
     if (fields != Fields::numbers_or_missing || line.find(',') != line.npos) blanks = 0;
     for (; blanks > 0; --blanks) table.add_row("");
     table.add_row(line);
   }
   for (; blanks > 0 && table.rows() < due_rows; --blanks) table.add_row("");
   return std::move(table).finish();
+}
+
+bool have_same_text(const std::filesystem::path& first, const std::filesystem::path& second) {
+  mesh::Input one = open_text(first), other = open_text(second);
+  for (std::string_view line, other_line; one.next_line(line);) {
+    if (!other.next_line(other_line) || line != other_line) return false;
+  }
+  return other.peek(1).empty();
 }
 
 void write_table(const Array& table, std::int64_t step, io::AtomicFile& file) {

@@ -93,8 +93,7 @@ void add_labels(Batch& packs, Array labels, const Array& graph_mask) {
     const std::span weight = weights.values<T>();
     std::ranges::fill(weight, zero);
     for (std::size_t i = 0; i < values.size(); ++i) {
-      const auto value = static_cast<double>(values[i]);
-      known[i] = real[i / tasks] && (std::is_integral_v<T> ? value != -1 : !std::isnan(value));
+      known[i] = real[i / tasks] && !std::isnan(static_cast<double>(values[i]));
       if (known[i]) {
         weight[i / tasks] = 1;
       } else {
@@ -173,10 +172,10 @@ Batch PackLayout::lay_out(const Batch& joined, std::span<const Item> items,
   return packs;
 }
 
-void clear_packs(const Batch& packs, std::span<const bool> real) {
+void clear_packs(const Batch& packs, std::span<const bool> real, const std::string& prefix) {
   for (const std::string_view name :
        {"node_mask", "edge_mask", "graph_mask", "label_mask", "sample_weights", "graph_ids"}) {
-    const Array* array = packs.find(name);  // A map may have dropped it.
+    const Array* array = packs.find(prefix + std::string(name));  // A map may have dropped it.
     if (array == nullptr) continue;
     const std::size_t row = array->size() / real.size();
     visit_dtype(array->dtype(), [&]<class T>(T) {

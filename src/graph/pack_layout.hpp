@@ -31,7 +31,8 @@ struct PackLayout {
                 std::span<const std::int64_t> starts) const;
 };
 
-/// Clears the masks, weights and ids of the packs that are not `real`.
-void clear_packs(const Batch& packs, std::span<const bool> real);
+/// Clears the masks, weights and ids of the packs that are not `real`. The columns' names start
+/// with `prefix`.
+void clear_packs(const Batch& packs, std::span<const bool> real, const std::string& prefix = "");
 
 }  // namespace headrace::graph

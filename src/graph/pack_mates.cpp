@@ -87,7 +87,7 @@ void PackMates::append(const Item& item, std::vector<Item>& graphs) const {
       const pipeline::Permutation order(graph.twins, key.child(graph.first_twin));
       rank = graph.first_twin + order(rank - graph.first_twin);
     }
-    graphs.push_back({graphs_[rank].index, item.seed, item.epoch});
+    graphs.emplace_back(item).index = graphs_[rank].index;
   }
 }
 

@@ -59,6 +59,15 @@ class Packs final : public Source::Impl {
         .bits();
   }
 
+  std::uint64_t contents() const override { return graphs_.impl().contents(); }
+
+  Lineage lineage() const override {
+    if (!mates_) return Impl::lineage();
+    fail(
+        "packs cannot be split, since their graphs change packs in every epoch and would reach "
+        "every part; split the graphs, and then pack each part");
+  }
+
  private:
   static void pass_on(const ItemWarning& warning) { warn(warning.message); }
 

@@ -35,12 +35,17 @@ struct Table {
 };
 
 std::optional<fs::path> find_table(const fs::path& stem) {
-  for (const char* extension : {".csv.gz", ".csv"}) {
-    fs::path path = stem.string() + extension;
-    std::error_code ignored;
-    if (fs::exists(fs::symlink_status(path, ignored))) return path;
+  std::optional<fs::path> found;
+  for (const char* extension : {".csv", ".csv.gz"}) {
+    const fs::path path = stem.string() + extension;
+    if (std::error_code ignored; !fs::exists(fs::symlink_status(path, ignored))) continue;
+    if (found && !graph::have_same_text(*found, path)) {
+      fail("'{}' and '{}' differ; remove the one that is out of date", found->string(),
+           path.filename().string());
+    }
+    found = path;
   }
-  return std::nullopt;
+  return found;
 }
 
 Table read_integers(const fs::path& stem, std::int64_t width) {
@@ -91,6 +96,26 @@ Array edge_index_of(const Table& edges, const Table& node_counts, const Table& e
     }
   }
   return edge_index;
+}
+
+/// Whether there are edges between different nodes, and each is listed once in each direction.
+bool lists_both_directions(const Table& edges, const Table& edge_counts) {
+  std::vector<std::pair<std::int64_t, std::int64_t>> forward, backward;
+  const std::int64_t* ends = edges.integers().data();
+  bool has_any = false;
+  for (const std::int64_t count : edge_counts.integers()) {
+    forward.clear();
+    backward.clear();
+    for (std::int64_t i = 0; i < count; ++i, ends += 2) {
+      if (ends[0] < ends[1]) forward.emplace_back(ends[0], ends[1]);
+      if (ends[0] > ends[1]) backward.emplace_back(ends[1], ends[0]);
+    }
+    std::ranges::sort(forward);
+    std::ranges::sort(backward);
+    if (forward != backward) return false;
+    has_any |= !forward.empty();
+  }
+  return has_any;
 }
 
 Array with_rows_doubled(const Array& table) {
@@ -147,6 +172,13 @@ OgbDataset read_ogb(const fs::path& folder, const OgbOptions& options) {
   {
     const Table edges = read_integers(raw / "edge", 2);
     edges.require_rows(edge_counts.sum(), edge_counts, "edges");
+    if (options.add_reverse_edges && lists_both_directions(edges, edge_counts)) {
+      fail(
+          "'{}' lists every edge in both directions, so adding reverse edges would double them "
+          "all; "
+          "read it with add_reverse_edges=False, or --directed",
+          edges.path.string());
+    }
     arrays.set("edge_index", edge_index_of(edges, node_counts, edge_counts, directions));
   }
   if (const auto path = find_table(raw / "node-feat")) {

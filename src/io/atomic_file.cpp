@@ -6,6 +6,7 @@
 #include <utility>
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -25,7 +26,33 @@ fs::path folder_of(const fs::path& file) {
   return file.has_parent_path() ? file.parent_path() : ".";
 }
 
+constexpr std::string_view hidden_prefix = ".headrace-", hidden_suffix = ".tmp";
+
+/// Makes a file, and holds a lock on it to show that its writer lives. -1 if the name is taken.
+int create_locked(const fs::path& hidden, const fs::path& path) {
+  const int descriptor = ::open(hidden.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  check(descriptor >= 0 || errno == EEXIST, path);
+  if (descriptor < 0) return -1;
+  // Where a file system has no locks, no file is taken for abandoned either.
+  ::flock(descriptor, LOCK_EX);
+  if (::access(hidden.c_str(), F_OK) == 0) return descriptor;
+  ::close(descriptor);  // It was taken for abandoned just before the lock.
+  return -1;
+}
+
 }  // namespace
+
+void remove_abandoned_files(const fs::path& folder) {
+  std::error_code unreadable;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, unreadable)) {
+    const std::string name = entry.path().filename();
+    if (!name.starts_with(hidden_prefix) || !name.ends_with(hidden_suffix)) continue;
+    const int descriptor = ::open(entry.path().c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0) continue;
+    if (::flock(descriptor, LOCK_EX | LOCK_NB) == 0) ::unlink(entry.path().c_str());
+    ::close(descriptor);
+  }
+}
 
 fs::path writable_target(const fs::path& path) {
   if (path.native().find('\0') != std::string::npos) fail("a path cannot hold a NUL character");
@@ -48,11 +75,11 @@ fs::path writable_target(const fs::path& path) {
 AtomicFile::AtomicFile(fs::path path) : path_(std::move(path)), target_(writable_target(path_)) {
   // Processes on other machines may share the folder and the number, so a name can be taken.
   static std::atomic<unsigned> counter{0};
-  do {
-    temporary_ = folder_of(target_) / fmt::format(".headrace-{}-{}.tmp", ::getpid(), counter++);
-    descriptor_ = ::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-  } while (descriptor_ < 0 && errno == EEXIST);
-  check(descriptor_ >= 0, path_);
+  while (descriptor_ < 0) {
+    temporary_ = folder_of(target_) /
+                 fmt::format("{}{}-{}{}", hidden_prefix, ::getpid(), counter++, hidden_suffix);
+    descriptor_ = create_locked(temporary_, path_);
+  }
 
   // A private file stays private. Some file systems have no permissions, so this may fail.
   struct stat replaced{};
@@ -60,8 +87,8 @@ AtomicFile::AtomicFile(fs::path path) : path_(std::move(path)), target_(writable
 }
 
 AtomicFile::~AtomicFile() {
-  if (descriptor_ >= 0) ::close(descriptor_);
   if (!temporary_.empty()) ::unlink(temporary_.c_str());
+  ::close(descriptor_);
 }
 
 void AtomicFile::write(std::string_view bytes) {
@@ -72,12 +99,26 @@ void AtomicFile::write(std::string_view bytes) {
   }
 }
 
-void AtomicFile::commit() {
-  // Without the flush, a power cut could leave the name on a file that is cut short.
+void AtomicFile::seek(std::uint64_t offset) {
+  check(::lseek(descriptor_, static_cast<off_t>(offset), SEEK_SET) >= 0, path_);
+}
+
+/// Without it, a power cut could leave the name on a file that is cut short.
+void AtomicFile::flush_to_disk() const {
   check(::fsync(descriptor_) == 0 || errno == EINVAL, path_);
-  check(::close(std::exchange(descriptor_, -1)) == 0, path_);
+}
+
+void AtomicFile::commit() {
+  flush_to_disk();
   check(std::rename(temporary_.c_str(), target_.c_str()) == 0, path_);
   temporary_.clear();
+}
+
+void AtomicFile::commit_if_absent() {
+  flush_to_disk();
+  // A link never replaces a file, on NFS too. Some file systems have no links.
+  const bool is_settled = ::link(temporary_.c_str(), target_.c_str()) == 0 || errno == EEXIST;
+  if (!is_settled && ::access(target_.c_str(), F_OK) != 0) commit();
 }
 
 }  // namespace headrace::io

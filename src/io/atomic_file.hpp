@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <string_view>
 
@@ -16,14 +17,23 @@ class AtomicFile {
 
   /// Unbuffered, so pass large pieces.
   void write(std::string_view bytes);
+  void seek(std::uint64_t offset);
   void commit();
+  /// Gives way to a file that is there already, even to one that is committed at the same moment.
+  void commit_if_absent();
 
  private:
+  void flush_to_disk() const;
+
   std::filesystem::path path_;
   std::filesystem::path target_;
   std::filesystem::path temporary_;
   int descriptor_ = -1;
 };
+
+/// Removes the hidden files that killed processes have left in `folder`, and none that is still
+/// being written.
+void remove_abandoned_files(const std::filesystem::path& folder);
 
 /// The file that writing to `path` would make or replace, which for a link is the one it names.
 /// Throws unless that is a plain file, or absent, and may be written.

@@ -1,39 +1,39 @@
 #pragma once
 
 #include <filesystem>
-#include <fstream>
-#include <optional>
 
 #include "headrace/batch.hpp"
+#include "io/zip.hpp"
 
 namespace headrace::io {
 
 /// Reads what write_npz wrote, and only the bytes asked for. Throws FileError, and InvalidInput for
-/// a file that is cut short or of another make.
+/// a file that is damaged or of another make.
 class NpzReader {
  public:
   explicit NpzReader(std::filesystem::path path);
 
-  std::vector<std::string> names() const;
-  /// All of an array, or one row of it.
-  Array read(std::string_view name, std::optional<std::int64_t> row = {});
+  const std::vector<std::string>& names() const { return names_; }
+  /// A whole array, whose CRC is checked.
+  Array read(std::string_view name);
+  /// One row of an array. The CRC covers only the whole, so the caller must check these bytes.
+  Array read_unchecked_row(std::string_view name, std::int64_t row);
+
+  const ZipReader& archive() const { return archive_; }
 
  private:
-  struct Stored {
-    std::string name;
-    DType dtype = DType::boolean;
-    Array::Extents shape{};
-    std::uint64_t offset = 0;
+  struct Header {
+    DType dtype;
+    Array::Extents shape;
   };
 
-  std::string take(std::size_t bytes);
-  std::uint64_t take_number(std::size_t bytes);
-  void read_header(Stored& array, std::uint64_t end);
+  /// Opens the array's member, and reads up to its first element.
+  Header open(std::string_view name);
+  Array take(DType dtype, Array::Extents shape);
   void require(bool is_sound) const;
 
-  std::filesystem::path path_;
-  std::ifstream file_;
-  std::vector<Stored> arrays_;
+  ZipReader archive_;
+  std::vector<std::string> names_;
 };
 
 }  // namespace headrace::io

@@ -1,104 +1,207 @@
-// Section numbers are those of PKWARE's APPNOTE.TXT.
-
 #include "io/zip.hpp"
 
-#include <zlib.h>
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <exception>
 
-#include "base/parallel.hpp"
-#include "headrace/runtime.hpp"
-#include "io/writer.hpp"
+#include <zip.h>
+
+#include "base/fail.hpp"
+#include "base/progress.hpp"
 
 namespace headrace::io {
 namespace {
 
-constexpr std::uint64_t in_zip64_record = ~std::uint64_t{0};
-constexpr std::uint64_t plain_version = 20;
-constexpr std::uint64_t zip64_version = 45;
-constexpr std::uint64_t made_on_unix = 3 << 8;
-constexpr std::uint64_t utf8_name_flag = 1 << 11;
-constexpr std::uint64_t first_of_january_1980 = 1 << 5 | 1;
-constexpr std::uint64_t readable_file = std::uint64_t{0100644} << 16;
+constexpr zip_uint16_t first_of_january_1980 = 1 << 5 | 1;
+constexpr zip_uint32_t readable_file = zip_uint32_t{0100644} << 16;
+constexpr std::size_t piece_size = std::size_t{1} << 20;
 
-/// Little-endian fields, each cut to its width.
-struct Record {
-  std::string bytes;
-
-  Record& u16(std::uint64_t value) {
-    return append(std::string{static_cast<char>(value), static_cast<char>(value >> 8)});
-  }
-  Record& u32(std::uint64_t value) { return u16(value).u16(value >> 16); }
-  Record& u64(std::uint64_t value) { return u32(value).u32(value >> 32); }
-  Record& append(std::string_view text) {
-    bytes += text;
-    return *this;
-  }
+struct ZipError : zip_error_t {
+  ZipError() : zip_error_t{} { zip_error_init(this); }
+  ~ZipError() { zip_error_fini(this); }
+  ZipError(const ZipError&) = delete;
+  ZipError& operator=(const ZipError&) = delete;
 };
 
-uLong crc_of(std::string_view bytes) {
-  return crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
-}
+/// A libzip source that is an archive yet to be written, and sends its bytes to an AtomicFile.
+class Sink {
+ public:
+  Sink(AtomicFile& file, std::size_t expected_bytes) : file_(file), expected_(expected_bytes) {}
 
-uLong crc_of(const ZipMember& member) {
-  constexpr std::size_t grain = std::size_t{1} << 20;
-  const auto piece = [&](std::size_t i) { return member.body.substr(i * grain, grain); };
-  std::vector<uLong> pieces((member.body.size() + grain - 1) / grain);
-  const Watcher unwatched({});  // Progress is that of the bytes written.
-  parallel_for("writing", pieces.size(), [&](std::size_t i) { pieces[i] = crc_of(piece(i)); });
-  uLong crc = crc_of(member.head);
-  for (std::size_t i = 0; i < pieces.size(); ++i) {
-    crc = crc32_combine(crc, pieces[i], static_cast<z_off_t>(piece(i).size()));
+  /// An exception cannot pass through libzip, so it waits here.
+  static zip_int64_t callback(void* self, void* data, zip_uint64_t size, zip_source_cmd_t command) {
+    Sink& sink = *static_cast<Sink*>(self);
+    try {
+      return sink.obey(command, data, size);
+    } catch (...) {
+      sink.failure_ = std::current_exception();
+      zip_error_set(&sink.error_, ZIP_ER_WRITE, EIO);
+      return -1;
+    }
   }
-  return crc;
-}
 
-/// 4.3.14 to 4.3.16.
-std::string end_records(std::uint64_t members, std::uint64_t size, std::uint64_t offset,
-                        bool zip64) {
-  Record end;
-  if (zip64) {
-    end.u32(0x06064b50).u64(44).u16(made_on_unix | zip64_version).u16(zip64_version).u32(0).u32(0);
-    end.u64(members).u64(members).u64(size).u64(offset);
-    end.u32(0x07064b50).u32(0).u64(offset + size).u32(1);
-    members = size = offset = in_zip64_record;
+  void require(bool succeeded, zip_error_t* error) const {
+    if (failure_) std::rethrow_exception(failure_);
+    if (!succeeded) fail("the zip archive cannot be made: {}", zip_error_strerror(error));
   }
-  return end.u32(0x06054b50).u32(0).u16(members).u16(members).u32(size).u32(offset).u16(0).bytes;
+
+ private:
+  zip_int64_t obey(zip_source_cmd_t command, void* data, zip_uint64_t size) {
+    switch (command) {
+      case ZIP_SOURCE_SUPPORTS:
+        return ZIP_SOURCE_SUPPORTS_WRITABLE;
+      case ZIP_SOURCE_ERROR:
+        return zip_error_to_data(&error_, data, size);
+      case ZIP_SOURCE_STAT:  // This is how a source says that there is no archive yet.
+        zip_error_set(&error_, ZIP_ER_READ, ENOENT);
+        return -1;
+      case ZIP_SOURCE_WRITE:
+        pending_.append(static_cast<const char*>(data), size);
+        if (pending_.size() >= piece_size) flush();
+        return static_cast<zip_int64_t>(size);
+      case ZIP_SOURCE_TELL_WRITE:
+        return static_cast<zip_int64_t>(offset_ + pending_.size());
+      case ZIP_SOURCE_SEEK_WRITE: {  // A member's header is written again once its CRC is known.
+        flush();
+        const zip_int64_t to = zip_source_seek_compute_offset(offset_, end_, data, size, &error_);
+        if (to < 0) return -1;
+        file_.seek(offset_ = to);
+        return 0;
+      }
+      case ZIP_SOURCE_COMMIT_WRITE:
+        flush();
+        return 0;
+      default:
+        return 0;
+    }
+  }
+
+  void flush() {
+    file_.write(pending_);
+    offset_ += pending_.size();
+    end_ = std::max(end_, offset_);
+    pending_.clear();
+    report_progress("writing",
+                    static_cast<double>(end_) / static_cast<double>(std::max(end_, expected_)));
+  }
+
+  AtomicFile& file_;
+  std::uint64_t expected_;
+  std::string pending_;
+  std::uint64_t offset_ = 0, end_ = 0;
+  ZipError error_;
+  std::exception_ptr failure_;
+};
+
+bool add_member(zip_t* archive, const ZipMember& member) {
+  std::vector<zip_buffer_fragment_t> fragments;
+  for (const std::string_view bytes : {std::string_view(member.head), member.body}) {
+    // libzip only reads them.
+    auto* data = reinterpret_cast<zip_uint8_t*>(const_cast<char*>(bytes.data()));
+    if (!bytes.empty()) fragments.push_back({data, bytes.size()});
+  }
+  zip_source_t* source = zip_source_buffer_fragment(archive, fragments.data(), fragments.size(), 0);
+  const zip_int64_t index = zip_file_add(archive, member.name.c_str(), source, ZIP_FL_ENC_UTF_8);
+  if (index < 0) {
+    zip_source_free(source);
+    return false;
+  }
+  return zip_set_file_compression(archive, index, ZIP_CM_STORE, 0) == 0 &&
+         zip_file_set_dostime(archive, index, 0, first_of_january_1980, 0) == 0 &&
+         zip_file_set_external_attributes(archive, index, 0, ZIP_OPSYS_UNIX, readable_file) == 0;
 }
 
 }  // namespace
 
-void write_zip(const std::vector<ZipMember>& members, AtomicFile& file, std::uint64_t zip64_from) {
-  std::size_t total = 0;
-  for (const ZipMember& member : members) total += member.body.size();
-  Writer writer(file, total);
+void write_zip(const std::vector<ZipMember>& members, AtomicFile& file) {
+  std::size_t total = 1;
+  for (const ZipMember& member : members) total += member.head.size() + member.body.size();
+  Sink sink(file, total);
+  ZipError error;
+  zip_source_t* source = zip_source_function_create(Sink::callback, &sink, &error);
+  std::unique_ptr<zip_t, decltype(&zip_discard)> archive(
+      zip_open_from_source(source, ZIP_CREATE, &error), zip_discard);
+  if (!archive) zip_source_free(source);
+  sink.require(archive != nullptr, &error);
 
-  Record directory;
-  std::uint64_t offset = 0;
-  for (const ZipMember& member : members) {
-    const std::uint64_t size = member.head.size() + member.body.size();
-    const bool zip64 = size >= zip64_from || offset >= zip64_from;
-    const std::uint64_t version = zip64 ? zip64_version : plain_version;
-    const std::uint64_t short_size = zip64 ? in_zip64_record : size;
+  zip_error_t* const cause = zip_get_error(archive.get());
+  for (const ZipMember& member : members) sink.require(add_member(archive.get(), member), cause);
+  const bool is_closed = zip_close(archive.get()) == 0;
+  if (is_closed) [[maybe_unused]]
+    const zip_t* freed = archive.release();
+  sink.require(is_closed, cause);
+}
 
-    Record common;  // To the local header, 4.3.7, and the central one, 4.3.12.
-    common.u16(version).u16(utf8_name_flag).u16(0).u16(0).u16(first_of_january_1980);
-    common.u32(crc_of(member)).u32(short_size).u32(short_size).u16(member.name.size());
-
-    Record local;
-    local.u32(0x04034b50).append(common.bytes).u16(zip64 ? 20 : 0).append(member.name);
-    directory.u32(0x02014b50).u16(made_on_unix | version).append(common.bytes).u16(zip64 ? 28 : 0);
-    directory.u16(0).u16(0).u16(0).u32(readable_file).u32(zip64 ? in_zip64_record : offset);
-    directory.append(member.name);
-    if (zip64) {  // 4.5.3.
-      local.u16(1).u16(16).u64(size).u64(size);
-      directory.u16(1).u16(24).u64(size).u64(size).u64(offset);
+ZipReader::ZipReader(std::filesystem::path path) : path_(std::move(path)) {
+  ZipError error;
+  zip_source_t* source = zip_source_file_create(path_.c_str(), 0, 0, &error);
+  zip_t* archive = source == nullptr
+                       ? nullptr
+                       : zip_open_from_source(source, ZIP_RDONLY | ZIP_CHECKCONS, &error);
+  if (archive == nullptr) {
+    zip_source_free(source);
+    if (error.zip_err == ZIP_ER_NOENT) throw FileError("read", path_, ENOENT);
+    if (error.zip_err == ZIP_ER_OPEN || error.zip_err == ZIP_ER_READ) {
+      throw FileError("read", path_, error.sys_err);
     }
-
-    file.write(local.append(member.head).bytes);
-    writer.write(member.body);
-    offset += local.bytes.size() + member.body.size();
+    fail_damaged(zip_error_strerror(&error));
   }
-  const bool zip64 = offset >= zip64_from || members.size() >= 0xffff;
-  file.write(directory.bytes + end_records(members.size(), directory.bytes.size(), offset, zip64));
+  archive_.reset(archive, zip_discard);
+  for (zip_int64_t index = 0; index < zip_get_num_entries(archive, 0); ++index) {
+    zip_stat_t entry;
+    if (zip_stat_index(archive, index, 0, &entry) != 0) fail_damaged(zip_strerror(archive));
+    // Memory is taken by this size before the CRC is known. Deflate packs at most 1,032 to 1.
+    if (entry.size / 1032 > std::filesystem::file_size(path_)) fail_damaged("a size is impossible");
+    entries_.push_back({entry.name, entry.size, entry.crc, entry.comp_method != ZIP_CM_STORE});
+  }
+}
+
+void ZipReader::open(std::size_t entry) {
+  member_.reset();
+  zip_file_t* member = zip_fopen_index(archive_.get(), entry, 0);
+  if (member == nullptr) fail_damaged(zip_strerror(archive_.get()));
+  member_.reset(member, zip_fclose);
+  open_entry_ = entry;
+}
+
+void ZipReader::read(std::span<char> bytes) {
+  while (!bytes.empty()) {
+    const zip_int64_t count = zip_fread(member_.get(), bytes.data(), bytes.size());
+    if (count < 0) fail_reading();
+    if (count == 0) fail_damaged("a member is cut short");
+    bytes = bytes.subspan(count);
+  }
+}
+
+void ZipReader::skip(std::uint64_t bytes) {
+  if (!entries_[open_entry_].is_compressed) {
+    if (zip_fseek(member_.get(), static_cast<zip_int64_t>(bytes), SEEK_CUR) != 0) fail_reading();
+    return;
+  }
+  std::array<char, 4096> unwanted{};
+  for (std::uint64_t done = 0; done < bytes; done += unwanted.size()) {
+    read(std::span(unwanted).first(std::min<std::uint64_t>(bytes - done, unwanted.size())));
+  }
+}
+
+void ZipReader::finish() {
+  // libzip compares the CRC when a read finds the end.
+  char more = 0;
+  const zip_int64_t count = zip_fread(member_.get(), &more, 1);
+  if (count < 0) fail_reading();
+  if (count > 0) fail_damaged("a member is too long");
+}
+
+void ZipReader::fail_reading() const {
+  zip_error_t* error = zip_file_get_error(member_.get());
+  if (error->zip_err == ZIP_ER_READ) throw FileError("read", path_, error->sys_err);
+  fail_damaged(fmt::format("{} in {:?}", zip_error_strerror(error), entries_[open_entry_].name));
+}
+
+void ZipReader::fail_damaged(std::string_view cause) const {
+  fail("'{}' is damaged, or was not written by headrace ({}); remove it and write it again",
+       path_.string(), cause);
 }
 
 }  // namespace headrace::io

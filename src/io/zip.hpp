@@ -1,11 +1,19 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "io/atomic_file.hpp"
+
+struct zip;
+struct zip_file;
+
+// Zip archives, through libzip.
 
 namespace headrace::io {
 
@@ -16,9 +24,42 @@ struct ZipMember {
   std::string_view body;
 };
 
-/// Writes an uncompressed archive with fixed dates. Sizes and offsets from `zip64_from` up are
-/// stored in the 64-bit form. Some readers take the 32-bit fields as signed, hence the default.
-void write_zip(const std::vector<ZipMember>& members, AtomicFile& file,
-               std::uint64_t zip64_from = std::uint64_t{1} << 31);
+/// Writes an uncompressed archive with fixed dates.
+void write_zip(const std::vector<ZipMember>& members, AtomicFile& file);
+
+/// Reads one member at a time. Throws FileError, and InvalidInput for an archive that is damaged.
+class ZipReader {
+ public:
+  struct Entry {
+    std::string name;
+    std::uint64_t size;
+    std::uint32_t crc;
+    bool is_compressed;
+  };
+
+  explicit ZipReader(std::filesystem::path path);
+
+  const std::vector<Entry>& entries() const { return entries_; }
+
+  /// Goes to the start of this member.
+  void open(std::size_t entry);
+  /// Fills all of `bytes` from the open member.
+  void read(std::span<char> bytes);
+  /// Moves ahead in the open member, whose CRC then cannot be checked.
+  void skip(std::uint64_t bytes);
+  /// Requires that the open member has been read to its end, and that its CRC holds.
+  void finish();
+
+  [[noreturn]] void fail_damaged(std::string_view cause) const;
+
+ private:
+  [[noreturn]] void fail_reading() const;
+
+  std::filesystem::path path_;
+  std::shared_ptr<zip> archive_;
+  std::vector<Entry> entries_;
+  std::shared_ptr<zip_file> member_;
+  std::size_t open_entry_ = 0;
+};
 
 }  // namespace headrace::io

@@ -18,6 +18,7 @@ LoaderOptions options_for(Split split, LoaderOptions shared) {
   if (split == Split::train) return shared;
   shared.seed = key_for(pipeline::Use::evaluation, shared.seed).child(number_of(split)).bits();
   shared.same_points = true;
+  shared.has_own_seed = true;
   shared.drop_last = false;
   return shared;
 }

@@ -1,8 +1,10 @@
 // Sources made of several others: end to end, and side by side.
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/fail.hpp"
+#include "pipeline/copies.hpp"
 #include "pipeline/fingerprint.hpp"
 #include "pipeline/keys.hpp"
 #include "pipeline/staged.hpp"
@@ -16,6 +18,12 @@ using namespace pipeline;
 Item for_part(Item item, std::uint64_t part) {
   item.seed = key_for(Use::part, item.seed).child(part).bits();
   return item;
+}
+
+/// Adds the contents of `source` to a hash that stays 0 while no source has any.
+std::uint64_t with_contents(std::uint64_t hash, const Source& source) {
+  const std::uint64_t own = source.impl().contents();
+  return own == 0 ? hash : Fingerprint(hash, own).bits();
 }
 
 class Concatenated final : public Staged {
@@ -39,6 +47,25 @@ class Concatenated final : public Staged {
     Fingerprint print("concatenate");
     for (const Source& source : sources_) print.add(source.impl().fingerprint());
     return print.bits();
+  }
+
+  std::uint64_t contents() const override {
+    return std::accumulate(sources_.begin(), sources_.end(), std::uint64_t{0}, with_contents);
+  }
+
+  Lineage lineage() const override {
+    Lineage whole{.period = traits().size, .is_distinct = true};
+    std::vector<Lineage> parts;
+    for (const Source& source : sources_) {
+      const Lineage& part = parts.emplace_back(source.impl().lineage());
+      whole.is_distinct &=
+          merge_families(whole, part) && part.is_distinct && part.period == source.size();
+    }
+    whole.add_origins = [this, parts = std::move(parts)](std::int64_t index, auto& origins) {
+      const std::size_t part = part_with(index);
+      parts[part].add_origins(index - starts_[part], origins);
+    };
+    return whole;
   }
 
  private:
@@ -129,6 +156,31 @@ class SideBySide final : public Staged {
       print.add(side.source.impl().fingerprint());
     }
     return print.bits();
+  }
+
+  std::uint64_t contents() const override {
+    std::uint64_t hash = 0;
+    for (const Side& side : sides_) hash = with_contents(hash, side.source);
+    return hash;
+  }
+
+  Lineage lineage() const override {
+    const std::int64_t size = traits().size;
+    Lineage whole{.period = std::min<std::int64_t>(size, 1), .is_distinct = true};
+    std::vector<Lineage> parts;
+    for (const Side& side : sides_) {
+      const Lineage& part = parts.emplace_back(side.source.impl().lineage());
+      const bool is_unrelated = merge_families(whole, part);
+      if (part.period <= 1) continue;  // All items share that origin, so it links none.
+      whole.is_distinct &=
+          is_unrelated && part.is_distinct && (whole.period == 1 || whole.period == part.period);
+      const std::int64_t factor = part.period / std::gcd(whole.period, part.period);
+      whole.period = whole.period > size / factor ? size : whole.period * factor;
+    }
+    whole.add_origins = [parts = std::move(parts)](std::int64_t index, auto& origins) {
+      for (const Lineage& part : parts) part.add_origins(index, origins);
+    };
+    return whole;
   }
 
  private:

@@ -7,7 +7,17 @@
 namespace headrace::pipeline {
 
 /// What the pipeline derives keys for. Saved loader states rely on these values.
-enum class Use : std::uint8_t { items = 1, order, split, round, part, stand_in, evaluation };
+enum class Use : std::uint8_t {
+  items = 1,
+  order,
+  split,
+  round,
+  part,
+  stand_in,
+  evaluation,
+  draw,
+  held_out,
+};
 
 constexpr Key key_for(Use use, std::uint64_t seed) {
   return Key(seed).child(static_cast<std::uint64_t>(use));

@@ -13,6 +13,7 @@ namespace headrace {
 namespace {
 
 using pipeline::Place;
+using pipeline::Schedule;
 
 constexpr std::int64_t last_epoch = std::int64_t{1} << 62;
 
@@ -46,17 +47,35 @@ void require_same(const char* name, auto saved, auto own) {
 
 class Loader::Core : public std::enable_shared_from_this<Core> {
  public:
-  Core(Source source, LoaderOptions options) : schedule_(std::move(source), std::move(options)) {}
+  /// With no rank given, the launcher is not asked yet: it may still be to start the ranks.
+  Core(Source source, LoaderOptions options)
+      : source_(std::move(source)),
+        options_(std::move(options)),
+        schedule_(std::make_shared<Schedule>(source_, options_,
+                                             options_.rank || options_.world_size
+                                                 ? find_shard(options_.rank, options_.world_size)
+                                                 : Shard{})) {}
   ~Core() { abandon_if_forked(); }
   Core(const Core&) = delete;
   Core& operator=(const Core&) = delete;
 
-  const pipeline::Schedule& schedule() const { return schedule_; }
+  void set_shard(Shard shard, Shard worker) {
+    reschedule(shard, worker);
+    shard_is_fixed_ = true;
+  }
+
+  /// For the rank that this process has now.
+  std::shared_ptr<const Schedule> schedule() {
+    if (!shard_is_fixed_) reschedule(find_shard(options_.rank, options_.world_size), {});
+    const auto lock = brief_lock(this);
+    return schedule_;
+  }
 
   Epoch start_epoch() {
     const Turn turn(turn_);
     Epoch epoch;
     epoch.core_ = shared_from_this();
+    epoch.schedule_ = schedule();
     {
       const auto lock = brief_lock(this);
       if (started_) place_ = {place_.epoch + 1, 0};
@@ -65,27 +84,28 @@ class Loader::Core : public std::enable_shared_from_this<Core> {
       epoch.number_ = place_.epoch;
       epoch.position_ = place_.position;
     }
-    if (schedule_.steps_from(epoch.position_) > 0)
-      prefetcher().seek({epoch.number_, epoch.position_});
+    const Place first{epoch.number_, epoch.schedule_->own_step_from(epoch.position_)};
+    if (epoch.schedule_->steps_from(first.position) > 0) prefetcher(epoch).seek(first);
     return epoch;
   }
 
   std::optional<Batch> next(Epoch& epoch) {
     const Turn turn(turn_);
-    const Place place{epoch.number_, epoch.position_};
-    if (schedule_.steps_from(place.position) == 0) {
+    const Schedule& schedule = *epoch.schedule_;
+    const Place place{epoch.number_, schedule.own_step_from(epoch.position_)};
+    if (schedule.steps_from(place.position) == 0) {
       record(epoch, {place.epoch + 1, 0}, false);
       return std::nullopt;
     }
     pipeline::Step::Result result;
     try {
-      result = prefetcher().take(place);
+      result = prefetcher(epoch).take(place);
     } catch (const ItemError&) {
       // The state stays behind, so a run that ends here meets this batch again.
-      epoch.position_ = schedule_.after(place.position);
+      epoch.position_ = schedule.after(place.position);
       throw;
     }
-    epoch.position_ = schedule_.after(place.position);
+    epoch.position_ = schedule.after(place.position);
     for (const ItemWarning& warning : result.warnings) pass_on(warning);
     record(epoch, {place.epoch, epoch.position_}, true);
     return std::move(result.batch);
@@ -107,21 +127,29 @@ class Loader::Core : public std::enable_shared_from_this<Core> {
   }
 
   /// It takes no turn, so a signal handler may save a checkpoint while `next` waits.
-  LoaderState state() const {
-    const Source& source = schedule_.source();
-    const LoaderOptions& options = schedule_.options();
-    const std::uint64_t print = fingerprint_.get([&] { return source.impl().fingerprint(); });
+  LoaderState state(bool with_contents) const {
+    const Source::Impl& source = source_.impl();
+    LoaderState state{.fingerprint = fingerprint_.get([&] { return source.fingerprint(); }),
+                      .items = source_.size(),
+                      .seed = options_.seed,
+                      .shuffle = options_.shuffle,
+                      .same_points = options_.same_points};
+    if (with_contents) state.contents = contents_.get([&] { return source.contents(); });
     const Place now = place();
-    return {.fingerprint = print,
-            .items = source.size(),
-            .seed = options.seed,
-            .shuffle = options.shuffle,
-            .same_points = options.same_points,
-            .epoch = now.epoch,
-            .delivered = now.position};
+    state.epoch = now.epoch;
+    state.delivered = now.position;
+    return state;
   }
 
  private:
+  void reschedule(Shard shard, Shard worker) {
+    if (const auto lock = brief_lock(this); schedule_->is_for(shard, worker)) return;
+    std::shared_ptr<const Schedule> made =
+        std::make_shared<Schedule>(source_, options_, shard, worker);
+    const auto lock = brief_lock(this);
+    schedule_.swap(made);
+  }
+
   void go_to(Place place) {
     place_ = place;
     started_ = false;
@@ -138,7 +166,7 @@ class Loader::Core : public std::enable_shared_from_this<Core> {
   void pass_on(const ItemWarning& warning) {
     const bool is_news = warning.kind == ItemWarning::Kind::skipped ||
                          repairs_told_.insert(std::hash<std::string>{}(warning.message)).second;
-    if (is_news && schedule_.options().on_warning) schedule_.options().on_warning(warning);
+    if (is_news && options_.on_warning) options_.on_warning(warning);
   }
 
   /// A forked child has none of the threads, and their lock may be held.
@@ -149,16 +177,23 @@ class Loader::Core : public std::enable_shared_from_this<Core> {
     generation_ = fork_generation();
   }
 
-  pipeline::Prefetcher& prefetcher() {
+  pipeline::Prefetcher& prefetcher(const Epoch& epoch) {
     abandon_if_forked();
-    if (!prefetcher_) prefetcher_ = std::make_unique<pipeline::Prefetcher>(schedule_);
+    if (!prefetcher_ || prefetched_ != epoch.schedule_) {
+      prefetcher_.reset();  // It borrows the schedule that is about to be let go.
+      prefetched_ = epoch.schedule_;
+      prefetcher_ = std::make_unique<pipeline::Prefetcher>(*prefetched_);
+    }
     return *prefetcher_;
   }
 
-  pipeline::Schedule schedule_;
-  Lazy<std::uint64_t> fingerprint_;
+  const Source source_;
+  const LoaderOptions options_;
+  Lazy<std::uint64_t> fingerprint_, contents_;
+  std::atomic<bool> shard_is_fixed_{false};
 
   // Guarded by the brief lock. Only the epoch that holds the newest ticket moves the place.
+  std::shared_ptr<const Schedule> schedule_;
   Place place_;
   bool started_ = false;
   std::uint64_t ticket_ = 0;
@@ -166,6 +201,7 @@ class Loader::Core : public std::enable_shared_from_this<Core> {
   // Guarded by the turn.
   std::atomic<unsigned> turn_{0};
   unsigned generation_ = 0;
+  std::shared_ptr<const Schedule> prefetched_;
   std::unique_ptr<pipeline::Prefetcher> prefetcher_;
   std::unordered_set<std::size_t> repairs_told_;
 };
@@ -173,10 +209,12 @@ class Loader::Core : public std::enable_shared_from_this<Core> {
 Loader::Loader(Source source, LoaderOptions options)
     : core_(std::make_shared<Core>(std::move(source), std::move(options))) {}
 
-std::int64_t Loader::size() const { return core_->schedule().steps_from(0); }
+void Loader::set_shard(Shard shard, Shard worker) { core_->set_shard(shard, worker); }
+
+std::int64_t Loader::size() const { return core_->schedule()->steps_from(0); }
 
 std::int64_t Loader::steps_left() const {
-  return core_->schedule().steps_from(core_->place().position);
+  return core_->schedule()->steps_from(core_->place().position);
 }
 
 Loader::Epoch Loader::next_epoch() { return core_->start_epoch(); }
@@ -186,11 +224,11 @@ void Loader::set_epoch(std::int64_t epoch) {
   core_->set_epoch(epoch);
 }
 
-LoaderState Loader::state() const { return core_->state(); }
+LoaderState Loader::state(bool with_contents) const { return core_->state(with_contents); }
 
 void Loader::load_state(const LoaderState& state) {
   LoaderState::require_version(state.version);
-  const LoaderState own = core_->state();
+  const LoaderState own = core_->state(state.contents != 0);
   require_same("number of items", state.items, own.items);
   require_same("seed", state.seed, own.seed);
   require_same("shuffle", state.shuffle, own.shuffle);
@@ -199,6 +237,12 @@ void Loader::load_state(const LoaderState& state) {
     fail(
         "the state is from a different pipeline: its source has other items or options; build the "
         "source as it was, or start afresh");
+  }
+  if (state.contents != own.contents) {
+    fail(
+        "the state is from before the contents of the source's files changed; restore the files, "
+        "or "
+        "start afresh. If no batch so far used a changed file, clear the state's 'contents'");
   }
   if (state.epoch < 0 || state.epoch > last_epoch || state.delivered < 0 ||
       state.delivered > own.items) {

@@ -1,4 +1,5 @@
-// The stored form holds the fields in their order, the version aside.
+// The stored form holds the fields but the version, and `contents` comes last and only if it is
+// set.
 
 #include <utility>
 
@@ -31,18 +32,20 @@ std::string LoaderState::serialize() const {
   out.put(same_points);
   out.put(epoch);
   out.put(delivered);
+  if (contents != 0) out.put(contents);
   return std::move(out).finish();
 }
 
 LoaderState LoaderState::deserialize(std::string_view bytes) {
   StoredReader in(stored_state, bytes);
-  const LoaderState state{.fingerprint = in.take<std::uint64_t>(),
-                          .items = in.take<std::int64_t>(),
-                          .seed = in.take<std::uint64_t>(),
-                          .shuffle = in.take_flag(),
-                          .same_points = in.take_flag(),
-                          .epoch = in.take<std::int64_t>(),
-                          .delivered = in.take<std::int64_t>()};
+  LoaderState state{.fingerprint = in.take<std::uint64_t>(),
+                    .items = in.take<std::int64_t>(),
+                    .seed = in.take<std::uint64_t>(),
+                    .shuffle = in.take_flag(),
+                    .same_points = in.take_flag(),
+                    .epoch = in.take<std::int64_t>(),
+                    .delivered = in.take<std::int64_t>()};
+  if (!in.at_end()) state.contents = in.take<std::uint64_t>();
   in.require_end();
   return state;
 }

@@ -16,10 +16,10 @@ void require_within(const char* name, std::int64_t value, std::int64_t least, st
 
 }  // namespace
 
-Schedule::Schedule(Source source, LoaderOptions options)
-    : source_(std::move(source)),
-      options_(std::move(options)),
-      shard_(find_shard(options_.rank, options_.world_size)) {
+Schedule::Schedule(Source source, LoaderOptions options, Shard shard, Shard worker)
+    : source_(std::move(source)), options_(std::move(options)), shard_(shard), worker_(worker) {
+  require_within("the rank", shard.rank, 0, shard.world_size - std::int64_t{1});
+  require_within("the worker", worker.rank, 0, worker.world_size - std::int64_t{1});
   require_within("batch_size", options_.batch_size, 1, std::numeric_limits<int>::max());
   require_within("prefetch", options_.prefetch, 0, 65536);
   require_within("num_workers", options_.num_workers.value_or(0), 0, 4096);
@@ -41,9 +41,18 @@ std::int64_t Schedule::after(std::int64_t position) const {
   return std::min(position + stride_, source_.size());
 }
 
+std::int64_t Schedule::own_step_from(std::int64_t position) const {
+  while (steps_from(position) > 0 && position / stride_ % worker_.world_size != worker_.rank) {
+    position = after(position);
+  }
+  return position;
+}
+
 Place Schedule::following(Place place) const {
-  const std::int64_t position = after(place.position);
-  return steps_from(position) > 0 ? Place{place.epoch, position} : Place{place.epoch + 1, 0};
+  const std::int64_t position = own_step_from(after(place.position));
+  if (steps_from(position) > 0) return {place.epoch, position};
+  const std::int64_t first = own_step_from(0);
+  return {place.epoch + 1, steps_from(first) > 0 ? first : 0};
 }
 
 std::int64_t Schedule::first_row(std::int64_t position) const {

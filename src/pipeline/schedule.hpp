@@ -15,11 +15,13 @@ struct Place {
   friend bool operator==(const Place&, const Place&) = default;
 };
 
-/// Cuts epochs into steps, and steps into this rank's slices.
+/// Cuts epochs into steps, and steps into this rank's slices. It is immutable.
 class Schedule {
  public:
-  /// Throws InvalidInput as Loader's constructor does.
-  Schedule(Source source, LoaderOptions options);
+  /// The arguments are as for Loader's constructor and Loader::set_shard, and so are the errors.
+  Schedule(Source source, LoaderOptions options, Shard shard, Shard worker = {});
+
+  bool is_for(Shard shard, Shard worker) const { return shard == shard_ && worker == worker_; }
 
   const Source& source() const { return source_; }
   const LoaderOptions& options() const { return options_; }
@@ -27,7 +29,10 @@ class Schedule {
   std::int64_t steps_from(std::int64_t position) const;
   /// The position once the step at `position` is taken.
   std::int64_t after(std::int64_t position) const;
-  /// The next step, which may be the first of the next epoch.
+  /// The first step from `position` on that falls to this worker. No step is left there if the
+  /// worker has none.
+  std::int64_t own_step_from(std::int64_t position) const;
+  /// The worker's next step, which may be in the next epoch.
   Place following(Place place) const;
 
   /// The position of this rank's first row. Those past the last item are filler.
@@ -37,7 +42,7 @@ class Schedule {
  private:
   Source source_;
   LoaderOptions options_;
-  Shard shard_;
+  Shard shard_, worker_;
   std::int64_t stride_ = 0;
 };
 

@@ -3,6 +3,7 @@
 #include "base/cancellation.hpp"
 #include "base/fail.hpp"
 #include "headrace/backend.hpp"
+#include "pipeline/copies.hpp"
 #include "pipeline/keys.hpp"
 #include "pipeline/stack.hpp"
 #include "pipeline/staged.hpp"
@@ -34,7 +35,12 @@ std::uint64_t Item::epoch_seed() const {
   return key_for(pipeline::Use::items, seed).child(epoch).bits();
 }
 
-std::uint64_t Item::item_seed() const { return Key(epoch_seed()).child(index).bits(); }
+std::uint64_t Item::item_seed() const {
+  Key key = Key(epoch_seed()).child(index);
+  if (draw != 0) key = key_for(pipeline::Use::draw, key.bits()).child(draw);
+  if (held_out) key = key_for(pipeline::Use::held_out, key.bits());
+  return key.bits();
+}
 
 ItemError::ItemError(std::int64_t index, const std::string& source_name, std::exception_ptr cause)
     : std::runtime_error(label_of(index, source_name) + ": " + message_of(cause)),
@@ -65,6 +71,12 @@ Batch Source::fetch(const Item& item, const WarningHandler& on_warning) const {
 std::string Source::name_of(std::int64_t index) const {
   require_index(index, size());
   return impl_->name_of(index);
+}
+
+std::uint64_t Source::Impl::contents() const { return 0; }
+
+Lineage Source::Impl::lineage() const {
+  return pipeline::lineage_of({.period = traits().size}, fingerprint());
 }
 
 std::string Source::Impl::name_of(std::int64_t /*index*/) const { return {}; }

@@ -18,7 +18,8 @@ using Pending = std::function<Batch()>;
 /// Does as much of an item's work as any thread may.
 Pending start(const Source& source, const Item& item);
 
-/// A source made from others. Its batches are like those of `model`.
+/// A source made from others. By default its items are made from those of `model`, and its batches
+/// are like that one's.
 class Staged : public Source::Impl {
  public:
   Staged(Traits traits, Source model) : Impl(traits), model_(std::move(model)) {}
@@ -26,6 +27,8 @@ class Staged : public Source::Impl {
   virtual Pending start(const Item& item) const = 0;
 
   Batch fetch(const Item& item) const final { return start(item)(); }
+  std::uint64_t contents() const override { return model_.impl().contents(); }
+  Lineage lineage() const override { return model_.impl().lineage(); }
   std::string name_of(std::int64_t index) const override { return model_.name_of(index); }
   Batch collate(std::span<const Batch> items) const override {
     return model_.impl().collate(items);

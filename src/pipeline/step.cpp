@@ -22,18 +22,21 @@ Step::Step(const Schedule& schedule, Place place)
   }
 }
 
-bool Step::is_filler(std::size_t row) const {
-  return schedule_.first_row(place_.position) + static_cast<std::int64_t>(row) >= source().size();
+std::int64_t Step::position_of(std::size_t row) const {
+  return schedule_.first_row(place_.position) + static_cast<std::int64_t>(row);
 }
 
-/// Filler starts the epoch's order again, so that it too is the same however the step is sliced.
+/// Filler starts the epoch's order again, and its points depend on its position. So it too is the
+/// same however the step is sliced.
 Item Step::item_for(std::size_t row) const {
-  auto position = schedule_.first_row(place_.position) + static_cast<std::int64_t>(row);
-  if (position >= source().size()) position %= source().size();
+  const std::int64_t position = position_of(row);
+  const std::int64_t wrapped = is_filler(row) ? position % source().size() : position;
   const LoaderOptions& options = schedule_.options();
-  return {.index = order_ ? (*order_)(position) : position,
+  return {.index = order_ ? (*order_)(wrapped) : wrapped,
           .seed = options.seed,
-          .epoch = options.same_points ? 0 : static_cast<std::uint64_t>(place_.epoch)};
+          .epoch = options.same_points ? 0 : static_cast<std::uint64_t>(place_.epoch),
+          .draw = is_filler(row) ? filler_draw(row) : 0,
+          .held_out = options.same_points && !options.has_own_seed};
 }
 
 void Step::run(std::size_t task) {
@@ -94,6 +97,7 @@ void Step::accept(std::size_t row, Batch item) {
 bool Step::stand_in(std::size_t row) {
   const Permutation candidates(source().size(), key_for(Use::stand_in, 0));
   Item item = item_for(row);
+  item.draw = filler_draw(row);
   for (std::int64_t i = 0; i < std::min<std::int64_t>(source().size(), 10'000); ++i) {
     report_progress("loading", 1);
     item.index = candidates(i);

@@ -41,7 +41,9 @@ class Step {
 
   const Source& source() const { return schedule_.source(); }
   const Source::Impl::Traits& traits() const { return source().impl().traits(); }
-  bool is_filler(std::size_t row) const;
+  std::int64_t position_of(std::size_t row) const;
+  bool is_filler(std::size_t row) const { return position_of(row) >= source().size(); }
+  std::uint64_t filler_draw(std::size_t row) const { return position_of(row) + 1; }
   Item item_for(std::size_t row) const;
   bool gather();
   void start_row(std::size_t row);

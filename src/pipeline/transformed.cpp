@@ -47,7 +47,7 @@ class Cached final : public Staged {
 
   Pending start(const Item& item) const override {
     // Whichever epoch happened to ask first would differ between ranks, and after a restart.
-    const Item first{.index = item.index, .seed = item.seed};
+    const Item first{.index = item.index, .seed = item.seed, .held_out = item.held_out};
     const std::uint64_t key = first.item_seed();
     Pending make = find(key) == nullptr ? pipeline::start(model(), first) : nullptr;
     return [this, key, make = std::move(make)] {

@@ -4,6 +4,8 @@
 #include <unordered_map>
 
 #include "base/fail.hpp"
+#include "base/parallel.hpp"
+#include "headrace/io.hpp"
 #include "headrace/shape_file.hpp"
 #include "pipeline/fingerprint.hpp"
 #include "pipeline/stack.hpp"
@@ -54,6 +56,20 @@ std::size_t shared_folder_length(const std::vector<ShapeOrPath>& inputs) {
   return shared ? shared->rfind('/') + 1 : 0;
 }
 
+/// Hashes shapes, and each tree only once, since many may differ in their parameters alone.
+class ShapeHasher {
+ public:
+  void add(const Shape& shape, Fingerprint& print) {
+    const auto [tree, is_new] = trees_.try_emplace(shape.node().get());
+    if (is_new) tree->second = Fingerprint(shape.with_parameters({}).serialize()).bits();
+    print.add(tree->second);
+    print.add(fingerprint_of(shape.parameterization()));
+  }
+
+ private:
+  std::unordered_map<const void*, std::uint64_t> trees_;
+};
+
 class Geometries final : public Source::Impl {
  public:
   Geometries(std::vector<ShapeOrPath> inputs, GeometryOptions options)
@@ -96,18 +112,49 @@ class Geometries final : public Source::Impl {
   std::uint64_t fingerprint() const override {
     Fingerprint print = fingerprint_of(options_);
     const std::size_t folder = shared_folder_length(inputs_);
-    std::unordered_map<const void*, std::uint64_t> trees;
+    ShapeHasher shapes;
     for (const ShapeOrPath& input : inputs_) {
       if (const auto* shape = std::get_if<Shape>(&input)) {
-        const auto [tree, is_new] = trees.try_emplace(shape->node().get());
-        if (is_new) tree->second = Fingerprint(shape->with_parameters({}).serialize()).bits();
-        print.add(tree->second);
-        print.add(fingerprint_of(shape->parameterization()));
+        shapes.add(*shape, print);
       } else {
         print.add(std::string_view(std::get<fs::path>(input).native()).substr(folder));
       }
     }
     return print.bits();
+  }
+
+  std::uint64_t contents() const override {
+    std::vector<const fs::path*> paths;
+    for (const ShapeOrPath& input : inputs_) {
+      if (const auto* path = std::get_if<fs::path>(&input)) paths.push_back(path);
+    }
+    std::vector<Fingerprint> prints(paths.size(), Fingerprint());
+    parallel_for("hashing", paths.size(), [&](std::size_t i) {
+      for (const fs::path& file : input_files(*paths[i]))
+        prints[i].add(hash_file(file).value_or(""));
+    });
+    Fingerprint all;
+    for (const Fingerprint& print : prints) all.add(print.bits());
+    return paths.empty() ? 0 : all.bits();
+  }
+
+  /// A shape is the same origin in every source, whatever is sampled from it.
+  Lineage lineage() const override {
+    const auto add_origins = [this, shapes = std::make_shared<ShapeHasher>()](
+                                 std::int64_t index, std::vector<std::uint64_t>& origins) {
+      Fingerprint print;
+      if (const auto* path = std::get_if<fs::path>(&inputs_[index])) {
+        std::error_code unresolved;
+        const fs::path real = fs::canonical(*path, unresolved);
+        print.add((unresolved ? path->lexically_normal() : real).native());
+      } else {
+        shapes->add(std::get<Shape>(inputs_[index]), print);
+      }
+      origins.push_back(print.bits());
+    };
+    return {.period = traits().size,
+            .families = {Fingerprint("shapes").bits()},
+            .add_origins = add_origins};
   }
 
  private:

@@ -9,12 +9,16 @@ namespace headrace::sample {
 
 Filtered draw_filtered(std::int64_t count, DType dtype, const RowFilter& filter,
                        const std::function<Output(std::int64_t)>& next) {
-  if (!filter || count <= 0) return {next(count), 1};
+  if (!filter) return {next(count), 1};
   constexpr double most_in_batch = 1 << 19;
   constexpr std::size_t tries_for_each = 100'000;
   constexpr std::size_t first_tries = 1'000'000;
 
   Output result(count, dtype);
+  if (count == 0) {
+    result.add(next(0).batch().names());
+    return {result, 1};
+  }
   // A few rows say little about the share, so more are drawn than are returned.
   const std::size_t wanted = std::max<std::size_t>(count, 256);
   std::size_t passed = 0;

@@ -29,6 +29,9 @@ class InteriorPlan final : public Plan {
              cpu::Scratch& scratch) const override;
   cuda::PlanView view(cuda::Image& image) const override;
 
+  /// All points lie within it.
+  const shape::Box& box() const { return box_; }
+
  private:
   const cpu::MeshSolid* unmoved_mesh() const;
   std::optional<double> known_volume(const shape::Box& box) const;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/lazy.hpp"
 #include "base/mirror.hpp"
 #include "cpu/uniform_stream.hpp"
 #include "cuda/views.hpp"
@@ -35,6 +36,8 @@ class Plan {
   bool keeps_all() const { return keeps_all_; }
 
   GpuCopies gpu_copies;
+  /// Has a value once float32 is known to resolve the set.
+  Lazy<bool> fits_float32;
 
  protected:
   /// An equality that selects less than this share of the whole may have found only a sliver.

@@ -1,5 +1,7 @@
 #include "sample/plans.hpp"
 
+#include "sample/resolution.hpp"
+
 namespace headrace::sample {
 namespace {
 
@@ -13,12 +15,23 @@ const Plans& plans_of(const shape::Body& body) {
       body.attachment.get([] { return std::make_shared<Plans>(); }).get());
 }
 
+void check_dtype(DType dtype, const shape::Body& body, const Plan& plan, const shape::Box& region,
+                 bool is_volume) {
+  if (dtype != DType::float32) return;
+  plan.fits_float32.get([&] {
+    require_float32_resolves(body, plan, region, is_volume);
+    return true;
+  });
+}
+
 }  // namespace
 
 std::shared_ptr<const BoundaryPlan> plan_for(const shape::Body& body,
                                              const BoundaryOptions& options) {
   const BoundaryPlan::Request request{options.parts, {options.criteria}};
-  return plans_of(body).boundary.get(request, [&] { return BoundaryPlan(body, request); });
+  auto plan = plans_of(body).boundary.get(request, [&] { return BoundaryPlan(body, request); });
+  check_dtype(options.dtype, body, *plan, shape::Box::of(body.bounds()), false);
+  return plan;
 }
 
 std::shared_ptr<const InteriorPlan> plan_for(const shape::Body& body,
@@ -27,7 +40,9 @@ std::shared_ptr<const InteriorPlan> plan_for(const shape::Body& body,
                                       options.flip_interior,
                                       {options.criteria},
                                       options.sequence != Sequence::random};
-  return plans_of(body).interior.get(request, [&] { return InteriorPlan(body, request); });
+  auto plan = plans_of(body).interior.get(request, [&] { return InteriorPlan(body, request); });
+  check_dtype(options.dtype, body, *plan, plan->box(), true);
+  return plan;
 }
 
 cpu::UniformStream offset_stream(Sequence sequence, Key key) {

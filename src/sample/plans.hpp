@@ -8,7 +8,7 @@
 namespace headrace::sample {
 
 // A body keeps its last few plans, so that a training loop pays for each once. A plan must not
-// outlive its body.
+// outlive its body. Both functions throw InvalidInput if the options' dtype cannot resolve the set.
 
 std::shared_ptr<const BoundaryPlan> plan_for(const shape::Body& body,
                                              const BoundaryOptions& options);

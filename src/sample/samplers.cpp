@@ -1,4 +1,5 @@
 #include <cmath>
+#include <utility>
 
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
@@ -44,16 +45,16 @@ void fill_plain_triangles(const mesh::SurfaceTable& triangles, const cpu::Unifor
 /// The columns of sample_boundary but area, and the area's sum.
 std::pair<Output, double> draw_boundary(const shape::Body& body, std::int64_t count,
                                         const BoundaryOptions& options, Key key) {
-  const cpu::Precision precision = precision_of(options.dtype);
+  const DType drawn = drawn_dtype(options.dtype, options.filter);
+  const cpu::Precision precision = precision_of(drawn);
   const auto plan = plan_for(body, options);
   Collector collector(*plan, body.dims(), options.sequence, key, precision);
   const auto [rows, share] = draw_filtered(count, options.dtype, options.filter, [&](auto size) {
-    Output output(size, options.dtype);
+    Output output(size, drawn);
     ColumnViews columns = output.add(vector_names("", body.dims()));
     columns = joined(columns, output.add(vector_names("normal_", body.dims())));
     columns = joined(columns, output.add(body.space().names()));
-    if (plan->plain_triangles() != nullptr && precision == cpu::Precision::single &&
-        !options.filter) {
+    if (plan->plain_triangles() != nullptr && precision == cpu::Precision::single) {
       fill_plain_triangles(*plan->plain_triangles(), {options.sequence, key, plan->draws()},
                            output);
     } else {
@@ -62,6 +63,34 @@ std::pair<Output, double> draw_boundary(const shape::Body& body, std::int64_t co
     return output;
   });
   return {rows, plan->measure() * share};
+}
+
+PointColumns points_in(const Output& rows, const shape::Body& body) {
+  return {rows.count(), rows.columns(vector_names("", body.dims())),
+          rows.columns(body.space().names())};
+}
+
+/// `filter`, which also drops the rows that rounding to float32 would move off their `side` of the
+/// boundary.
+RowFilter staying_on_side(const RowFilter& filter, const shape::Body& body, int side) {
+  return [&filter, &body, side](const Batch& rows) {
+    Array verdict = filter(rows).copy();
+    const std::int64_t count = rows.at("x").shape()[0];
+    if (verdict.dtype() != DType::boolean || std::cmp_not_equal(verdict.size(), count)) {
+      return verdict;  // The caller reports that.
+    }
+    Output rounded(count, DType::float32);
+    const std::vector<std::string> names = rows.names();
+    const ColumnViews columns = rounded.add(names);
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      columns[i].write_from(0, count, rows.at(names[i]).values<double>().data());
+    }
+    const ColumnViews signs = rounded.columns(field_names(false, 0));
+    fill_field(body, {.sign_only = true}, points_in(rounded, body), signs);
+    const std::span<bool> passes = verdict.values<bool>();
+    for (std::size_t row = 0; row < passes.size(); ++row) passes[row] &= signs[0][row] * side > 0;
+    return verdict;
+  };
 }
 
 /// `add(sampler)` gives it the shape.
@@ -97,22 +126,30 @@ Batch sample_interior(const Shape& shape, std::int64_t count, const InteriorOpti
   if (options.backend.is_cuda) {
     return sample_on_gpu(count, options, [&](auto& gpu) { gpu.add_interior(shape, options); });
   }
-  const shape::Query query{.precision = Output(count, options.dtype).precision(),
-                           .known_sign = options.flip_interior ? -1 : 1};
+  const DType drawn = drawn_dtype(options.dtype, options.filter);
+  const int side = options.flip_interior ? -1 : 1;
+  const shape::Query query{.precision = Output(count, drawn).precision(), .known_sign = side};
   const auto body = shape::body_of(shape);
   const auto plan = plan_for(*body, options);
   Collector collector(*plan, shape.dims(), options.sequence,
                       Key(options.seed).child(Purpose::interior), query.precision);
-  auto [rows, share] = draw_filtered(count, options.dtype, options.filter, [&](auto size) {
-    Output output(size, options.dtype);
+  const auto field_columns = field_names(options.compute_sdf_derivatives, shape.dims());
+  const bool rounds_late = drawn != options.dtype;
+  const RowFilter& filter =
+      rounds_late ? staying_on_side(options.filter, *body, side) : options.filter;
+  auto [rows, share] = draw_filtered(count, options.dtype, filter, [&](auto size) {
+    Output output(size, drawn);
     PointColumns points{output.count(), output.add(vector_names("", shape.dims()))};
-    const ColumnViews field =
-        output.add(field_names(options.compute_sdf_derivatives, shape.dims()));
+    const ColumnViews field = output.add(field_columns);
     points.parameters = output.add(body->space().names());
     collector.collect(size, joined(points.coordinates, points.parameters));
     fill_field(*body, query, points, field);
     return output;
   });
+  if (rounds_late) {  // The distance must belong to the point that is returned.
+    fill_field(*body, {.precision = rows.precision(), .known_sign = side}, points_in(rows, *body),
+               rows.columns(field_columns));
+  }
   rows.add_area(plan->measure() * share, body->space().names().size());
   return rows.finish(shape.parameterization());
 }
@@ -132,7 +169,7 @@ Batch sample_near_surface(const Shape& shape, std::int64_t count, double sigma,
   const Output start = draw_boundary(*body, count, options, key).first;
 
   const std::vector<std::string> axes = vector_names("", shape.dims());
-  const PointColumns from{start.count(), start.columns(axes), start.columns(body->space().names())};
+  const PointColumns from = points_in(start, *body);
   PointColumns points{output.count(), output.add(axes)};
   const ColumnViews field = output.add(field_names(true, shape.dims()));
   points.parameters = output.add(body->space().names());

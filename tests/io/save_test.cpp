@@ -146,30 +146,39 @@ TEST_F(Save, RefusesWhatAFormatCannotHold) {
   EXPECT_ERROR(saved(columns, "a.ply"), InvalidInput, "both be named \"a_b\"");
 }
 
-TEST_F(Save, Zip64RecordsLeadToEachMember) {
+TEST_F(Save, AZipMemberIsCheckedByItsCrc) {
   io::AtomicFile file(folder / "a.zip");
-  io::write_zip({{"a", "12", "3"}, {"b", "1234", "56789"}}, file, 8);
+  io::write_zip({{"a", "12", ""}, {"b", "1234", "56789"}}, file);
   file.commit();
-  const std::string zip = contents_of(folder / "a.zip");
-  const auto number = [&](std::size_t at, std::size_t bytes) {
-    std::uint64_t value = 0;
-    zip.copy(reinterpret_cast<char*>(&value), bytes, at);
-    return value;
+  const auto second_member = [&] {
+    io::ZipReader reader(folder / "a.zip");
+    EXPECT_EQ(reader.entries().at(1).crc, 0xcbf43926);  // The check value of CRC-32.
+    std::string text(9, ' ');
+    reader.open(1);
+    reader.read(text);
+    reader.finish();
+    return text;
   };
+  EXPECT_EQ(second_member(), "123456789");
 
-  const std::size_t locator = zip.size() - 22 - 20;
-  ASSERT_EQ(zip.substr(locator, 4), "PK\6\7");
-  const std::size_t end = number(locator + 8, 8);
-  ASSERT_EQ(zip.substr(end, 4), "PK\6\6");
-  EXPECT_EQ(number(end + 32, 8), 2);
-  const std::size_t second = number(end + 48, 8) + 46 + 1;  // The first needs no extra field.
-  ASSERT_EQ(zip.substr(second, 4), "PK\1\2");
-  EXPECT_EQ(number(second + 16, 4), 0xcbf43926);  // The check value of CRC-32.
-  EXPECT_EQ(number(second + 24, 4), 0xffffffff);
-  EXPECT_EQ(number(second + 47 + 4, 8), 9);
-  const std::size_t local = number(second + 47 + 20, 8);
-  ASSERT_EQ(zip.substr(local, 4), "PK\3\4");
-  EXPECT_EQ(zip.substr(local + 30 + 1 + number(local + 28, 2), 9), "123456789");
+  std::string zip = contents_of(folder / "a.zip");
+  zip[zip.find("56789")] = '0';
+  std::ofstream(folder / "a.zip", std::ios::binary) << zip;
+  EXPECT_ERROR(second_member(), InvalidInput, "CRC error");
+}
+
+TEST_F(Save, OnlyAbandonedFilesAreRemoved) {
+  std::ofstream(folder / ".headrace-1-1.tmp") << "killed";
+  io::AtomicFile living(folder / "a");
+  living.write("first");
+  io::remove_abandoned_files(folder);
+  EXPECT_FALSE(fs::exists(folder / ".headrace-1-1.tmp"));
+
+  io::AtomicFile rival(folder / "a");
+  rival.write("second");
+  living.commit_if_absent();
+  rival.commit_if_absent();
+  EXPECT_EQ(contents_of(folder / "a"), "first");
 }
 
 TEST(Utf8, DecodesEveryLength) { EXPECT_EQ(io::code_points("aé流𝑥"), U"aé流𝑥"); }

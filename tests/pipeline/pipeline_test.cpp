@@ -249,10 +249,34 @@ TEST(Loader, EachEpochIsFreshAndCanBeChosen) {
   EXPECT_EQ(loader.steps_left(), 5);
 
   Loader same(source, {.batch_size = 5, .shuffle = true, .same_points = true});
-  EXPECT_EQ(drain(same.next_epoch(), "draw"), draws);
+  const Numbers held_out = drain(same.next_epoch(), "draw");
+  EXPECT_EQ(std::ranges::find_first_of(held_out, draws), held_out.end());
   const Numbers again = drain(same.next_epoch(), "draw");
-  EXPECT_NE(again, draws);
-  EXPECT_EQ(sorted(again), sorted(draws));
+  EXPECT_NE(again, held_out);
+  EXPECT_EQ(sorted(again), sorted(held_out));
+}
+
+TEST(Loader, WorkersTakeTurnsFromAnyPlace) {
+  const Source source = probe({.size = 23, .delay = microseconds(40)});
+  const LoaderOptions options{.batch_size = 2, .shuffle = true};
+  for (const int workers : {2, 3, 9}) {
+    for (const std::int64_t delivered : {0, 5, 22}) {
+      const auto rest_for = [&](Shard worker) {
+        Loader loader(source, options);
+        loader.next_epoch().next();  // Its prefetcher is then for another rank.
+        LoaderState state = loader.state();
+        state.delivered = delivered;
+        loader.load_state(state);
+        loader.set_shard({1, 2}, worker);
+        return drain(loader.next_epoch(), "draw");
+      };
+      Numbers all;
+      for (int id = 0; id < workers; ++id) {
+        std::ranges::copy(rest_for({id, workers}), back_inserter(all));
+      }
+      EXPECT_EQ(sorted(all), sorted(rest_for({})));
+    }
+  }
 }
 
 TEST(Loader, OpensTheStateOfVersionOne) {

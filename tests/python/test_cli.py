@@ -136,7 +136,7 @@ def test_a_file_in_a_folder_is_the_file_made_alone(run, suffix, start):
     Path("a.b.obj").write_text(BOX)
     run(f"sample a.b.obj box.obj --surface 50 -o new/points --format {suffix}")
     run(f"sample --surface 50 -o alone.{suffix} box.obj")
-    assert files("new/points") == [f"a.b.{suffix}", f"box.{suffix}"]
+    assert files("new/points") == [".headrace", f"a.b.{suffix}", f"box.{suffix}"]
     alone = Path(f"alone.{suffix}").read_bytes()
     assert alone.startswith(start)
     assert alone == Path(f"new/points/box.{suffix}").read_bytes()
@@ -149,10 +149,10 @@ def test_ranks_share_the_inputs_and_a_second_run_skips_what_is_finished(run):
     line = "sample a.obj b.obj c.obj d.obj e.obj f.yaml -o out --surface"
 
     def written_by(line, **variables):
-        before = {path: path.stat().st_ino for path in Path().glob("out/*")}
+        before = {path: path.stat().st_ino for path in Path().glob("out/*.npz")}
         run(line, env=os.environ | variables)
         return "".join(
-            sorted(p.stem for p in Path().glob("out/*") if before.get(p) != p.stat().st_ino)
+            sorted(p.stem for p in Path().glob("out/*.npz") if before.get(p) != p.stat().st_ino)
         )
 
     assert written_by(f"{line} 5", RANK="1", WORLD_SIZE="3") == "be"
@@ -161,14 +161,11 @@ def test_ranks_share_the_inputs_and_a_second_run_skips_what_is_finished(run):
     assert "skipped 6 of 6" in run(f"{line} 5").stderr
     assert written_by(f"{line} 5 --overwrite") == "abcdef"
     for name in ("b.obj", "box.obj"):
-        os.utime(name, (0, time.time() + 9))
+        Path(name).write_text(BOX.replace("v 2", "v 3"))
+    os.utime("a.obj", (0, time.time() + 9))
     assert written_by(f"{line} 5") == "bf"
     assert written_by("sample a.obj -o out --surface 5", RANK="1", WORLD_SIZE="3") == "a"
     assert "RANK is 3" in run(f"{line} 5", status=1, env={"RANK": "3", "WORLD_SIZE": "3"}).stderr
-    try:
-        os.setxattr("box.obj", "user.probe", b"")
-    except OSError:
-        return  # This file system cannot record the options.
     assert written_by(f"{line} 6") == "abcdef"
 
 
@@ -177,7 +174,7 @@ def test_a_bad_input_does_not_lose_the_others(run):
     errors = run("sample absent.stl empty.stl box.obj --surface 5 -o out", status=1).stderr
     for expected in ("absent.stl", "empty.stl", "2 of 3 inputs failed"):
         assert expected in errors
-    assert files("out") == ["box.npz"]
+    assert files("out") == [".headrace", "box.npz"]
 
 
 @pytest.mark.parametrize(

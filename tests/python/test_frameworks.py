@@ -57,6 +57,32 @@ def test_jax_arrays_share_the_loaders_memory(run_python):
     assert run_python(script, JAX_PLATFORMS="cpu").split() == ["True", "True"]
 
 
+@pytest.mark.skipif(not importlib.util.find_spec("jax"), reason="JAX is not installed")
+def test_jax_batches_go_where_the_model_is_or_where_they_are_sent(run_python):
+    script = """
+        import jax, numpy as np, headrace, solids
+        def first(device):
+            source = headrace.GeometrySource(solids.spheres(4), 3)
+            return next(iter(headrace.Loader(source, 4, framework="jax", device=device)))["x"]
+        second = jax.devices()[1]
+        assert (jax.device_put(1.0, second) * first(None)).devices() == {second}
+        assert first(second).committed and first(second).devices() == {second}
+        mesh = jax.sharding.Mesh(np.array(jax.devices()), ["data"])
+        sharded = first(jax.sharding.NamedSharding(mesh, jax.sharding.PartitionSpec("data")))
+        assert np.array_equal(sharded, first(None))
+        print([shard.data.shape[0] for shard in sharded.addressable_shards])
+    """
+    two = "--xla_force_host_platform_device_count=2"
+    assert run_python(script, JAX_PLATFORMS="cpu", XLA_FLAGS=two) == "[2, 2]"
+
+
+def test_the_datapipe_finds_its_rank(torch, monkeypatch):
+    pipe = GeometryDatapipe(spheres(6), 1, 1)
+    monkeypatch.setenv("RANK", "1")
+    monkeypatch.setenv("WORLD_SIZE", "3")
+    assert len(list(pipe)) == 2
+
+
 def test_a_missing_framework_says_how_to_get_it(run_python):
     script = """
         import sys, headrace

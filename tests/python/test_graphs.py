@@ -253,12 +253,37 @@ def test_a_lone_task_may_have_missing_labels(tmp_path, text):
         ("raw/edge-feat", "1\n1e39\n2\n", r"row 2: 1e\+39 is too large for float32"),
         ("raw/edge-feat", "1,1\n,1\n2,1\n", 'row 2: "" is not a number; only a label may'),
         ("raw/graph-label", "1\n", "row 2: the file has 1 rows"),
+        ("raw/graph-label", '"0,5"\n"1,5"\n"2,5"\n', "row 1: a quoted value holds a comma"),
         ("split/scaffold/valid", "1\n3\n", "row 2: graph 3 is out of range"),
     ],
 )
 def test_a_bad_file_is_named_with_its_row(tmp_path, name, text, message):
     with pytest.raises(ValueError, match=f"{name}.csv', {message}"):
         hg.GraphDataset.from_ogb(write_ogb(tmp_path, FILES | {name: text}))
+
+
+@pytest.mark.parametrize("ending", [",", ", ", ",,"])
+def test_commas_that_end_every_row_start_no_column(tmp_path, ending):
+    files = FILES | {"raw/graph-label": "1\n-1\n0\n"}
+    ragged = {k: "".join(row + ending + "\n" for row in text.split()) for k, text in files.items()}
+    clean, saved = (
+        hg.to_arrays(hg.GraphDataset.from_ogb(write_ogb(tmp_path / name, each)))
+        for name, each in (("clean", files), ("saved", ragged))
+    )
+    assert_same(saved, clean)
+
+
+def test_files_that_would_give_other_graphs_than_they_seem_to_are_refused(tmp_path):
+    write_ogb(tmp_path, FILES, gzipped=True)
+    assert len(hg.GraphDataset.from_ogb(write_ogb(tmp_path, FILES))) == 3
+    with pytest.raises(ValueError, match=r"graph-label\.csv\.gz' differ"):
+        hg.GraphDataset.from_ogb(write_ogb(tmp_path, {"raw/graph-label": "1\n2\n3\n"}))
+
+    both_ways = {"raw/num-node-list": "2", "raw/num-edge-list": "2", "raw/edge": "0,1\n1,0"}
+    folder = write_ogb(tmp_path / "both", both_ways)
+    with pytest.raises(ValueError, match="add_reverse_edges=False"):
+        hg.GraphDataset.from_ogb(folder)
+    assert hg.GraphDataset.from_ogb(folder, add_reverse_edges=False)[0]["edge_index"].size == 4
 
 
 def test_missing_and_damaged_files_are_named(tmp_path):

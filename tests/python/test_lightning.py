@@ -1,5 +1,6 @@
 """The data module under a real trainer, and real distributed runs on loopback."""
 
+import itertools
 import json
 import os
 import pickle
@@ -16,7 +17,7 @@ from solids import rows_of
 pytest.importorskip("lightning")
 
 import torch
-from lightning.pytorch import LightningDataModule
+from lightning.pytorch import LightningDataModule, LightningModule
 from lightning.pytorch.callbacks import ModelCheckpoint, OnExceptionCheckpoint
 
 import training
@@ -233,3 +234,73 @@ def test_ranks_count_each_item_of_a_python_dataset_once(monkeypatch):
     assert words == [["0 1", "5", "8"], ["2 3", "6 7"]]
     with pytest.raises(OSError, match="item 4: unreadable"):
         list(on_ranks(Words()))
+
+
+@pytest.mark.parametrize("items", [7, 8, 13])
+def test_training_counts_no_item_twice_where_a_batch_has_no_mask(monkeypatch, items):
+    def epoch_of(rank, batch_size=2, resumed_after=0):
+        monkeypatch.setenv("RANK", str(rank))
+        first, second = (DataModule(list(range(items)), batch_size, True) for _ in range(2))
+        batches = list(itertools.islice(first.train_dataloader(), resumed_after))
+        second.load_state_dict(first.state_dict())
+        return [batch.tolist() for batch in (*batches, *second.train_dataloader())]
+
+    monkeypatch.setenv("WORLD_SIZE", "3")
+    ranks = [epoch_of(rank) for rank in range(3)]
+    assert len({len(batches) for batches in ranks}) == 1
+    assert sorted(i for batches in ranks for batch in batches for i in batch) == list(range(items))
+    assert epoch_of(2, resumed_after=len(ranks[2]) - 1) == ranks[2]
+    with pytest.raises(ValueError, match="count twice"):
+        epoch_of(0, batch_size=1)
+
+
+def test_a_source_within_a_python_dataset_is_fresh_in_training_alone():
+    both = torch.utils.data.ConcatDataset([TRAIN.take(2)])
+    module = DataModule(both, val_dataset=both)
+    train, val = (
+        [rows_of(hook()) for _ in range(2)]
+        for hook in (module.train_dataloader, module.val_dataloader)
+    )
+    assert val[0] == val[1]
+    assert len({digest for rows in (*train, val[0]) for _, digest in rows}) == 6
+    assert rows_of(DataModule(both).train_dataloader()) == train[0]
+
+
+def test_arguments_win_over_a_mappings_batching():
+    split = {"shapes": {"sphere": {"center": [0, 0, 0], "radius": 1}}, "repeat": 8}
+    split |= {"batch_size": 4, "shuffle": True}
+    assert len(DataModule(split).train_dataloader()) == 2
+    batches = DataModule(split, 1, False).train_dataloader()
+    assert [batch["index"].item() for batch in batches] == list(range(8))
+
+
+class Indices(LightningModule):
+    def __init__(self):
+        super().__init__()
+        self.layer, self.seen = torch.nn.Linear(1, 1), []
+
+    def training_step(self, batch):
+        self.seen += rows_of([batch])
+        return self.layer(batch["x"]).mean()
+
+    def configure_optimizers(self):
+        return torch.optim.SGD(self.parameters(), 0.1)
+
+
+def test_a_bare_loader_resumes_from_any_checkpoint(tmp_path):
+    def loader(batch_size=1):
+        return Loader(TRAIN.take(4), batch_size, shuffle=True, framework="torch")
+
+    savers = [
+        ModelCheckpoint(tmp_path, "{step}", every_n_train_steps=1, save_top_k=-1),
+        ModelCheckpoint(tmp_path, "{epoch}", save_top_k=-1),
+    ]
+    whole = fit(loader(), model=Indices(), max_epochs=3, callbacks=savers).seen
+    plain = loader()
+    assert whole == [row for _ in range(3) for row in rows_of(plain)]
+    for name, done in {"step=2": 2, "step=4": 4, "step=7": 7, "epoch=0": 4, "epoch=1": 8}.items():
+        assert (
+            fit(loader(), tmp_path / f"{name}.ckpt", Indices(), max_epochs=3).seen == whole[done:]
+        )
+    with pytest.raises(ValueError, match="DataModule"):
+        fit(loader(2), tmp_path / "step=2.ckpt", Indices(), max_epochs=3)

@@ -137,13 +137,14 @@ def test_packs_are_the_same_by_every_route_and_after_resuming():
         assert_same(found, due)
 
 
-def test_dense_packs_are_one_hot_and_an_integer_label_of_minus_one_is_missing():
+def test_dense_packs_are_one_hot_and_minus_one_is_a_label():
     graphs = hg.GraphDataset.from_arrays([2, 3], [1, 1], [[0, 1], [1, 2]], y=[-1, 1])
     plain, dense = (hg.PackedGraphs(graphs, 7, 3, 4, dense)[0] for dense in (False, True))
     for name, depth in [("receivers", 7), ("senders", 7), ("node_graph_idx", 4)]:
         np.testing.assert_array_equal(dense[name], np.eye(depth)[plain[name]])
-    np.testing.assert_array_equal(plain["sample_weights"], plain["graph_ids"] == 1)
-    np.testing.assert_array_equal(plain["ground_truth"][:, 0], plain["graph_ids"] == 1)
+    np.testing.assert_array_equal(plain["sample_weights"], plain["graph_mask"])
+    labels = np.array([-1, 1, 0])[plain["graph_ids"]]
+    np.testing.assert_array_equal(plain["ground_truth"][:, 0], labels)
 
 
 def test_graphs_of_points_pack_while_their_sizes_hold(box):

@@ -26,18 +26,15 @@ class StoredSource(Source):
         self._recipe = (StoredSource, (folder, split))
 
 
-def split_arguments(
-    name: str, split: Mapping[str, Any], given: Mapping[str, Any]
-) -> dict[str, Any]:
-    """A data module's arguments for one split, less those that `given` sets to other than their
-    defaults. Its dataset is made when it is needed."""
+def split_arguments(name: str, split: Mapping[str, Any]) -> dict[str, Any]:
+    """A data module's arguments for one split. Its dataset is made when it is needed."""
     config = as_config(split)
     options = _core.split_from_config(config._native())
-    arguments: dict[str, Any] = {f"{name}_dataset": functools.partial(make_source, config)}
-    for key, default in (("batch_size", 1), ("shuffle", False)):
-        if given.get(f"{name}_{key}", default) == default:
-            arguments[f"{name}_{key}"] = getattr(options, key)
-    return arguments
+    return {
+        f"{name}_dataset": functools.partial(make_source, config),
+        f"{name}_batch_size": options.batch_size,
+        f"{name}_shuffle": options.shuffle,
+    }
 
 
 def module_arguments(cfg: Mapping[str, Any]) -> dict[str, Any]:
@@ -48,5 +45,5 @@ def module_arguments(cfg: Mapping[str, Any]) -> dict[str, Any]:
     arguments = {name: getattr(shared, name) for name in names}
     for name in ("train", "val", "test"):
         if config.data.get(name) is not None:
-            arguments |= split_arguments(name, config.data[name], {})
+            arguments |= split_arguments(name, config.data[name])
     return arguments

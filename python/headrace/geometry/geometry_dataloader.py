@@ -18,6 +18,7 @@ class GeometryDatapipe:
 
     Items are shuffled among all ranks, and a last partial step is dropped on all alike. `device`
     is by default CUDA where there is one, and else the CPU. `seed` must be the same on all ranks.
+    The rank and the world size are by default the launcher's, as for a Loader.
     Points are drawn on the CPU and copied, unless `backend` is "cuda".
     """
 
@@ -35,8 +36,8 @@ class GeometryDatapipe:
         shuffle: bool = True,
         num_workers: SupportsIndex = 1,
         device: object = None,
-        process_rank: SupportsIndex = 0,
-        world_size: SupportsIndex = 1,
+        process_rank: SupportsIndex | None = None,
+        world_size: SupportsIndex | None = None,
         *,
         seed: SupportsIndex = 0,
         backend: str = "cpu",

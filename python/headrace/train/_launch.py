@@ -9,7 +9,8 @@ from lightning.pytorch import Callback, Trainer
 from lightning.pytorch.plugins.environments import ClusterEnvironment
 from lightning.pytorch.strategies import DDPStrategy
 
-from headrace._loader import find_shard
+from headrace import _core
+from headrace._ranks import find_shard
 from headrace.train._log import log
 from headrace.train._settings import Settings
 
@@ -20,9 +21,9 @@ class Launch(ClusterEnvironment):
     creates_processes_externally = True
 
     def __init__(self) -> None:
-        self._rank, self._world_size = find_shard(None, None)
+        self._rank, self._world_size = find_shard()
+        self._local_rank, local = _core.find_local_ranks()
         nodes = _variable("SLURM_STEP_NUM_NODES", "SLURM_NNODES") or 1
-        local = _variable("LOCAL_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_SIZE")
         self.ranks_per_node = min(local or max(1, self._world_size // nodes), self._world_size)
         self.nodes, uneven = divmod(self._world_size, self.ranks_per_node)
         if uneven:
@@ -49,9 +50,7 @@ class Launch(ClusterEnvironment):
         return self._rank
 
     def local_rank(self) -> int:
-        names = ("LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_RANK", "SLURM_LOCALID")
-        given = _variable(*names)
-        return (self._rank if given is None else given) % self.ranks_per_node
+        return (self._rank if self._local_rank is None else self._local_rank) % self.ranks_per_node
 
     def node_rank(self) -> int:
         return self._rank // self.ranks_per_node

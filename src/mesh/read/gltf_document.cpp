@@ -107,6 +107,22 @@ fs::path Document::confined_path(const Json& uri) const {
   return path;
 }
 
+std::set<fs::path> Document::buffer_files() const {
+  std::set<fs::path> files;
+  const Json buffers = root()["buffers"];
+  for (std::size_t i = 0; i < buffers.size(); ++i) {
+    const Json uri = buffers[i]["uri"];
+    if (!uri || starts_with_word(uri.text(), "data:")) continue;
+    try {
+      confined_path(uri);
+    } catch (const std::exception&) {
+      continue;  // That is an error only if a mesh uses this buffer.
+    }
+    files.insert(folder_ / fs::path(percent_decoded(uri.text())).lexically_normal());
+  }
+  return files;
+}
+
 std::string_view Document::load_uri(const Json& uri) {
   std::string_view text = uri.text();
   if (!starts_with_word(text, "data:")) {

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,6 +23,9 @@ class Document {
   Json root() const { return json_.root(); }
   /// The entry of the top-level array `list` whose number is `index`.
   Json item(std::string_view list, const Json& index) const { return root()[list][index.count()]; }
+
+  /// The files that hold buffers.
+  std::set<std::filesystem::path> buffer_files() const;
 
   /// Loads the buffer behind `accessor`, and gives the size of all the files read so far.
   std::uint64_t stored_bytes(const Json& accessor);

@@ -2,6 +2,7 @@
 
 #include "mesh/read/encodings.hpp"
 #include "mesh/read/formats.hpp"
+#include "mesh/read/gltf_document.hpp"
 #include "mesh/read/sniff.hpp"
 #include "mesh/text.hpp"
 
@@ -29,9 +30,12 @@ void read_as(Format format, Input& input, Builder& builder, const std::filesyste
   }
 }
 
-}  // namespace
+struct Decoded {
+  Input input;
+  bool gzipped;
+};
 
-Draft read_stream(std::unique_ptr<Stream> stream, const std::filesystem::path& path) {
+Decoded decoded(std::unique_ptr<Stream> stream, const std::filesystem::path& path) {
   const std::string source = fmt::format("'{}'", printable(path.string()));
   Input input(std::move(stream), source);
   const bool gzipped = !fits_binary_stl(input) && input.peek(3) == "\x1F\x8B\x08";
@@ -39,6 +43,19 @@ Draft read_stream(std::unique_ptr<Stream> stream, const std::filesystem::path& p
   if (!fits_binary_stl(input) && is_utf16(input.peek(512))) {
     input = Input(from_utf16(std::move(input)), source);
   }
+  return {std::move(input), gzipped};
+}
+
+}  // namespace
+
+std::set<std::filesystem::path> files_named_in(const std::filesystem::path& path) {
+  Input input = decoded(file_stream(path), path).input;
+  if (sniff(input, path) != Format::gltf) return {};
+  return gltf::Document(input, path.parent_path()).buffer_files();
+}
+
+Draft read_stream(std::unique_ptr<Stream> stream, const std::filesystem::path& path) {
+  auto [input, gzipped] = decoded(std::move(stream), path);
   Builder builder(input);
   read_as(sniff(input, path), input, builder, path);
   Draft draft = std::move(builder).finish();

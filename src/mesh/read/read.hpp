@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <set>
 
 #include "mesh/draft.hpp"
 #include "mesh/read/stream.hpp"
@@ -15,5 +16,8 @@ Draft read_stream(std::unique_ptr<Stream> stream, const std::filesystem::path& p
 inline Draft read_file(const std::filesystem::path& path) {
   return read_stream(file_stream(path), path);
 }
+
+/// The other files that read_file would read, which are a glTF's buffers. Throws as that does.
+std::set<std::filesystem::path> files_named_in(const std::filesystem::path& path);
 
 }  // namespace headrace::mesh

@@ -64,9 +64,7 @@ Source read_source(const Config& mapping, bool is_split) {
     if (kind == "graphs") return recipe::read_graphs(origin, section);
     if (kind == "folder") section.allow({"pack"});
     section.finish();
-    if (kind == "sources") return read_named(origin);
-    const std::filesystem::path path = (recipe::path_of(origin) / "").parent_path();
-    return stored_source(path.parent_path(), path.filename().string());
+    return kind == "sources" ? read_named(origin) : recipe::read_folder(origin);
   }();
   if (const auto part = section.get("split")) source = read_part(*part, source);
   if (const auto count = section.get("take")) source = source.take(whole_number(*count, 1));
@@ -80,6 +78,11 @@ Source read_source(const Config& mapping, bool is_split) {
 }
 
 }  // namespace
+
+Source recipe::read_folder(const Config& folder) {
+  const std::filesystem::path path = (path_of(folder) / "").parent_path();
+  return stored_source(path.parent_path(), path.filename().string());
+}
 
 Source source_from_config(const Config& split) { return read_source(split, true); }
 

@@ -5,7 +5,9 @@
 
 #include <fnmatch.h>
 
+#include "base/parallel.hpp"
 #include "base/progress.hpp"
+#include "headrace/io.hpp"
 #include "headrace/shape_file.hpp"
 #include "mesh/text.hpp"
 #include "pipeline/fingerprint.hpp"
@@ -19,7 +21,9 @@ namespace fs = std::filesystem;
 void match(const fs::path& at, std::span<const fs::path> parts, std::set<fs::path>& found) {
   std::error_code absent;
   if (parts.empty()) {
-    if (fs::is_regular_file(at, absent)) found.insert(at);
+    // A link that leads nowhere is reported when its item is made, and not passed over here.
+    const bool is_broken_link = fs::is_symlink(at, absent) && !fs::exists(at, absent);
+    if (is_broken_link || fs::is_regular_file(at, absent)) found.insert(at);
     return;
   }
   if (fs::exists(at / parts[0], absent)) {  // So a name may hold brackets.
@@ -28,16 +32,20 @@ void match(const fs::path& at, std::span<const fs::path> parts, std::set<fs::pat
   }
   const bool is_deep = parts[0] == "**";
   if (is_deep) match(at, parts.subspan(1), found);
-  for (const fs::directory_entry& entry : fs::directory_iterator(at, absent)) {
+  std::error_code error;
+  const fs::directory_iterator entries(at, error);
+  if (error && fs::is_directory(at, absent)) throw FileError("search", at, error.value());
+  for (const fs::directory_entry& entry : entries) {
     if (::fnmatch(parts[0].c_str(), entry.path().filename().c_str(), FNM_PERIOD) != 0) continue;
     if (is_deep && entry.is_symlink(absent) && entry.is_directory(absent)) continue;  // Loops.
     match(entry, parts.subspan(is_deep ? 0 : 1), found);
   }
 }
 
-/// A file that cannot be read counts as empty here, and is reported when its item is made.
+constexpr std::uintmax_t end_bytes = 64 << 10;
+
+/// The hash in lists whose lines start with 16 digits. It covers the size and both ends of a file.
 std::uint64_t hash_of_ends(const fs::path& path) {
-  constexpr std::uintmax_t end_bytes = 64 << 10;
   std::error_code unreadable;
   const std::uintmax_t size = fs::file_size(path, unreadable);
   if (unreadable) return 0;
@@ -49,50 +57,6 @@ std::uint64_t hash_of_ends(const fs::path& path) {
     print.add(bytes);
   }
   return print.bits();
-}
-
-/// Without loading them, as read_shape would.
-void find_meshes(const config::Node& node, const fs::path& folder, std::set<fs::path>& found) {
-  if (const config::Node* mesh = node.find("mesh")) {
-    const config::Node* file = mesh->is_mapping() ? mesh->find("file") : mesh;
-    if (file != nullptr && file->is_scalar()) found.insert(folder / file->text);
-  }
-  for (const config::NodePtr& item : node.items) find_meshes(*item, folder, found);
-  for (const config::Entry& entry : node.entries) find_meshes(*entry.value, folder, found);
-}
-
-std::set<fs::path> meshes_named_in(const fs::path& file) {
-  std::set<fs::path> found;
-  try {
-    if (is_shape_file(file)) find_meshes(*config::read_yaml(file), file.parent_path(), found);
-  } catch (const InvalidInput&) {
-    return {};  // It is reported, or skipped, when its item is made.
-  } catch (const FileError&) {
-    return {};
-  }
-  return found;
-}
-
-/// Inline shapes, graphs and folders are left out: their sources' fingerprints cover the contents.
-void add_inputs(const Config& dataset, std::string& list) {
-  Section section(dataset, "a dataset");
-  if (const auto sources = section.get("sources")) {
-    for (const Config& each : sources->values()) add_inputs(each, list);
-  }
-  const std::optional<Config> shapes = section.get("shapes");
-  for (const Config& each : shapes ? one_or_more(*shapes) : std::vector<Config>()) {
-    if (each.impl().is_mapping()) continue;
-    const bool is_relative = fs::path(each.as_text()).is_relative();
-    const auto add = [&](const fs::path& file) {
-      report_progress("listing", 0);
-      const fs::path name = is_relative ? file.lexically_relative(each.folder()) : file;
-      list += fmt::format("{:016x}\t{}\n", hash_of_ends(file), mesh::printable(name.string()));
-    };
-    for (const fs::path& file : files_matching(each)) {
-      add(file);
-      for (const fs::path& mesh : meshes_named_in(file)) add(mesh);
-    }
-  }
 }
 
 }  // namespace
@@ -114,13 +78,67 @@ std::set<fs::path> files_matching(const Config& pattern) {
   pattern.impl().place.fail("no file matches '{}'", whole.string());
 }
 
-std::string list_inputs(const Config& data) {
-  std::string list;
+InputList::InputList(const Config& data) {
   Section section(data, "data");
   for (const std::string_view name : split_names) {
-    if (const auto split = section.get(name)) add_inputs(*split, list);
+    if (const auto split = section.get(name)) add(*split);
   }
-  return list;
+  // A file that cannot be read is reported when its item is made.
+  parallel_for("hashing", inputs_.size(), [&](std::size_t i) {
+    if (inputs_[i].hash.empty())
+      inputs_[i].hash = hash_file(inputs_[i].path).value_or("unreadable");
+  });
+}
+
+/// Inline shapes and graphs are left out, since their sources' fingerprints cover the contents.
+void InputList::add(const Config& dataset) {
+  Section section(dataset, "a dataset");
+  if (const auto sources = section.get("sources")) {
+    for (const Config& each : sources->values()) add(each);
+  }
+  if (const auto folder = section.get("folder")) {
+    inputs_.push_back({path_of(*folder), mesh::printable(folder->as_text()),
+                       fmt::format("{:032x}", read_folder(*folder).impl().contents())});
+  }
+  const std::optional<Config> shapes = section.get("shapes");
+  for (const Config& each : shapes ? one_or_more(*shapes) : std::vector<Config>()) {
+    if (each.impl().is_mapping()) continue;
+    const bool is_relative = fs::path(each.as_text()).is_relative();
+    for (const fs::path& match : files_matching(each)) {
+      report_progress("listing", 0);
+      for (const fs::path& file : input_files(match)) {
+        const fs::path name = is_relative ? file.lexically_relative(each.folder()) : file;
+        inputs_.push_back({file, mesh::printable(name.string())});
+      }
+    }
+  }
+}
+
+std::string InputList::text() const {
+  std::string text;
+  for (const Input& input : inputs_) text += fmt::format("{}\t{}\n", input.hash, input.name);
+  return text;
+}
+
+std::optional<InputList::Change> InputList::change_since(
+    const std::vector<std::string>& lines) const {
+  const bool has_only_ends = !lines.empty() && lines.front().find('\t') == 16;
+  for (std::size_t i = 0; i < inputs_.size(); ++i) {
+    const Input& input = inputs_[i];
+    const std::string hash =
+        has_only_ends ? fmt::format("{:016x}", hash_of_ends(input.path)) : input.hash;
+    if (i == lines.size() || lines[i] != hash + '\t' + input.name) return Change{input.name};
+  }
+  if (lines.size() > inputs_.size()) {
+    return Change{lines[inputs_.size()].substr(lines[inputs_.size()].find('\t') + 1)};
+  }
+  for (const Input& input : inputs_) {
+    std::error_code unreadable;
+    if (has_only_ends && fs::file_size(input.path, unreadable) > 2 * end_bytes && !unreadable) {
+      return Change{input.name, false};
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace headrace::recipe

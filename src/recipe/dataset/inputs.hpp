@@ -1,19 +1,46 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "headrace/config.hpp"
 
 namespace headrace::recipe {
 
 /// For a path or a pattern. They are sorted, so that every rank numbers them alike. Throws if there
-/// is none.
+/// is none, or if a folder cannot be searched.
 std::set<std::filesystem::path> files_matching(const config::Config& pattern);
 
-/// A line for each shape file and mesh that the splits of `data` read: a hash, a tab and its path.
-/// The hash is of the size and both ends alone, since every rank works out all of them.
-std::string list_inputs(const config::Config& data);
+/// The files that the splits of a config's `data` read, with a hash of each one's contents.
+class InputList {
+ public:
+  InputList() = default;
+  explicit InputList(const config::Config& data);
+
+  /// A line for each file: the hash, a tab and the path.
+  std::string text() const;
+
+  struct Change {
+    std::string name;
+    /// False if the earlier list has a hash of only the file's ends, and those are the same.
+    bool is_certain = true;
+  };
+  /// The first file that is not as an earlier `text` has it.
+  std::optional<Change> change_since(const std::vector<std::string>& lines) const;
+
+ private:
+  struct Input {
+    std::filesystem::path path;
+    std::string name;
+    std::string hash{};
+  };
+
+  void add(const config::Config& dataset);
+
+  std::vector<Input> inputs_;
+};
 
 }  // namespace headrace::recipe

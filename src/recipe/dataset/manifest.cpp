@@ -8,21 +8,42 @@
 namespace headrace::recipe {
 namespace {
 
-std::int64_t count_at(const config::Node& mapping, std::string_view key) {
-  const config::Node& node = mapping.at(key, "a manifest");
-  const std::int64_t count = config::parse_integer(node.as_text(key)).value_or(-1);
-  if (count < 0) node.refuse(key, "a count");
+std::int64_t count_in(const config::Node& node, std::string_view name) {
+  const std::int64_t count = config::parse_integer(node.as_text(name)).value_or(-1);
+  if (count < 0) node.refuse(name, "a count");
   return count;
+}
+
+std::int64_t count_at(const config::Node& mapping, std::string_view key) {
+  return count_in(mapping.at(key, "a manifest"), key);
+}
+
+std::optional<pipeline::Copies> read_copies(const config::Node& root, std::string_view split) {
+  const config::Node* all = root.find("copies");
+  const config::Node* own = all == nullptr ? nullptr : all->find(split);
+  if (own == nullptr) return std::nullopt;
+  pipeline::Copies copies{count_at(*own, "period")};
+  for (const config::NodePtr& group : own->at("groups", "copies").as_list("groups")) {
+    copies.groups.push_back(count_in(*group, "a group"));
+  }
+  if (copies.period == 0 ||
+      (!copies.groups.empty() && std::ssize(copies.groups) != copies.period)) {
+    own->place.fail("the manifest is damaged: these groups do not make up their period");
+  }
+  return copies;
 }
 
 }  // namespace
 
 std::string Manifest::to_json() const {
-  std::vector<std::string> parts;
+  std::vector<std::string> parts, copies;
   parts.reserve(splits.size());
   for (const Part& part : splits) {
     parts.push_back(fmt::format(R"(    "{}": {{"items": {}, "batches": {}, "joined_graphs": {}}})",
                                 part.name, part.items, part.batches, part.joined_graphs));
+    if (!part.copies) continue;
+    copies.push_back(fmt::format(R"("{}": {{"period": {}, "groups": [{}]}})", part.name,
+                                 part.copies->period, fmt::join(part.copies->groups, ",")));
   }
   return fmt::format(R"({{
   "version": {},
@@ -31,11 +52,12 @@ std::string Manifest::to_json() const {
   "formats": ["{}"],
   "splits": {{
 {}
-  }}
+  }},
+  "copies": {{{}}}
 }}
 )",
                      version, headrace::version(), fingerprint, fmt::join(formats, "\", \""),
-                     fmt::join(parts, ",\n"));
+                     fmt::join(parts, ",\n"), fmt::join(copies, ", "));
 }
 
 Manifest Manifest::read(const std::filesystem::path& folder) {
@@ -51,7 +73,8 @@ Manifest Manifest::read(const std::filesystem::path& folder) {
   for (const config::Entry& entry : root->at("splits", "a manifest").as_mapping("splits")) {
     const config::Node& part = *entry.value;
     manifest.splits.push_back({entry.key, count_at(part, "items"), count_at(part, "batches"),
-                               part.at("joined_graphs", "a split").as_bool("joined_graphs")});
+                               part.at("joined_graphs", "a split").as_bool("joined_graphs"),
+                               read_copies(*root, entry.key)});
   }
   return manifest;
 }

@@ -1,8 +1,11 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
+
+#include "pipeline/copies.hpp"
 
 namespace headrace::recipe {
 
@@ -17,6 +20,8 @@ struct Manifest {
     std::int64_t batches = 0;
     /// A batch is graphs joined into one, not items along a first axis.
     bool joined_graphs = false;
+    /// Which of the `items` are copies. A manifest need not say.
+    std::optional<pipeline::Copies> copies{};
   };
 
   /// A hash of the release, the configuration and the sources.

@@ -1,5 +1,6 @@
 #include "recipe/dataset/output_folder.hpp"
 
+#include <cerrno>
 #include <fstream>
 #include <optional>
 #include <sstream>
@@ -12,9 +13,6 @@ namespace headrace::recipe {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr const char* config_file = "resolved.yaml";
-constexpr const char* inputs_file = "inputs.tsv";
 
 /// Throws FileError, where std::filesystem::exists would throw an error of its own.
 bool is_present(const fs::path& path) {
@@ -34,7 +32,15 @@ void write_once(const fs::path& path, std::string_view text) {
   if (is_present(path)) return;
   io::AtomicFile file(path);
   file.write(text);
-  file.commit();
+  file.commit_if_absent();
+}
+
+std::vector<std::string> lines_of(const fs::path& path) {
+  std::ifstream file(path);
+  if (!file) throw FileError("read", path, errno);
+  std::vector<std::string> lines;
+  for (std::string line; std::getline(file, line);) lines.push_back(line);
+  return lines;
 }
 
 /// The first line of a file that is not that of `text`, and the line of `text`.
@@ -78,35 +84,37 @@ void OutputFolder::check() const {
     fail("'{}' holds a dataset from a different config, other inputs or another release; {}",
          path.string(), remedy);
   }
-  if (const auto change = first_change(path / inputs_file, inputs)) {
-    const std::string& line = change->second.empty() ? change->first : change->second;
+  const fs::path list = path / inputs_file;
+  const auto change = is_present(list) ? inputs.change_since(lines_of(list)) : std::nullopt;
+  if (change && change->is_certain) {
     fail(
         "'{}' holds a dataset from before '{}' changed; {}. If no batch there used that file, "
         "remove only '{}' to go on",
-        path.string(), line.substr(line.find('\t') + 1), remedy, (path / inputs_file).string());
+        path.string(), change->name, remedy, list.string());
+  }
+  if (change) {
+    fail(
+        "'{}' has a hash of only the ends of '{}', which cannot show that it is unchanged; if no "
+        "input has been edited, remove that list to go on, and else {}",
+        list.string(), change->name, "choose another network_dir");
   }
 }
 
 void OutputFolder::claim() const {
   check();
   make_folder(path);
+  // Another run may have come first to either file, and then nothing more must be written.
   write_once(path / Manifest::file_name, manifest.to_json());
+  check();
+  if (const std::string list = inputs.text(); !list.empty()) write_once(path / inputs_file, list);
+  check();
   write_once(path / config_file, yaml);
-  if (!inputs.empty()) write_once(path / inputs_file, inputs);
   for (const Manifest::Part& part : manifest.splits) make_folder(path / part.name);
 }
 
-std::vector<fs::path> OutputFolder::unfinished_files() const {
-  std::vector<fs::path> folders{path}, files;
-  for (const Manifest::Part& part : manifest.splits) folders.push_back(path / part.name);
-  for (const fs::path& folder : folders) {
-    std::error_code unreadable;
-    for (const fs::directory_entry& entry : fs::directory_iterator(folder, unreadable)) {
-      const std::string name = entry.path().filename();
-      if (name.starts_with(".headrace-") && name.ends_with(".tmp")) files.push_back(entry);
-    }
-  }
-  return files;
+void OutputFolder::remove_abandoned_files() const {
+  io::remove_abandoned_files(path);
+  for (const Manifest::Part& part : manifest.splits) io::remove_abandoned_files(path / part.name);
 }
 
 }  // namespace headrace::recipe

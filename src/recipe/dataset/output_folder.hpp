@@ -2,28 +2,30 @@
 
 #include <filesystem>
 #include <string>
-#include <vector>
 
+#include "recipe/dataset/inputs.hpp"
 #include "recipe/dataset/manifest.hpp"
 
 namespace headrace::recipe {
 
-/// The folder that a dataset goes to, and the files that say which dataset that is. Ranks share it
-/// without locks: each writes these files unless they are there, and all would write the same.
+/// The folder that a dataset goes to, and the files that say which dataset that is. Those are never
+/// replaced, so of the runs that start together one wins, and only its own ranks can go on.
 struct OutputFolder {
+  static constexpr const char* config_file = "resolved.yaml";
+  static constexpr const char* inputs_file = "inputs.tsv";
+
   std::filesystem::path path;
   Manifest manifest;
   /// The resolved config.
   std::string yaml;
-  /// From list_inputs.
-  std::string inputs;
+  InputList inputs{};
 
   /// Throws InvalidInput if it holds another dataset, or other files where this one would go.
   void check() const;
-  /// Checks it, and makes it this dataset's.
+  /// Makes it this dataset's, or throws as `check` does.
   void claim() const;
-  /// The unfinished files of all runs, whether those were killed or are still writing.
-  std::vector<std::filesystem::path> unfinished_files() const;
+  /// Removes the unfinished files of runs that were killed.
+  void remove_abandoned_files() const;
 };
 
 }  // namespace headrace::recipe

@@ -50,6 +50,8 @@ std::filesystem::path path_of(const Config& value);
 Source read_shapes(const Config& shapes, Section& split);
 Source read_graphs(const Config& graphs, Section& split);
 
+/// The split that was written to `folder`, such as "out/train".
+Source read_folder(const Config& folder);
 Source read_pack(const Config& pack, const Source& graphs);
 
 }  // namespace headrace::recipe

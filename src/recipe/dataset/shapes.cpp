@@ -25,6 +25,8 @@ class WithWarnings final : public Source::Impl {
   }
 
   std::uint64_t fingerprint() const override { return source_.impl().fingerprint(); }
+  std::uint64_t contents() const override { return source_.impl().contents(); }
+  Lineage lineage() const override { return source_.impl().lineage(); }
   std::string name_of(std::int64_t index) const override { return source_.name_of(index); }
 
  private:

@@ -5,63 +5,142 @@
 #include <fmt/ranges.h>
 
 #include "base/fail.hpp"
+#include "base/lazy.hpp"
 #include "base/progress.hpp"
 #include "graph/pack_layout.hpp"
 #include "headrace/dataset.hpp"
 #include "headrace/graphs.hpp"
+#include "io/hash.hpp"
 #include "io/npz_reader.hpp"
+#include "io/writer.hpp"
 #include "pipeline/fingerprint.hpp"
-#include "recipe/dataset/manifest.hpp"
+#include "pipeline/staged.hpp"
+#include "recipe/dataset/stored_lineage.hpp"
 
 namespace headrace {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// An item's file, and its row there.
-using Address = std::pair<std::size_t, std::int64_t>;
+using recipe::Address;
 
-std::vector<Address> real_rows(const std::vector<fs::path>& files) {
-  std::vector<Address> rows;
-  for (std::size_t file = 0; file < files.size(); ++file) {
-    report_progress("reading", static_cast<double>(file) / static_cast<double>(files.size()));
-    const Array mask = io::NpzReader(files[file]).read("mask");
+/// A split's files, and what a first look at each has shown.
+struct Batches {
+  std::vector<fs::path> files;
+  /// Those that are not filler.
+  std::vector<Address> rows{};
+  /// Of the arrays' names and CRCs.
+  pipeline::Fingerprint contents{};
+
+  void add(const fs::path& path) {
+    io::NpzReader reader(path);
+    const Array mask = reader.read("mask");
     for (std::size_t row = 0; row < mask.size(); ++row) {
-      if (mask.values<bool>()[row]) rows.emplace_back(file, row);
+      if (mask.values<bool>()[row]) rows.emplace_back(files.size(), row);
     }
+    for (const io::ZipReader::Entry& entry : reader.archive().entries()) {
+      contents.add(entry.name);
+      contents.add(entry.crc);
+    }
+    files.push_back(path);
   }
-  return rows;
+};
+
+bool is_column(const std::string& name) { return name != "index" && name != "mask"; }
+
+/// Continues the hash of a row with that row of another array.
+std::uint64_t hash_row(const Array& array, std::size_t first_axis, std::string_view bytes,
+                       std::uint64_t hash) {
+  pipeline::Fingerprint header(hash, array.dtype());
+  header.add_each(std::span(array.shape()).subspan(first_axis));
+  return io::hash_bytes(bytes, header.bits());
 }
 
+/// Reads a whole file, which checks its CRCs, and gives a hash of each row.
+std::vector<std::uint64_t> row_hashes(io::NpzReader& reader) {
+  std::vector<std::uint64_t> hashes(reader.read("index").size());
+  for (const std::string& name : reader.names()) {
+    if (!is_column(name)) continue;
+    const Array array = reader.read(name);
+    if (array.shape()[0] != std::ssize(hashes)) reader.archive().fail_damaged("rows are missing");
+    for (std::size_t row = 0; row < hashes.size(); ++row) {
+      const std::size_t size = array.size_bytes() / hashes.size();
+      hashes[row] = hash_row(array, 1, io::bytes_of(array).substr(row * size, size), hashes[row]);
+    }
+  }
+  return hashes;
+}
+
+/// A CRC covers a whole array, and a shuffled loader wants one row of it. So a file is read whole
+/// only once, and later each row is checked against the hash that it had then.
 class StoredRows final : public Source::Impl {
  public:
-  StoredRows(std::vector<fs::path> files, std::vector<Address> rows, std::uint64_t fingerprint)
-      : Impl({.size = std::ssize(rows)}),
-        files_(std::move(files)),
-        rows_(std::move(rows)),
+  StoredRows(std::shared_ptr<const Batches> batches, std::uint64_t fingerprint)
+      : Impl({.size = std::ssize(batches->rows)}),
+        batches_(std::move(batches)),
+        hashes_(batches_->files.size()),
         fingerprint_(fingerprint) {}
 
   Batch fetch(const Item& item) const override {
-    const auto [file, row] = rows_[item.index];
-    io::NpzReader reader(files_[file]);
+    const auto [file, row] = batches_->rows[item.index];
+    io::NpzReader reader(batches_->files[file]);
+    const auto& hashes = hashes_[file].get([&] { return row_hashes(reader); });
     Batch columns;
+    std::uint64_t hash = 0;
     for (const std::string& name : reader.names()) {
-      if (name != "index" && name != "mask") columns.set(name, reader.read(name, row));
+      if (!is_column(name)) continue;
+      const Array array = reader.read_unchecked_row(name, row);
+      hash = hash_row(array, 0, io::bytes_of(array), hash);
+      columns.set(name, array);
+    }
+    if (row >= std::ssize(hashes) || hash != hashes[row]) {
+      reader.archive().fail_damaged("it has changed since it was first read");
     }
     return columns;
   }
 
-  std::string name_of(std::int64_t index) const override { return files_[rows_[index].first]; }
+  std::string name_of(std::int64_t index) const override {
+    return batches_->files[batches_->rows[index].first];
+  }
   std::uint64_t fingerprint() const override { return fingerprint_; }
 
   void mark_filler(const Batch& batch, std::span<const bool> mask) const override {
-    if (batch.find("graph_mask") != nullptr) graph::clear_packs(batch, mask);
+    constexpr std::string_view mark = "graph_mask";
+    for (const std::string& name : batch.names()) {
+      if (!name.ends_with(mark)) continue;
+      graph::clear_packs(batch, mask, name.substr(0, name.size() - mark.size()));
+    }
   }
 
  private:
-  std::vector<fs::path> files_;
-  std::vector<Address> rows_;
+  std::shared_ptr<const Batches> batches_;
+  std::vector<Lazy<std::vector<std::uint64_t>>> hashes_;
   std::uint64_t fingerprint_;
+};
+
+/// Adds what the folder knows about the items to the source that reads them.
+class StoredSplit final : public pipeline::Staged {
+ public:
+  StoredSplit(const Source& items, fs::path folder, recipe::Manifest::Part part,
+              std::shared_ptr<const Batches> batches)
+      : Staged(items.impl().traits(), items),
+        folder_(std::move(folder)),
+        part_(std::move(part)),
+        batches_(std::move(batches)) {}
+
+  pipeline::Pending start(const Item& item) const override {
+    return pipeline::start(model(), item);
+  }
+  std::uint64_t fingerprint() const override { return model().impl().fingerprint(); }
+  std::uint64_t contents() const override { return batches_->contents.bits(); }
+  Lineage lineage() const override {
+    return recipe::stored_lineage(folder_, part_, batches_->files, batches_->rows, contents());
+  }
+
+ private:
+  fs::path folder_;
+  recipe::Manifest::Part part_;
+  std::shared_ptr<const Batches> batches_;
 };
 
 /// Undoes a loader's joining.
@@ -89,7 +168,10 @@ Source graphs_in(const fs::path& file) {
   arrays.set("node_counts", Array::copy_of<std::int64_t>(node_counts, {std::ssize(node_counts)}));
   arrays.set("edge_counts", Array::copy_of<std::int64_t>(edge_counts, {std::ssize(edge_counts)}));
   std::vector<std::int64_t> real;
-  for (const Address& row : real_rows({file})) real.push_back(row.second);
+  const Array mask = reader.read("mask");
+  for (std::int64_t row = 0; row < mask.shape()[0]; ++row) {
+    if (mask.values<bool>()[row]) real.push_back(row);
+  }
   return graphs_from_arrays(arrays).select(real);
 }
 
@@ -107,23 +189,22 @@ Source stored_source(const fs::path& folder, std::string_view split) {
   if (std::ranges::count(manifest.formats, "npz") == 0) {
     fail("'{}' has no .npz files to read; write it with save_filetypes=np", folder.string());
   }
-  std::vector<fs::path> files;
+  const auto batches = std::make_shared<Batches>();
+  std::vector<Source> graphs;
   for (std::int64_t number = 0; number < part->batches; ++number) {
-    files.push_back(fs::absolute(folder / split / (recipe::batch_stem(number) + ".npz")));
+    report_progress("reading", static_cast<double>(number) / static_cast<double>(part->batches));
+    const fs::path file = fs::absolute(folder / split / (recipe::batch_stem(number) + ".npz"));
     std::error_code unreadable;  // Opening it then reports that.
-    if (fs::exists(files.back(), unreadable) || unreadable) continue;
-    fail("the dataset is unfinished, with no '{}'; run 'headrace run' again",
-         files.back().string());
+    if (!fs::exists(file, unreadable) && !unreadable) {
+      fail("the dataset is unfinished, with no '{}'; run 'headrace run' again", file.string());
+    }
+    batches->add(file);
+    if (part->joined_graphs) graphs.push_back(graphs_in(file));
   }
-  if (part->joined_graphs) {
-    std::vector<Source> batches;
-    batches.reserve(files.size());
-    for (const fs::path& file : files) batches.push_back(graphs_in(file));
-    return concatenate(std::move(batches));
-  }
-  std::vector<Address> rows = real_rows(files);
   const std::uint64_t print = pipeline::Fingerprint("stored", manifest.fingerprint, split).bits();
-  return Source(std::make_shared<StoredRows>(std::move(files), std::move(rows), print));
+  const Source items = part->joined_graphs ? concatenate(std::move(graphs))
+                                           : Source(std::make_shared<StoredRows>(batches, print));
+  return Source(std::make_shared<StoredSplit>(items, fs::absolute(folder), *part, batches));
 }
 
 }  // namespace headrace

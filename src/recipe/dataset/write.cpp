@@ -26,6 +26,15 @@ std::string portable_yaml(const Config& config) {
   return config::yaml_text(tree);
 }
 
+/// Nothing for a source that cannot be split.
+std::optional<pipeline::Copies> copies_in(const Source& source) {
+  try {
+    return pipeline::find_copies(source.impl().lineage());
+  } catch (const InvalidInput&) {
+    return std::nullopt;
+  }
+}
+
 /// A split's batches, numbered through all its epochs. Ranks take turns at those of one loader, so
 /// their number leaves no trace.
 class SplitWriter {
@@ -33,9 +42,10 @@ class SplitWriter {
   SplitWriter(std::string_view name, const Source& source, const LoaderOptions& options,
               std::int64_t epochs, const recipe::OutputFolder& output)
       : loader_(source, options),
-        start_(loader_.state()),
+        start_(loader_.state(/*with_contents=*/false)),
         batch_size_(options.batch_size),
-        part_{std::string(name), source.size(), 0, source.impl().traits().ragged},
+        part_{std::string(name), source.size(), 0, source.impl().traits().ragged,
+              copies_in(source)},
         folder_(output.path / name),
         formats_(output.manifest.formats) {
     if (__builtin_mul_overflow(loader_.size(), epochs, &part_.batches) || part_.batches >> 62) {
@@ -152,8 +162,7 @@ WriteReport write_dataset(const Config& config, const WriteOptions& options) {
   const std::string folder = config["network_dir"].as_text();
   recipe::OutputFolder output{folder.empty() ? "." : folder,
                               {"", recipe::formats_in(config["save_filetypes"])},
-                              portable_yaml(config),
-                              ""};
+                              portable_yaml(config)};
   std::vector<SplitWriter> writers = writers_for(config, data, output);
   pipeline::Fingerprint print(version(), output.yaml);
   for (const SplitWriter& writer : writers) {
@@ -161,7 +170,7 @@ WriteReport write_dataset(const Config& config, const WriteOptions& options) {
     output.manifest.splits.push_back(writer.part());
   }
   output.manifest.fingerprint = fmt::format("{:016x}", print.bits());
-  output.inputs = recipe::list_inputs(config["data"]);
+  output.inputs = recipe::InputList(config["data"]);
   output.check();
 
   // A config that cannot work then leaves no folder, which would refuse the mended one.
@@ -170,11 +179,8 @@ WriteReport write_dataset(const Config& config, const WriteOptions& options) {
   WriteReport report;
   for (SplitWriter& writer : writers) writer.write(shard, report);
 
-  // Once every batch is there, no rank is still writing, so these are from killed runs.
-  if (std::ranges::all_of(writers, &SplitWriter::is_finished)) {
-    std::error_code gone;
-    for (const fs::path& file : output.unfinished_files()) fs::remove(file, gone);
-  }
+  // Some file systems show a lock on one machine only, so this waits until no rank is writing.
+  if (std::ranges::all_of(writers, &SplitWriter::is_finished)) output.remove_abandoned_files();
   return report;
 }
 

@@ -1,0 +1,58 @@
+"""Keeps a bare Loader in step with a Lightning trainer."""
+
+import weakref
+from typing import Any
+
+from headrace import _core
+
+
+class EpochSampler:
+    """Stands where a DataLoader has its sampler, whose `set_epoch` Lightning calls.
+
+    Before it says the epoch, Lightning makes two iterators, and reads the second. It loads no state
+    from a checkpoint at the end of an epoch, and ends a resumed epoch by its own count of steps.
+    """
+
+    def __init__(self, loader: _core.Loader) -> None:
+        self._loader = loader
+        #: Whether a trainer has called `set_epoch`.
+        self.is_driven = False
+        self.note_choice()
+
+    def set_epoch(self, epoch: int) -> None:
+        """Moves the loader on to `epoch` if it is behind, and with it an iterator not yet read."""
+        self.is_driven = True
+        loader, resumed = self._loader, self._resumed
+        iterator = self._unread[-1]() if self._unread else None
+        first = loader.state(False).epoch - max(0, len(self._unread) - 1)
+        if iterator is None:
+            if epoch > first:
+                loader.set_epoch(epoch)
+            return
+        if resumed is None or epoch > first:
+            loader.set_epoch(max(epoch, first))
+        else:
+            loader.load_state(resumed)
+            if loader.steps_left() == 0:
+                loader.set_epoch(first + 1)
+            elif resumed.delivered and self._resumed_steps not in (None, loader.size()):
+                raise ValueError(
+                    "the batch size or the number of ranks has changed in mid-epoch, and the "
+                    "trainer would end this epoch by its old count of steps; resume as before, or "
+                    "give the trainer a headrace.lightning.DataModule, which corrects that count"
+                )
+        iterator.native = loader.next_epoch()
+        del self._unread[:-1]
+
+    def note_unread(self, iterator: Any) -> None:
+        self._unread.append(weakref.ref(iterator))
+
+    def note_epoch(self, epoch: int) -> None:
+        """The user has chosen the epoch. A loaded state within it still holds."""
+        if self._unread or self._resumed is None or self._resumed.epoch != epoch:
+            self.note_choice()
+
+    def note_choice(self, state: _core.LoaderState | None = None, steps: int | None = None) -> None:
+        """A batch has been read, or `state` loaded, which was taken in an epoch of `steps`."""
+        self._unread: list[weakref.ref[Any]] = []
+        self._resumed, self._resumed_steps = state, steps

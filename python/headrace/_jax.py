@@ -1,0 +1,78 @@
+"""Hands batches to JAX."""
+
+from typing import Any
+
+import numpy as np
+
+from headrace import _arguments, _core
+from headrace._arguments import Columns
+from headrace._gpu_array import GpuArray
+
+_KEEP_64_BITS = "set jax.config.update('jax_enable_x64', True)"
+
+
+class ToJax:
+    """Without a device the arrays are not committed to any, so they follow the model to its own."""
+
+    def __init__(self, jax: Any, device: object) -> None:
+        self._jax = jax
+        is_jaxs = device is None or isinstance(device, jax.Device | jax.sharding.Sharding)
+        self._target: Any = device if is_jaxs else _named(jax, _arguments.text(device, "device"))
+
+    def __call__(self, array: Any) -> Any:
+        return self._jax.device_put(self._readable(array), self._target, may_alias=True)
+
+    def batch(self, batch: Columns, ranks: int) -> dict[str, Any]:
+        """A sharding over several processes joins the batches of that many ranks into one."""
+        if not self._jax.config.jax_enable_x64:
+            _require_fit_in_32_bits(batch)
+        if getattr(self._target, "is_fully_addressable", True):
+            return {name: self(array) for name, array in batch.items()}
+        if any(name.rpartition("/")[2] == "edge_index" for name in batch):
+            raise ValueError(
+                "graphs differ in size between ranks, so a sharding over several processes cannot "
+                "join them; use PackedGraphs"
+            )
+        join = self._jax.make_array_from_process_local_data
+        return {
+            name: join(
+                self._target, self._readable(array), (ranks * array.shape[0], *array.shape[1:])
+            )
+            for name, array in batch.items()
+        }
+
+    def _readable(self, array: Any) -> Any:
+        return self._jax.numpy.from_dlpack(array) if isinstance(array, GpuArray) else array
+
+
+def _named(jax: Any, name: str) -> Any:
+    platform, _, number = name.partition(":")
+    if platform not in ("cpu", "cuda") or not (number or "0").isdecimal():
+        raise ValueError(f"device {name!r} is not one of 'cpu', 'cuda' and 'cuda:N'")
+    try:
+        devices = jax.local_devices(backend=platform)
+    except RuntimeError:
+        devices = []
+    if int(number or 0) >= len(devices):
+        raise _arguments.no_gpu(name, "JAX", len(devices))
+    return devices[int(number or 0)]
+
+
+def _require_fit_in_32_bits(batch: Columns) -> None:
+    """JAX narrows 64-bit arrays without a word, even where that destroys them."""
+    on_host = {k: v for k, v in batch.items() if isinstance(v, np.ndarray) and v.size}
+    limits = np.iinfo(np.int32)
+    for name, array in on_host.items():
+        if array.dtype == np.int64 and (array.min() < limits.min or array.max() > limits.max):
+            raise ValueError(f"{name!r} has values that JAX's int32 cannot hold; {_KEEP_64_BITS}")
+        is_x = name.rpartition("/")[2] == "x" and array.ndim == 3 and array.shape[1] > 1
+        if is_x and array.dtype == np.float64:
+            axes = [on_host[key] for axis in "xyz" if (key := name[:-1] + axis) in on_host]
+            length = max(float(np.ptp(axis)) for axis in axes)
+            magnitude = max(float(np.abs(axis).max()) for axis in axes)
+            if length > 0 and not _core.float32_resolves(length, magnitude):
+                raise ValueError(
+                    f"JAX's float32 cannot resolve points that are {length:g} across and lie "
+                    f"{magnitude:g} from the origin; to keep float64 {_KEEP_64_BITS}, or translate "
+                    "the shape to the origin"
+                )

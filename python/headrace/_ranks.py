@@ -1,0 +1,32 @@
+"""This process's rank, by the frameworks that know it or else by the launcher's variables."""
+
+import sys
+from typing import TypeAlias
+
+from headrace import _core
+
+#: A rank and a world size.
+Shard: TypeAlias = tuple[int, int]
+
+
+def group_shard() -> Shard | None:
+    """That of torch.distributed or jax.distributed, if one has been initialised."""
+    group = sys.modules.get("torch.distributed")
+    if group is not None and group.is_available() and group.is_initialized():
+        return group.get_rank(), group.get_world_size()
+    # jax.process_index() would start JAX's back ends, which must not happen before a fork.
+    state = getattr(sys.modules.get("jax._src.distributed"), "global_state", None)
+    if state is not None and state.client is not None:
+        jax = sys.modules["jax"]
+        return jax.process_index(), jax.process_count()
+    return None
+
+
+def find_shard(
+    rank: int | None = None, world_size: int | None = None, fallback: Shard | None = None
+) -> Shard:
+    """Fills in what is None. `fallback` stands for a process group that this process cannot see."""
+    if world_size != 1 and None in (rank, world_size) and (group := group_shard() or fallback):
+        rank = group[0] if rank is None else rank
+        world_size = group[1] if world_size is None else world_size
+    return _core.find_shard(rank, world_size)

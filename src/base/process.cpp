@@ -1,0 +1,122 @@
+// The formats are those of proc(5) and cgroups(7).
+
+#include "base/process.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdlib>
+#include <fstream>
+#include <sstream>
+#include <thread>
+
+#include <sched.h>
+#include <unistd.h>
+
+namespace headrace {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<std::string> fields_of(std::istream&& text, char separator) {
+  std::vector<std::string> fields;
+  for (std::string field; std::getline(text, field, separator);) fields.push_back(field);
+  return fields;
+}
+
+bool lists_cpu_controller(const std::string& list) {
+  return std::ranges::count(fields_of(std::istringstream(list), ','), "cpu") > 0;
+}
+
+/// "max" in v2 and -1 in v1 mean no limit.
+double quota_in(const fs::path& cgroup) {
+  double quota = 0;
+  double period = 0;
+  std::ifstream(cgroup / "cpu.max") >> quota >> period;
+  std::ifstream(cgroup / "cpu.cfs_quota_us") >> quota;
+  std::ifstream(cgroup / "cpu.cfs_period_us") >> period;
+  return quota > 0 && period > 0 ? quota / period : HUGE_VAL;
+}
+
+struct CgroupMount {
+  bool is_v2;
+  /// The cgroup that is seen at `point`. In a container that is not the top of the hierarchy.
+  fs::path top;
+  fs::path point;
+};
+
+/// Those that may hold CPU quotas.
+std::vector<CgroupMount> cgroup_mounts(const fs::path& mountinfo) {
+  std::vector<CgroupMount> mounts;
+  for (const std::string& line : fields_of(std::ifstream(mountinfo), '\n')) {
+    const std::vector<std::string> words = fields_of(std::istringstream(line), ' ');
+    const auto dash = std::ranges::find(words, "-");
+    if (dash - words.begin() < 6 || words.end() - dash < 4) continue;
+    const bool is_v2 = dash[1] == "cgroup2";
+    if (is_v2 || (dash[1] == "cgroup" && lists_cpu_controller(dash[3]))) {
+      mounts.push_back({is_v2, words[3], words[4]});
+    }
+  }
+  return mounts;
+}
+
+}  // namespace
+
+Process Process::self() { return Process(::getpid()); }
+
+fs::path Process::file(const char* name) const {
+  return root_ / "proc" / std::to_string(id_) / name;
+}
+
+Process Process::parent() const {
+  constexpr std::string_view label = "PPid:";
+  for (const std::string& line : fields_of(std::ifstream(file("status")), '\n')) {
+    if (line.starts_with(label)) return Process(std::stoi(line.substr(label.size())), root_);
+  }
+  return Process(0, root_);
+}
+
+std::vector<std::string> Process::arguments() const {
+  return fields_of(std::ifstream(file("cmdline")), '\0');
+}
+
+bool Process::was_started_with(std::string_view setting) const {
+  return std::ranges::count(fields_of(std::ifstream(file("environ")), '\0'), setting) > 0;
+}
+
+bool Process::reads_from_terminal() const {
+  std::error_code unreadable;
+  const std::string device = fs::read_symlink(file("fd/0"), unreadable);
+  return device.starts_with("/dev/pts/") || device.starts_with("/dev/tty");
+}
+
+int Process::usable_cpus() const {
+  std::array<cpu_set_t, 8> set{};  // One has room for only 1,024 CPUs.
+  const int allowed = ::sched_getaffinity(id_, sizeof set, set.data()) == 0
+                          ? CPU_COUNT_S(sizeof set, set.data())
+                          : static_cast<int>(std::thread::hardware_concurrency());
+  return static_cast<int>(std::min<double>(allowed, std::ceil(cpu_quota())));
+}
+
+double Process::cpu_quota() const {
+  const std::vector<CgroupMount> mounts = cgroup_mounts(file("mountinfo"));
+  double least = HUGE_VAL;
+  for (const std::string& line : fields_of(std::ifstream(file("cgroup")), '\n')) {
+    // "4:cpu,cpuacct:/path" in v1, and "0::/path" in v2.
+    const std::size_t first = line.find(':') + 1;
+    const std::size_t second = line.find(':', first);
+    const std::string controllers = line.substr(first, second - first);
+    for (const CgroupMount& mount : mounts) {
+      if (mount.is_v2 ? !controllers.empty() : !lists_cpu_controller(controllers)) continue;
+      fs::path cgroup = root_ / mount.point.relative_path();
+      least = std::min(least, quota_in(cgroup));
+      for (const fs::path& name : fs::path(line.substr(second + 1)).lexically_relative(mount.top)) {
+        if (name == "..") break;
+        least = std::min(least, quota_in(cgroup /= name));
+      }
+    }
+  }
+  return least;
+}
+
+}  // namespace headrace

@@ -1,0 +1,36 @@
+#include "io/hash.hpp"
+
+#include <fstream>
+#include <vector>
+
+#include <fmt/format.h>
+#include <xxhash.h>
+
+#include "base/progress.hpp"
+#include "headrace/io.hpp"
+
+namespace headrace {
+
+std::uint64_t io::hash_bytes(std::string_view bytes, std::uint64_t seed) {
+  return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
+}
+
+std::optional<std::string> hash_file(const std::filesystem::path& path) {
+  std::error_code unreadable;
+  const std::uintmax_t size = std::filesystem::file_size(path, unreadable);
+  if (unreadable) return std::nullopt;  // Also for a pipe, which reading would use up.
+  std::ifstream file(path, std::ios::binary);
+  std::vector<char> piece(std::size_t{1} << 18);
+  XXH3_state_t state{};
+  XXH3_128bits_reset(&state);
+  for (double done = 0; file; done += static_cast<double>(file.gcount())) {
+    report_progress("hashing", done / static_cast<double>(size + 1));
+    file.read(piece.data(), std::ssize(piece));
+    XXH3_128bits_update(&state, piece.data(), file.gcount());
+  }
+  if (file.bad() || !file.eof()) return std::nullopt;
+  const XXH128_hash_t hash = XXH3_128bits_digest(&state);
+  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+}
+
+}  // namespace headrace

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "sample/plan.hpp"
+#include "shape/body.hpp"
+
+// Far from the origin, float32 has too few values for a small shape: its points would fall on a
+// coarse lattice, and many would coincide.
+
+namespace headrace::sample {
+
+/// Throws InvalidInput unless float32 resolves the points and parameters that `plan` draws within
+/// `region`. `is_volume` is false for a boundary.
+void require_float32_resolves(const shape::Body& body, const Plan& plan, const shape::Box& region,
+                              bool is_volume);
+
+}  // namespace headrace::sample

@@ -1,0 +1,1 @@
+sphere: {center: [0, 0, 0], radius: 2}
