@@ -168,7 +168,8 @@ def test_eval_and_initialization_take_the_weights(tmp_path):
     other = run(tmp_path / "c", "optimizer.lr=0.5")
     line = f"initialization_network_dir='{tmp_path}/c,{tmp_path}/a' optimizer.lr=0"
     assert weights(run(tmp_path / "d", line).model) == weights(trained.model)
-    assert weights(run(tmp_path / "c", line).model) == weights(other.model)  # Its own wins.
+    further = run(tmp_path / "c", f"{line} training.max_steps=9")
+    assert weights(further.model) == weights(other.model)  # Its own wins.
     with pytest.raises(FileNotFoundError, match="run_mode is eval"):
         run(tmp_path / "e", "run_mode=eval")
     with pytest.raises(FileNotFoundError, match="nowhere"):

@@ -50,7 +50,8 @@ def sweep(
     config_dir: PathLike | None, config_name: str | None, overrides: Iterable[str] = ()
 ) -> list[Config]:
     """A config for each combination of alternatives. Job n has `network_dir/n`."""
-    return list(map(wrap, _core.sweep(*_request(config_dir, config_name, overrides))))
+    jobs = _core.sweep(*_request(config_dir, config_name, overrides))
+    return [wrap(job, is_job=True) for job in jobs]
 
 
 @overload
@@ -99,7 +100,7 @@ def _run_script(task: Task, path: PathLike | None, name: str | None) -> Any:
     if line.help or line.cfg:
         print("---\n".join(job.to_yaml() for job in jobs), end="")
         sys.exit(0)
-    results = [task(wrap(job)) for job in jobs]
+    results = [task(wrap(job, is_job=line.multirun)) for job in jobs]
     return results if line.multirun else results[0]
 
 

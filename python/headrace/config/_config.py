@@ -18,8 +18,10 @@ class MissingValueError(ValueError):
 class _Tree:
     """What a config and its sections share, so that each sees an assignment to another."""
 
-    def __init__(self, native: _core.Config) -> None:
+    def __init__(self, native: _core.Config, is_job: bool = False) -> None:
         self.native = native
+        #: Whether a sweep made it.
+        self.is_job = is_job
 
     def hold(self, native: _core.Config) -> None:
         self.native = native
@@ -94,11 +96,11 @@ class Config(Mapping[Any, Any]):
         return f"Config({self._plain()!r})"
 
     def __deepcopy__(self, memo: object) -> "Config":
-        return wrap(self._tree.native, self._path)
+        return wrap(self._tree.native, self._path, self._tree.is_job)
 
     def __reduce__(self) -> tuple[Any, ...]:
         folder = str(self._tree.native.folder())
-        return _unpickle, (_arguments.PICKLE_VERSION, self.to_yaml(), folder)
+        return _unpickle, (_arguments.PICKLE_VERSION, self.to_yaml(), folder, self._tree.is_job)
 
     def _plain(self) -> dict[Any, Any]:
         plain = self._tree.plain
@@ -128,8 +130,8 @@ class Config(Mapping[Any, Any]):
         return f"the config has no key {key!r}"
 
 
-def wrap(native: _core.Config, path: tuple[Any, ...] = ()) -> Config:
-    return _section(_Tree(native), path)
+def wrap(native: _core.Config, path: tuple[Any, ...] = (), is_job: bool = False) -> Config:
+    return _section(_Tree(native, is_job), path)
 
 
 def as_config(value: Mapping[Any, Any]) -> Config:
@@ -143,6 +145,6 @@ def _section(tree: _Tree, path: tuple[Any, ...]) -> Config:
     return config
 
 
-def _unpickle(version: int, yaml: str, folder: str) -> Config:
+def _unpickle(version: int, yaml: str, folder: str, is_job: bool = False) -> Config:
     _arguments.check_pickle_version(version)
-    return wrap(_core.Config.from_yaml(yaml, folder))
+    return wrap(_core.Config.from_yaml(yaml, folder), is_job=is_job)

@@ -1,10 +1,12 @@
 """The one file from which a run goes on, or another takes its first weights."""
 
 import pickle
+import zipfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from lightning.pytorch import Trainer
 from torch import nn
@@ -13,6 +15,7 @@ from headrace.lightning import DataModule
 from headrace.train._files import whole_file
 from headrace.train._log import log
 from headrace.train._networks import archs_in
+from headrace.train._provenance import Provenance
 from headrace.train._settings import Settings
 from headrace.train._stopping import Stopping
 from headrace.train._task import AfterUpdate, Task
@@ -36,8 +39,14 @@ def load_weights(model: nn.Module, settings: Settings) -> dict[str, Any]:
 
 
 class Checkpoints(AfterUpdate):
-    def __init__(self, data: DataModule, stopping: Stopping, resumed: Mapping[str, Any]) -> None:
-        self._data, self._stopping = data, stopping
+    def __init__(
+        self,
+        data: DataModule,
+        stopping: Stopping,
+        provenance: Provenance,
+        resumed: Mapping[str, Any],
+    ) -> None:
+        self._data, self._stopping, self._provenance = data, stopping, provenance
         self._saved_step = resumed.get("step")
         self._scaler_state = resumed.get("scaler")
 
@@ -68,6 +77,7 @@ class Checkpoints(AfterUpdate):
             "scaler": scaler and scaler.state_dict(),
             "data": self._data.state_dict(),
             "stopping": self._stopping.state_dict(),
+            "provenance": self._provenance.state_dict(),
         }
         with whole_file(task.settings.network_dir / _NAME) as file:
             torch.save(checkpoint, file)
@@ -78,12 +88,37 @@ def _scaler_of(trainer: Trainer) -> Any:
     return getattr(trainer.precision_plugin, "scaler", None)
 
 
+def _numpy_types() -> list[Any]:
+    """What pickle needs to rebuild NumPy's arrays and numbers, which extra state may hold."""
+    makers = [np.zeros(1).__reduce__()[0], np.float64(0).__reduce__()[0]]
+    dtypes = {type(np.dtype(code)) for code in np.typecodes["All"]}
+    return [np.ndarray, np.dtype, *makers, *dtypes]
+
+
+def _require_sound(path: Path) -> None:
+    """torch.load checks no CRC, and would give damaged weights."""
+    with zipfile.ZipFile(path) as archive:
+        # torch.save can be told to leave the CRCs at 0.
+        if any(member.CRC for member in archive.infolist()) and archive.testzip():
+            raise zipfile.BadZipFile("a CRC does not hold")
+
+
 def _read(folder: Path) -> dict[str, Any]:
     path = folder / _NAME
-    with path.open("rb") as file:
+    # Leaving safe_globals withdraws what it was given, even if the user had allowed that before.
+    allowed = torch.serialization.get_safe_globals()
+    types = [each for each in _numpy_types() if each not in allowed]
+    with path.open("rb") as file, torch.serialization.safe_globals(types):
         try:
+            _require_sound(path)
             checkpoint = torch.load(file, map_location="cpu", weights_only=True)
-        except (EOFError, LookupError, OSError, RuntimeError, pickle.UnpicklingError) as error:
+        except pickle.UnpicklingError as error:
+            names = torch.serialization.get_unsafe_globals_in_checkpoint(path)
+            raise ValueError(
+                f"{path} is sound, but holds {', '.join(names) or 'objects'}, which PyTorch loads"
+                " only on request; pass the classes to torch.serialization.add_safe_globals first"
+            ) from error
+        except (EOFError, LookupError, OSError, RuntimeError, zipfile.BadZipFile) as error:
             raise ValueError(f"{path} is damaged, or no checkpoint; move it away") from error
     if not isinstance(checkpoint, dict) or not {"version", "model"} <= checkpoint.keys():
         raise ValueError(f"{path} is no checkpoint of headrace.train; move it away")

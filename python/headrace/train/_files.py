@@ -1,6 +1,8 @@
 """Writes tensors in the formats of `save_filetypes`."""
 
 import contextlib
+import errno
+import fcntl
 import math
 import os
 import re
@@ -16,6 +18,7 @@ import torch
 from headrace import io
 from headrace._arguments import Columns
 from headrace.chunking._trees import leaves
+from headrace.train._log import LOG_NAME
 
 
 @contextlib.contextmanager
@@ -30,6 +33,19 @@ def whole_file(path: Path) -> Iterator[IO[bytes]]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
+def sole_run_in(folder: Path) -> Iterator[None]:
+    """Locks the folder's log, so that two runs cannot overwrite each other's checkpoints."""
+    with (folder / LOG_NAME).open("a") as file:
+        try:
+            fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError as error:
+            if error.errno in (errno.EACCES, errno.EAGAIN):  # Else the file system has no locks.
+                message = f"another run is training in {folder}; choose another network_dir"
+                raise ValueError(message) from None
+        yield
 
 
 def write_results(tree: Any, folder: Path, name: str, suffixes: Collection[str]) -> None:

@@ -24,7 +24,14 @@ class Keys:
 
     def value(self, path: str, kind: type = object) -> Any:
         value = self.given(path)
-        return checked(_find(self._defaults, path) if value is None else value, path, kind)
+        return checked(self.default(path) if value is None else value, path, kind)
+
+    def default(self, path: str) -> Any:
+        return _find(self._defaults, path)
+
+    def all_given(self) -> dict[str, Any]:
+        """The config's own values, by their paths."""
+        return flattened(self._given)
 
     def count(self, path: str, least: int = 0) -> int:
         return at_least(least, self.value(path), path)
@@ -37,6 +44,17 @@ class Keys:
             for path, each in entries.items():
                 if each not in _ABSENT and not self._read & {key, path}:
                     yield path
+
+
+def flattened(tree: Mapping[Any, Any], prefix: str = "") -> dict[str, Any]:
+    """The values that are neither mappings nor absent, by paths such as "optimizer.lr"."""
+    values: dict[str, Any] = {}
+    for key, value in tree.items():
+        if isinstance(value, Mapping):
+            values |= flattened(value, f"{prefix}{key}.")
+        elif value not in _ABSENT:
+            values[f"{prefix}{key}"] = value
+    return values
 
 
 def checked(value: Any, name: str, kind: type) -> Any:

@@ -6,6 +6,8 @@ import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
+LOG_NAME = "train.log"
+
 log = logging.getLogger("headrace.train")
 
 
@@ -14,7 +16,7 @@ def logging_to(folder: Path, is_main: bool, debug: bool) -> Iterator[None]:
     """To train.log, and to standard error unless the program has set logging up itself."""
     handlers: list[logging.Handler] = [] if log.hasHandlers() else [logging.StreamHandler()]
     if is_main:
-        handlers.append(logging.FileHandler(folder / "train.log", encoding="utf-8"))
+        handlers.append(logging.FileHandler(folder / LOG_NAME, encoding="utf-8"))
     levels = {log: (logging.DEBUG if debug else logging.INFO) if is_main else logging.WARNING}
     if not debug:  # Lightning's advice is about a Trainer that the user never sees.
         levels |= {

@@ -46,7 +46,7 @@ class Optimization:
         for part, given in (optimizer.pop("_params_", None) or {}).items():
             one_of([f"{routine}_{part}"], given, f"optimizer._params_.{part}")
 
-        self._settings = {"class": target, "optimizer": optimizer, "scheduler": dict(scheduler)}
+        self.settings = {"class": target, "optimizer": optimizer, "scheduler": dict(scheduler)}
         self._scheduler: Any = None
         if scheduler:
             target = scheduler.pop("_target_", None)
@@ -69,14 +69,14 @@ class Optimization:
 
     def state_of(self, optimizer: Any, scheduler: Any) -> dict[str, Any]:
         return {
-            "settings": self._settings,
+            "settings": self.settings,
             "optimizer": optimizer.state_dict(),
             "scheduler": scheduler and scheduler.state_dict(),
         }
 
     def restore(self, optimizer: Any, scheduler: Any, state: Mapping[str, Any], step: int) -> None:
         """Where the settings have changed since `state`, the new ones hold."""
-        if state["settings"] == self._settings:
+        if state["settings"] == self.settings:
             optimizer.load_state_dict(state["optimizer"])
             if scheduler is not None:
                 scheduler.load_state_dict(state["scheduler"])
@@ -96,7 +96,7 @@ class Optimization:
         old, new = before["optimizer"], self._optimizer_arguments
         changed = {key for key in old.keys() | new.keys() if old.get(key) != new.get(key)}
         free = set() if self._optimizer is torch.optim.Rprop else _FREE_SETTINGS
-        return before["class"] == self._settings["class"] and changed <= free
+        return before["class"] == self.settings["class"] and changed <= free
 
 
 def _construct(make: Any, first: Any, arguments: Mapping[str, Any], section: str) -> Any:

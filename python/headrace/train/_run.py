@@ -12,12 +12,14 @@ from headrace.config._config import Config, as_config
 from headrace.lightning import DataModule
 from headrace.train._checkpoints import Checkpoints, load_weights
 from headrace.train._evaluation import Evaluation, Inferencer, Monitor, Validator
+from headrace.train._files import sole_run_in
 from headrace.train._keys import Keys
 from headrace.train._launch import Launch, make_trainer
 from headrace.train._log import log, logging_to
 from headrace.train._networks import make_network
 from headrace.train._preemption import Preemption
 from headrace.train._profiling import Profiling
+from headrace.train._provenance import Provenance
 from headrace.train._reporting import Reporting, summary_writer
 from headrace.train._settings import SECTIONS, Settings
 from headrace.train._stopping import Stopping
@@ -66,6 +68,9 @@ def run(
         validator: By default the loss terms are averaged over the splits `val` and `test`.
         monitor: From the model to a dict of numbers, which are logged.
         inferencer: From the model to a dict of arrays, which are written.
+
+    Raises:
+        ValueError: The folder holds a run of other settings, which this one cannot go on from.
     """
     if not callable(losses):
         raise _arguments.wrong_type("losses", "a function of the model and a batch", losses)
@@ -83,12 +88,15 @@ def run(
     folder = settings.network_dir
     folder.mkdir(parents=True, exist_ok=True)
     with contextlib.ExitStack() as outputs:
+        if settings.trains and rank == 0:
+            outputs.enter_context(sole_run_in(folder))
         outputs.enter_context(logging_to(folder, rank == 0, settings.debug))
         log.debug("config:\n%smodel:\n%s", cfg.to_yaml(), model)
         if unread := ", ".join(keys.unread(SECTIONS)):
             log.info("these keys have no effect on headrace.train: %s", unread)
 
         stopping = Stopping(settings.stop_criterion, evaluation)
+        provenance = Provenance(keys, settings, data, model, cfg._tree.is_job)
         resumed = load_weights(model, settings)
         if resumed:
             data.load_state_dict(resumed["data"])
@@ -96,12 +104,15 @@ def run(
         task = Task(model, losses, settings, resumed)
         goes_on = settings.trains and not stopping.is_met()
         steps = range(task.first_step, settings.max_steps if goes_on else 0)
+        if resumed:
+            provenance.require_resumable(resumed, is_finished=not steps)
         stream = Stream(data, steps, settings, rank)
         purged_after = task.first_step if settings.trains else None
         writer = outputs.enter_context(summary_writer(folder, rank == 0, purged_after))
 
         # The checkpoint comes before the user's functions, so that an error in those loses nothing.
-        checkpoints, reporting = Checkpoints(data, stopping, resumed), Reporting(writer)
+        checkpoints = Checkpoints(data, stopping, provenance, resumed)
+        reporting = Reporting(writer)
         callbacks = [stopping, checkpoints, Preemption(checkpoints), evaluation, reporting]
         if settings.profile is not None:
             callbacks.append(Profiling(settings.profile))
