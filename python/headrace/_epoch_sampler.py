@@ -17,7 +17,7 @@ class EpochSampler:
         self._loader = loader
         #: Whether a trainer has called `set_epoch`.
         self.is_driven = False
-        self.note_choice()
+        self.forget()
 
     def set_epoch(self, epoch: int) -> None:
         """Moves the loader on to `epoch` if it is behind, and with it an iterator not yet read."""
@@ -50,9 +50,13 @@ class EpochSampler:
     def note_epoch(self, epoch: int) -> None:
         """The user has chosen the epoch. A loaded state within it still holds."""
         if self._unread or self._resumed is None or self._resumed.epoch != epoch:
-            self.note_choice()
+            self.forget()
 
-    def note_choice(self, state: _core.LoaderState | None = None, steps: int | None = None) -> None:
-        """A batch has been read, or `state` loaded, which was taken in an epoch of `steps`."""
+    def note_state(self, state: _core.LoaderState | None, steps: int | None) -> None:
+        """`state` has been loaded. It was taken in an epoch of `steps`, if that is known."""
         self._unread: list[weakref.ref[Any]] = []
         self._resumed, self._resumed_steps = state, steps
+
+    def forget(self) -> None:
+        """The loader has moved on, so no earlier iterator or state is to be gone back to."""
+        self.note_state(None, None)

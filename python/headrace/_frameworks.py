@@ -1,5 +1,6 @@
 """Hands batches to PyTorch and JAX, which are imported only here, and only on request."""
 
+import functools
 import importlib
 import warnings
 from collections.abc import Callable
@@ -46,10 +47,11 @@ def converter(framework: str, device: object, pin_memory: bool) -> Convert | Non
     return None
 
 
-def convert_batch(batch: dict[str, Any], convert: Convert | None, ranks: int) -> dict[str, Any]:
+def for_batches(convert: Convert | None, ranks: int) -> Convert | None:
+    """What to do to a whole batch on one of that many ranks."""
     if isinstance(convert, ToJax):
-        return convert.batch(batch, ranks)
-    return batch if convert is None else {name: convert(a) for name, a in batch.items()}
+        return functools.partial(convert.batch, ranks=ranks)
+    return convert and (lambda batch: {name: convert(array) for name, array in batch.items()})
 
 
 def can_pin() -> bool:

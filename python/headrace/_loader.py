@@ -147,7 +147,7 @@ class Loader:
         """
         place = _read_state(state)
         self._loader.load_state(place)
-        self.sampler.note_choice(place, state.get("steps"))
+        self.sampler.note_state(place, state.get("steps"))
         self._passes = _workers.Passes()
 
     def _find_shard(self) -> Shard:
@@ -187,16 +187,18 @@ class _Epoch(Iterator[dict[str, Any]]):
 
     def __init__(self, loader: Loader) -> None:
         self._source = loader.source  # It owns the functions that the epoch calls.
-        self._convert, self._sampler = loader._convert, loader.sampler
-        self._world_size = loader._find_shard()[1]
+        self._convert = _frameworks.for_batches(loader._convert, loader._find_shard()[1])
+        self._unread_in: EpochSampler | None = loader.sampler
         self.native = loader._loader.next_epoch()
 
     def __next__(self) -> dict[str, Any]:
-        self._sampler.note_choice()
+        if self._unread_in is not None:
+            self._unread_in.forget()
+            self._unread_in = None
         batch = self.native.next()
         if batch is None:
             raise StopIteration
-        return _frameworks.convert_batch(batch, self._convert, self._world_size)
+        return batch if self._convert is None else self._convert(batch)
 
 
 def _optional(value: SupportsIndex | None, name: str) -> int | None:
