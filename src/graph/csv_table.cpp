@@ -43,8 +43,8 @@ std::size_t trailing_commas(std::string_view line) {
   return std::ranges::count(line.substr(line.find_last_not_of(", \t") + 1), ',');
 }
 
-/// How many commas end every row. Spreadsheets and simple loops write those, and they start no
-/// column. For most files the first row settles it.
+/// How many commas end every row. Spreadsheets and simple loops write those. For most files the
+/// first row settles it.
 std::size_t spare_commas(const std::filesystem::path& path) {
   mesh::Input input = open_text(path);
   std::optional<std::size_t> least;
@@ -186,6 +186,13 @@ void append_field(std::string& text, T value) {
 
 Array read_table(const std::filesystem::path& path, Fields fields, std::int64_t due_rows) {
   const std::size_t spare = spare_commas(path);
+  if (spare > 0 && fields == Fields::numbers_or_missing) {
+    fail(
+        "'{}': every row ends in a comma, which may be a stray one or a task with no labels; "
+        "remove "
+        "the trailing commas, or write nan after them",
+        path.string());
+  }
   mesh::Input input = open_text(path);
   TableBuilder table(input.source(), fields);
   std::int64_t blanks = 0;

@@ -9,7 +9,8 @@
 
 namespace headrace::io {
 
-NpzReader::NpzReader(std::filesystem::path path) : archive_(std::move(path)) {
+NpzReader::NpzReader(std::filesystem::path path, ZipReader::Headers headers)
+    : archive_(std::move(path), headers) {
   for (const ZipReader::Entry& entry : archive_.entries()) {
     require(entry.name.ends_with(".npy"));
     names_.push_back(entry.name.substr(0, entry.name.size() - 4));

@@ -11,7 +11,8 @@ namespace headrace::io {
 /// a file that is damaged or of another make.
 class NpzReader {
  public:
-  explicit NpzReader(std::filesystem::path path);
+  explicit NpzReader(std::filesystem::path path,
+                     ZipReader::Headers headers = ZipReader::Headers::checked);
 
   const std::vector<std::string>& names() const { return names_; }
   /// A whole array, whose CRC is checked.

@@ -133,12 +133,11 @@ void write_zip(const std::vector<ZipMember>& members, AtomicFile& file) {
   sink.require(is_closed, cause);
 }
 
-ZipReader::ZipReader(std::filesystem::path path) : path_(std::move(path)) {
+ZipReader::ZipReader(std::filesystem::path path, Headers headers) : path_(std::move(path)) {
+  const int flags = ZIP_RDONLY | (headers == Headers::checked ? ZIP_CHECKCONS : 0);
   ZipError error;
   zip_source_t* source = zip_source_file_create(path_.c_str(), 0, 0, &error);
-  zip_t* archive = source == nullptr
-                       ? nullptr
-                       : zip_open_from_source(source, ZIP_RDONLY | ZIP_CHECKCONS, &error);
+  zip_t* archive = source == nullptr ? nullptr : zip_open_from_source(source, flags, &error);
   if (archive == nullptr) {
     zip_source_free(source);
     if (error.zip_err == ZIP_ER_NOENT) throw FileError("read", path_, ENOENT);
@@ -148,11 +147,12 @@ ZipReader::ZipReader(std::filesystem::path path) : path_(std::move(path)) {
     fail_damaged(zip_error_strerror(&error));
   }
   archive_.reset(archive, zip_discard);
+  const std::uintmax_t file_size = std::filesystem::file_size(path_);
   for (zip_int64_t index = 0; index < zip_get_num_entries(archive, 0); ++index) {
     zip_stat_t entry;
     if (zip_stat_index(archive, index, 0, &entry) != 0) fail_damaged(zip_strerror(archive));
     // Memory is taken by this size before the CRC is known. Deflate packs at most 1,032 to 1.
-    if (entry.size / 1032 > std::filesystem::file_size(path_)) fail_damaged("a size is impossible");
+    if (entry.size / 1032 > file_size) fail_damaged("a size is impossible");
     entries_.push_back({entry.name, entry.size, entry.crc, entry.comp_method != ZIP_CM_STORE});
   }
 }

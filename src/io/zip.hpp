@@ -37,7 +37,10 @@ class ZipReader {
     bool is_compressed;
   };
 
-  explicit ZipReader(std::filesystem::path path);
+  /// Whether each member's own header is compared with the directory, which takes a read for each.
+  enum class Headers : std::uint8_t { checked, trusted };
+
+  explicit ZipReader(std::filesystem::path path, Headers headers = Headers::checked);
 
   const std::vector<Entry>& entries() const { return entries_; }
 

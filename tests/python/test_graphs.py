@@ -264,13 +264,15 @@ def test_a_bad_file_is_named_with_its_row(tmp_path, name, text, message):
 
 @pytest.mark.parametrize("ending", [",", ", ", ",,"])
 def test_commas_that_end_every_row_start_no_column(tmp_path, ending):
-    files = FILES | {"raw/graph-label": "1\n-1\n0\n"}
-    ragged = {k: "".join(row + ending + "\n" for row in text.split()) for k, text in files.items()}
+    ragged = {k: "".join(row + ending + "\n" for row in text.split()) for k, text in FILES.items()}
+    labels = {"raw/graph-label": FILES["raw/graph-label"]}
     clean, saved = (
         hg.to_arrays(hg.GraphDataset.from_ogb(write_ogb(tmp_path / name, each)))
-        for name, each in (("clean", files), ("saved", ragged))
+        for name, each in (("clean", FILES), ("saved", ragged | labels))
     )
     assert_same(saved, clean)
+    with pytest.raises(ValueError, match=r"graph-label\.csv': every row ends in a comma"):
+        hg.GraphDataset.from_ogb(write_ogb(tmp_path, ragged))
 
 
 def test_files_that_would_give_other_graphs_than_they_seem_to_are_refused(tmp_path):

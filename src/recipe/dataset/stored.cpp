@@ -48,16 +48,17 @@ struct Batches {
 
 bool is_column(const std::string& name) { return name != "index" && name != "mask"; }
 
-/// Continues the hash of a row with that row of another array.
-std::uint64_t hash_row(const Array& array, std::size_t first_axis, std::string_view bytes,
-                       std::uint64_t hash) {
-  pipeline::Fingerprint header(hash, array.dtype());
+/// Continues the hash of a row with `bytes`, which are that row of another array.
+std::uint64_t hash_row(const std::string& name, const Array& array, std::size_t first_axis,
+                       std::string_view bytes, std::uint64_t hash) {
+  pipeline::Fingerprint header(hash, name, array.dtype());
   header.add_each(std::span(array.shape()).subspan(first_axis));
   return io::hash_bytes(bytes, header.bits());
 }
 
 /// Reads a whole file, which checks its CRCs, and gives a hash of each row.
-std::vector<std::uint64_t> row_hashes(io::NpzReader& reader) {
+std::vector<std::uint64_t> row_hashes(const fs::path& file) {
+  io::NpzReader reader(file);
   std::vector<std::uint64_t> hashes(reader.read("index").size());
   for (const std::string& name : reader.names()) {
     if (!is_column(name)) continue;
@@ -65,7 +66,8 @@ std::vector<std::uint64_t> row_hashes(io::NpzReader& reader) {
     if (array.shape()[0] != std::ssize(hashes)) reader.archive().fail_damaged("rows are missing");
     for (std::size_t row = 0; row < hashes.size(); ++row) {
       const std::size_t size = array.size_bytes() / hashes.size();
-      hashes[row] = hash_row(array, 1, io::bytes_of(array).substr(row * size, size), hashes[row]);
+      hashes[row] =
+          hash_row(name, array, 1, io::bytes_of(array).substr(row * size, size), hashes[row]);
     }
   }
   return hashes;
@@ -83,14 +85,15 @@ class StoredRows final : public Source::Impl {
 
   Batch fetch(const Item& item) const override {
     const auto [file, row] = batches_->rows[item.index];
-    io::NpzReader reader(batches_->files[file]);
-    const auto& hashes = hashes_[file].get([&] { return row_hashes(reader); });
+    const fs::path& path = batches_->files[file];
+    const auto& hashes = hashes_[file].get([&] { return row_hashes(path); });
+    io::NpzReader reader(path, io::ZipReader::Headers::trusted);
     Batch columns;
     std::uint64_t hash = 0;
     for (const std::string& name : reader.names()) {
       if (!is_column(name)) continue;
       const Array array = reader.read_unchecked_row(name, row);
-      hash = hash_row(array, 0, io::bytes_of(array), hash);
+      hash = hash_row(name, array, 0, io::bytes_of(array), hash);
       columns.set(name, array);
     }
     if (row >= std::ssize(hashes) || hash != hashes[row]) {
