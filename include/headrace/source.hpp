@@ -85,8 +85,8 @@ class Source {
   Source select(std::vector<std::int64_t> indices) const;
   /// Random disjoint parts that hold every item between them. The fractions sum to 1.
   ///
-  /// The copies of a shape, row or graph stay in one part and count as one, unless all items are
-  /// copies of one. Throws InvalidInput if no such split exists, as for packs of graphs.
+  /// The copies of a shape, row or graph stay in one part, unless all items are copies of one.
+  /// Throws InvalidInput if no such split exists, as for packs of graphs.
   std::vector<Source> split(const std::vector<double>& fractions, std::uint64_t seed = 0) const;
   /// The same without regard to copies. Pickles of format 1 hold parts that were made so.
   std::vector<Source> split_by_index(const std::vector<double>& fractions,

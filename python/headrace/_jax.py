@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from headrace import _arguments, _core
-from headrace._arguments import Columns
+from headrace._arguments import Array, Columns
 from headrace._gpu_array import GpuArray
 
 _KEEP_64_BITS = "set jax.config.update('jax_enable_x64', True)"
@@ -65,14 +65,20 @@ def _require_fit_in_32_bits(batch: Columns) -> None:
     for name, array in on_host.items():
         if array.dtype == np.int64 and (array.min() < limits.min or array.max() > limits.max):
             raise ValueError(f"{name!r} has values that JAX's int32 cannot hold; {_KEEP_64_BITS}")
-        is_x = name.rpartition("/")[2] == "x" and array.ndim == 3 and array.shape[1] > 1
-        if is_x and array.dtype == np.float64:
+        if name.rpartition("/")[2] == "x" and array.dtype == np.float64:
             axes = [on_host[key] for axis in "xyz" if (key := name[:-1] + axis) in on_host]
             length = max(float(np.ptp(axis)) for axis in axes)
             magnitude = max(float(np.abs(axis).max()) for axis in axes)
-            if length > 0 and not _core.float32_resolves(length, magnitude):
+            # A few rows of a table may lie close by chance, unlike the points of a whole shape.
+            are_shapes = array.ndim == 3 and array.shape[1] > 1
+            is_small = length > 0 and not _core.float32_resolves(length, magnitude)
+            if is_small and (are_shapes or any(map(_mostly_merges, axes))):
                 raise ValueError(
                     f"JAX's float32 cannot resolve points that are {length:g} across and lie "
                     f"{magnitude:g} from the origin; to keep float64 {_KEEP_64_BITS}, or translate "
                     "the shape to the origin"
                 )
+
+
+def _mostly_merges(values: Array) -> bool:
+    return 2 * len(np.unique(values.astype(np.float32))) < len(np.unique(values))

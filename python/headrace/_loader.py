@@ -1,5 +1,6 @@
 """The loader."""
 
+import itertools
 import multiprocessing.context
 import os
 from collections.abc import Iterator, Mapping
@@ -40,6 +41,8 @@ class Loader:
         skip_errors: An item that fails gives way to filler and a SkippedItemWarning.
     """
 
+    #: Lightning looks for one on whatever has a `sampler`.
+    batch_sampler = None
     _has_own_seed = False
     #: What the parent of a spawned worker knew of its process group.
     _parents_group: Shard | None = None
@@ -110,9 +113,13 @@ class Loader:
         worker = _workers.current_worker()
         if worker and (skipped := self._passes.epochs_to_skip(worker)):
             self._loader.set_epoch(self._loader.state(False).epoch + skipped)
-        epoch = _Epoch(self)
-        self.sampler.note_unread(epoch)
-        return epoch
+        if not worker or _workers.dataset_divides_work():
+            epoch = _Epoch(self)
+            self.sampler.note_unread(epoch)
+            return epoch
+        if self._maker != os.getpid():
+            return _Epoch(self, (worker.id, worker.num_workers))
+        return self._claimed_batches(worker)
 
     def __repr__(self) -> str:
         return f"<Loader: batches of {self.batch_size:,} from {self.source!r}>"
@@ -150,16 +157,30 @@ class Loader:
         self.sampler.note_state(place, state.get("steps"))
         self._passes = _workers.Passes()
 
-    def _find_shard(self) -> Shard:
-        """Tells the library which rank, and which of its workers, this process is now."""
-        if worker := _workers.current_worker():
-            shard, turns = _workers.shards_in(
-                worker, self._ranks_given, self._parents_group, self._maker == os.getpid()
-            )
-        else:
-            shard, turns = _ranks.find_shard(*self._ranks_given), (0, 1)
-        self._loader.set_shard(shard, turns)
+    def _find_shard(self, turn: Shard = (0, 1)) -> Shard:
+        """Tells the library which rank this process is now, and its `turn` among workers."""
+        worker = _workers.current_worker()
+        shard = _ranks.find_shard(*self._ranks_given, self._parents_group if worker else None)
+        if worker and self._maker == os.getpid() and self._ranks_given == (None, None):
+            _workers.require_visible_rank(shard)
+        self._loader.set_shard(shard, turn)
         return shard
+
+    def _claimed_batches(self, worker: Any) -> Iterator[dict[str, Any]]:
+        """For a loader that a worker has made, and that the other workers may or may not have."""
+        shard = self._find_shard()
+        self._loader.next_epoch()
+        start = self._loader.state(False)
+        batching = shard, self.batch_size, self._options.drop_last
+        turns = _workers.claimed_turns(worker, repr((_fields_of(start), batching)))
+
+        def batches_of(turn: Shard) -> _Epoch:
+            self._loader.load_state(start)
+            return _Epoch(self, turn)
+
+        # The first turn is claimed at once, so that no other worker takes it for free.
+        first = list(map(batches_of, itertools.islice(turns, 1)))
+        return itertools.chain.from_iterable(itertools.chain(first, map(batches_of, turns)))
 
     def _steps_left(self) -> int:
         self._find_shard()
@@ -185,9 +206,9 @@ class Loader:
 class _Epoch(Iterator[dict[str, Any]]):
     """Unlike a generator, it can go on after an error."""
 
-    def __init__(self, loader: Loader) -> None:
+    def __init__(self, loader: Loader, turn: Shard = (0, 1)) -> None:
         self._source = loader.source  # It owns the functions that the epoch calls.
-        self._convert = _frameworks.for_batches(loader._convert, loader._find_shard()[1])
+        self._convert = _frameworks.for_batches(loader._convert, loader._find_shard(turn)[1])
         self._unread_in: EpochSampler | None = loader.sampler
         self.native = loader._loader.next_epoch()
 

@@ -36,10 +36,6 @@ class Source:
         """
         return self._drawn(index, _draws.for_caller())
 
-    def __getitems__(self, indices: Iterable[SupportsIndex]) -> list[Columns]:
-        """A PyTorch DataLoader calls this for each batch. Each item has fresh points."""
-        return [self._drawn(index, _draws.fresh()) for index in indices]
-
     def __iter__(self) -> Iterator[Columns]:
         # Python's own iteration by index would take an item's IndexError for the end.
         for index in range(len(self)):
@@ -81,8 +77,7 @@ class Source:
     def split(self, *fractions: SupportsFloat, seed: SupportsIndex = 0) -> tuple["Source", ...]:
         """Random disjoint parts that hold every item between them. The fractions sum to 1.
 
-        The copies of a shape, row or graph stay in one part and count as one, unless all items are
-        copies of one.
+        The copies of a shape, row or graph stay in one part, unless all items are copies of one.
 
         Raises:
             ValueError: No split keeps copies together, as for packs of graphs.

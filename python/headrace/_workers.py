@@ -1,11 +1,21 @@
-"""Makes the copies of a Loader in the workers of a PyTorch DataLoader act as one loader."""
+"""Makes the copies of a Loader in the workers of a PyTorch DataLoader act as one loader.
 
-import contextlib
+Workers cannot talk to each other or to their parent. They agree through empty files in a temporary
+folder, which the parent removes when it exits.
+"""
+
+import atexit
+import collections
+import hashlib
+import multiprocessing
 import os
+import re
+import shutil
 import sys
 import tempfile
-import weakref
+from collections.abc import Iterator
 from pathlib import Path
+from types import FrameType
 from typing import Any
 
 from headrace import _ranks
@@ -13,6 +23,8 @@ from headrace._ranks import Shard
 
 # A worker may read many epochs in one pass of its DataLoader, so the passes' epochs lie far apart.
 _EPOCHS_IN_A_PASS = 2**32
+
+_times_started: collections.Counter[str] = collections.Counter()
 
 
 def current_worker() -> Any:
@@ -22,42 +34,54 @@ def current_worker() -> Any:
     return info if data and info and isinstance(info.dataset, data.IterableDataset) else None
 
 
-def shards_in(
-    worker: Any, given: tuple[int | None, int | None], group: Shard | None, made_here: bool
-) -> tuple[Shard, Shard]:
-    """The rank's shard, and the worker's place among those that share the rank's steps.
-
-    Args:
-        given: The loader's `rank` and `world_size`.
-        group: The process group's shard, if the worker's parent has passed that on.
-        made_here: The loader was made in the worker, and so may have been given a share by hand.
-    """
-    shard = _ranks.find_shard(*given, group)
-    if given == (None, None) and shard[1] == 1 and os.environ.get("WORLD_SIZE", "1") != "1":
+def require_visible_rank(shard: Shard) -> None:
+    """For a loader that a worker has made with no rank. A spawned worker sees no process group."""
+    parent_is_a_child = ":" in multiprocessing.current_process().name
+    was_spawned = multiprocessing.get_start_method() != "fork"
+    may_be_a_rank = (parent_is_a_child and was_spawned) or os.environ.get("WORLD_SIZE", "1") != "1"
+    if shard[1] == 1 and may_be_a_rank and _ranks.group_shard() is None:
         raise ValueError(
             "this DataLoader worker cannot see its rank; make the Loader outside the worker, or "
             "give it rank and world_size"
         )
-    turns = worker.id, worker.num_workers
-    if not made_here or shard[1] % worker.num_workers:
-        return shard, turns
-    rank, ranks = _ranks.find_shard(fallback=group)
-    if shard[1] != ranks * worker.num_workers:
-        return shard, turns
-    if shard[0] not in (rank * worker.num_workers + worker.id, worker.id * ranks + rank):
-        raise ValueError(
-            f"a Loader in worker {worker.id} of {worker.num_workers} was given rank {shard[0]} of "
-            f"{shard[1]}, which may be the process's or the worker's; leave both out, and the "
-            "workers share the batches by themselves"
-        )
-    return shard, (0, 1)
+
+
+def dataset_divides_work() -> bool:
+    """Whether the code that iterates the loader asks PyTorch how many workers there are.
+
+    That is how PyTorch's manual has a dataset take its worker's share, as with `islice`. To divide
+    that share again would lose data, and the loader cannot see what becomes of its batches.
+    """
+    frame: FrameType | None = sys._getframe()
+    while frame is not None and not frame.f_globals.get("__name__", "").startswith("torch."):
+        if {"get_worker_info", "num_workers"} <= set(frame.f_code.co_names):
+            return True
+        frame = frame.f_back
+    return False
+
+
+def claimed_turns(worker: Any, epoch: str) -> Iterator[Shard]:
+    """The turns that this worker takes at an epoch of a loader that it has made itself.
+
+    `epoch` is text that is equal only for loaders that give the same batches. If each worker has
+    made the same loader, each claims its own turn. If not, the other turns stay free, and are taken
+    here one after another.
+    """
+    _times_started[epoch] += 1
+    name = _digest(f"{epoch} {_times_started[epoch]} {_pass_number(worker)}".encode())
+    for offset in range(worker.num_workers):
+        turn = (worker.id + offset) % worker.num_workers
+        try:
+            (_parents_folder() / f"{name}-{turn}").touch(exist_ok=False)
+        except FileExistsError:
+            continue
+        yield turn, worker.num_workers
 
 
 class Passes:
     """Counts the passes that a DataLoader has made over a loader since its epoch was last chosen.
 
     Each pass gives new workers a copy of the same loader, which would repeat one epoch for ever.
-    The workers cannot tell their parent, so they note each pass in a file, by its base seed.
     """
 
     def __init__(self, token: str | None = None) -> None:
@@ -65,29 +89,45 @@ class Passes:
         self.token = token or os.urandom(16).hex()
         self._maker = None if token else os.getpid()
         self._counted = False
-        weakref.finalize(self, _remove_log, self.token)
 
     def have_begun(self) -> bool:
         """Whether this process's workers have read from the loader."""
-        return _log(self.token, os.getpid()).exists()
+        return (_folder_of(os.getpid()) / self.token).exists()
 
     def epochs_to_skip(self, worker: Any) -> int:
         """How far a worker's copy must move on. Only the first call in a worker can say so."""
         if self._counted or self._maker == os.getpid():
             return 0
         self._counted = True
-        parent = sys.modules["multiprocessing"].parent_process().pid
-        seed = str(worker.seed - worker.id)
-        with _log(self.token, parent).open("a+") as log:
-            print(seed, file=log, flush=True)
-            log.seek(0)
-            return list(dict.fromkeys(log.read().split())).index(seed) * _EPOCHS_IN_A_PASS
+        passes, own = _parents_folder() / self.token, _pass_number(worker)
+        passes.mkdir(exist_ok=True)
+        (passes / str(own)).touch()
+        return sum(int(each.name) < own for each in passes.iterdir()) * _EPOCHS_IN_A_PASS
 
 
-def _log(token: str, process: int) -> Path:
-    return Path(tempfile.gettempdir(), f"headrace-{token}-{process}")
+def _pass_number(worker: Any) -> int:
+    """It grows from pass to pass: a parent numbers its children, and starts a pass's in a row."""
+    return int(re.split("[-:]", multiprocessing.current_process().name)[-1]) - int(worker.id)
 
 
-def _remove_log(token: str) -> None:
-    with contextlib.suppress(OSError):
-        _log(token, os.getpid()).unlink()
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:32]
+
+
+def _folder_of(process: int) -> Path:
+    # A later run may have the same process id, but not the key that a program's processes share.
+    key = bytes(multiprocessing.current_process().authkey)
+    return Path(tempfile.gettempdir(), f"headrace-{_digest(key + str(process).encode())}")
+
+
+def _parents_folder() -> Path:
+    parent: Any = multiprocessing.parent_process()
+    folder = _folder_of(parent.pid)
+    folder.mkdir(0o700, exist_ok=True)
+    return folder
+
+
+@atexit.register
+def _remove_folder() -> None:
+    if "torch" in sys.modules:
+        shutil.rmtree(_folder_of(os.getpid()), ignore_errors=True)

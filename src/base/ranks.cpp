@@ -29,8 +29,10 @@ constexpr Launcher hydra{"PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID", "MPI_LOCALNR
 constexpr Launcher slurm{"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID",
                          "SLURM_STEP_TASKS_PER_NODE"};
 
-/// Launchers that set these give no world size: Hydra with -pmi-port, PMIx, and HPE's PALS.
-constexpr std::array lone_rank_variables{"PMI_RANK", "PMI_ID", "PMIX_RANK", "PALS_RANKID"};
+/// These may come without a world size, as from Hydra with -pmi-port, PMIx, and HPE's PALS. RANK is
+/// not among them, since scripts use that name for other things.
+constexpr std::array lone_rank_variables{"PMI_RANK", "PMI_ID", "PMIX_RANK", "PALS_RANKID",
+                                         "SLURM_PROCID"};
 
 constexpr const char* how_to_choose =
     "choose with rank and world_size, or with the variables RANK and WORLD_SIZE, which are 0 and 1 "

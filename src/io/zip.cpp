@@ -204,4 +204,22 @@ void ZipReader::fail_damaged(std::string_view cause) const {
        path_.string(), cause);
 }
 
+bool is_sound_zip(const std::filesystem::path& path) {
+  try {
+    ZipReader archive(path);
+    std::vector<char> piece(piece_size);
+    for (std::size_t entry = 0; entry < archive.entries().size(); ++entry) {
+      archive.open(entry);
+      const std::uint64_t size = archive.entries()[entry].size;
+      for (std::uint64_t done = 0; done < size; done += piece_size) {
+        archive.read(std::span(piece).first(std::min<std::uint64_t>(size - done, piece_size)));
+      }
+      archive.finish();
+    }
+    return true;
+  } catch (const InvalidInput&) {
+    return false;
+  }
+}
+
 }  // namespace headrace::io

@@ -65,4 +65,7 @@ class ZipReader {
   std::size_t open_entry_ = 0;
 };
 
+/// Whether all members can be read, and their CRCs hold. Throws FileError.
+bool is_sound_zip(const std::filesystem::path& path);
+
 }  // namespace headrace::io

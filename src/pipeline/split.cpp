@@ -2,6 +2,7 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <tuple>
 
 #include "base/fail.hpp"
 #include "pipeline/copies.hpp"
@@ -107,18 +108,47 @@ Source part_with(const Source& source, std::int64_t period, std::vector<std::int
   return reindexed(source, {size, rule, std::move(route), adapt});
 }
 
-std::vector<Source> split_groups(const Source& source, const Copies& copies,
-                                 const std::vector<std::int64_t>& counts, std::uint64_t seed) {
+/// Deals out groups of unequal size, the largest first, each to the part that is furthest behind
+/// its share of the items (Sainte-Laguë's rule). So every part gets large and small groups alike.
+std::vector<std::size_t> deal_groups(const Source& source, const Copies& copies,
+                                     const std::vector<double>& fractions, std::uint64_t seed) {
   const std::int64_t groups = copies.group_count();
-  const Permutation order(groups, key_for(Use::split, seed));
-  std::vector<std::size_t> part_of_group(groups);
-  for (std::size_t part = 0, place = 0; part < counts.size(); ++part) {
-    for (std::int64_t i = 0; i < counts[part]; ++i) {
-      part_of_group[order(static_cast<std::int64_t>(place++))] = part;
-    }
+  const std::vector<std::int64_t> counts = apportion_groups(groups, source.size(), fractions);
+  std::vector<std::int64_t> sizes(groups), order(groups);
+  for (std::int64_t index = 0; index < copies.period; ++index) {
+    sizes[copies.group_of(index)] += (source.size() - index - 1) / copies.period + 1;
   }
+  const Permutation shuffled(groups, key_for(Use::split, seed));
+  for (std::int64_t place = 0; place < groups; ++place) order[place] = shuffled(place);
+  std::ranges::stable_sort(order, std::greater(), [&](auto group) { return sizes[group]; });
+
+  std::vector<std::size_t> part_of_group(groups);
+  std::vector<std::int64_t> filled(fractions.size());
+  std::int64_t left = groups;
+  std::int64_t waiting = std::ranges::count_if(counts, [](auto count) { return count > 0; });
+  for (const std::int64_t group : order) {
+    std::size_t best = 0;
+    double least = HUGE_VAL;
+    for (std::size_t part = 0; part < fractions.size(); ++part) {
+      // The last groups go to the parts that are still empty.
+      if (counts[part] == 0 || (left == waiting && filled[part] > 0)) continue;
+      const double fullness =
+          static_cast<double>(2 * filled[part] + sizes[group]) / fractions[part];
+      if (fullness < least) std::tie(least, best) = std::pair(fullness, part);
+    }
+    if (filled[best] == 0) --waiting;
+    --left;
+    filled[best] += sizes[group];
+    part_of_group[group] = best;
+  }
+  return part_of_group;
+}
+
+std::vector<Source> split_groups(const Source& source, const Copies& copies,
+                                 const std::vector<double>& fractions, std::uint64_t seed) {
+  const std::vector<std::size_t> part_of_group = deal_groups(source, copies, fractions, seed);
   const Permutation shuffled(copies.period, key_for(Use::split, seed));
-  std::vector<std::vector<std::int64_t>> members(counts.size());
+  std::vector<std::vector<std::int64_t>> members(fractions.size());
   for (std::int64_t place = 0; place < copies.period; ++place) {
     const std::int64_t index = shuffled(place);
     members[part_of_group[copies.group_of(index)]].push_back(index);
@@ -135,10 +165,11 @@ std::vector<Source> Source::split(const std::vector<double>& fractions, std::uin
   check_fractions(fractions);
   const Copies copies = find_copies(impl().lineage());
   if (size() == 0 || copies.period == 1) return split_by_index(fractions, seed);
-  const auto counts = apportion_groups(copies.group_count(), size(), fractions);
-  return copies.groups.empty() && size() % copies.period == 0
-             ? split_rounds(*this, copies.period, counts, seed)
-             : split_groups(*this, copies, counts, seed);
+  if (!copies.groups.empty() || size() % copies.period != 0) {
+    return split_groups(*this, copies, fractions, seed);
+  }
+  return split_rounds(*this, copies.period, apportion_groups(copies.period, size(), fractions),
+                      seed);
 }
 
 std::vector<Source> Source::split_by_index(const std::vector<double>& fractions,

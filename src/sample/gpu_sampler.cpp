@@ -43,6 +43,7 @@ void GpuSampler::add_boundary(const Shape& shape, const BoundaryOptions& options
 
 void GpuSampler::add_near_surface(const Shape& shape, double sigma,
                                   const NearSurfaceOptions& options) {
+  check_offsets(*shape::body_of(shape), options, sigma);
   const Key key = Key(options.seed).child(Purpose::near_surface);
   cuda::Job& job =
       add_from_boundary(shape, options, {Points::near_surface, key, options.sequence, true});

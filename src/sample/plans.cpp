@@ -45,6 +45,11 @@ std::shared_ptr<const InteriorPlan> plan_for(const shape::Body& body,
   return plan;
 }
 
+void check_offsets(const shape::Body& body, const NearSurfaceOptions& options, double sigma) {
+  if (options.dtype != DType::float32) return;
+  require_float32_resolves_offsets(body, *plan_for(body, options), sigma);
+}
+
 cpu::UniformStream offset_stream(Sequence sequence, Key key) {
   const Key own = sequence == Sequence::fixed_halton ? Key(0) : key;
   return {Sequence::random, own.child(Purpose::near_surface), 4};

@@ -15,6 +15,9 @@ std::shared_ptr<const BoundaryPlan> plan_for(const shape::Body& body,
 std::shared_ptr<const InteriorPlan> plan_for(const shape::Body& body,
                                              const InteriorOptions& options);
 
+/// Throws InvalidInput if the options' dtype cannot resolve offsets of deviation `sigma`.
+void check_offsets(const shape::Body& body, const NearSurfaceOptions& options, double sigma);
+
 /// The uniform numbers behind the offsets of points near a surface, whose own come from `key`.
 cpu::UniformStream offset_stream(Sequence sequence, Key key);
 

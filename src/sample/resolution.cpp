@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <optional>
 
 #include "base/fail.hpp"
 #include "sample/collector.hpp"
 #include "sample/criteria.hpp"
+#include "sample/field_pass.hpp"
 #include "sample/output.hpp"
 
 namespace headrace {
@@ -15,6 +17,10 @@ namespace {
 /// The values of float32 that must span a set's size, and those that must span its thinnest side.
 constexpr double least_values_across = 1000;
 constexpr double least_values_through = 100;
+/// Those that must span a mere gap: an offset's deviation, or the space between a wall's faces.
+constexpr double least_values_between = 4;
+/// A region that spans fewer is far from the origin for its size, so its details are looked into.
+constexpr double ample_values = 1e5;
 
 /// The gap between neighbouring values of float32 at that magnitude.
 double float32_spacing(double magnitude) {
@@ -51,23 +57,60 @@ std::optional<Unresolved> find_unresolved(double length, const shape::Box& box, 
   return std::nullopt;
 }
 
-/// The box around a fixed sample of the plan's points.
-shape::Box sampled_box(const shape::Body& body, const Plan& plan, bool is_volume) {
+/// What a fixed sample of a plan's points shows.
+struct Probe {
+  shape::Box box{};
+  /// Of a volume. It is the side of a cube whose points lie as deep on average, which shows the
+  /// size of its pieces however many there are.
+  double thickness = 0;
+};
+
+Probe probe(const shape::Body& body, const Plan& plan, bool is_volume) {
   constexpr std::size_t count = 64;
-  Output rows(count, DType::float64);
-  std::vector<std::string> names = vector_names("", body.dims());
+  const std::vector<std::string> axes = vector_names("", body.dims());
+  std::vector<std::string> names = axes;
   for (auto& name : vector_names("normal_", is_volume ? 0 : body.dims())) names.push_back(name);
   names.insert(names.end(), body.space().names().begin(), body.space().names().end());
+  Output rows(count, DType::float64);
   const ColumnViews columns = rows.add(names);
   Collector(plan, body.dims(), Sequence::random, Key(0).child(Purpose::measure), rows.precision())
       .collect(count, columns);
-  shape::Box box;
+  Probe found;
   for (std::size_t row = 0; row < count; ++row) {
     kernel::Vec3d point{};
     for (int axis = 0; axis < body.dims(); ++axis) point[axis] = columns[axis][row];
-    box = box | shape::Box{point, point};
+    found.box = found.box | shape::Box{point, point};
   }
-  return box;
+  if (!is_volume) return found;
+  const ColumnViews depths = rows.add(std::vector<std::string>{"sdf"});
+  fill_field(body, {}, {count, rows.columns(axes), rows.columns(body.space().names())}, depths);
+  for (std::size_t row = 0; row < count; ++row) {
+    found.thickness += 2 * (body.dims() + 1) * std::abs(depths[0][row]) / count;
+  }
+  return found;
+}
+
+/// For a region that is far from the origin: thin pieces of a volume, or faces that would merge.
+std::optional<Unresolved> find_thin(const Probe& found, const shape::Box& region, bool is_volume) {
+  const double magnitude = found.box.magnitude();
+  if (found.thickness > 0 && found.thickness < least_values_through * float32_spacing(magnitude)) {
+    return Unresolved{found.thickness, magnitude};
+  }
+  for (int axis = 0; axis < 3 && !is_volume; ++axis) {
+    const double side = region.sides()[axis];
+    const double far = std::max(-region.low[axis], region.high[axis]);
+    const bool is_flat = side <= 1e-12 * far;
+    if (!is_flat && side < least_values_between * float32_spacing(far))
+      return Unresolved{side, far};
+  }
+  return std::nullopt;
+}
+
+[[noreturn]] void refuse(const char* what, const Unresolved& fault) {
+  fail(
+      "float32 cannot resolve the shape: {} {:g}, and it lies {:g} from the origin, where float32 "
+      "has steps of {:g}; use dtype float64, or translate the shape to the origin",
+      what, fault.length, fault.magnitude, float32_spacing(fault.magnitude));
 }
 
 void require_parameters_resolved(const shape::ParameterSpace& space) {
@@ -86,23 +129,33 @@ void require_parameters_resolved(const shape::ParameterSpace& space) {
 }  // namespace
 
 void require_float32_resolves(const shape::Body& body, const Plan& plan, const shape::Box& region,
-                              bool is_volume) {
+                              bool is_volume, double kept) {
   require_parameters_resolved(body.space());
   const int own_dims = is_volume ? body.dims() : body.dims() - 1;
   const kernel::Vec3d sides = region.sides();
-  double length = std::max({sides.x, sides.y, sides.z});
-  if (own_dims > 0) length = std::min(length, std::pow(plan.measure(), 1.0 / own_dims));
+  const double longest = std::max({sides.x, sides.y, sides.z});
+  const bool is_far = longest < ample_values * float32_spacing(region.magnitude());
+  // The probe cannot see where a filter's points lie, which matters unless all are far.
+  const double measure = plan.measure() * (is_far ? kept : 1);
+  const double length =
+      own_dims > 0 ? std::min(longest, std::pow(measure, 1.0 / own_dims)) : longest;
   const int solid_axes = is_volume ? body.dims() : 0;
-  if (!find_unresolved(length, region, solid_axes)) return;
+  if (!is_far && !find_unresolved(length, region, solid_axes)) return;
 
   // The set may lie much nearer the origin than the region's corners, as a body in a tunnel does.
-  const auto fault = find_unresolved(length, sampled_box(body, plan, is_volume), solid_axes);
-  if (!fault) return;
-  fail(
-      "float32 cannot resolve the shape: what is sampled is {:g} across and lies {:g} from the "
-      "origin, where float32 has steps of {:g}; use dtype float64, or translate the shape to the "
-      "origin",
-      fault->length, fault->magnitude, float32_spacing(fault->magnitude));
+  const Probe found = probe(body, plan, is_volume);
+  auto fault = find_unresolved(length, found.box, solid_axes);
+  if (!fault && is_far) fault = find_thin(found, region, is_volume);
+  if (fault) refuse("what is sampled has a size of", *fault);
+}
+
+void require_float32_resolves_offsets(const shape::Body& body, const Plan& plan, double sigma) {
+  const auto is_lost_in = [sigma](const shape::Box& box) {
+    return sigma > 0 && sigma < least_values_between * float32_spacing(box.magnitude());
+  };
+  if (!is_lost_in(shape::Box::of(body.bounds()))) return;
+  const shape::Box box = probe(body, plan, false).box;
+  if (is_lost_in(box)) refuse("sigma is", {sigma, box.magnitude()});
 }
 
 }  // namespace sample

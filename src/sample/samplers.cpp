@@ -9,6 +9,7 @@
 #include "sample/filtering.hpp"
 #include "sample/gpu_sampler.hpp"
 #include "sample/plans.hpp"
+#include "sample/resolution.hpp"
 
 namespace headrace {
 namespace {
@@ -62,6 +63,9 @@ std::pair<Output, double> draw_boundary(const shape::Body& body, std::int64_t co
     }
     return output;
   });
+  if (drawn != options.dtype) {
+    require_float32_resolves(body, *plan, shape::Box::of(body.bounds()), false, share);
+  }
   return {rows, plan->measure() * share};
 }
 
@@ -146,7 +150,9 @@ Batch sample_interior(const Shape& shape, std::int64_t count, const InteriorOpti
     fill_field(*body, query, points, field);
     return output;
   });
-  if (rounds_late) {  // The distance must belong to the point that is returned.
+  if (rounds_late) {
+    require_float32_resolves(*body, *plan, plan->box(), true, share);
+    // The distance must belong to the point that is returned.
     fill_field(*body, {.precision = rows.precision(), .known_sign = side}, points_in(rows, *body),
                rows.columns(field_columns));
   }
@@ -165,6 +171,7 @@ Batch sample_near_surface(const Shape& shape, std::int64_t count, double sigma,
   }
   Output output(count, options.dtype);
   const auto body = shape::body_of(shape);
+  check_offsets(*body, options, sigma);
   const Key key = Key(options.seed).child(Purpose::near_surface);
   const Output start = draw_boundary(*body, count, options, key).first;
 

@@ -1,11 +1,12 @@
 """Sources and loaders within PyTorch's own DataLoader."""
 
+import itertools
 import zlib
 
 import numpy as np
 import pytest
 
-from headrace import GeometrySource, Loader
+from headrace import ArraySource, GeometrySource, Loader
 from solids import rows_of, same_bits, spheres
 
 torch = pytest.importorskip("torch")
@@ -55,6 +56,7 @@ def digests(loader):
         data.ConcatDataset([SOURCE, SOURCE]),
         data.Subset(OneShape(), range(5)),
         Wrapped(lambda: SOURCE),
+        Wrapped(lambda: (SOURCE[0] for _ in range(4))),
     ],
 )
 def test_points_are_fresh_and_repeat_under_a_seed(dataset, options):
@@ -71,8 +73,27 @@ def test_points_are_fresh_and_repeat_under_a_seed(dataset, options):
     assert same_bits(SOURCE.fetch(1), before)
 
 
-def test_the_columns_of_one_item_belong_together():
-    for batch in data.DataLoader(OneShape(), 3):
+class Axis(GeometrySource):
+    def __getitem__(self, index):
+        return super().__getitem__(index)[self.axis]
+
+
+def axis_of_a_ball(axis):
+    source = Axis(spheres(1) * 7, 4)
+    source.axis = axis
+    return source
+
+
+@pytest.mark.parametrize(
+    "dataset",
+    [
+        OneShape(),
+        Wrapped(lambda: (OneShape()[0] for _ in range(4))),
+        data.StackDataset(**{axis: axis_of_a_ball(axis) for axis in "xyz"}),
+    ],
+)
+def test_the_columns_of_one_item_belong_together(dataset):
+    for batch in data.DataLoader(dataset, 3):
         np.testing.assert_allclose(sum(batch[axis] ** 2 for axis in "xyz"), 1, rtol=1e-5)
 
 
@@ -88,7 +109,7 @@ def test_workers_give_each_batch_of_a_loader_once(workers, persistent):
     outer = data.DataLoader(
         Wrapped(lambda: loader), None, num_workers=workers, persistent_workers=persistent
     )
-    epochs = [rows_of(outer) for _ in range(3)]
+    epochs = [torch.manual_seed(0) and rows_of(outer) for _ in range(3)]
     assert epochs[0] == rows_of(plain)
     assert all(sorted(index for index, _ in rows) == list(range(7)) for rows in epochs)
     assert len({digest for rows in epochs for _, digest in rows}) == 21
@@ -99,12 +120,34 @@ def test_workers_give_each_batch_of_a_loader_once(workers, persistent):
     assert (epochs[1] if persistent else rows_of(outer)) == rows_of(plain)
 
 
-def test_a_loader_that_a_worker_makes_is_shared_once():
-    def indices(make):
-        return sorted(i for i, _ in rows_of(data.DataLoader(Wrapped(make), None, num_workers=2)))
+ROWS = ArraySource({"u": range(12)})
+LOADER = Loader(ROWS)
 
-    assert indices(lambda: Loader(SOURCE)) == list(range(7))
-    by_hand = indices(lambda: Loader(SOURCE, rank=data.get_worker_info().id, world_size=2))
-    assert by_hand == list(range(7))
-    with pytest.raises(ValueError, match="leave both out"):
-        indices(lambda: Loader(SOURCE, rank=0, world_size=2))
+
+def own_slice():
+    worker = data.get_worker_info()
+    return slice(worker.id, None, worker.num_workers)
+
+
+class Sliced(data.IterableDataset):
+    def __iter__(self):
+        worker = data.get_worker_info()
+        return itertools.islice(LOADER, worker.id, None, worker.num_workers)
+
+
+@pytest.mark.parametrize("persistent", [False, True])
+@pytest.mark.parametrize(
+    "dataset",
+    [
+        Wrapped(lambda: Loader(ROWS, shuffle=True)),
+        Wrapped(lambda: Loader(ROWS, rank=0, world_size=1)),
+        Wrapped(lambda: Loader(ROWS, rank=data.get_worker_info().id, world_size=3)),
+        Wrapped(lambda: Loader(ROWS.select(range(12)[own_slice()]))),
+        Wrapped(lambda: [] if data.get_worker_info().id else Loader(ROWS)),
+        Sliced(),
+    ],
+)
+def test_however_a_dataset_divides_the_work_each_item_comes_once(dataset, persistent):
+    loader = data.DataLoader(dataset, None, num_workers=3, persistent_workers=persistent)
+    for _ in range(2):
+        assert sorted(batch["u"].item() for batch in loader) == list(range(12))

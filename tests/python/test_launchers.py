@@ -129,12 +129,18 @@ class Batches(torch.utils.data.IterableDataset):
     def __init__(self, loader):
         self.loader = loader
     def __iter__(self):
-        return iter(self.loader)
+        return iter(headrace.Loader(loader.source) if self.loader is None else self.loader)
 
 def rank(number, loader):
     torch.distributed.init_process_group("gloo", rank=number, world_size=2)
     options = dict(batch_size=None, num_workers=2, multiprocessing_context="spawn")
     report(torch.utils.data.DataLoader(Batches(loader), **options))
+    try:
+        list(torch.utils.data.DataLoader(Batches(None), num_workers=1))
+    except ValueError as error:
+        assert "cannot see its rank" in str(error)
+    else:
+        sys.exit("a loader that a worker made took all the data")
     torch.distributed.destroy_process_group()
 
 if __name__ == "__main__":

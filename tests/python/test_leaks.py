@@ -2,6 +2,7 @@
 
 import pickle
 import random
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -45,9 +46,20 @@ def test_copies_stay_in_one_part_however_sources_are_nested(seed):
     source = nested(random.Random(seed), 1 + seed % 4)
     first, second = map(values, source.split(0.7, 0.3, seed=seed))
     assert sorted(first + second) == sorted(values(source))
-    if (distinct := len(set(first + second))) > 1:
+    copies = Counter(first + second)
+    if len(copies) > 1:
+        assert first
+        assert second
         assert not set(first) & set(second)
-        assert abs(len(set(second)) - 0.3 * distinct) < 1
+        assert abs(len(second) - 0.3 * len(source)) <= max(copies.values())
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_parts_are_balanced_by_their_items(seed):
+    lopsided = concatenate([numbers(0, 1).repeat(100), numbers(1, 1).repeat(2)])
+    assert [len(part) for part in lopsided.split(0.9, 0.1, seed=seed)] == [100, 2]
+    mixed = concatenate([numbers(0, 10).repeat(50), numbers(10, 10)])
+    assert [len(part) for part in mixed.split(0.8, 0.2, seed=seed)] == [408, 102]
 
 
 def test_a_split_of_repeats_needs_no_table():

@@ -12,7 +12,7 @@ import pytest
 
 import headrace
 from headrace import ArraySource, Loader
-from solids import rows_of
+from solids import rows_of, spheres
 
 pytest.importorskip("lightning")
 
@@ -283,8 +283,33 @@ class Indices(LightningModule):
         self.seen += rows_of([batch])
         return self.layer(batch["x"]).mean()
 
+    def test_step(self, batch):
+        self.seen += rows_of([batch])
+
     def configure_optimizers(self):
         return torch.optim.SGD(self.parameters(), 0.1)
+
+
+def test_a_bare_loader_serves_for_evaluation():
+    model, loader = Indices(), Loader(VAL, 2, framework="torch", same_points=True)
+    trainer().test(model, loader, verbose=False)
+    assert model.seen == rows_of(loader)
+
+
+def test_the_datapipe_resumes_after_an_epoch(tmp_path):
+    class Points(Indices):
+        def training_step(self, step):
+            self.seen.append(step[0]["x"].tolist())
+            return self.layer(step[0]["x"]).mean()
+
+    def seen(checkpoint=None, **options):
+        pipe = headrace.GeometryDatapipe(spheres(2), num_points=2, device="cpu")
+        return fit(pipe, checkpoint, Points(), max_epochs=3, **options).seen
+
+    whole = seen(
+        callbacks=[ModelCheckpoint(tmp_path, "{step}", save_top_k=-1, every_n_train_steps=2)]
+    )
+    assert seen(tmp_path / "step=2.ckpt") == whole[2:]
 
 
 def test_a_bare_loader_resumes_from_any_checkpoint(tmp_path):

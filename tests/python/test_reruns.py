@@ -128,7 +128,10 @@ def test_no_damage_to_a_batch_is_given_as_data(run):
                 refused += "000000.npz" in str(error)
     assert refused > 500
 
-    path.write_bytes(sound)
+    for damaged in (b"", sound[:200] + bytes(9) + sound[209:]):
+        path.write_bytes(damaged)
+        run("run c.yaml +data.train.num_points=5")
+        assert path.read_bytes() == sound
     assert zipfile.ZipFile(path).testzip() is None
     np.savez_compressed(path, **dict(np.load(path)))
     assert all(same_bits(a, b) for a, b in zip(StoredSource("d"), items, strict=True))

@@ -42,13 +42,36 @@ def with_other_layer():
         ("", {"data": DataModule(ROWS, 2, True, seed=4)}, "seed"),
         ("", {"data": DataModule(ArraySource({"p": X, "y": -Y}), 2, True)}, "source"),
         ("", {"model": with_other_layer()}, "Dropout, not Tanh"),
+        ("", {"model": make_model(0.5)}, "p=0.0.*p=0.5"),
     ],
 )
 def test_a_finished_run_does_not_answer_for_other_settings(tmp_path, line, options, message):
     first = run(tmp_path)
     with pytest.raises(ValueError, match=message):
         run(tmp_path, line, **options)
-    assert run(tmp_path, "training.print_stats_freq=1 debug=true").metrics == first.metrics
+    assert (
+        run(tmp_path, "training.print_stats_freq=1 debug=true cuda_graphs=false").metrics
+        == first.metrics
+    )
+
+
+@pytest.mark.parametrize(
+    "scaled",
+    [
+        lambda k: [{"p": p, "y": k * y} for p, y in zip(X, Y, strict=True)],
+        lambda k: ROWS.map(lambda item: item | {"y": k * item["y"]}),
+    ],
+)
+def test_a_finished_run_knows_its_items(tmp_path, scaled):
+    first = run(tmp_path, data=DataModule(scaled(1)))
+    assert run(tmp_path, data=DataModule(scaled(1))).metrics == first.metrics
+    with pytest.raises(ValueError, match="another source"):
+        run(tmp_path, data=DataModule(scaled(-1)))
+
+
+def test_items_that_are_random_are_not_taken_for_another_source(tmp_path):
+    noisy = ROWS.map(lambda item: item | {"y": np.random.default_rng().random((1, 1), "f")})
+    assert [run(tmp_path, data=DataModule(noisy)).step for _ in range(2)] == [8, 8]
 
 
 def test_a_sweeps_job_takes_over_no_other_settings_run(tmp_path):
@@ -92,7 +115,7 @@ def test_extra_state_is_no_damage(tmp_path):
         model = torch.nn.Sequential(torch.nn.Identity(), WithExtraState(extra))
         return run(tmp_path / folder, model=model).model[1].extra
 
-    arrays = {"mean": np.arange(3.0), "count": np.int32(4), "names": np.array(["u", "p"])}
+    arrays = {"mean": np.arange(3.0), "count": np.int32(4), "names": np.array([], str)}
     extra_after("a", arrays)
     np.testing.assert_equal(extra_after("a", None), arrays)
     extra_after("b", fractions.Fraction(1, 3))
@@ -111,7 +134,7 @@ def test_damaged_weights_are_refused(tmp_path):
 
 
 def test_a_folder_has_one_run_at_a_time(tmp_path):
-    holder = "import fcntl, sys; f = open(sys.argv[1], 'a'); fcntl.lockf(f, 2); print(); input()"
+    holder = "import fcntl, sys; f = open(sys.argv[1], 'a'); fcntl.flock(f, 2); print(); input()"
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen(
         [sys.executable, "-uc", holder, tmp_path / "train.log"], **pipes

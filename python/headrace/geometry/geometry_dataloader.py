@@ -6,6 +6,7 @@ from typing import Any, SupportsIndex
 from numpy.typing import DTypeLike
 
 from headrace import _frameworks
+from headrace._epoch_sampler import EpochSampler
 from headrace._geometry_source import GeometrySource, Shapes
 from headrace._loader import Loader
 from headrace.geometry.parameterization import Bounds, Ranges
@@ -21,6 +22,8 @@ class GeometryDatapipe:
     The rank and the world size are by default the launcher's, as for a Loader.
     Points are drawn on the CPU and copied, unless `backend` is "cuda".
     """
+
+    batch_sampler = Loader.batch_sampler
 
     def __init__(
         self,
@@ -67,6 +70,11 @@ class GeometryDatapipe:
             device=device,
             num_workers=num_workers,
         )
+
+    @property
+    def sampler(self) -> EpochSampler:
+        """As a Loader's, for Lightning."""
+        return self._loader.sampler
 
     def __len__(self) -> int:
         return len(self._loader)

@@ -67,6 +67,7 @@ class Checkpoints(AfterUpdate):
         if not task.trainer.is_global_zero:
             return
         (optimizer,), scaler = task.trainer.optimizers, _scaler_of(task.trainer)
+        is_finished = task.step >= task.settings.max_steps or self._stopping.is_met()
         checkpoint = {
             "version": _VERSION,
             "step": task.step,
@@ -77,7 +78,7 @@ class Checkpoints(AfterUpdate):
             "scaler": scaler and scaler.state_dict(),
             "data": self._data.state_dict(),
             "stopping": self._stopping.state_dict(),
-            "provenance": self._provenance.state_dict(),
+            "provenance": self._provenance.state_dict(is_finished),
         }
         with whole_file(task.settings.network_dir / _NAME) as file:
             torch.save(checkpoint, file)
@@ -92,7 +93,7 @@ def _numpy_types() -> list[Any]:
     """What pickle needs to rebuild NumPy's arrays and numbers, which extra state may hold."""
     makers = [np.zeros(1).__reduce__()[0], np.float64(0).__reduce__()[0]]
     dtypes = {type(np.dtype(code)) for code in np.typecodes["All"]}
-    return [np.ndarray, np.dtype, *makers, *dtypes]
+    return [np.ndarray, np.dtype, bytes, *makers, *dtypes]
 
 
 def _require_sound(path: Path) -> None:

@@ -1,7 +1,6 @@
 """Writes tensors in the formats of `save_filetypes`."""
 
 import contextlib
-import errno
 import fcntl
 import math
 import os
@@ -38,13 +37,16 @@ def whole_file(path: Path) -> Iterator[IO[bytes]]:
 @contextlib.contextmanager
 def sole_run_in(folder: Path) -> Iterator[None]:
     """Locks the folder's log, so that two runs cannot overwrite each other's checkpoints."""
-    with (folder / LOG_NAME).open("a") as file:
+    with (folder / LOG_NAME).open("a") as file, contextlib.ExitStack() as undo:
         try:
-            fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except OSError as error:
-            if error.errno in (errno.EACCES, errno.EAGAIN):  # Else the file system has no locks.
-                message = f"another run is training in {folder}; choose another network_dir"
-                raise ValueError(message) from None
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            message = f"another run is training in {folder}; choose another network_dir"
+            raise ValueError(message) from None
+        except OSError:  # The file system has no locks.
+            pass
+        else:
+            undo.callback(fcntl.flock, file, fcntl.LOCK_UN)  # A forked child may outlive the run.
         yield
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from torch import nn
 
 from headrace.lightning import DataModule
+from headrace.train import _probe
 from headrace.train._keys import Keys, flattened
 from headrace.train._settings import Settings
 
@@ -20,6 +21,10 @@ _HARMLESS = (
     "summary_histograms",
     "find_unused_parameters",
     "profiler.*",
+    "jit*",
+    "cuda_graph*",
+    "graph.*",
+    "training.ntk.*",
     "training.max_steps",
     "training.rec_*_freq",
     "training.save_network_freq",
@@ -47,9 +52,14 @@ class Provenance:
             "data.drop_last": data._drop_last,
         }
         self._classes = {name: type(module).__name__ for name, module in model.named_modules()}
+        for name, module in model.named_modules():
+            # Another class's text might hold an address, or something else that always differs.
+            if type(module).__module__.startswith("torch.nn") and module.extra_repr():
+                self._values[f"the model's {name or 'layer'}"] = module.extra_repr()
 
-    def state_dict(self) -> dict[str, Any]:
-        return {"settings": self._values, "classes": self._classes}
+    def state_dict(self, is_finished: bool) -> dict[str, Any]:
+        items = self._probe_items() if is_finished else None
+        return {"settings": self._values, "classes": self._classes, "items": items}
 
     def require_resumable(self, checkpoint: Mapping[str, Any], is_finished: bool) -> None:
         """Raises ValueError, naming the setting, unless the run in the folder is this one's.
@@ -69,8 +79,9 @@ class Provenance:
         changes = dict(self._changes(checkpoint))
         if "seed" in changes:
             raise self._refusal(changes["seed"])
+        may_extend = not self._is_job and checkpoint["step"] == self._settings.max_steps
         if changes and (is_finished or self._is_job):
-            raise self._refusal(" and ".join(changes.values()), may_extend=not self._is_job)
+            raise self._refusal(" and ".join(changes.values()), may_extend=may_extend)
         if trains and checkpoint["step"] > self._settings.max_steps:
             raise self._refusal(
                 f"{checkpoint['step']} steps, and training.max_steps is {self._settings.max_steps}"
@@ -82,6 +93,13 @@ class Provenance:
             except ValueError as error:
                 named = [text for path, text in changes.items() if path.startswith("data.")]
                 raise self._refusal(" and ".join([*named, f"other data: {error}"])) from None
+        before = saved["items"] if saved and (is_finished or self._is_job) else None
+        now = self._probe_items() if before else None
+        if before and now and not _probe.agree(before, now):
+            raise self._refusal("another source: the values in its training items differ")
+
+    def _probe_items(self) -> list[float] | None:
+        return _probe.probe(self._data._dataset("train"))
 
     def _changes(self, checkpoint: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
         """The path of each setting that differs, and a phrase for it."""
@@ -93,8 +111,9 @@ class Provenance:
         ignored = list(_HARMLESS)
         if self._settings.stop_criterion is None:
             ignored.append("data.val.*")
-        if not self._is_job:
-            ignored.append("initialization_network_dir")  # A checkpoint comes before those.
+        start = "initialization_network_dir"
+        if not self._is_job and not (before.get(start) and now.get(start)):
+            ignored.append(start)  # A checkpoint comes before those, so it may come and go.
         for path in sorted(before.keys() | now.keys()):
             old, new = (each.get(path, self._keys.default(path)) for each in (before, now))
             differs = old != new and repr(old) != repr(new)  # NaN equals itself here.

@@ -5,6 +5,7 @@
 #include "base/progress.hpp"
 #include "headrace/dataset.hpp"
 #include "headrace/runtime.hpp"
+#include "io/zip.hpp"
 #include "pipeline/fingerprint.hpp"
 #include "recipe/dataset/batch_files.hpp"
 #include "recipe/dataset/inputs.hpp"
@@ -69,13 +70,17 @@ class SplitWriter {
       const StageShare stage(part_.name, done);
       report_progress(part_.name, done);
       std::vector<recipe::BatchFile> files = std::exchange(first_, {});
-      if (has(number)) {
+      std::vector<std::string> lacking = endings_;
+      std::erase_if(lacking, [&](const std::string& ending) { return is_sound(number, ending); });
+      if (lacking.empty()) {
         ++report.already_there;
         continue;
       }
       if (files.empty()) files = make(number);
       for (const recipe::BatchFile& file : files) {
-        if (!has(number, file.ending)) file.write(path_of(number, file.ending));
+        const bool is_due =
+            std::ranges::count(lacking, file.ending) > 0 || !has(number, file.ending);
+        if (is_due) file.write(path_of(number, file.ending));
       }
       ++report.written;
     }
@@ -96,6 +101,13 @@ class SplitWriter {
   bool has(std::int64_t number, const std::string& ending) const {
     std::error_code unreadable;  // Writing it then reports that.
     return fs::is_regular_file(path_of(number, ending), unreadable);
+  }
+
+  /// Only a .npz file has checksums. One of another format is sound unless it is empty.
+  bool is_sound(std::int64_t number, const std::string& ending) const {
+    if (!has(number, ending)) return false;
+    const fs::path path = path_of(number, ending);
+    return ending == "npz" ? io::is_sound_zip(path) : !fs::is_empty(path);
   }
 
   bool has(std::int64_t number) const {
