@@ -48,7 +48,8 @@ headrace_header_library(json HEADER nlohmann/json.hpp
   GIT https://github.com/nlohmann/json.git TAG v3.11.2 FOLDER include)
 headrace_header_library(nanoflann HEADER nanoflann.hpp
   GIT https://github.com/jlblancoc/nanoflann.git TAG v1.4.3 FOLDER include)
-headrace_header_library(xxhash HEADER xxhash.h DEFINE XXH_INLINE_ALL
+# GCC cannot obey xxHash's demands to inline at -Og.
+headrace_header_library(xxhash HEADER xxhash.h DEFINE XXH_INLINE_ALL XXH_NO_INLINE_HINTS=1
   GIT https://github.com/Cyan4973/xxHash.git TAG v0.8.1)
 
 # Expat, LZ4 and LZMA read VTK's XML files, and libzip reads and writes .npz files. Like zlib they

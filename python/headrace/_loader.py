@@ -117,7 +117,7 @@ class Loader:
             epoch = _Epoch(self)
             self.sampler.note_unread(epoch)
             return epoch
-        if self._maker != os.getpid():
+        if self._maker != os.getpid() and not _workers.dataset_tells_workers_apart():
             return _Epoch(self, (worker.id, worker.num_workers))
         return self._claimed_batches(worker)
 
@@ -167,7 +167,7 @@ class Loader:
         return shard
 
     def _claimed_batches(self, worker: Any) -> Iterator[dict[str, Any]]:
-        """For a loader that a worker has made, and that the other workers may or may not have."""
+        """For a loader that the other workers may or may not have too."""
         shard = self._find_shard()
         self._loader.next_epoch()
         start = self._loader.state(False)

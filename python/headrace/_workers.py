@@ -52,19 +52,28 @@ def dataset_divides_work() -> bool:
     That is how PyTorch's manual has a dataset take its worker's share, as with `islice`. To divide
     that share again would lose data, and the loader cannot see what becomes of its batches.
     """
+    return _dataset_uses("get_worker_info", "num_workers")
+
+
+def dataset_tells_workers_apart() -> bool:
+    """If so, it may give each worker another of its loaders."""
+    return _dataset_uses("get_worker_info")
+
+
+def _dataset_uses(*names: str) -> bool:
     frame: FrameType | None = sys._getframe()
     while frame is not None and not frame.f_globals.get("__name__", "").startswith("torch."):
-        if {"get_worker_info", "num_workers"} <= set(frame.f_code.co_names):
+        if set(names) <= set(frame.f_code.co_names):
             return True
         frame = frame.f_back
     return False
 
 
 def claimed_turns(worker: Any, epoch: str) -> Iterator[Shard]:
-    """The turns that this worker takes at an epoch of a loader that it has made itself.
+    """The turns that this worker takes at an epoch of a loader that the others may not have.
 
     `epoch` is text that is equal only for loaders that give the same batches. If each worker has
-    made the same loader, each claims its own turn. If not, the other turns stay free, and are taken
+    the same loader, each claims its own turn. If not, the other turns stay free, and are taken
     here one after another.
     """
     _times_started[epoch] += 1

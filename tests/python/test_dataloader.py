@@ -122,11 +122,20 @@ def test_workers_give_each_batch_of_a_loader_once(workers, persistent):
 
 ROWS = ArraySource({"u": range(12)})
 LOADER = Loader(ROWS)
+THIRDS = [Loader(part) for part in ROWS.split(1 / 3, 1 / 3, 1 / 3)]
 
 
 def own_slice():
     worker = data.get_worker_info()
     return slice(worker.id, None, worker.num_workers)
+
+
+class Chosen(data.IterableDataset):
+    def __init__(self, loaders):
+        self.loaders = loaders
+
+    def __iter__(self):
+        return iter(self.loaders[data.get_worker_info().id])
 
 
 class Sliced(data.IterableDataset):
@@ -145,6 +154,8 @@ class Sliced(data.IterableDataset):
         Wrapped(lambda: Loader(ROWS.select(range(12)[own_slice()]))),
         Wrapped(lambda: [] if data.get_worker_info().id else Loader(ROWS)),
         Sliced(),
+        Chosen(THIRDS),
+        Chosen([LOADER] * 3),
     ],
 )
 def test_however_a_dataset_divides_the_work_each_item_comes_once(dataset, persistent):
