@@ -22,6 +22,8 @@ struct LocalRanks {
   /// This process's number among them.
   std::optional<int> rank{};
   std::optional<int> count{};
+  /// The count is of Slurm's tasks, each of which may have started several ranks by itself.
+  bool counts_tasks = false;
   /// The CPUs that each has been allotted.
   std::optional<int> cpus_each{};
   /// The variable that each of the ranks has, and their launcher lacks. Null without a launcher.

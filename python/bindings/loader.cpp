@@ -73,7 +73,7 @@ void bind_loader(nb::module_& module) {
       "rank"_a.none(), "world_size"_a.none());
   module.def("find_local_ranks", [] {
     const LocalRanks local = find_local_ranks();
-    return std::pair(local.rank, local.count);
+    return std::pair(local.rank, local.counts_tasks ? std::nullopt : local.count);
   });
 
   nb::enum_<Split>(module, "Split")

@@ -180,11 +180,12 @@ LocalRanks find_local_ranks() {
   LocalRanks local;
   if (slurm_role() != SlurmRole::alone) local = local_ranks_of(slurm);
   if (local.count) {
+    local.counts_tasks = true;
     local.cpus_each = leading_number_in("SLURM_CPUS_PER_TASK", 1);
     const std::optional<int> on_node = leading_number_in("SLURM_CPUS_ON_NODE", 1);
     if (on_node && !local.cpus_each) local.cpus_each = *on_node / *local.count;
   }
-  // A script that starts PyTorch's ranks itself may set their number on the machine alone.
+  // A script that starts PyTorch's ranks itself may set LOCAL_RANK without LOCAL_WORLD_SIZE.
   if (const auto rank = leading_number_in(torchrun.local_rank, 0)) local.rank = rank;
   return local;
 }

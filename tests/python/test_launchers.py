@@ -230,6 +230,18 @@ def test_the_rank_is_found_when_it_is_needed(monkeypatch, variables, shard):
         assert [batch["u"].item() for batch in loader] == list(range(8))[shard[0] :: shard[1]]
 
 
+def test_ranks_that_one_slurm_task_starts_get_a_device_each(monkeypatch):
+    pytest.importorskip("lightning")
+    pytest.importorskip("tensorboard")
+    from headrace.train._launch import Launch
+
+    task = STEP | {"SLURM_STEP_NUM_TASKS": "1", "SLURM_STEP_TASKS_PER_NODE": "1"}
+    for name, value in (task | {"RANK": "1", "WORLD_SIZE": "2", "LOCAL_RANK": "1"}).items():
+        monkeypatch.setenv(name, value)
+    ranks = Launch()
+    assert (ranks.nodes, ranks.ranks_per_node, ranks.local_rank()) == (1, 2, 1)
+
+
 def test_only_shared_cpus_are_divided(run_python):
     def threads(**variables):
         return int(run_python("import headrace; print(headrace.get_num_threads())", **variables))
