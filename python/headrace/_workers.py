@@ -6,6 +6,7 @@ folder, which the parent removes when it exits.
 
 import atexit
 import collections
+import functools
 import hashlib
 import multiprocessing
 import os
@@ -123,6 +124,7 @@ def _digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:32]
 
 
+@functools.cache
 def _folder_of(process: int) -> Path:
     # A later run may have the same process id, but not the key that a program's processes share.
     key = bytes(multiprocessing.current_process().authkey)

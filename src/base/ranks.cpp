@@ -84,11 +84,10 @@ std::vector<Launcher> launchers_within_slurm() {
 
 enum class SlurmRole : std::uint8_t { rank, alone, unknown };
 
-/// A shell that was given no script and no command.
+/// A shell that was given no script and no command. `arguments` starts with the program.
 bool is_interactive_shell(const std::vector<std::string>& arguments) {
   constexpr std::array shells{"ash", "bash", "csh", "dash", "fish", "ksh", "sh", "tcsh", "zsh"};
   const auto is_option = [](const std::string& word) { return word.starts_with('-'); };
-  if (arguments.empty()) return false;
   const std::string name = arguments[0].substr(arguments[0].find_last_of("/-") + 1);
   return std::ranges::count(shells, name) > 0 &&
          std::all_of(arguments.begin() + 1, arguments.end(), is_option);

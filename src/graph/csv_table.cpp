@@ -189,8 +189,7 @@ Array read_table(const std::filesystem::path& path, Fields fields, std::int64_t 
   if (spare > 0 && fields == Fields::numbers_or_missing) {
     fail(
         "'{}': every row ends in a comma, which may be a stray one or a task with no labels; "
-        "remove "
-        "the trailing commas, or write nan after them",
+        "remove the trailing commas, or write nan after them",
         path.string());
   }
   mesh::Input input = open_text(path);

@@ -175,8 +175,7 @@ OgbDataset read_ogb(const fs::path& folder, const OgbOptions& options) {
     if (options.add_reverse_edges && lists_both_directions(edges, edge_counts)) {
       fail(
           "'{}' lists every edge in both directions, so adding reverse edges would double them "
-          "all; "
-          "read it with add_reverse_edges=False, or --directed",
+          "all; read it with add_reverse_edges=False, or --directed",
           edges.path.string());
     }
     arrays.set("edge_index", edge_index_of(edges, node_counts, edge_counts, directions));

@@ -16,14 +16,6 @@ constexpr std::size_t most_pieces_at_once = 64;
 
 }  // namespace
 
-void Writer::write(std::string_view bytes) {
-  for (std::size_t begin = 0; begin < bytes.size(); begin += piece_bytes) {
-    const std::string_view piece = bytes.substr(begin, piece_bytes);
-    file_.write(piece);
-    advance(piece.size());
-  }
-}
-
 void Writer::encode(std::size_t items, std::size_t item_bytes, const Encoder& encoder) {
   const std::size_t grain = 3 * std::max<std::size_t>(1, piece_bytes / item_bytes / 3);
   const std::size_t at_once = std::min(most_pieces_at_once, std::size_t{2} * get_num_threads());

@@ -15,10 +15,9 @@ class Writer {
   /// Puts items `begin` to `end` at `out`, and returns where they stop.
   using Encoder = std::function<char*(std::size_t begin, std::size_t end, char* out)>;
 
-  /// `total_items` is the sum over the calls to come of the items or bytes that they are given.
+  /// `total_items` is the sum over the calls to come of the items that they are given.
   Writer(AtomicFile& file, std::size_t total_items) : file_(file), total_(total_items) {}
 
-  void write(std::string_view bytes);
   /// Encodes pieces on all threads and writes them in order. Pieces start at multiples of 3 items,
   /// as base64 needs. One item takes at most `item_bytes`, and there is room for two more.
   void encode(std::size_t items, std::size_t item_bytes, const Encoder& encoder);

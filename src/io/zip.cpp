@@ -1,7 +1,6 @@
 #include "io/zip.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <exception>
 
@@ -128,8 +127,9 @@ void write_zip(const std::vector<ZipMember>& members, AtomicFile& file) {
   zip_error_t* const cause = zip_get_error(archive.get());
   for (const ZipMember& member : members) sink.require(add_member(archive.get(), member), cause);
   const bool is_closed = zip_close(archive.get()) == 0;
-  if (is_closed) [[maybe_unused]]
-    const zip_t* freed = archive.release();
+  if (is_closed) {
+    [[maybe_unused]] const zip_t* freed = archive.release();
+  }
   sink.require(is_closed, cause);
 }
 
@@ -179,9 +179,13 @@ void ZipReader::skip(std::uint64_t bytes) {
     if (zip_fseek(member_.get(), static_cast<zip_int64_t>(bytes), SEEK_CUR) != 0) fail_reading();
     return;
   }
-  std::array<char, 4096> unwanted{};
-  for (std::uint64_t done = 0; done < bytes; done += unwanted.size()) {
-    read(std::span(unwanted).first(std::min<std::uint64_t>(bytes - done, unwanted.size())));
+  discard(bytes);
+}
+
+void ZipReader::discard(std::uint64_t bytes) {
+  std::vector<char> piece(std::min<std::uint64_t>(bytes, piece_size));
+  for (std::uint64_t done = 0; done < bytes; done += piece.size()) {
+    read(std::span(piece).first(std::min<std::uint64_t>(bytes - done, piece.size())));
   }
 }
 
@@ -207,13 +211,9 @@ void ZipReader::fail_damaged(std::string_view cause) const {
 bool is_sound_zip(const std::filesystem::path& path) {
   try {
     ZipReader archive(path);
-    std::vector<char> piece(piece_size);
     for (std::size_t entry = 0; entry < archive.entries().size(); ++entry) {
       archive.open(entry);
-      const std::uint64_t size = archive.entries()[entry].size;
-      for (std::uint64_t done = 0; done < size; done += piece_size) {
-        archive.read(std::span(piece).first(std::min<std::uint64_t>(size - done, piece_size)));
-      }
+      archive.discard(archive.entries()[entry].size);
       archive.finish();
     }
     return true;

@@ -48,6 +48,8 @@ class ZipReader {
   void open(std::size_t entry);
   /// Fills all of `bytes` from the open member.
   void read(std::span<char> bytes);
+  /// Reads that many bytes of the open member, and keeps none.
+  void discard(std::uint64_t bytes);
   /// Moves ahead in the open member, whose CRC then cannot be checked.
   void skip(std::uint64_t bytes);
   /// Requires that the open member has been read to its end, and that its CRC holds.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "mesh/repair/parity_forest.hpp"
+#include "base/parity_forest.hpp"
 
 namespace headrace::mesh {
 namespace {

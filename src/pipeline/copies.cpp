@@ -1,40 +1,16 @@
 #include "pipeline/copies.hpp"
 
 #include <algorithm>
-#include <memory>
-#include <numeric>
 #include <unordered_map>
 
 #include "base/fail.hpp"
-#include "base/key.hpp"
+#include "base/parity_forest.hpp"
 #include "base/progress.hpp"
 
 namespace headrace::pipeline {
 namespace {
 
 constexpr std::int64_t most_items_to_compare = std::int64_t{1} << 27;
-
-/// Union-find, in which a set is known by its least member.
-class DisjointSets {
- public:
-  explicit DisjointSets(std::int64_t count) : parents_(count) {
-    std::iota(parents_.begin(), parents_.end(), std::int64_t{0});
-  }
-
-  std::int64_t find(std::int64_t member) {
-    while (parents_[member] != member) member = parents_[member] = parents_[parents_[member]];
-    return member;
-  }
-
-  void unite(std::int64_t a, std::int64_t b) {
-    a = find(a);
-    b = find(b);
-    parents_[std::max(a, b)] = std::min(a, b);
-  }
-
- private:
-  std::vector<std::int64_t> parents_;
-};
 
 /// Calls `visit(index, origins)` for the items of one period, until it returns false.
 template <class Visit>
@@ -76,17 +52,17 @@ Copies find_copies(const Lineage& lineage) {
         lineage.period);
   }
   const std::vector<std::uint64_t> common = origins_of_all(lineage);
-  DisjointSets sets(lineage.period);
+  ParityForest sets(lineage.period);
   std::unordered_map<std::uint64_t, std::int64_t> first_item_with;
   std::int64_t first_plain_item = -1;  // Of those that have only the common origins.
   visit_origins(lineage, [&](std::int64_t index, std::vector<std::uint64_t>& origins) {
     std::erase_if(origins, [&](auto origin) { return std::ranges::count(common, origin) > 0; });
     for (const std::uint64_t origin : origins) {
-      sets.unite(index, first_item_with.try_emplace(origin, index).first->second);
+      sets.join(index, first_item_with.try_emplace(origin, index).first->second);
     }
     if (origins.empty()) {
       if (first_plain_item < 0) first_plain_item = index;
-      sets.unite(index, first_plain_item);
+      sets.join(index, first_plain_item);
     }
     return true;
   });
@@ -95,7 +71,7 @@ Copies find_copies(const Lineage& lineage) {
   Copies copies{lineage.period, std::vector<std::int64_t>(lineage.period)};
   std::int64_t count = 0;
   for (std::int64_t index = 0; index < lineage.period; ++index) {
-    const std::int64_t least = sets.find(index);
+    const std::int64_t least = sets.find(index).root;
     copies.groups[index] = least == index ? count++ : copies.groups[least];
   }
   if (count == 1) {
@@ -105,16 +81,6 @@ Copies find_copies(const Lineage& lineage) {
   }
   if (count == lineage.period) copies.groups = {};
   return copies;
-}
-
-Lineage lineage_of(const Copies& copies, std::uint64_t family) {
-  return {.period = copies.period,
-          .is_distinct = copies.groups.empty(),
-          .families = {family},
-          .add_origins = [kept = std::make_shared<const Copies>(copies), key = Key(family)](
-                             std::int64_t index, std::vector<std::uint64_t>& origins) {
-            origins.push_back(key.child(kept->group_of(index)).bits());
-          }};
 }
 
 bool merge_families(Lineage& whole, const Lineage& part) {

@@ -27,9 +27,6 @@ struct Copies {
 /// Throws InvalidInput if different items are all linked, or are too many to compare.
 Copies find_copies(const Lineage& lineage);
 
-/// The lineage of a source whose origins appear only in sources of that `family`.
-Lineage lineage_of(const Copies& copies, std::uint64_t family);
-
 /// Adds the families of `part` to those of `whole`. False if the two had one in common.
 bool merge_families(Lineage& whole, const Lineage& part);
 

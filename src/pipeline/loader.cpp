@@ -241,8 +241,7 @@ void Loader::load_state(const LoaderState& state) {
   if (state.contents != own.contents) {
     fail(
         "the state is from before the contents of the source's files changed; restore the files, "
-        "or "
-        "start afresh. If no batch so far used a changed file, clear the state's 'contents'");
+        "or start afresh. If no batch so far used a changed file, clear the state's 'contents'");
   }
   if (state.epoch < 0 || state.epoch > last_epoch || state.delivered < 0 ||
       state.delivered > own.items) {

@@ -3,7 +3,6 @@
 #include "base/cancellation.hpp"
 #include "base/fail.hpp"
 #include "headrace/backend.hpp"
-#include "pipeline/copies.hpp"
 #include "pipeline/keys.hpp"
 #include "pipeline/stack.hpp"
 #include "pipeline/staged.hpp"
@@ -76,7 +75,13 @@ std::string Source::name_of(std::int64_t index) const {
 std::uint64_t Source::Impl::contents() const { return 0; }
 
 Lineage Source::Impl::lineage() const {
-  return pipeline::lineage_of({.period = traits().size}, fingerprint());
+  const std::uint64_t family = fingerprint();
+  return {.period = traits().size,
+          .is_distinct = true,
+          .families = {family},
+          .add_origins = [key = Key(family)](std::int64_t index, auto& origins) {
+            origins.push_back(key.child(index).bits());
+          }};
 }
 
 std::string Source::Impl::name_of(std::int64_t /*index*/) const { return {}; }

@@ -51,8 +51,9 @@ class Provenance:
             "data.train.shuffle": bool(data.train_shuffle),
             "data.drop_last": data._drop_last,
         }
-        self._classes = {name: type(module).__name__ for name, module in model.named_modules()}
+        self._classes: dict[str, str] = {}
         for name, module in model.named_modules():
+            self._classes[name] = type(module).__name__
             # Another class's text might hold an address, or something else that always differs.
             if type(module).__module__.startswith("torch.nn") and module.extra_repr():
                 self._values[f"the model's {name or 'layer'}"] = module.extra_repr()

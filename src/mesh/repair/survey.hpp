@@ -3,8 +3,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/parity_forest.hpp"
 #include "mesh/edges.hpp"
-#include "mesh/repair/parity_forest.hpp"
 
 namespace headrace::mesh {
 

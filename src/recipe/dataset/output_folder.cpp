@@ -95,8 +95,8 @@ void OutputFolder::check() const {
   if (change) {
     fail(
         "'{}' has a hash of only the ends of '{}', which cannot show that it is unchanged; if no "
-        "input has been edited, remove that list to go on, and else {}",
-        list.string(), change->name, "choose another network_dir");
+        "input has been edited, remove that list to go on, and else choose another network_dir",
+        list.string(), change->name);
   }
 }
 

@@ -24,6 +24,16 @@ namespace fs = std::filesystem;
 
 using recipe::Address;
 
+std::vector<std::int64_t> real_rows(io::NpzReader& reader) {
+  std::vector<std::int64_t> rows;
+  const Array mask = reader.read("mask");
+  for (std::int64_t row = 0; const bool is_real : mask.values<bool>()) {
+    if (is_real) rows.push_back(row);
+    ++row;
+  }
+  return rows;
+}
+
 /// A split's files, and what a first look at each has shown.
 struct Batches {
   std::vector<fs::path> files;
@@ -32,12 +42,9 @@ struct Batches {
   /// Of the arrays' names and CRCs.
   pipeline::Fingerprint contents{};
 
-  void add(const fs::path& path) {
-    io::NpzReader reader(path);
-    const Array mask = reader.read("mask");
-    for (std::size_t row = 0; row < mask.size(); ++row) {
-      if (mask.values<bool>()[row]) rows.emplace_back(files.size(), row);
-    }
+  void add(const fs::path& path, const io::NpzReader& reader,
+           const std::vector<std::int64_t>& real) {
+    for (const std::int64_t row : real) rows.emplace_back(files.size(), row);
     for (const io::ZipReader::Entry& entry : reader.archive().entries()) {
       contents.add(entry.name);
       contents.add(entry.crc);
@@ -147,8 +154,7 @@ class StoredSplit final : public pipeline::Staged {
 };
 
 /// Undoes a loader's joining.
-Source graphs_in(const fs::path& file) {
-  io::NpzReader reader(file);
+Source graphs_in(const fs::path& file, io::NpzReader& reader) {
   Batch arrays;
   for (const std::string& name : reader.names()) {
     if (name == "x" || name == "edge_attr" || name == "y") arrays.set(name, reader.read(name));
@@ -170,12 +176,7 @@ Source graphs_in(const fs::path& file) {
   arrays.set("edge_index", edge_index);
   arrays.set("node_counts", Array::copy_of<std::int64_t>(node_counts, {std::ssize(node_counts)}));
   arrays.set("edge_counts", Array::copy_of<std::int64_t>(edge_counts, {std::ssize(edge_counts)}));
-  std::vector<std::int64_t> real;
-  const Array mask = reader.read("mask");
-  for (std::int64_t row = 0; row < mask.shape()[0]; ++row) {
-    if (mask.values<bool>()[row]) real.push_back(row);
-  }
-  return graphs_from_arrays(arrays).select(real);
+  return graphs_from_arrays(arrays);
 }
 
 }  // namespace
@@ -201,8 +202,10 @@ Source stored_source(const fs::path& folder, std::string_view split) {
     if (!fs::exists(file, unreadable) && !unreadable) {
       fail("the dataset is unfinished, with no '{}'; run 'headrace run' again", file.string());
     }
-    batches->add(file);
-    if (part->joined_graphs) graphs.push_back(graphs_in(file));
+    io::NpzReader reader(file);
+    const std::vector<std::int64_t> real = real_rows(reader);
+    batches->add(file, reader, real);
+    if (part->joined_graphs) graphs.push_back(graphs_in(file, reader).select(real));
   }
   const std::uint64_t print = pipeline::Fingerprint("stored", manifest.fingerprint, split).bits();
   const Source items = part->joined_graphs ? concatenate(std::move(graphs))

@@ -1,17 +1,21 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <utility>
 
 #include "base/memory.hpp"
-#include "mesh/geometry.hpp"
 
-namespace headrace::mesh {
+namespace headrace {
 
 /// Disjoint sets in which each member knows whether it is turned over relative to the set's root.
 /// The root is always the lowest member.
 class ParityForest {
  public:
+  /// Below 2^31, since one bit of a link holds the turn.
+  using Index = std::uint32_t;
+
   struct Place {
     Index root;
     bool turned;
@@ -59,4 +63,4 @@ class ParityForest {
   Buffer<Index> links_;
 };
 
-}  // namespace headrace::mesh
+}  // namespace headrace
