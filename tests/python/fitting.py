@@ -1,5 +1,6 @@
 """A small problem for `headrace.train`. As a script, this is one rank of several runs."""
 
+import atexit
 import os
 import runpy
 import signal
@@ -59,8 +60,14 @@ def with_spare_weight():
     return model
 
 
+def write_thread_names(path):
+    path.write_text("".join(name.read_text() for name in Path("/proc/self/task").glob("*/comm")))
+
+
 def be_a_rank(folder, example, *overrides):
     rank = int(os.environ["RANK"])
+    # The handler that is registered first runs last.
+    atexit.register(write_thread_names, folder / f"threads_at_exit{rank}.txt")
     results = {name: run(folder / name, line) for name, line in JOBS.items()}
     run(folder / "resumed", JOBS["plain"] + " training.max_steps=4")
     results["resumed"] = run(folder / "resumed", JOBS["plain"])
@@ -90,6 +97,7 @@ def be_a_rank(folder, example, *overrides):
     except SystemExit as ending:
         report["preempted"] = ending.code, torch.load(folder / "preempted/checkpoint.pt")["step"]
     torch.save(report, folder / f"rank{rank}.pt")
+    write_thread_names(folder / f"threads_between_runs{rank}.txt")
 
     sys.argv = [example, *overrides]  # Starting PyTorch again would take longer than the example.
     sys.path.insert(0, str(Path(example).parent))

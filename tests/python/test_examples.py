@@ -80,6 +80,13 @@ def test_molecules_on_two_ranks(two_ranks):
     assert 0 < figure("waiting for data", output) < 100
 
 
+@pytest.mark.parametrize("rank", range(2))
+def test_no_gloo_thread_is_left_to_abort_the_exit(two_ranks, rank):
+    folder, _ = two_ranks
+    assert "gloo" in (folder / f"threads_between_runs{rank}.txt").read_text()
+    assert "gloo" not in (folder / f"threads_at_exit{rank}.txt").read_text()
+
+
 def test_two_ranks_do_as_one_does(two_ranks, tmp_path):
     first, second = (torch.load(two_ranks[0] / f"rank{rank}.pt") for rank in range(2))
     for name, line in fitting.JOBS.items():

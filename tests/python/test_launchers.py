@@ -96,7 +96,13 @@ def test_a_loader_made_before_lightning_starts_its_ranks(strategy):
     pytest.importorskip("lightning")
     launch(
         script(f"""
-import lightning, torch
+import atexit, gc, lightning, torch
+
+@atexit.register
+def close_process_group():  # Lightning leaves it open, and its threads can abort the exit.
+    gc.collect()
+    if torch.distributed.is_initialized():
+        torch.distributed.destroy_process_group()
 
 class Model(lightning.LightningModule):
     def __init__(self):

@@ -1,5 +1,7 @@
 """The trainer: on which device, in which precision, and among which ranks it runs."""
 
+import atexit
+import gc
 import os
 import re
 from typing import Any
@@ -62,6 +64,26 @@ class Launch(ClusterEnvironment):
         """The launcher has the last word."""
 
 
+class _ClosingDDP(DDPStrategy):
+    """Closes the process group that it opens, when the program ends. Lightning leaves Gloo's open.
+
+    A thread of the group frees a collective's tensors after the collective has returned, and
+    takes the GIL to do so. If the interpreter is exiting by then, the process aborts.
+    """
+
+    def setup_distributed(self) -> None:
+        if not torch.distributed.is_initialized():
+            atexit.register(_close_process_group)
+        super().setup_distributed()
+
+
+def _close_process_group() -> None:
+    # The group joins its threads when its last reference goes, and finished trainers hold some.
+    gc.collect()
+    if torch.distributed.is_initialized():
+        torch.distributed.destroy_process_group()
+
+
 def make_trainer(
     settings: Settings, launch: Launch, steps: int, callbacks: list[Callback]
 ) -> Trainer:
@@ -71,7 +93,7 @@ def make_trainer(
         accelerator=accelerator,
         devices=devices,
         num_nodes=launch.nodes,
-        strategy=DDPStrategy(**settings.ddp_options) if launch.world_size() > 1 else "auto",
+        strategy=_ClosingDDP(**settings.ddp_options) if launch.world_size() > 1 else "auto",
         plugins=[launch],
         precision=_precision(settings.amp_dtype, accelerator),
         max_epochs=1,
