@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <xxhash.h>
 
+#include "base/parallel.hpp"
 #include "base/progress.hpp"
 #include "headrace/io.hpp"
 
@@ -31,6 +32,18 @@ std::optional<std::string> hash_file(const std::filesystem::path& path) {
   if (file.bad() || !file.eof()) return std::nullopt;
   const XXH128_hash_t hash = XXH3_128bits_digest(&state);
   return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+}
+
+std::map<std::filesystem::path, std::optional<std::string>> io::hash_files(
+    std::span<const std::filesystem::path> paths) {
+  std::map<std::filesystem::path, std::optional<std::string>> hashes;
+  std::vector<decltype(hashes)::iterator> distinct;
+  for (const std::filesystem::path& path : paths) {
+    if (const auto [entry, is_new] = hashes.try_emplace(path); is_new) distinct.push_back(entry);
+  }
+  parallel_for("hashing", distinct.size(),
+               [&](std::size_t i) { distinct[i]->second = hash_file(distinct[i]->first); });
+  return hashes;
 }
 
 }  // namespace headrace

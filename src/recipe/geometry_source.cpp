@@ -5,8 +5,8 @@
 
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
-#include "headrace/io.hpp"
 #include "headrace/shape_file.hpp"
+#include "io/hash.hpp"
 #include "pipeline/fingerprint.hpp"
 #include "pipeline/stack.hpp"
 #include "recipe/item_sampler.hpp"
@@ -128,13 +128,18 @@ class Geometries final : public Source::Impl {
     for (const ShapeOrPath& input : inputs_) {
       if (const auto* path = std::get_if<fs::path>(&input)) paths.push_back(path);
     }
-    std::vector<Fingerprint> prints(paths.size(), Fingerprint());
-    parallel_for("hashing", paths.size(), [&](std::size_t i) {
-      for (const fs::path& file : input_files(*paths[i]))
-        prints[i].add(hash_file(file).value_or(""));
-    });
+    std::vector<std::vector<fs::path>> files_of(paths.size());
+    parallel_for("listing", paths.size(),
+                 [&](std::size_t i) { files_of[i] = input_files(*paths[i]); });
+    std::vector<fs::path> files;
+    for (const auto& own : files_of) files.insert(files.end(), own.begin(), own.end());
+    const auto hashes = io::hash_files(files);
     Fingerprint all;
-    for (const Fingerprint& print : prints) all.add(print.bits());
+    for (const auto& own : files_of) {
+      Fingerprint print;
+      for (const fs::path& file : own) print.add(hashes.at(file).value_or(""));
+      all.add(print.bits());
+    }
     return paths.empty() ? 0 : all.bits();
   }
 

@@ -5,10 +5,9 @@
 
 #include <fnmatch.h>
 
-#include "base/parallel.hpp"
 #include "base/progress.hpp"
-#include "headrace/io.hpp"
 #include "headrace/shape_file.hpp"
+#include "io/hash.hpp"
 #include "mesh/text.hpp"
 #include "pipeline/fingerprint.hpp"
 #include "recipe/dataset/section.hpp"
@@ -83,11 +82,15 @@ InputList::InputList(const Config& data) {
   for (const std::string_view name : split_names) {
     if (const auto split = section.get(name)) add(*split);
   }
-  // A file that cannot be read is reported when its item is made.
-  parallel_for("hashing", inputs_.size(), [&](std::size_t i) {
-    if (inputs_[i].hash.empty())
-      inputs_[i].hash = hash_file(inputs_[i].path).value_or("unreadable");
-  });
+  std::vector<fs::path> files;
+  for (const Input& input : inputs_) {
+    if (input.hash.empty()) files.push_back(input.path);
+  }
+  const auto hashes = io::hash_files(files);
+  for (Input& input : inputs_) {
+    // A file that cannot be read is reported when its item is made.
+    if (input.hash.empty()) input.hash = hashes.at(input.path).value_or("unreadable");
+  }
 }
 
 /// Inline shapes and graphs are left out, since their sources' fingerprints cover the contents.
