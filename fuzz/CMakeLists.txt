@@ -2,7 +2,8 @@
 # building the kernels under the sanitizers.
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS
-  ${PROJECT_SOURCE_DIR}/src/base/*.cpp ${PROJECT_SOURCE_DIR}/src/mesh/*.cpp)
+  ${PROJECT_SOURCE_DIR}/src/base/*.cpp ${PROJECT_SOURCE_DIR}/src/mesh/*.cpp
+  ${PROJECT_SOURCE_DIR}/src/readers/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/mesh/index/|/version.cpp")
 add_library(fuzzed STATIC ${sources})
 set_target_properties(fuzzed PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)

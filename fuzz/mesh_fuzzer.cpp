@@ -9,11 +9,11 @@
 
 #include <zlib.h>
 
+#include "base/text.hpp"
 #include "headrace/errors.hpp"
 #include "mesh/edges.hpp"
-#include "mesh/read/formats.hpp"
-#include "mesh/read/read.hpp"
-#include "mesh/text.hpp"
+#include "readers/formats.hpp"
+#include "readers/read.hpp"
 
 namespace {
 

@@ -17,7 +17,7 @@ target_link_libraries(headrace PRIVATE ${HEADRACE_yaml_LIBRARY})
 target_include_directories(headrace SYSTEM PRIVATE ${HEADRACE_yaml_INCLUDE_DIR})
 
 # A layer includes only those listed before it.
-foreach(layer base kernel expr mesh cpu cuda shape sample io pipeline graph chunk config recipe)
+foreach(layer base math kernel expr mesh readers cpu cuda shape sample picture io pipeline graph chunk config recipe)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/cpu/simd/|/no_driver.cpp$")
   target_sources(headrace PRIVATE ${sources})

@@ -23,6 +23,8 @@ struct MeshArrays {
   std::vector<std::string> parts{};
   /// For each face, an index into `parts`. Empty if there are no parts.
   std::vector<std::uint32_t> face_parts{};
+  /// For each face, the number that queries report for it. Empty if that is its place in `faces`.
+  std::vector<std::int32_t> source_faces{};
 };
 
 struct MeshOptions {
@@ -65,6 +67,9 @@ class Mesh {
   std::span<const Face> faces() const;
   /// For each face, an index into `info().parts`. Empty if there are no parts.
   std::span<const std::uint32_t> face_parts() const;
+  /// For each face, the face of the file or the arrays that it came from, or -1 if that is not
+  /// known. Empty if every face is still the one of its own number.
+  std::span<const std::int32_t> source_faces() const;
   const MeshInfo& info() const;
   /// What a user should be told about the input, a sentence each. The library prints nothing.
   const std::vector<std::string>& warnings() const;

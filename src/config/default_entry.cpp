@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "config/repository.hpp"
-#include "mesh/text.hpp"
 
 namespace headrace::config {
 namespace {
@@ -56,7 +56,7 @@ Default read_default(const Value& item) {
   for (std::size_t space = 0; entry.is_choice && (space = name.find(' ')) != std::string::npos;) {
     const std::string word = name.substr(0, space);
     if (word != "optional" && word != "override" && !word.empty()) {
-      item.place.fail("{} is neither 'optional' nor 'override'", mesh::excerpt(word));
+      item.place.fail("{} is neither 'optional' nor 'override'", excerpt(word));
     }
     entry.is_optional |= word == "optional";
     entry.is_override |= word == "override";

@@ -8,10 +8,10 @@
 #include <map>
 #include <set>
 
+#include "base/text.hpp"
 #include "config/default_entry.hpp"
 #include "config/merge.hpp"
 #include "config/resolve.hpp"
-#include "mesh/text.hpp"
 
 namespace headrace::config {
 namespace {
@@ -240,8 +240,7 @@ class Selector {
     if (!piece && entry.is_optional) return {};
     if (!piece) {
       entry.place.fail("there is no config {}; {}",
-                       mesh::excerpt(joined(entry.group_path(), option.text, '/')),
-                       hint_for(entry));
+                       excerpt(joined(entry.group_path(), option.text, '/')), hint_for(entry));
     }
     if (entry.is_choice && piece->defaults.items.empty() && !leaves_.insert(key).second) {
       entry.place.fail("'{0}' is chosen twice; write 'override {0}' for the later choice", key);

@@ -5,7 +5,7 @@
 
 #include <fmt/ranges.h>
 
-#include "mesh/text.hpp"
+#include "base/text.hpp"
 
 namespace headrace::config {
 namespace {
@@ -47,8 +47,8 @@ std::string suggestion(std::string_view word, std::span<const std::string_view> 
       nearest = candidate;
     }
   }
-  if (!nearest.empty()) return fmt::format("did you mean {}?", mesh::excerpt(nearest));
-  return mesh::printable(fmt::format("the choices are {}", fmt::join(known, ", ")));
+  if (!nearest.empty()) return fmt::format("did you mean {}?", excerpt(nearest));
+  return printable(fmt::format("the choices are {}", fmt::join(known, ", ")));
 }
 
 bool Node::is_null() const {
@@ -63,7 +63,7 @@ const Node* Node::find(std::string_view key) const {
 void Node::refuse(std::string_view what, std::string_view wanted) const {
   if (is_null()) place.fail("{} needs {}, but is empty", what, wanted);
   if (is_list()) place.fail("{} needs {}, not a list of {}", what, wanted, items.size());
-  place.fail("{} needs {}, not {}", what, wanted, is_scalar() ? mesh::excerpt(text) : "a mapping");
+  place.fail("{} needs {}, not {}", what, wanted, is_scalar() ? excerpt(text) : "a mapping");
 }
 
 const std::string& Node::as_text(std::string_view what) const {
@@ -101,7 +101,7 @@ void Node::check_keys(std::span<const std::string_view> known, std::string_view 
   for (const Entry& entry : entries) {
     if (std::ranges::find(known, entry.key) != known.end()) continue;
     const bool lacks_space = entry.key.find(':') != std::string::npos;
-    entry.place.fail("unknown key {} in {}; {}", mesh::excerpt(entry.key), what,
+    entry.place.fail("unknown key {} in {}; {}", excerpt(entry.key), what,
                      lacks_space ? "put a space after the colon" : suggestion(entry.key, known));
   }
 }

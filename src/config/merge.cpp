@@ -2,9 +2,9 @@
 
 #include <unordered_map>
 
+#include "base/text.hpp"
 #include "config/resolve.hpp"
 #include "config/schema.hpp"
-#include "mesh/text.hpp"
 
 namespace headrace::config {
 namespace {
@@ -127,7 +127,7 @@ void remove(Value& root, const Override& change) {
     const std::string wanted = json_text(change.values[0]);
     if (found != wanted && found != wanted + ".0" && found + ".0" != wanted) {
       change.place.fail("'{}' is {}; leave the value out to remove it anyway", change.key,
-                        mesh::excerpt(found));
+                        excerpt(found));
     }
   }
   holder->erase(keys.back());
@@ -159,7 +159,7 @@ void apply(Value& root, const Override& change) {
       const std::optional<Value> target =
           at->is_interpolation() ? target_of(root, key) : std::nullopt;
       if (target && target->is_container()) {
-        change.place.fail("'{}' stands for {}; change that instead", key, mesh::excerpt(at->text));
+        change.place.fail("'{}' stands for {}; change that instead", key, excerpt(at->text));
       }
       *at = conformed({Kind::mapping, change.place}, at->type, key);
     }

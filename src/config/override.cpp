@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "mesh/text.hpp"
+#include "base/text.hpp"
 
 namespace headrace::config {
 namespace {
@@ -130,7 +130,7 @@ class Parser {
   [[noreturn]] void unexpected() const {
     if (rest_.empty()) place_.fail("it ends where a value or a closing bracket should come");
     place_.fail("{} is unexpected; put text with special characters in quotes, as in \"a='x > 0'\"",
-                mesh::excerpt(rest_));
+                excerpt(rest_));
   }
 
   std::string name() {
@@ -165,7 +165,7 @@ class Parser {
       if (!take(':')) unexpected();
       if (key.kind == Kind::null) place_.fail("a key cannot be null");
       const std::string text = python_text(key);
-      if (value.child(text) != nullptr) place_.fail("{} is given twice", mesh::excerpt(text));
+      if (value.child(text) != nullptr) place_.fail("{} is given twice", excerpt(text));
       value.members.push_back({text, element(depth), place_, key.kind == Kind::integer});
     } while (take(','));
     if (!take('}')) unexpected();
@@ -209,7 +209,7 @@ class Parser {
       place_.fail(
           "the function {} is not supported here; a whole value may be range(...) or "
           "choice(...), and text with brackets needs quotes",
-          mesh::excerpt(text));
+          excerpt(text));
     }
     return typed(text);
   }
@@ -220,7 +220,7 @@ class Parser {
     if (word == "true" || word == "false") return {Kind::boolean, place_, word == "true" ? 1 : 0};
     if (is_whole(without_sign(word))) {
       const std::optional<std::int64_t> number = parse_integer(word);
-      if (!number) place_.fail("{} is no 64-bit number; put it in quotes", mesh::excerpt(text));
+      if (!number) place_.fail("{} is no 64-bit number; put it in quotes", excerpt(text));
       return {Kind::integer, place_, *number};
     }
     if (is_real(without_sign(word))) return {Kind::real, place_, 0, parse_real(word).value()};
@@ -265,7 +265,7 @@ class Parser {
 }  // namespace
 
 Override parse_override(std::string_view text) {
-  const Place place{std::make_shared<const std::string>("the override " + mesh::excerpt(text)), 0};
+  const Place place{std::make_shared<const std::string>("the override " + excerpt(text)), 0};
   Override parsed = Parser(text, place).whole_override();
   parsed.text = text;
   return parsed;
@@ -292,7 +292,7 @@ std::size_t interpolation_length(std::string_view text, const Place& place) {
     }
   }
   place.fail("{} is not closed; end it with '}}', or write \\${{ for the text itself",
-             mesh::excerpt(text));
+             excerpt(text));
 }
 
 }  // namespace headrace::config

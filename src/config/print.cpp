@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/text.hpp"
 #include "config/value.hpp"
-#include "mesh/text.hpp"
 
 namespace headrace::config {
 namespace {
@@ -58,7 +58,7 @@ std::string yaml_string(const std::string& text) {
   };
   const auto is_plain = [&](char c) { return is_letter(c) || (c >= '-' && c <= '9'); };
   const bool is_word = !text.empty() && is_letter(text[0]) && std::ranges::all_of(text, is_plain);
-  return is_word && plain_scalar(text, {}).kind == Kind::text ? text : mesh::json_string(text);
+  return is_word && plain_scalar(text, {}).kind == Kind::text ? text : json_string(text);
 }
 
 std::string yaml_scalar(const Value& value) {
@@ -120,7 +120,7 @@ std::string yaml_text(const Value& value) {
 std::string json_text(const Value& value) {
   if (value.kind == Kind::null) return "null";
   if (value.kind == Kind::text || value.kind == Kind::missing) {
-    return mesh::json_string(python_text(value));
+    return json_string(python_text(value));
   }
   if (value.kind == Kind::real && !std::isfinite(value.real)) {
     return std::isnan(value.real) ? "NaN" : value.real > 0 ? "Infinity" : "-Infinity";
@@ -129,7 +129,7 @@ std::string json_text(const Value& value) {
   std::string text;
   for (const Value& item : value.items) text += ", " + json_text(item);
   for (const Member& member : value.members) {
-    text += fmt::format(", {}: {}", mesh::json_string(member.key), json_text(member.value));
+    text += fmt::format(", {}: {}", json_string(member.key), json_text(member.value));
   }
   text.erase(0, 2);
   return value.is_list() ? '[' + text + ']' : '{' + text + '}';

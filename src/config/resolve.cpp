@@ -5,9 +5,9 @@
 #include <deque>
 #include <unordered_map>
 
+#include "base/text.hpp"
 #include "config/override.hpp"
 #include "config/schema.hpp"
-#include "mesh/text.hpp"
 
 namespace headrace::config {
 namespace {
@@ -71,18 +71,17 @@ class Resolver {
     const Value* at = dots == 0 ? &root_ : &asker;
     for (std::size_t i = 0; i < dots; ++i) {
       const auto holder = holders_.find(at);
-      if (holder == holders_.end()) asker.place.fail("{} starts above the top", mesh::excerpt(key));
+      if (holder == holders_.end()) asker.place.fail("{} starts above the top", excerpt(key));
       at = holder->second;
     }
     for (const std::string& name : split_key(key.substr(dots))) {
       const Value* next = at->child(name);
       if (may_be_absent && (next == nullptr || next->kind == Kind::missing)) return nullptr;
       if (next == nullptr) {
-        asker.place.fail("there is no key {} to interpolate; {}", mesh::excerpt(key),
-                         at->hint_for(name));
+        asker.place.fail("there is no key {} to interpolate; {}", excerpt(key), at->hint_for(name));
       }
       if (next->kind == Kind::missing) {
-        asker.place.fail("{} is missing (\?\?\?); give it a value", mesh::excerpt(key));
+        asker.place.fail("{} is missing (\?\?\?); give it a value", excerpt(key));
       }
       enter(*at, *next);
       at = &follow(*next);
@@ -115,7 +114,7 @@ class Resolver {
   }
 
   [[noreturn]] static void refuse_cycle(const Value& value) {
-    value.place.fail("{} leads back to itself; break the cycle", mesh::excerpt(value.text));
+    value.place.fail("{} leads back to itself; break the cycle", excerpt(value.text));
   }
 
   void spend(std::size_t amount, const Value& asker) {
@@ -181,7 +180,7 @@ class Resolver {
   const Value& call(std::string_view name, std::string_view text, const Value& asker) {
     const bool takes_default = name == "oc.env" || name == "oc.select";
     if (!takes_default && name != "oc.decode" && name != "hydra") {
-      asker.place.fail("the resolver {} is not supported; there are {}", mesh::excerpt(name),
+      asker.place.fail("the resolver {} is not supported; there are {}", excerpt(name),
                        "oc.env, oc.select, oc.decode and hydra");
     }
     const std::vector<Value> given = parse_elements(text, asker.place);
@@ -200,7 +199,7 @@ class Resolver {
     }
     if (name == "oc.decode") {
       const std::vector<Value> decoded = parse_elements(word, asker.place);
-      if (decoded.size() != 1) asker.place.fail("{} is not one value", mesh::excerpt(word));
+      if (decoded.size() != 1) asker.place.fail("{} is not one value", excerpt(word));
       if (++depth_ > max_depth) asker.place.fail("interpolations go more than {} deep", max_depth);
       const Value& value = argument(decoded[0], asker);
       --depth_;
@@ -209,7 +208,7 @@ class Resolver {
     if (const char* set = std::getenv(word.c_str())) return keep(text_value(set, asker.place));
     if (fallback == nullptr) {
       asker.place.fail("the environment variable {} is not set; set it, or add ',DEFAULT'",
-                       mesh::excerpt(word));
+                       excerpt(word));
     }
     if (fallback->kind == Kind::null) return *fallback;
     const std::string spelled = python_text(*fallback);

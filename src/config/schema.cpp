@@ -6,7 +6,7 @@
 
 #include <fmt/ranges.h>
 
-#include "mesh/text.hpp"
+#include "base/text.hpp"
 
 namespace headrace::config {
 namespace {
@@ -46,7 +46,7 @@ TypePtr parse_type(std::string_view text, const NamedTypes& named, const Place& 
     type.choices = choices_in(text);
   } else if (text != "str") {
     place.fail("{} is no type; use any, bool, int, float, str, list(...), dict(...) or a|b",
-               mesh::excerpt(text));
+               excerpt(text));
   }
   return shared(std::move(type));
 }
@@ -131,7 +131,7 @@ Value read_schema(const Node& node) { return read_fields(node, {}); }
 void refuse_key(const Value& mapping, const std::string& mapping_key, const std::string& key,
                 const Place& place) {
   const bool can_add = place.line == 0 && mapping.is_mapping();
-  place.fail("unknown key {}; {}{}", mesh::excerpt(joined(mapping_key, key)), mapping.hint_for(key),
+  place.fail("unknown key {}; {}{}", excerpt(joined(mapping_key, key)), mapping.hint_for(key),
              can_add ? " (an override adds a key with a '+' in front)" : "");
 }
 
@@ -143,10 +143,10 @@ Value conformed(Value value, const TypePtr& type, const std::string& key) {
   if (!convert(value, type->kind)) {
     const bool is_scalar = !value.is_container() && value.kind != Kind::null;
     value.place.fail("'{}' needs {}, not {}", key, name_of(type->kind),
-                     is_scalar ? mesh::excerpt(python_text(value)) : name_of(value.kind));
+                     is_scalar ? excerpt(python_text(value)) : name_of(value.kind));
   }
   if (!type->choices.empty() && std::ranges::count(type->choices, python_text(value)) == 0) {
-    value.place.fail("'{}' cannot be {}; it is one of {}", key, mesh::excerpt(python_text(value)),
+    value.place.fail("'{}' cannot be {}; it is one of {}", key, excerpt(python_text(value)),
                      fmt::join(type->choices, ", "));
   }
   for (std::size_t i = 0; i < value.items.size() && type->element; ++i) {

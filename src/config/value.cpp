@@ -6,7 +6,7 @@
 
 #include <fast_float/fast_float.h>
 
-#include "mesh/text.hpp"
+#include "base/text.hpp"
 
 namespace headrace::config {
 namespace {
@@ -78,7 +78,7 @@ std::optional<Value> yaml_number(std::string_view text, const Place& place) {
   }
   const auto whole = [&](std::string_view figures, int base) {
     const auto number = parse_integer(fmt::format("{}{}", sign < 0 ? "-" : "", figures), base);
-    if (!number) place.fail("{} is no 64-bit number; put it in quotes", mesh::excerpt(text));
+    if (!number) place.fail("{} is no 64-bit number; put it in quotes", excerpt(text));
     return Value{Kind::integer, place, *number};
   };
   if (body.starts_with("0x") && is_made_of(body.substr(2), "0123456789abcdefABCDEF_")) {

@@ -7,9 +7,9 @@
 
 #include <yaml.h>
 
+#include "base/encodings.hpp"
+#include "base/text.hpp"
 #include "config/document.hpp"
-#include "mesh/read/encodings.hpp"
-#include "mesh/text.hpp"
 
 namespace headrace::config {
 namespace {
@@ -128,7 +128,7 @@ class Composer {
 
   void check_tag(const yaml_char_t* tag, std::string_view allowed) const {
     if (tag == nullptr || view_of(tag) == allowed) return;
-    events_.place().fail("the tag {} is not supported; remove it", mesh::excerpt(view_of(tag)));
+    events_.place().fail("the tag {} is not supported; remove it", excerpt(view_of(tag)));
   }
 
   void check_depth(int more) const {
@@ -149,7 +149,7 @@ class Composer {
     const auto found = anchors_.find(anchor);
     if (found == anchors_.end()) {
       events_.place().fail("the alias {} needs an anchor on a value that ends before it",
-                           mesh::excerpt(anchor));
+                           excerpt(anchor));
     }
     growth_ += found->second.size;
     if (growth_ > max_alias_growth) {
@@ -199,7 +199,7 @@ class Composer {
       if (!node->is_scalar()) node->refuse("a key", "text");
       const Place place = events_.place();
       if (const auto [first, is_new] = mapping.key_lines.emplace(node->text, place.line); !is_new) {
-        place.fail("the key {} is given twice, first on line {}", mesh::excerpt(node->text),
+        place.fail("the key {} is given twice, first on line {}", excerpt(node->text),
                    first->second);
       }
       mapping.key = Entry{node->text, place, node, node->is_string};
@@ -230,19 +230,19 @@ std::string_view leading_comments(std::string_view text) {
   return text.substr(0, at);
 }
 
-NodePtr compose(std::unique_ptr<mesh::Stream> stream, const std::filesystem::path& path,
+NodePtr compose(std::unique_ptr<Stream> stream, const std::filesystem::path& path,
                 std::string* header = nullptr) {
   const auto source =
-      std::make_shared<const std::string>(fmt::format("'{}'", mesh::printable(path.string())));
-  mesh::Input input(std::move(stream), *source);
-  if (mesh::is_utf16(input.peek(512))) {
-    input = mesh::Input(mesh::from_utf16(std::move(input)), *source);
+      std::make_shared<const std::string>(fmt::format("'{}'", printable(path.string())));
+  Input input(std::move(stream), *source);
+  if (is_utf16(input.peek(512))) {
+    input = Input(from_utf16(std::move(input)), *source);
   }
   const std::string_view bytes = input.take(max_file_size + 1);
   if (bytes.size() > max_file_size) {
     fail("{}: a YAML file may hold at most {} MiB", *source, max_file_size >> 20);
   }
-  const std::string text = mesh::to_utf8(bytes);
+  const std::string text = to_utf8(bytes);
   if (header != nullptr) *header = leading_comments(text);
   Events events(text, source);
   return Composer(events).compose();
@@ -251,11 +251,11 @@ NodePtr compose(std::unique_ptr<mesh::Stream> stream, const std::filesystem::pat
 }  // namespace
 
 NodePtr parse_yaml(std::string_view bytes, const std::filesystem::path& path) {
-  return compose(mesh::memory_stream(bytes), path);
+  return compose(memory_stream(bytes), path);
 }
 
 NodePtr read_yaml(const std::filesystem::path& path, std::string* header) {
-  return compose(mesh::file_stream(path), path, header);
+  return compose(file_stream(path), path, header);
 }
 
 }  // namespace headrace::config

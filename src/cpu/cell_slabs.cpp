@@ -11,8 +11,8 @@
 namespace headrace::cpu {
 namespace {
 
-using kernel::to_vec3;
-using kernel::Vec3d;
+using math::to_vec3;
+using math::Vec3d;
 using mesh::Triangle;
 
 constexpr double never = 127;  // No point of a cell is this high or low.
@@ -64,9 +64,9 @@ void CellSlabs::for_crossings(const Visit& visit) {
 }
 
 void CellSlabs::choose_normals() {
-  std::vector<kernel::Vec3f> sums(slabs_.size());
+  std::vector<math::Vec3f> sums(slabs_.size());
   for_crossings([&](const Triangle&, const Vec3d& exact, std::size_t cell) {
-    kernel::Vec3f& sum = sums[crossed_.number_of(cell)];
+    math::Vec3f& sum = sums[crossed_.number_of(cell)];
     const auto normal = to_vec3<float>(exact);
     // The two sides of a thin wall should not cancel.
     sum = mul_add(normal, std::copysign(1.0F, dot(normal, sum)), sum);

@@ -17,7 +17,7 @@ class CellSlabs {
  public:
   /// An upper bound on what it takes, also while it is built.
   static std::size_t bytes_for(std::size_t cells, std::size_t crossed_cells) {
-    return cells / 4 + crossed_cells * (sizeof(Slab) + sizeof(kernel::Vec3f)) + 64;
+    return cells / 4 + crossed_cells * (sizeof(Slab) + sizeof(math::Vec3f)) + 64;
   }
 
   explicit CellSlabs(const WindingGrid& grid);
@@ -41,7 +41,7 @@ class CellSlabs {
   void choose_normals();
   void fit_planes();
   void number_sides();
-  double height_of(const kernel::Vec3d& point, const Slab& slab) const;
+  double height_of(const math::Vec3d& point, const Slab& slab) const;
 
   const WindingGrid& grid_;
   mesh::SparseCells crossed_;

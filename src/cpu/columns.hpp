@@ -39,11 +39,11 @@ inline void round_to_single(std::size_t count, double* column) {
   for (std::size_t i = 0; i < count; ++i) column[i] = static_cast<float>(column[i]);
 }
 
-inline kernel::Vec3d row_of(Columns3 columns, std::size_t row) {
+inline math::Vec3d row_of(Columns3 columns, std::size_t row) {
   return {columns.x[row], columns.y[row], columns.z[row]};
 }
 
-inline void set_row(Columns3 columns, std::size_t row, const kernel::Vec3d& value) {
+inline void set_row(Columns3 columns, std::size_t row, const math::Vec3d& value) {
   columns.x[row] = value.x;
   columns.y[row] = value.y;
   columns.z[row] = value.z;

@@ -17,7 +17,7 @@ namespace headrace::cpu {
 /// Kernels work on whole vectors, so a column must have room up to the next multiple of this.
 inline constexpr std::size_t column_padding = 16;
 
-using Columns3 = kernel::Vec3<double*>;
+using Columns3 = math::Vec3<double*>;
 
 /// The same columns from `row` on. Null columns stay null.
 HEADRACE_KERNEL Columns3 from_row(Columns3 columns, std::size_t row) {
@@ -35,7 +35,7 @@ struct Operand {
   HEADRACE_KERNEL double operator[](std::size_t row) const { return values[varies ? row : 0]; }
 };
 
-/// The members of kernel::Similarity.
+/// The members of math::Similarity.
 enum class Transform : std::uint8_t { apply, undo, turn };
 
 /// The vectorised loops, as compiled for one instruction set. A row's result never depends on the
@@ -68,8 +68,8 @@ struct Kernels {
                          Columns3 points, Columns3 normals);
   /// The same points, in single precision throughout.
   void (*sample_surface_single)(const kernel::SurfaceView& surface, std::size_t count,
-                                Columns3 uniform, kernel::Vec3<float*> points,
-                                kernel::Vec3<float*> normals);
+                                Columns3 uniform, math::Vec3<float*> points,
+                                math::Vec3<float*> normals);
   /// Fills the leaves that hold the tree's faces from `first`, a multiple of the width, to `end`.
   void (*make_leaves)(const kernel::TreeView& tree, std::size_t first, std::size_t end,
                       float* leaves);

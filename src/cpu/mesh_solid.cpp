@@ -9,7 +9,7 @@
 namespace headrace::cpu {
 namespace {
 
-std::vector<bool> contains(const MeshSolid& solid, std::span<const kernel::Vec3d> points) {
+std::vector<bool> contains(const MeshSolid& solid, std::span<const math::Vec3d> points) {
   Columns columns(4, points.size());
   for (std::size_t i = 0; i < points.size(); ++i) set_row(columns.triple(0), i, points[i]);
   solid.classify(points.size(), columns.triple(0), columns[3]);
@@ -58,9 +58,9 @@ void MeshSolid::measure(Precision precision, std::size_t count, Columns3 points,
 }
 
 double MeshSolid::tolerance() const {
-  const auto low = kernel::to_vec3(mesh_.info().bounds.low);
-  const auto high = kernel::to_vec3(mesh_.info().bounds.high);
-  const kernel::Vec3d far = max(-low, high);
+  const auto low = math::to_vec3(mesh_.info().bounds.low);
+  const auto high = math::to_vec3(mesh_.info().bounds.high);
+  const math::Vec3d far = max(-low, high);
   // Most files hold single precision, so a face at 0.1 is not quite there.
   return std::min(0x1p-23 * far[greatest_axis(far)], 1e-5 * length(high - low));
 }
@@ -93,7 +93,7 @@ bool MeshSolid::encloses_once() const {
 
 bool MeshSolid::is_sheet() const {
   if (mesh_.info().closed) return false;
-  kernel::Vec3d facing{};
+  math::Vec3d facing{};
   for (const Face& face : mesh_.faces()) {
     facing = facing + mesh::area_vector(mesh::triangle_of(mesh_.vertices(), face));
   }

@@ -8,12 +8,12 @@
 namespace headrace::cpu {
 
 Region Region::doubled() const {
-  kernel::Vec3d last{};
+  math::Vec3d last{};
   for (const std::uint32_t cell : cells) last = max(last, position_of(cell));
-  const auto halved = [](const kernel::Vec3d& position) {
-    return kernel::to_vec3<std::uint32_t>(position * 0.5);
+  const auto halved = [](const math::Vec3d& position) {
+    return math::to_vec3<std::uint32_t>(position * 0.5);
   };
-  const auto sides = halved(last) + kernel::Vec3<std::uint32_t>{1, 1, 1};
+  const auto sides = halved(last) + math::Vec3<std::uint32_t>{1, 1, 1};
   std::vector<bool> is_taken(std::size_t{sides.x} * sides.y * sides.z);
   Region result{origin, cell_size * 2.0, {}};
   for (const std::uint32_t cell : cells) {

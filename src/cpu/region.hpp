@@ -16,7 +16,7 @@ struct Region {
   static std::uint32_t cell_at(std::uint32_t x, std::uint32_t y, std::uint32_t z) {
     return (x << bits_per_axis | y) << bits_per_axis | z;
   }
-  static kernel::Vec3d position_of(std::uint32_t cell) {
+  static math::Vec3d position_of(std::uint32_t cell) {
     const auto along = [cell](int axis) -> double {
       return kernel::RegionView::coordinate_of(cell, axis);
     };
@@ -35,7 +35,7 @@ struct Region {
     return {origin, cell_size, where(cells), static_cast<double>(cells.size())};
   }
 
-  kernel::Vec3d origin{};
+  math::Vec3d origin{};
   double cell_size = 0;
   std::vector<std::uint32_t> cells;
 };

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "kernel/vec3.hpp"
+#include "math/vec3.hpp"
 
 namespace headrace::cpu {
 
@@ -26,15 +26,14 @@ struct Shortlist {
 };
 
 struct Cube {
-  kernel::Vec3f centre;
+  math::Vec3f centre;
   float half_side;
 
   /// Bits 0, 1 and 2 choose the upper half along x, y and z.
-  HEADRACE_KERNEL kernel::Vec3f toward(std::uint32_t octant, float share) const {
+  HEADRACE_KERNEL math::Vec3f toward(std::uint32_t octant, float share) const {
     const float step = half_side * share;
-    return centre + kernel::Vec3f{(octant & 1) != 0 ? step : -step,
-                                  (octant & 2) != 0 ? step : -step,
-                                  (octant & 4) != 0 ? step : -step};
+    return centre + math::Vec3f{(octant & 1) != 0 ? step : -step, (octant & 2) != 0 ? step : -step,
+                                (octant & 4) != 0 ? step : -step};
   }
 };
 
@@ -73,7 +72,7 @@ struct ShortlistView {
   };
 
   /// A point may be given a cube that it misses by rounding.
-  HEADRACE_KERNEL static Address address_of(const kernel::Vec3f& p) {
+  HEADRACE_KERNEL static Address address_of(const math::Vec3f& p) {
     constexpr std::int32_t units = 1 << (grid_bits + octree_bits);
     const auto exponent_of = [](float value) __attribute__((always_inline)) {
       return __builtin_bit_cast(std::int32_t, value) >> 23 & 255;

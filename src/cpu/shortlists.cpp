@@ -67,8 +67,8 @@ Shortlists::Shortlists(const Kernels& kernels, const kernel::TreeView& tree, std
 void Shortlists::learn_from(std::size_t count, Columns3 points) const {
   thread_local std::size_t wait = 0;
   for (; wait < count; wait += queries_a_look) {
-    const kernel::Vec3d local = (row_of(points, wait) - tree_.centre) * tree_.scale;
-    if (dot(local, local) < 0x1p40) split_at(kernel::to_vec3<float>(local));
+    const math::Vec3d local = (row_of(points, wait) - tree_.centre) * tree_.scale;
+    if (dot(local, local) < 0x1p40) split_at(math::to_vec3<float>(local));
   }
   wait -= count;
 }
@@ -100,7 +100,7 @@ bool Shortlists::has_room_to(std::size_t end) const {
          share_.grow_to((end * sizeof(std::uint32_t) / bytes_a_step + 1) * bytes_a_step);
 }
 
-void Shortlists::split_at(const kernel::Vec3f& point) const {
+void Shortlists::split_at(const math::Vec3f& point) const {
   const View::Address address = View::address_of(point);
   std::uint32_t place = address.first_place();
   if (place == View::beyond) return;

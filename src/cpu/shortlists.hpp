@@ -28,7 +28,7 @@ class Shortlists {
   void learn_from(std::size_t count, Columns3 points) const;
 
  private:
-  void split_at(const kernel::Vec3f& point) const;
+  void split_at(const math::Vec3f& point) const;
   /// Returns its place, or 0 if there is no room.
   std::uint32_t add_branch(const std::array<Shortlist, 8>& eighths) const;
   bool has_room_to(std::size_t end) const;

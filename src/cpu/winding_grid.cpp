@@ -10,7 +10,7 @@
 namespace headrace::cpu {
 namespace {
 
-using kernel::Vec3d;
+using math::Vec3d;
 
 /// Enough that few points need crossings, and few enough to cost less than the tree does.
 double cell_count_for(std::size_t triangles) {

@@ -62,7 +62,7 @@ struct Job {
   /// If set, it takes whether each point is inside.
   bool* inside = nullptr;
   /// About where the points are.
-  kernel::Vec3d low{}, high{};
+  math::Vec3d low{}, high{};
 
   // For points that are drawn.
   PlanView plan{};
@@ -79,8 +79,8 @@ struct Job {
   double sigma = 0;
 
   // For a grid.
-  kernel::Vec3<const double*> nodes{};
-  kernel::Vec3<std::uint64_t> resolution{};
+  math::Vec3<const double*> nodes{};
+  math::Vec3<std::uint64_t> resolution{};
 };
 
 /// The candidates that one job tries in one round.
@@ -107,7 +107,7 @@ enum class Kernel : std::uint8_t {
 };
 
 struct alignas(16) StoredPoint {
-  kernel::Vec3f point;
+  math::Vec3f point;
 };
 
 /// A kernel's arguments.

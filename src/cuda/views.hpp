@@ -42,7 +42,7 @@ struct Branch {
     nested,  ///< The complement of the union whose root is `first`.
   };
 
-  kernel::Vec3d low, high;
+  math::Vec3d low, high;
   Kind kind;
   bool negated = false;
   int axis = 0;
@@ -86,7 +86,7 @@ struct CoverView {
   const double* ends;
   std::uint32_t count;
   HierarchyView extents;
-  kernel::Vec3d low, high;
+  math::Vec3d low, high;
 };
 
 struct InteriorView {

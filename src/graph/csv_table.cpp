@@ -12,19 +12,19 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
+#include "base/encodings.hpp"
 #include "base/fail.hpp"
 #include "base/progress.hpp"
 #include "base/visit_dtype.hpp"
 #include "graph/join.hpp"
-#include "mesh/read/encodings.hpp"
 
 namespace headrace::graph {
 namespace {
 
-mesh::Input open_text(const std::filesystem::path& path) {
+Input open_text(const std::filesystem::path& path) {
   const std::string name = fmt::format("'{}'", path.string());
-  mesh::Input input(mesh::file_stream(path), name);
-  if (input.peek(2) == "\x1F\x8B") input = mesh::Input(mesh::gunzipped(std::move(input)), name);
+  Input input(file_stream(path), name);
+  if (input.peek(2) == "\x1F\x8B") input = Input(gunzipped(std::move(input)), name);
   if (input.peek(3) == "\xEF\xBB\xBF") input.take(3);
   return input;
 }
@@ -46,7 +46,7 @@ std::size_t trailing_commas(std::string_view line) {
 /// How many commas end every row. Spreadsheets and simple loops write those. For most files the
 /// first row settles it.
 std::size_t spare_commas(const std::filesystem::path& path) {
-  mesh::Input input = open_text(path);
+  Input input = open_text(path);
   std::optional<std::size_t> least;
   for (std::string_view line; least != 0 && input.next_line(line);) {
     if (!is_blank(line)) least = std::min(least.value_or(SIZE_MAX), trailing_commas(line));
@@ -192,7 +192,7 @@ Array read_table(const std::filesystem::path& path, Fields fields, std::int64_t 
         "remove the trailing commas, or write nan after them",
         path.string());
   }
-  mesh::Input input = open_text(path);
+  Input input = open_text(path);
   TableBuilder table(input.source(), fields);
   std::int64_t blanks = 0;
   for (std::string_view line; input.next_line(line);) {
@@ -210,7 +210,7 @@ Array read_table(const std::filesystem::path& path, Fields fields, std::int64_t 
 }
 
 bool have_same_text(const std::filesystem::path& first, const std::filesystem::path& second) {
-  mesh::Input one = open_text(first), other = open_text(second);
+  Input one = open_text(first), other = open_text(second);
   for (std::string_view line, other_line; one.next_line(line);) {
     if (!other.next_line(other_line) || line != other_line) return false;
   }

@@ -1,6 +1,6 @@
 #include "base/progress.hpp"
 #include "io/formats.hpp"
-#include "io/picture/views.hpp"
+#include "picture/views.hpp"
 
 namespace headrace::io {
 namespace {

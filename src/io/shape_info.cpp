@@ -2,10 +2,10 @@
 
 #include <fmt/ranges.h>
 
+#include "base/text.hpp"
 #include "headrace/errors.hpp"
 #include "headrace/sample.hpp"
 #include "mesh/info_json.hpp"
-#include "mesh/text.hpp"
 
 namespace headrace {
 namespace {
@@ -41,7 +41,7 @@ std::string json_parameters(const Parameterization& parameters) {
       values = fmt::format(R"({{"values": [{}]}})", values);
     }
     const std::string key = fmt::format("{}", fmt::join(group.names, ", "));
-    entries.push_back(fmt::format("{}: {}", mesh::json_string(key), values));
+    entries.push_back(fmt::format("{}: {}", json_string(key), values));
   }
   return fmt::format("{{{}}}", fmt::join(entries, ", "));
 }

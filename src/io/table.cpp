@@ -6,7 +6,7 @@
 #include <fmt/ranges.h>
 
 #include "base/fail.hpp"
-#include "mesh/text.hpp"
+#include "base/text.hpp"
 
 namespace headrace::io {
 namespace {
@@ -17,7 +17,7 @@ void check_name(const std::string& name) {
   if (name.empty() || name.size() > longest_name) {
     fail("a column's name has {} bytes; give it from 1 to {}", name.size(), longest_name);
   }
-  if (mesh::to_utf8(name) != name || name.find('\0') != std::string::npos) {
+  if (to_utf8(name) != name || name.find('\0') != std::string::npos) {
     fail("the column name {:?} is not UTF-8 text; rename it", name);
   }
 }

@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "kernel/circle.hpp"
-#include "kernel/vec3.hpp"
+#include "math/circle.hpp"
+#include "math/vec3.hpp"
 
 // What a candidate makes of its uniform numbers.
 

@@ -2,7 +2,7 @@
 
 #include <cfloat>
 
-#include "kernel/vec3.hpp"
+#include "math/vec3.hpp"
 
 // The rules by which fields are combined, probed and handed out.
 

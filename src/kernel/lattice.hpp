@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernel/vec3.hpp"
+#include "math/vec3.hpp"
 
 namespace headrace::kernel {
 

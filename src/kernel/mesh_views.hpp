@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "kernel/triangle.hpp"
+#include "kernel/flat_triangle.hpp"
 
 // A mesh's search structures as flat arrays. src/mesh/index builds and owns them.
 

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "kernel/portable.hpp"
+#include "math/portable.hpp"
 
 namespace headrace::kernel {
 

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "kernel/circle.hpp"
-#include "kernel/vec3.hpp"
+#include "math/circle.hpp"
+#include "math/vec3.hpp"
 
 // True signed distances, positive inside, with their gradients. Where the gradient has no one
 // value, as on an axis of symmetry, it takes one of its limits.

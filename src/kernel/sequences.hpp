@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "kernel/portable.hpp"
+#include "math/portable.hpp"
 
 // Low-discrepancy sequences, one axis at a time, addressed by index.
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernel/circle.hpp"
-#include "kernel/vec3.hpp"
+#include "math/circle.hpp"
+#include "math/vec3.hpp"
 
 namespace headrace::kernel {
 

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "kernel/portable.hpp"
+#include "math/portable.hpp"
 
 namespace headrace::kernel {
 

@@ -4,8 +4,8 @@
 #include <unordered_map>
 
 #include "base/fail.hpp"
+#include "base/text.hpp"
 #include "mesh/geometry.hpp"
-#include "mesh/text.hpp"
 
 namespace headrace::mesh {
 namespace {

@@ -8,13 +8,13 @@
 
 #include "base/progress.hpp"
 #include "headrace/mesh.hpp"
-#include "kernel/vec3.hpp"
+#include "math/vec3.hpp"
 #include "mesh/limits.hpp"
 
 namespace headrace::mesh {
 
-using kernel::to_vec3;
-using kernel::Vec3d;
+using math::to_vec3;
+using math::Vec3d;
 
 /// The number of a vertex, a face, or a side of a face.
 using Index = std::uint32_t;

@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "headrace/mesh.hpp"
-#include "mesh/text.hpp"
 
 namespace headrace {
 namespace mesh {
@@ -36,7 +36,7 @@ std::string json_bounds(const Bounds& bounds, int dims) {
 std::string to_json(const MeshInfo& info) {
   std::string repairs;
   for (const Repair& repair : info.repairs) {
-    repairs += fmt::format("{}{}: {}", repairs.empty() ? "" : ", ", mesh::json_string(repair.kind),
+    repairs += fmt::format("{}{}: {}", repairs.empty() ? "" : ", ", json_string(repair.kind),
                            repair.count);
   }
   return fmt::format(R"({{"triangles": {}, "vertices": {}, "area": {}, "volume": {}, )"

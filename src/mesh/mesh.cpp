@@ -8,9 +8,9 @@
 #include "mesh/arrays.hpp"
 #include "mesh/edges.hpp"
 #include "mesh/mesh_data.hpp"
-#include "mesh/read/read.hpp"
 #include "mesh/repair/repair.hpp"
 #include "mesh/welder.hpp"
+#include "readers/read.hpp"
 
 namespace headrace {
 namespace {
@@ -95,6 +95,7 @@ Mesh Mesh::from_file(const std::filesystem::path& path, const MeshOptions& optio
 std::span<const Point> Mesh::vertices() const { return data_->arrays.vertices; }
 std::span<const Face> Mesh::faces() const { return data_->arrays.faces; }
 std::span<const std::uint32_t> Mesh::face_parts() const { return data_->arrays.face_parts; }
+std::span<const std::int32_t> Mesh::source_faces() const { return data_->arrays.source_faces; }
 const MeshInfo& Mesh::info() const { return data_->info; }
 const std::vector<std::string>& Mesh::warnings() const { return data_->warnings; }
 

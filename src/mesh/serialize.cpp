@@ -4,10 +4,10 @@
 #include <utility>
 
 #include "base/stored.hpp"
+#include "base/text.hpp"
 #include "mesh/arrays.hpp"
 #include "mesh/edges.hpp"
 #include "mesh/mesh_data.hpp"
-#include "mesh/text.hpp"
 
 namespace headrace {
 namespace {
@@ -17,7 +17,7 @@ constexpr StoredFormat stored_mesh{"HRMESH\r\n", 1, "mesh", "Mesh::serialize",
 
 std::vector<std::string> take_texts(StoredReader& in) {
   auto texts = in.take_list<std::vector<std::string>>();
-  for (const std::string& text : texts) in.require(mesh::to_utf8(text) == text);
+  for (const std::string& text : texts) in.require(to_utf8(text) == text);
   return texts;
 }
 

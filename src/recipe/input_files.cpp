@@ -5,7 +5,7 @@
 #include "config/document.hpp"
 #include "headrace/errors.hpp"
 #include "headrace/shape_file.hpp"
-#include "mesh/read/read.hpp"
+#include "readers/read.hpp"
 
 namespace headrace {
 namespace {

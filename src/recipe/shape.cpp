@@ -6,7 +6,7 @@
 #include <map>
 #include <utility>
 
-#include "mesh/text.hpp"
+#include "base/text.hpp"
 #include "recipe/primitives.hpp"
 
 namespace headrace::recipe {
@@ -50,7 +50,7 @@ class Reader {
     const Node* version = root.find("version");
     if (version != nullptr && read_number(*version, "'version'") != format_version) {
       version->place.fail("the file has version {}, and this headrace reads {}; upgrade headrace",
-                          mesh::printable(version->text), format_version);
+                          printable(version->text), format_version);
     }
     if (root.is_null()) root.place.fail("the file is empty; it needs a shape");
     check_shape_keys(root, shape_keys_ + Keys{"version", "parameters", "order_by", "define"});

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <utility>
 
-#include "mesh/text.hpp"
+#include "base/text.hpp"
 
 namespace headrace::recipe {
 namespace {
@@ -28,7 +28,7 @@ std::vector<std::string> names_in(const config::Entry& entry) {
     // A formula would read such a name as the constant, and silently ignore the parameter.
     if (name != Expr::variable(name).text() && name.find(' ') == std::string::npos) {
       entry.place.fail("{} cannot name a parameter; use a word that formulas do not reserve",
-                       mesh::excerpt(name));
+                       excerpt(name));
     }
     names.push_back(std::move(name));
     start = end + 1;
@@ -38,7 +38,7 @@ std::vector<std::string> names_in(const config::Entry& entry) {
 
 Parameterization read_parameter(const config::Entry& entry) {
   const Node& value = *entry.value;
-  const std::string what = "parameter " + mesh::excerpt(entry.key);
+  const std::string what = "parameter " + excerpt(entry.key);
   if (value.is_mapping()) {
     value.check_keys(std::array<std::string_view, 1>{"values"}, what);
     return read_table(entry, value.at("values", what));
@@ -58,7 +58,7 @@ Parameterization read_parameter(const config::Entry& entry) {
 void check_not_split(const Node& node) {
   if (!node.is_string && std::ranges::count(node.text, '(') > std::ranges::count(node.text, ')')) {
     node.place.fail("the formula {} lacks a ')'; if it has a comma, put it in quotes",
-                    mesh::excerpt(node.text));
+                    excerpt(node.text));
   }
 }
 
@@ -74,7 +74,7 @@ Expr read_formula(const Node& node, std::string_view what,
   for (const std::string& name : formula.variables()) {
     if (std::ranges::find(parameters, name) != parameters.end()) continue;
     const std::vector<std::string_view> known(parameters.begin(), parameters.end());
-    node.place.fail("parameter {} has no range under 'parameters'{}", mesh::excerpt(name),
+    node.place.fail("parameter {} has no range under 'parameters'{}", excerpt(name),
                     known.empty() ? "" : "; " + config::suggestion(name, known));
   }
   return formula;
@@ -95,7 +95,7 @@ std::vector<const Node*> read_axes(const Node& node, std::string_view what, int 
 
 Parameterization read_table(const config::Entry& entry, const Node& rows) {
   const std::vector<std::string> names = names_in(entry);
-  const std::string what = "the table of " + mesh::excerpt(entry.key);
+  const std::string what = "the table of " + excerpt(entry.key);
   std::vector<double> values;
   for (const config::NodePtr& row : rows.as_list(what)) {
     const std::vector<config::NodePtr> cells = row->is_list() ? row->items : std::vector{row};
@@ -110,7 +110,7 @@ void add_parameters(Parameterization& all, const Parameterization& more,
   const std::vector<std::string> earlier = all.names();
   for (const std::string& name : more.names()) {
     if (std::ranges::find(earlier, name) == earlier.end()) continue;
-    place.fail("parameter {} has been given other values already", mesh::excerpt(name));
+    place.fail("parameter {} has been given other values already", excerpt(name));
   }
   all = all.with(more);
 }

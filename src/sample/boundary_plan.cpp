@@ -196,7 +196,7 @@ void BoundaryPlan::test_exposure(const Block& block, Verdict* verdicts,
     });
   };
   rows_with(Verdict::keep_turned).each([normals = block.normals](auto, auto row) {
-    cpu::set_row(normals, row, kernel::Vec3d{} - cpu::row_of(normals, row));
+    cpu::set_row(normals, row, math::Vec3d{} - cpu::row_of(normals, row));
   });
   const Subset unsure = rows_with(Verdict::test_each);
   const Block kept = exposure_.survivors(block, unsure, scratch);

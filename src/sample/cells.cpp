@@ -8,7 +8,7 @@
 
 namespace headrace::sample {
 
-using kernel::Vec3d;
+using math::Vec3d;
 using shape::Box;
 
 double Cells::measure(int dims) const {

@@ -31,8 +31,8 @@ class Cells {
  private:
   int axis_to_split(const Criteria& criteria) const;
 
-  kernel::Vec3d size_{};
-  std::vector<kernel::Vec3d> corners_;
+  math::Vec3d size_{};
+  std::vector<math::Vec3d> corners_;
 };
 
 }  // namespace headrace::sample

@@ -77,8 +77,8 @@ void Criteria::clear_slivers(const Block& block, shape::FieldColumns field, doub
   const auto test_at = [&](int axis, double side) {
     for (std::size_t row = 0; row < block.count; ++row) {
       const auto normal =
-          block.normals.x != nullptr ? cpu::row_of(block.normals, row) : kernel::Vec3d{};
-      const kernel::Vec3d step = sliver_step(axis, side, body_.tolerance(), normal);
+          block.normals.x != nullptr ? cpu::row_of(block.normals, row) : math::Vec3d{};
+      const math::Vec3d step = kernel::sliver_step(axis, side, body_.tolerance(), normal);
       cpu::set_row(probes, row, cpu::row_of(block.points, row) + step);
     }
     return test(block, probes, field, scratch);

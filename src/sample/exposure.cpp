@@ -115,7 +115,7 @@ void Exposure::keep_exposed(Block& block, cpu::Scratch& scratch) const {
   exposed.each([&, normals = block.normals](auto i, auto row) {
     const double sign = 1 - 2 * static_cast<int>(ahead[row] > 0);
     // Adding 0 leaves no negative zeros.
-    cpu::set_row(normals, i, cpu::row_of(normals, i) * sign + kernel::Vec3d{});
+    cpu::set_row(normals, i, cpu::row_of(normals, i) * sign + math::Vec3d{});
   });
 }
 

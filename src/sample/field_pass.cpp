@@ -18,7 +18,7 @@ using shape::Subset;
 shape::Box rough_bounds(const PointColumns& points) {
   shape::Box box;
   for (std::size_t row = 0; row < points.count; row += points.count / 128 + 1) {
-    kernel::Vec3d point{};
+    math::Vec3d point{};
     for (int axis = 0; axis < std::ssize(points.coordinates); ++axis) {
       point[axis] = points.coordinates[axis][row];
     }

@@ -13,8 +13,8 @@ GpuQuery::GpuQuery(cuda::Device& device, const shape::Body& body, std::span<cons
       job_{.points = cuda::Job::Points::given,
            .body = shape::view_of(body, true, image_),
            .wants_field = true,
-           .low = kernel::to_vec3(body.bounds().low),
-           .high = kernel::to_vec3(body.bounds().high)},
+           .low = math::to_vec3(body.bounds().low),
+           .high = math::to_vec3(body.bounds().high)},
       columns_(cuda::slot::parameters) {
   for (const Array& values : parameters) {
     columns_.push_back(

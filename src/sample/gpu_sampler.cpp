@@ -66,8 +66,8 @@ void GpuSampler::add_interior(const Shape& shape, const InteriorOptions& options
                         options.sequence, options.compute_sdf_derivatives});
   work_.is_plain = work_.is_plain && !options.criteria && job.plan.interior.cover.count == 0;
   if (options.bounds && options.flip_interior) {
-    job.low = kernel::to_vec3(options.bounds->low);
-    job.high = kernel::to_vec3(options.bounds->high);
+    job.low = math::to_vec3(options.bounds->low);
+    job.high = math::to_vec3(options.bounds->high);
   }
 }
 
@@ -117,8 +117,8 @@ cuda::Job& GpuSampler::add(const Shape& shape, const shape::Body& body, const Pl
       .points = request.points,
       .body = shape::view_of(body, wants_field || tests_field, image_),
       .wants_field = wants_field,
-      .low = kernel::to_vec3(body.bounds().low),
-      .high = kernel::to_vec3(body.bounds().high),
+      .low = math::to_vec3(body.bounds().low),
+      .high = math::to_vec3(body.bounds().high),
       .plan = image_.include(copy),
       .stream = cpu::UniformStream(request.sequence, request.key, plan.draws()).view(image_),
       .keeps_all = plan.keeps_all(),

@@ -19,7 +19,7 @@ constexpr int volume_operand = cuda::CoverView::volume_operand;
 std::pair<Vector, Vector> own_corners(const shape::LeafSpec& spec) {
   if (spec.mesh != nullptr) {
     const Box box = Box::of(spec.mesh->solid->mesh().info().bounds);
-    return {kernel::to_vec3<Expr>(box.low), kernel::to_vec3<Expr>(box.high)};
+    return {math::to_vec3<Expr>(box.low), math::to_vec3<Expr>(box.high)};
   }
   std::pair<Vector, Vector> corners;
   for (int axis = 0; axis < 3; ++axis) {
@@ -129,9 +129,10 @@ void LeafCover::place(Block& block, const double* choice, const Box& limits,
     const cpu::Operand* box = sources_[source].box.evaluate(rows, subset, own);
     const double start = source == 0 ? 0 : ends_[source - 1];
     subset.each([&](auto i, auto row) {
-      const kernel::Vec3d share = cpu::row_of(rows.points, row);
+      const math::Vec3d share = cpu::row_of(rows.points, row);
       for (int axis = 0; axis < body_->dims(); ++axis) {
-        rows.points[axis][row] = place_in_turned_box([&](int k) { return box[k][i]; }, axis, share);
+        rows.points[axis][row] =
+            kernel::place_in_turned_box([&](int k) { return box[k][i]; }, axis, share);
       }
       // What is left of the choice thins out rows whose box is smaller than the greatest.
       is_kept[row] = choice[row] * measure() - start < box[volume_operand][i] &&

@@ -10,7 +10,7 @@
 namespace headrace::sample {
 namespace {
 
-using kernel::Vec3d;
+using math::Vec3d;
 using shape::Box;
 
 /// Boxes around a piece's points and normals, and its size along u and v.
@@ -58,7 +58,7 @@ Survey survey_triangles(const Piece& piece) {
     const auto corner = [&](int i) { return table.view().vertices[entry.corners.vertex[i]]; };
     for (int i = 0; i < 3; ++i) own.points = with_point(own.points, corner(i));
     own.normals =
-        with_point(own.normals, unit_normal(corner(1) - corner(0), corner(2) - corner(0)));
+        with_point(own.normals, kernel::unit_normal(corner(1) - corner(0), corner(2) - corner(0)));
   }
 
   constexpr std::size_t corners = 8;

@@ -77,7 +77,7 @@ Probe probe(const shape::Body& body, const Plan& plan, bool is_volume) {
       .collect(count, columns);
   Probe found;
   for (std::size_t row = 0; row < count; ++row) {
-    kernel::Vec3d point{};
+    math::Vec3d point{};
     for (int axis = 0; axis < body.dims(); ++axis) point[axis] = columns[axis][row];
     found.box = found.box | shape::Box{point, point};
   }
@@ -132,7 +132,7 @@ void require_float32_resolves(const shape::Body& body, const Plan& plan, const s
                               bool is_volume, double kept) {
   require_parameters_resolved(body.space());
   const int own_dims = is_volume ? body.dims() : body.dims() - 1;
-  const kernel::Vec3d sides = region.sides();
+  const math::Vec3d sides = region.sides();
   const double longest = std::max({sides.x, sides.y, sides.z});
   const bool is_far = longest < ample_values * float32_spacing(region.magnitude());
   // The probe cannot see where a filter's points lie, which matters unless all are far.

@@ -35,8 +35,8 @@ void fill_plain_triangles(const mesh::SurfaceTable& triangles, const cpu::Unifor
   for (const auto& entry : output.batch()) columns.push_back(entry.array.values<float>().data());
   parallel_ranges("sampling", output.count(), block_size, [&](std::size_t begin, std::size_t end) {
     const auto from = [&](int first) {
-      return kernel::Vec3<float*>{columns[first] + begin, columns[first + 1] + begin,
-                                  columns[first + 2] + begin};
+      return math::Vec3<float*>{columns[first] + begin, columns[first + 1] + begin,
+                                columns[first + 2] + begin};
     };
     cpu::kernels().sample_surface_single(
         triangles.view(), end - begin, stream.rows(begin, end - begin).triple(0), from(0), from(3));

@@ -10,27 +10,27 @@ namespace headrace::shape {
 /// An axis-aligned box to compute with. It may be infinite, and starts out empty.
 struct Box {
   static Box everything() { return {-Box().low, -Box().high}; }
-  static Box of(const Bounds& b) { return {kernel::to_vec3(b.low), kernel::to_vec3(b.high)}; }
+  static Box of(const Bounds& b) { return {math::to_vec3(b.low), math::to_vec3(b.high)}; }
 
   Bounds bounds() const { return {{low.x, low.y, low.z}, {high.x, high.y, high.z}}; }
-  kernel::Vec3d sides() const { return high - low; }
-  kernel::Vec3d centre() const { return low + sides() * 0.5; }
+  math::Vec3d sides() const { return high - low; }
+  math::Vec3d centre() const { return low + sides() * 0.5; }
   /// One of 8.
-  kernel::Vec3d corner(std::size_t i) const {
+  math::Vec3d corner(std::size_t i) const {
     return {(i & 1) != 0 ? high.x : low.x, (i & 2) != 0 ? high.y : low.y,
             (i & 4) != 0 ? high.z : low.z};
   }
   double diagonal() const { return length(sides()); }
   bool is_empty() const { return !(low.x <= high.x && low.y <= high.y && low.z <= high.z); }
   bool holds(const Box& other) const { return (*this | other).bounds() == bounds(); }
-  Box grown(const kernel::Vec3d& by) const { return {low - by, high + by}; }
+  Box grown(const math::Vec3d& by) const { return {low - by, high + by}; }
   Box grown(double by) const { return grown({by, by, by}); }
   /// The largest magnitude of a coordinate.
   double magnitude() const {
-    const kernel::Vec3d far = max(-low, high);
-    return kernel::max(far.x, kernel::max(far.y, far.z));
+    const math::Vec3d far = max(-low, high);
+    return math::max(far.x, math::max(far.y, far.z));
   }
-  double squared_distance(const kernel::Vec3d& p) const { return squared_gap(low, high, p); }
+  double squared_distance(const math::Vec3d& p) const { return kernel::squared_gap(low, high, p); }
 
   friend Box operator|(const Box& a, const Box& b) {
     return {min(a.low, b.low), max(a.high, b.high)};
@@ -40,8 +40,8 @@ struct Box {
     return both.is_empty() ? Box() : both;
   }
 
-  kernel::Vec3d low{HUGE_VAL, HUGE_VAL, HUGE_VAL};
-  kernel::Vec3d high{-HUGE_VAL, -HUGE_VAL, -HUGE_VAL};
+  math::Vec3d low{HUGE_VAL, HUGE_VAL, HUGE_VAL};
+  math::Vec3d high{-HUGE_VAL, -HUGE_VAL, -HUGE_VAL};
 };
 
 }  // namespace headrace::shape

@@ -127,7 +127,7 @@ void evaluate_membership(const Body& body, const Rows& rows, double* inside) {
   probes.points = scratch.triple(rows.count);
   double* const signs = scratch.column(rows.count);
   for (int corner = 0; corner < 1 << body.dims(); ++corner) {
-    const kernel::Vec3d step = kernel::seam_step(corner, body.dims(), tolerance);
+    const math::Vec3d step = kernel::seam_step(corner, body.dims(), tolerance);
     for (std::size_t i = 0; i < rows.count; ++i) {
       cpu::set_row(probes.points, i, cpu::row_of(rows.points, i) + step);
     }

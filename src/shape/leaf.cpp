@@ -19,7 +19,7 @@ void check_outlines(const Formulas& operands, const ParameterSpace& space) {
   // The first scenarios avoid the ends of ranges, where an outline may rightly pinch.
   operands.for_scenarios(space, [&](const cpu::Operand* values, std::size_t count) {
     for (std::size_t row = 0; row < count && checked < most_checked; ++row, ++checked) {
-      std::vector<kernel::Vec2<double>> corners;
+      std::vector<math::Vec2<double>> corners;
       for (std::size_t i = first_corner; i < operands.size(); i += 2) {
         corners.push_back({values[i][row], values[i + 1][row]});
       }

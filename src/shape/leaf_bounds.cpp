@@ -9,7 +9,7 @@
 namespace headrace::shape {
 namespace {
 
-using kernel::Vec3d;
+using math::Vec3d;
 
 /// A few of the mesh's vertices that hold its extremes once it is placed, or else its box's
 /// corners.
@@ -20,7 +20,7 @@ std::vector<Lump> hull_of(const Mesh& mesh, const Placement& placement,
   const Formulas turn(std::span<const Expr>(operands_of(placement)).first(9), space);
   const auto zeros = std::ranges::count(turn.constants(), 0.0);
   if (mesh.vertices().size() <= few) {
-    for (const Point& vertex : mesh.vertices()) points.push_back(kernel::to_vec3(vertex));
+    for (const Point& vertex : mesh.vertices()) points.push_back(math::to_vec3(vertex));
   } else if (turn.varies() || zeros == 6) {
     for (int i = 0; i < 8; ++i) points.push_back(Box::of(mesh.info().bounds).corner(i));
   } else {
@@ -28,13 +28,13 @@ std::vector<Lump> hull_of(const Mesh& mesh, const Placement& placement,
     for (int axis = 0; axis < 3; ++axis) {
       const Vec3d direction{entries[axis], entries[3 + axis], entries[6 + axis]};
       const auto [least, greatest] = std::ranges::minmax(
-          mesh.vertices(), {}, [&](const Point& p) { return dot(kernel::to_vec3(p), direction); });
-      points.insert(points.end(), {kernel::to_vec3(least), kernel::to_vec3(greatest)});
+          mesh.vertices(), {}, [&](const Point& p) { return dot(math::to_vec3(p), direction); });
+      points.insert(points.end(), {math::to_vec3(least), math::to_vec3(greatest)});
     }
   }
   std::vector<Lump> hull;
   hull.reserve(points.size());
-  for (const Vec3d& point : points) hull.push_back({kernel::to_vec3<Expr>(point)});
+  for (const Vec3d& point : points) hull.push_back({math::to_vec3<Expr>(point)});
   return hull;
 }
 

@@ -12,8 +12,8 @@ namespace headrace::shape {
 namespace {
 
 using kernel::Form;
-using kernel::pi;
-using Corner = kernel::Vec2<Expr>;
+using math::pi;
+using Corner = math::Vec2<Expr>;
 
 std::string face_name(int axis, bool is_high) {
   return std::string(axis_names[axis]) + (is_high ? "_max" : "_min");
@@ -129,7 +129,7 @@ class Builder {
     }
     if (corners.size() < 3) fail("a polygon needs at least 3 points, not {}", corners.size());
     std::vector<Expr> fan;
-    std::vector<kernel::Vec2<double>> known;
+    std::vector<math::Vec2<double>> known;
     for (std::size_t i = 0; i < corners.size(); ++i) {
       const Corner& a = corners[i];
       const Corner& b = corners[(i + 1) % corners.size()];

@@ -11,7 +11,7 @@
 namespace headrace::shape {
 namespace {
 
-using PlanePoint = kernel::Vec2<double>;
+using PlanePoint = math::Vec2<double>;
 
 int turn(const PlanePoint& a, const PlanePoint& b, const PlanePoint& c) {
   const double area = kernel::difference_of_products(b.x - a.x, c.y - a.y, b.y - a.y, c.x - a.x);

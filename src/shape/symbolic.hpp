@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "headrace/shape.hpp"
-#include "kernel/similarity.hpp"
+#include "math/similarity.hpp"
 
 // Lets the kernels' vector formulas work on Expr.
 
@@ -17,8 +17,8 @@ inline Expr sqrt(const Expr& a) { return Expr::call("sqrt", {a}); }
 
 namespace headrace::shape {
 
-using Vector = kernel::Vec3<Expr>;
-using Placement = kernel::Similarity<Expr>;
+using Vector = math::Vec3<Expr>;
+using Placement = math::Similarity<Expr>;
 
 inline constexpr const char* axis_names[] = {"x", "y", "z"};
 
@@ -29,7 +29,7 @@ inline Vector vector_of(const Coordinates& c, int dims) {
 
 inline Placement unmoved() { return {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, {0, 0, 0}, 1}; }
 
-/// In the order that kernel::Similarity::from reads them.
+/// In the order that math::Similarity::from reads them.
 inline std::vector<Expr> operands_of(const Placement& placement) {
   std::vector<Expr> operands;
   operands.reserve(Placement::operand_count);

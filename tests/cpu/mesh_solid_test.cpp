@@ -14,8 +14,8 @@
 namespace headrace::cpu {
 namespace {
 
-using kernel::to_vec3;
-using kernel::Vec3d;
+using math::to_vec3;
+using math::Vec3d;
 
 class MeshQueries : public test::EveryInstructionSet {
  protected:

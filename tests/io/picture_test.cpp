@@ -4,9 +4,9 @@
 
 #include "headrace/errors.hpp"
 #include "headrace/sample.hpp"
-#include "io/picture/subject.hpp"
-#include "io/picture/text.hpp"
 #include "io/scratch.hpp"
+#include "picture/subject.hpp"
+#include "picture/text.hpp"
 #include "support/expect_error.hpp"
 
 #define STB_IMAGE_IMPLEMENTATION

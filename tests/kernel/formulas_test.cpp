@@ -5,10 +5,10 @@
 #include <Random123/philox.h>
 #include <gtest/gtest.h>
 
-#include "kernel/circle.hpp"
 #include "kernel/crossing.hpp"
+#include "kernel/flat_triangle.hpp"
 #include "kernel/philox.hpp"
-#include "kernel/triangle.hpp"
+#include "math/circle.hpp"
 
 namespace headrace::kernel {
 namespace {
@@ -37,7 +37,7 @@ TEST(Circle, EqualsTheLibrarysSineAndCosine) {
 TEST(Triangle, OneWithNoAreaIsItsSegmentOrPoint) {
   const Vec3d a{1, 1, 1};
   const auto distance = [&](const Vec3d& b, const Vec3d& c, const Vec3d& p) {
-    return length(offset_from(flatten(a, b, c, 1e-20), p));
+    return length(offset_from(kernel::flatten(a, b, c, 1e-20), p));
   };
   EXPECT_NEAR(distance({2, 2, 2}, {4, 4, 4}, {5, 5, 5}), std::sqrt(3), 1e-14);
   EXPECT_NEAR(distance({2, 2, 2}, {4, 4, 4}, {2, 4, 3}), std::sqrt(2), 1e-14);

@@ -4,7 +4,7 @@
 #include <random>
 
 #include "mesh/files.hpp"
-#include "mesh/read/words.hpp"
+#include "readers/words.hpp"
 
 namespace headrace::test {
 namespace {

@@ -254,9 +254,9 @@ TEST(MeshSampling, AcrossHolesTheSignIsTheWindingNumbers) {
     const std::vector<Point> points = vectors(batch);
     const std::vector<double> sdf = sdf_at(shape, points);
     for (std::size_t i = 0; i < points.size(); ++i) {
-      const double winding = brute_winding(mesh, kernel::to_vec3(points[i]));
+      const double winding = brute_winding(mesh, math::to_vec3(points[i]));
       if (std::abs(winding - 0.5) < 0.01) continue;
-      const double distance = length(brute_offset(mesh, kernel::to_vec3(points[i])));
+      const double distance = length(brute_offset(mesh, math::to_vec3(points[i])));
       ASSERT_NEAR(sdf[i], winding > 0.5 ? distance : -distance, 1e-12) << winding;
     }
   }

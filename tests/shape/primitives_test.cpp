@@ -4,15 +4,15 @@
 #include <numbers>
 
 #include "headrace/errors.hpp"
-#include "kernel/vec3.hpp"
+#include "math/vec3.hpp"
 #include "support/expect_error.hpp"
 #include "support/samples.hpp"
 
 namespace headrace::test {
 namespace {
 
-using kernel::to_vec3;
-using kernel::Vec3d;
+using math::to_vec3;
+using math::Vec3d;
 using std::numbers::pi;
 
 struct Known {

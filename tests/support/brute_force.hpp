@@ -5,13 +5,13 @@
 #include <numbers>
 
 #include "headrace/mesh.hpp"
-#include "kernel/vec3.hpp"
+#include "math/vec3.hpp"
 
 // Plain loops over every triangle, by other formulas than the library's.
 
 namespace headrace::test {
 
-using kernel::Vec3d;
+using math::Vec3d;
 
 /// The vector from the mesh's nearest point to `p`.
 inline Vec3d brute_offset(const Mesh& mesh, const Vec3d& p) {
@@ -19,7 +19,7 @@ inline Vec3d brute_offset(const Mesh& mesh, const Vec3d& p) {
   const auto offer = [&](const Vec3d& v) { best = dot(v, v) < dot(best, best) ? v : best; };
   for (const Face& face : mesh.faces()) {
     Vec3d v[3];
-    for (int i = 0; i < 3; ++i) v[i] = kernel::to_vec3(mesh.vertices()[face[i]]) - p;
+    for (int i = 0; i < 3; ++i) v[i] = math::to_vec3(mesh.vertices()[face[i]]) - p;
     const Vec3d normal = cross(v[1] - v[0], v[2] - v[0]);
     bool above = dot(normal, normal) > 0;
     for (int i = 0; i < 3; ++i) {
@@ -38,7 +38,7 @@ inline double brute_winding(const Mesh& mesh, const Vec3d& p) {
   for (const Face& face : mesh.faces()) {
     Vec3d v[3];
     for (int i = 0; i < 3; ++i) {
-      v[i] = normalized(kernel::to_vec3(mesh.vertices()[face[i]]) - p, {});
+      v[i] = normalized(math::to_vec3(mesh.vertices()[face[i]]) - p, {});
     }
     sum += std::atan2(dot(v[0], cross(v[1], v[2])),
                       1 + dot(v[0], v[1]) + dot(v[1], v[2]) + dot(v[2], v[0]));

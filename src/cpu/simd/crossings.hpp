@@ -23,10 +23,10 @@ class CrossingSearch {
   }
 
  private:
-  HEADRACE_KERNEL Mask<float> touches(const kernel::OrientedBox<Floats>& boxes, Visit visit) const {
-    return kernel::touches_segment(boxes, kernel::to_vec3<Floats>(local_[query_of(visit)].middle),
-                                   kernel::to_vec3<Floats>(local_[query_of(visit)].half),
-                                   Floats(kernel::TreeView::slack));
+  HEADRACE_KERNEL Mask<float> touches(const math::OrientedBox<Floats>& boxes, Visit visit) const {
+    return math::touches_segment(boxes, math::to_vec3<Floats>(local_[query_of(visit)].middle),
+                                 math::to_vec3<Floats>(local_[query_of(visit)].half),
+                                 Floats(kernel::TreeView::slack));
   }
 
   void descend(int level, const Visit* visits, std::size_t count) {

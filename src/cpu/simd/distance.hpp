@@ -19,7 +19,7 @@ class DistanceRun {
       for (int axis = 0; axis < 3; ++axis) to_floats(local[axis]).store(local_[axis] + first);
     }
     for (std::size_t row = 0; row < count; ++row)
-      queries_[row] = {local(row), slack_at(local(row))};
+      queries_[row] = {local(row), kernel::slack_at(local(row))};
   }
 
   void search_tree() {
@@ -81,10 +81,10 @@ class DistanceRun {
   HEADRACE_KERNEL static Doubles widen(Real a) {
     return each_lane<double>(a, [](T x) { return x; });
   }
-  HEADRACE_KERNEL static kernel::Vec3<Doubles> widen(const kernel::Vec3<Real>& a) {
+  HEADRACE_KERNEL static math::Vec3<Doubles> widen(const math::Vec3<Real>& a) {
     return {widen(a.x), widen(a.y), widen(a.z)};
   }
-  HEADRACE_KERNEL kernel::Vec3f local(std::size_t row) const {
+  HEADRACE_KERNEL math::Vec3f local(std::size_t row) const {
     return {local_[0][row], local_[1][row], local_[2][row]};
   }
 
@@ -106,7 +106,7 @@ class DistanceRun {
     }
     if constexpr (is_single) {
       const auto flat = gather_triangles(tree_, triangles);
-      const kernel::Vec3<const float*> local{local_[0], local_[1], local_[2]};
+      const math::Vec3<const float*> local{local_[0], local_[1], local_[2]};
       return {flat.frame, offset_from(flat, load(local, first))};
     } else {
       return measure_exactly(tree_, points_, rows, triangles);

@@ -6,7 +6,7 @@
 
 #include <hwy/highway.h>
 
-#include "kernel/vec3.hpp"
+#include "math/vec3.hpp"
 
 // The files in this folder are compiled once for each instruction set, into the namespace
 // HEADRACE_SIMD. They must not instantiate templates from elsewhere on types from elsewhere, as
@@ -145,7 +145,7 @@ HEADRACE_KERNEL Lanes<Result> each_lane(Lanes<T> a, const Function& function) {
 }
 
 HEADRACE_KERNEL Doubles log(Doubles a) {
-  return each_lane<double>(a, [](double x) { return kernel::log(x); });
+  return each_lane<double>(a, [](double x) { return math::log(x); });
 }
 
 HEADRACE_KERNEL Floats to_floats(Doubles a) {
@@ -232,15 +232,15 @@ HEADRACE_KERNEL Words select(Mask<float> condition, Words yes, Words no) {
 }
 
 template <class T>
-HEADRACE_KERNEL kernel::Vec3<Lanes<std::remove_const_t<T>>> load(const kernel::Vec3<T*>& columns,
-                                                                 std::size_t row) {
+HEADRACE_KERNEL math::Vec3<Lanes<std::remove_const_t<T>>> load(const math::Vec3<T*>& columns,
+                                                               std::size_t row) {
   using Loaded = Lanes<std::remove_const_t<T>>;
   return {Loaded::load(columns.x + row), Loaded::load(columns.y + row),
           Loaded::load(columns.z + row)};
 }
 
 template <class T>
-HEADRACE_KERNEL void store(const kernel::Vec3<Lanes<T>>& v, const kernel::Vec3<T*>& columns,
+HEADRACE_KERNEL void store(const math::Vec3<Lanes<T>>& v, const math::Vec3<T*>& columns,
                            std::size_t row) {
   v.x.store(columns.x + row);
   v.y.store(columns.y + row);
@@ -248,7 +248,7 @@ HEADRACE_KERNEL void store(const kernel::Vec3<Lanes<T>>& v, const kernel::Vec3<T
 }
 
 /// Reads `width` runs of x, y, z and a fourth number.
-HEADRACE_KERNEL void load_quads(const float* quads, kernel::Vec3<Floats>& v, Floats& fourth) {
+HEADRACE_KERNEL void load_quads(const float* quads, math::Vec3<Floats>& v, Floats& fourth) {
   for (std::size_t i = 0; i < Registers<float>::count; ++i) {
     hn::LoadInterleaved4(Floats::Tag(), quads + 4 * i * Registers<float>::lanes, v.x.part[i],
                          v.y.part[i], v.z.part[i], fourth.part[i]);
@@ -260,18 +260,16 @@ template <class T>
 struct StagedVec3 {
   T x[width], y[width], z[width];
 
-  HEADRACE_KERNEL void set(std::size_t lane, const kernel::Vec3<T>& v) {
+  HEADRACE_KERNEL void set(std::size_t lane, const math::Vec3<T>& v) {
     x[lane] = v.x;
     y[lane] = v.y;
     z[lane] = v.z;
   }
-  HEADRACE_KERNEL kernel::Vec3<T> get(std::size_t lane) const {
-    return {x[lane], y[lane], z[lane]};
-  }
-  HEADRACE_KERNEL kernel::Vec3<Lanes<T>> load() const {
+  HEADRACE_KERNEL math::Vec3<T> get(std::size_t lane) const { return {x[lane], y[lane], z[lane]}; }
+  HEADRACE_KERNEL math::Vec3<Lanes<T>> load() const {
     return {Lanes<T>::load(x), Lanes<T>::load(y), Lanes<T>::load(z)};
   }
-  HEADRACE_KERNEL void store(const kernel::Vec3<Lanes<T>>& v) {
+  HEADRACE_KERNEL void store(const math::Vec3<Lanes<T>>& v) {
     v.x.store(x);
     v.y.store(y);
     v.z.store(z);

@@ -17,7 +17,8 @@ inline void make_leaves(const kernel::TreeView& tree, std::size_t first, std::si
       }
     }
     // Only in full precision does a sliver get axes that are at right angles.
-    auto flat = flatten(corners[0].load(), corners[1].load(), corners[2].load(), Doubles(0x1p-40));
+    auto flat =
+        kernel::flatten(corners[0].load(), corners[1].load(), corners[2].load(), Doubles(0x1p-40));
     Doubles& depth = flat.frame.offset.z;
     depth = select(Doubles::iota() < Doubles(used), depth, Doubles(TreeView::unused_offset));
 

@@ -8,7 +8,7 @@ namespace headrace::cpu::HEADRACE_SIMD {
 
 /// A point to find the nearest triangle for, in the tree's coordinates.
 struct Query {
-  kernel::Vec3f local;
+  math::Vec3f local;
   /// More than rounding can change its distances by.
   float slack;
 };
@@ -21,9 +21,9 @@ inline kernel::Measured<Doubles> measure_exactly(const kernel::TreeView& tree, C
   StagedVec3<double> sides[2];
   for (std::size_t lane = 0; lane < width; ++lane) {
     const auto& face = tree.faces[triangles[lane]].vertex;
-    const kernel::Vec3d origin = tree.vertices[face[0]];
+    const math::Vec3d origin = tree.vertices[face[0]];
     const std::uint32_t row = rows[lane];
-    queries.set(lane, kernel::Vec3d{points.x[row], points.y[row], points.z[row]} - origin);
+    queries.set(lane, math::Vec3d{points.x[row], points.y[row], points.z[row]} - origin);
     for (int k = 0; k < 2; ++k) sides[k].set(lane, tree.vertices[face[k + 1]] - origin);
   }
   return kernel::measure_exactly(tree, queries.load(), sides[0].load(), sides[1].load());
@@ -86,7 +86,7 @@ class NearestSearch {
     for (std::size_t i = 0; i < count; ++i) {
       const std::uint32_t query = query_of(visits[i]);
       const auto range = distance_range(load_boxes(node_fields(tree_, target_of(visits[i]))),
-                                        kernel::to_vec3<Floats>(local_[query]));
+                                        math::to_vec3<Floats>(local_[query]));
       range.least_squared.store(lower_[i]);
       min(range.most_squared, Floats::load(upper_[query])).store(upper_[query]);
     }
@@ -104,7 +104,7 @@ class NearestSearch {
     for (std::size_t i = 0; i < count; ++i) {
       const std::uint32_t query = query_of(visits[i]);
       const auto offset = offset_from(load_triangles(leaf_fields(tree_, target_of(visits[i]))),
-                                      kernel::to_vec3<Floats>(local_[query]));
+                                      math::to_vec3<Floats>(local_[query]));
       const Floats squared = dot(offset, offset);
       const Floats before = Floats::load(found_[query]);
       min(squared, before).store(found_[query]);
@@ -145,7 +145,7 @@ class NearestSearch {
       for (std::size_t lane = 0; lane < width; ++lane) {
         Best& best = best_[queries[lane]];
         best.triangle = squared[lane] < best.squared ? triangles[lane] : best.triangle;
-        best.squared = kernel::min(squared[lane], best.squared);
+        best.squared = math::min(squared[lane], best.squared);
       }
     }
   }
@@ -165,7 +165,7 @@ class NearestSearch {
   const std::uint32_t* rows_;
 
   // For each query. Distances are squared, in the tree's coordinates.
-  kernel::Vec3f local_[group_size];
+  math::Vec3f local_[group_size];
   float slack_[group_size];
   alignas(64) float upper_[group_size][width];  // The least lane bounds the distance from above.
   alignas(64) float found_[group_size][width];  // The least in each lane of the leaves so far.

@@ -2,7 +2,7 @@
 
 #include "cpu/kernels.hpp"
 #include "cpu/simd/lanes.hpp"
-#include "kernel/similarity.hpp"
+#include "math/similarity.hpp"
 
 namespace headrace::cpu::HEADRACE_SIMD {
 
@@ -48,8 +48,8 @@ inline void primitive_field(kernel::Form form, const Operand* operands, int oper
 inline void transform(Transform what, const Operand* similarity, std::size_t count, Columns3 from,
                       Columns3 to) {
   for (std::size_t row = 0; row < count; row += width) {
-    const auto map = kernel::Similarity<Doubles>::from(OperandsAt{similarity, row});
-    const kernel::Vec3<Doubles> v = load(from, row);
+    const auto map = math::Similarity<Doubles>::from(OperandsAt{similarity, row});
+    const math::Vec3<Doubles> v = load(from, row);
     store(what == Transform::undo ? map.undo(v)
                                   : (what == Transform::apply ? map.apply(v) : map.turn(v)),
           to, row);
@@ -58,7 +58,7 @@ inline void transform(Transform what, const Operand* similarity, std::size_t cou
 
 inline void unit_circle(std::size_t count, const double* turns, double* cosine, double* sine) {
   for (std::size_t row = 0; row < count; row += width) {
-    const auto point = kernel::on_unit_circle(Doubles::load(turns + row));
+    const auto point = math::on_unit_circle(Doubles::load(turns + row));
     point.x.store(cosine + row);
     point.y.store(sine + row);
   }

@@ -14,7 +14,7 @@ class ShortlistLookup {
  public:
   static constexpr std::size_t rows_a_turn = 16;
 
-  ShortlistLookup(ShortlistView shortlists, kernel::Vec3<const float*> points, std::size_t count)
+  ShortlistLookup(ShortlistView shortlists, math::Vec3<const float*> points, std::size_t count)
       : shortlists_(shortlists), count_(count) {
     for (std::size_t row = 0; row < count; ++row) {
       const auto address = ShortlistView::address_of({points.x[row], points.y[row], points.z[row]});

@@ -4,9 +4,9 @@
 
 namespace headrace::cpu::HEADRACE_SIMD {
 
-HEADRACE_KERNEL kernel::Vec3<Floats> offset_from(const kernel::OrientedBox<Floats>& boxes,
-                                                 const kernel::Vec3<Floats>& point) {
-  return kernel::gap_to(boxes, boxes.frame.point_in(point));
+HEADRACE_KERNEL math::Vec3<Floats> offset_from(const math::OrientedBox<Floats>& boxes,
+                                               const math::Vec3<Floats>& point) {
+  return math::gap_to(boxes, boxes.frame.point_in(point));
 }
 
 /// Rules out rivals that are nowhere in a cube as near as one given triangle, in two ways. Each
@@ -19,13 +19,13 @@ HEADRACE_KERNEL kernel::Vec3<Floats> offset_from(const kernel::OrientedBox<Float
 class CubeTest {
  public:
   CubeTest(const kernel::TreeView& tree, const Cube& cube, std::uint32_t triangle)
-      : cube_(cube), centre_(kernel::to_vec3<Floats>(cube.centre)), half_side_(cube.half_side) {
+      : cube_(cube), centre_(math::to_vec3<Floats>(cube.centre)), half_side_(cube.half_side) {
     std::uint32_t triangles[width];
     for (std::uint32_t& one : triangles) one = triangle;
     const auto flat = gather_triangles(tree, triangles);
     const auto foot = centre_ - flat.frame.vector_out(offset_from(flat, centre_));
     // Covers the rounding here and in a search, and points that miss the cube by rounding.
-    const Floats margin(4 * slack_at(cube.centre));
+    const Floats margin(4 * kernel::slack_at(cube.centre));
     Floats least_gain(HUGE_VALF);
     for (std::size_t first = 0; first < 8; first += width) {
       StagedVec3<float> corners;
@@ -48,15 +48,15 @@ class CubeTest {
     if (!tries_foot_ || !any(spared)) return spared;
     Floats least_excess(HUGE_VALF);
     for (std::uint32_t corner = 0; corner < 8; ++corner) {
-      const auto offset = offset_from(rivals, kernel::to_vec3<Floats>(cube_.toward(corner, 1)));
+      const auto offset = offset_from(rivals, math::to_vec3<Floats>(cube_.toward(corner, 1)));
       least_excess = min(least_excess, dot(offset, offset) - Floats(squared_to_foot_[corner]));
     }
     return spared & (least_excess <= Floats(0));
   }
 
  private:
-  HEADRACE_KERNEL Mask<float> spares(const kernel::Frame<Floats>& frame,
-                                     const kernel::Vec3<Floats>& offset) const {
+  HEADRACE_KERNEL Mask<float> spares(const math::Frame<Floats>& frame,
+                                     const math::Vec3<Floats>& offset) const {
     const Floats distance = length(offset);
     const auto rise = frame.vector_out(offset) * (half_side_ / max(distance, half_side_));
     Floats shortfall(-HUGE_VALF);
@@ -72,7 +72,7 @@ class CubeTest {
   }
 
   Cube cube_;
-  kernel::Vec3<Floats> centre_;
+  math::Vec3<Floats> centre_;
   Floats half_side_;
   // From each corner.
   float to_triangle_[width < 8 ? 8 : width];
@@ -120,7 +120,7 @@ inline void shortlist_eighths(const kernel::TreeView& tree, const Cube& cube,
   Visit visits[8 * Shortlist::capacity + width];
   Visit* end = visits;
   for (std::uint32_t i = 0; i < 8; ++i) {
-    centres[i] = {cube.toward(i, 0.5F), slack_at(cube.toward(i, 0.5F))};
+    centres[i] = {cube.toward(i, 0.5F), kernel::slack_at(cube.toward(i, 0.5F))};
     rows[i] = i;
     end = append_visits(whole, i, end);
   }

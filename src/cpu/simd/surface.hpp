@@ -63,16 +63,17 @@ inline void sample_surface(const kernel::SurfaceView& surface, std::size_t count
       const auto a = corners[0].load();
       const auto ab = corners[1].load() - a;
       const auto ac = corners[2].load() - a;
-      store(on_triangle(a, ab, ac, Doubles::load(uniform.y + row), Doubles::load(uniform.z + row)),
+      store(kernel::on_triangle(a, ab, ac, Doubles::load(uniform.y + row),
+                                Doubles::load(uniform.z + row)),
             points, row);
-      store(unit_normal(ab, ac), normals, row);
+      store(kernel::unit_normal(ab, ac), normals, row);
     });
   }
 }
 
 inline void sample_surface_single(const kernel::SurfaceView& surface, std::size_t count,
-                                  Columns3 uniform, kernel::Vec3<float*> points,
-                                  kernel::Vec3<float*> normals) {
+                                  Columns3 uniform, math::Vec3<float*> points,
+                                  math::Vec3<float*> normals) {
   for (std::size_t first = 0; first < count; first += surface_run) {
     const std::size_t size = at_most(surface_run, count - first);
     alignas(64) float quads[3][surface_run + 4][4];
@@ -80,14 +81,15 @@ inline void sample_surface_single(const kernel::SurfaceView& surface, std::size_
       for (int k = 0; k < 3; ++k) __builtin_memcpy(quads[k][i], entry.quads[k], sizeof quads[k][i]);
     };
     pick_triangles(surface, size, uniform.x + first, take, [&](std::size_t i) {
-      kernel::Vec3<Floats> vectors[3];
-      kernel::Vec3<Floats> normal;
+      math::Vec3<Floats> vectors[3];
+      math::Vec3<Floats> normal;
       for (int k = 0; k < 3; ++k) load_quads(quads[k][i], vectors[k], normal[k]);
       const std::size_t row = first + i;
       const auto single = [&](const double* column) {
         return to_floats(Doubles::load(column + row));
       };
-      store(on_triangle(vectors[0], vectors[1], vectors[2], single(uniform.y), single(uniform.z)),
+      store(kernel::on_triangle(vectors[0], vectors[1], vectors[2], single(uniform.y),
+                                single(uniform.z)),
             points, row);
       store(normal, normals, row);
       // Among so many scattered reads, the processor does not fetch these ahead by itself.

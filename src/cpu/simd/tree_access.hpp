@@ -36,16 +36,16 @@ HEADRACE_KERNEL const float* leaf_fields(const kernel::TreeView& tree, std::size
   return tree.leaves + leaf * kernel::TreeView::triangle_fields * width;
 }
 
-HEADRACE_KERNEL kernel::Vec3<Floats> load_vec3(const float* fields) {
+HEADRACE_KERNEL math::Vec3<Floats> load_vec3(const float* fields) {
   return {Floats::load(fields), Floats::load(fields + width), Floats::load(fields + 2 * width)};
 }
 
-HEADRACE_KERNEL kernel::Frame<Floats> load_frame(const float* fields) {
+HEADRACE_KERNEL math::Frame<Floats> load_frame(const float* fields) {
   return {{load_vec3(fields), load_vec3(fields + 3 * width), load_vec3(fields + 6 * width)},
           load_vec3(fields + 9 * width)};
 }
 
-HEADRACE_KERNEL kernel::OrientedBox<Floats> load_boxes(const float* fields) {
+HEADRACE_KERNEL math::OrientedBox<Floats> load_boxes(const float* fields) {
   return {load_frame(fields), load_vec3(fields + 12 * width), load_vec3(fields + 15 * width)};
 }
 

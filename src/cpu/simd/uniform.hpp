@@ -1,9 +1,9 @@
 #pragma once
 
 #include "cpu/simd/lanes.hpp"
-#include "kernel/circle.hpp"
 #include "kernel/philox.hpp"
 #include "kernel/sequences.hpp"
+#include "math/circle.hpp"
 
 // A call starts at a multiple of `width`, so no vector of indices straddles a multiple of 2^32.
 
@@ -39,7 +39,7 @@ inline void halton(const kernel::HaltonAxis& axis, std::uint64_t first, std::siz
 
 inline void make_gaussian(std::size_t count, double* u, double* v) {
   for (std::size_t row = 0; row < count; row += width) {
-    const auto pair = kernel::gaussian_pair(Doubles::load(u + row), Doubles::load(v + row));
+    const auto pair = math::gaussian_pair(Doubles::load(u + row), Doubles::load(v + row));
     pair.x.store(u + row);
     pair.y.store(v + row);
   }

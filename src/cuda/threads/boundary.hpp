@@ -19,12 +19,13 @@ HEADRACE_KERNEL FacePoint on_triangles(const FaceView& face, const Vec3d& unifor
   const Vec3d a = surface.vertices[corners.vertex[0]];
   const Vec3d ab = surface.vertices[corners.vertex[1]] - a;
   const Vec3d ac = surface.vertices[corners.vertex[2]] - a;
-  return {on_triangle(a, ab, ac, uniform.y, uniform.z), unit_normal(ab, ac), face.area};
+  return {kernel::on_triangle(a, ab, ac, uniform.y, uniform.z), kernel::unit_normal(ab, ac),
+          face.area};
 }
 
 HEADRACE_KERNEL FacePoint on_patch(const Row& row, const FaceView& face, const Vec3d& uniform) {
-  const auto around_u = kernel::on_unit_circle(uniform.x);
-  const auto around_v = kernel::on_unit_circle(uniform.y);
+  const auto around_u = math::on_unit_circle(uniform.x);
+  const auto around_v = math::on_unit_circle(uniform.y);
   constexpr std::uint32_t own_count = 6;
   const double own[own_count] = {uniform.x,  uniform.y,  around_u.x,
                                  around_u.y, around_v.x, around_v.y};
@@ -63,7 +64,7 @@ HEADRACE_KERNEL Candidate draw_boundary(const Row& row, const Job& job, std::uin
     const std::uint32_t chosen = plan.is_one_whole_face ? 0 : plan.chooser.choose(place.x);
     const PieceView& piece = plan.pieces[chosen];
     if (!plan.is_one_whole_face) {
-      const kernel::Vec2<double> moved = plan.chooser.place(chosen, piece, place);
+      const math::Vec2<double> moved = plan.chooser.place(chosen, piece, place);
       place = {moved.x, moved.y, place.z};
     }
     const FaceView& face = plan.faces[piece.face];
@@ -91,7 +92,7 @@ HEADRACE_ROUTINE bool has_face_at(const Row& row, const LeafView& leaf, const Ve
     if (is_patch) return true;
   }
   if (leaf.kind == LeafView::Kind::primitive &&
-      kernel::abs(leaf_field(row, leaf, point, {}).value) > kernel::coincidence_reach(tolerance)) {
+      math::abs(leaf_field(row, leaf, point, {}).value) > kernel::coincidence_reach(tolerance)) {
     return false;
   }
   const auto holds = [&](const Vec3d& probe) {

@@ -20,7 +20,7 @@ HEADRACE_ROUTINE bool meets(const Row& row, const CriteriaView& criteria, const 
   if (!holds_at(point)) return false;
   const Vec3d normal = on_boundary ? field.gradient : Vec3d{};
   for (int axis = 0; axis < row.body.dims && criteria.refuses_slivers; ++axis) {
-    const Vec3d step = sliver_step(axis, 1, row.body.tolerance, normal);
+    const Vec3d step = kernel::sliver_step(axis, 1, row.body.tolerance, normal);
     if (!holds_at(point + step) && !holds_at(point - step)) return false;
   }
   return true;

@@ -2,14 +2,14 @@
 
 #include "cuda/threads/mesh.hpp"
 #include "kernel/field_rules.hpp"
-#include "kernel/similarity.hpp"
+#include "math/similarity.hpp"
 
 // A body's field at one point, as src/shape gives it for a block.
 
 namespace headrace::cuda {
 
 using Field = kernel::Field<double>;
-using Placement = kernel::Similarity<double>;
+using Placement = math::Similarity<double>;
 
 struct Query {
   /// If so, any number of the right sign will do.
@@ -84,7 +84,7 @@ HEADRACE_KERNEL bool any_item_at(const Row& row, const HierarchyView& hierarchy,
   if (hierarchy.branches != nullptr) stack.push(hierarchy.root);
   while (stack.size > 0) {
     const Branch& branch = hierarchy.branches[static_cast<std::uint32_t>(stack.pop())];
-    if (squared_gap(branch.low, branch.high, point) > 0) continue;
+    if (kernel::squared_gap(branch.low, branch.high, point) > 0) continue;
     if (branch.kind == Branch::Kind::fork) {
       push_children(stack, branch, point);
     } else if (test(branch.first)) {
@@ -115,7 +115,7 @@ HEADRACE_KERNEL Field union_field(const Row& row, const Vec3d& point, Query quer
       continue;
     }
     const Branch& branch = row.body.terms.branches[static_cast<std::uint32_t>(next)];
-    const double gap = squared_gap(branch.low, branch.high, point);
+    const double gap = kernel::squared_gap(branch.low, branch.high, point);
     if (best.value >= kernel::settled_field(query.sign_only)) continue;
     if (!kernel::may_raise(query.sign_only ? 0 : best.value, gap)) continue;
     if (branch.kind == Branch::Kind::fork) {
@@ -160,7 +160,7 @@ template <bool is_plain>
 HEADRACE_KERNEL Field finished_field(const Row& row, const Vec3d& point, const Query& query) {
   Field field = field_at<is_plain>(row, point, query);
   const double horizon = kernel::horizon_for(row.body.tolerance);
-  const double reach = reach_of(point);
+  const double reach = kernel::reach_of(point);
   if (query.known_sign == 0 && reach > horizon) {
     const Field nearer = field_at<is_plain>(row, point * (horizon / reach), query);
     if (kernel::scales_from_horizon(field.value, nearer.value, horizon)) {

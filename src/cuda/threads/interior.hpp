@@ -14,7 +14,7 @@ HEADRACE_ROUTINE Candidate place_in_cover(const Row& row, const CoverView& cover
   const Operands box = row.evaluate(cover.sources[chosen].box);
   Vec3d point{};
   for (int axis = 0; axis < row.body.dims; ++axis) {
-    point[axis] = place_in_turned_box(box, axis, uniform);
+    point[axis] = kernel::place_in_turned_box(box, axis, uniform);
   }
   const auto holds = [&](std::uint32_t source) {
     const LeafView& leaf = row.body.leaves[cover.sources[source].leaf];
@@ -23,7 +23,7 @@ HEADRACE_ROUTINE Candidate place_in_cover(const Row& row, const CoverView& cover
   const auto owns = [&](std::uint32_t source) { return source < chosen && holds(source); };
   const double start = chosen == 0 ? 0 : cover.ends[chosen - 1];
   const bool is_kept = mark - start < box(CoverView::volume_operand) &&
-                       squared_gap(cover.low, cover.high, point) <= 0 && holds(chosen) &&
+                       kernel::squared_gap(cover.low, cover.high, point) <= 0 && holds(chosen) &&
                        !any_item_at(row, cover.extents, point, owns);
   return {point, is_kept ? Verdict::test_each : Verdict::drop};
 }

@@ -67,7 +67,7 @@ HEADRACE_KERNEL std::uint64_t place_of(const Job& job, const Vec3d& point) {
   for (int axis = 0; axis < 3; ++axis) {
     const double share = (point[axis] - job.low[axis]) / (job.high[axis] - job.low[axis]);
     const auto cell =
-        static_cast<std::uint32_t>(share > 0 ? kernel::min(share, 0.999) * (1 << bits) : 0);
+        static_cast<std::uint32_t>(share > 0 ? math::min(share, 0.999) * (1 << bits) : 0);
     for (int bit = 0; bit < bits; ++bit) place |= (cell >> bit & 1) << (3 * bit + axis);
   }
   return place;
@@ -104,7 +104,7 @@ struct MakeKeys {
       if (launch.kernel == Kernel::key_by_place) {
         key = key << place_bits | place_of(job, point);
         if (launch.points != nullptr) {
-          launch.points[own] = {kernel::to_vec3<float>(point)};
+          launch.points[own] = {math::to_vec3<float>(point)};
           write_point<is_plain>(row, job, index % launch.rows, point);
         }
       } else if (job.order_by >= 0) {
@@ -152,7 +152,7 @@ struct Measure {
     const Job& job = launch.jobs[index / launch.rows];
     const double sign = job.plan.interior.sign;
     const Field field = distance_field<float>(job.body.leaves[0].solid->boundary,
-                                              kernel::to_vec3(launch.points[own].point), sign);
+                                              math::to_vec3(launch.points[own].point), sign);
     write_field(job, index % launch.rows,
                 {kernel::finished_value(field.value, sign), field.gradient});
   }

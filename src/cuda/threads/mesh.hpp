@@ -32,7 +32,7 @@ struct Siblings {
   Field fields[field_count];
 };
 
-using Boxes = Siblings<kernel::OrientedBox<float>>;
+using Boxes = Siblings<math::OrientedBox<float>>;
 using Triangles = Siblings<kernel::FlatTriangle<float>>;
 
 /// A node or a leaf, and its level.
@@ -69,7 +69,7 @@ HEADRACE_ROUTINE double squared_distance(const kernel::TreeView& tree, std::uint
 /// precision every triangle within the slack of the best is compared again.
 template <class Real>
 HEADRACE_KERNEL std::uint32_t nearest_triangle(const kernel::TreeView& tree, const Vec3d& point,
-                                               const kernel::Vec3f& local) {
+                                               const math::Vec3f& local) {
   struct Waiting {
     float least_squared;
     Visit visit;
@@ -77,7 +77,7 @@ HEADRACE_KERNEL std::uint32_t nearest_triangle(const kernel::TreeView& tree, con
   Waiting stack[Visit::most_waiting];
   int size = 0;
   stack[size++] = {0, {0}};
-  const float slack = slack_at(local);
+  const float slack = kernel::slack_at(local);
   float limit = HUGE_VALF;
   auto best = static_cast<Real>(HUGE_VAL);
   std::uint32_t nearest = 0;
@@ -92,9 +92,9 @@ HEADRACE_KERNEL std::uint32_t nearest_triangle(const kernel::TreeView& tree, con
       const Triangles triangles = Triangles::load(tree.leaves, next.visit.target());
       HEADRACE_UNROLL
       for (int lane = 0; lane < tree_width; ++lane) {
-        const kernel::Vec3f offset = offset_from(triangles[lane], local);
+        const math::Vec3f offset = offset_from(triangles[lane], local);
         squared[lane] = dot(offset, offset);
-        bound = kernel::min(bound, squared[lane]);
+        bound = math::min(bound, squared[lane]);
       }
     } else {
       const Boxes boxes = Boxes::load(tree.nodes, next.visit.target());
@@ -102,10 +102,10 @@ HEADRACE_KERNEL std::uint32_t nearest_triangle(const kernel::TreeView& tree, con
       for (int lane = 0; lane < tree_width; ++lane) {
         const auto range = distance_range(boxes[lane], local);
         squared[lane] = range.least_squared;
-        bound = kernel::min(bound, range.most_squared);
+        bound = math::min(bound, range.most_squared);
       }
     }
-    limit = kernel::min(limit, kernel::search_limit(bound, slack));
+    limit = math::min(limit, kernel::search_limit(bound, slack));
 
     const int first_child = size;
     HEADRACE_UNROLL
@@ -116,7 +116,7 @@ HEADRACE_KERNEL std::uint32_t nearest_triangle(const kernel::TreeView& tree, con
         Real own = squared[lane];
         if constexpr (std::is_same_v<Real, double>) own = squared_distance(tree, triangle, point);
         if (own < best || (own == best && triangle < nearest)) nearest = triangle;
-        best = kernel::min(best, own);
+        best = math::min(best, own);
         continue;
       }
       // The nearest child ends on top.
@@ -135,7 +135,7 @@ HEADRACE_KERNEL kernel::Field<double> distance_field(const kernel::TreeView& tre
                                                      const Vec3d& point, double sign) {
   constexpr bool is_single = std::is_same_v<Real, float>;
   const kernel::LocalPoint<double> localized = localize(tree, point);
-  const auto local = kernel::to_vec3<float>(localized.point);
+  const auto local = math::to_vec3<float>(localized.point);
   const std::uint32_t triangle = nearest_triangle<Real>(tree, point, local);
 
   kernel::Measured<Real> measured;
@@ -147,9 +147,8 @@ HEADRACE_KERNEL kernel::Field<double> distance_field(const kernel::TreeView& tre
     measured = measure_triangle(tree, triangle, point);
   }
   const Real distance = length(measured.offset);
-  return {
-      sign * distance * (is_single ? localized.unit : 1),
-      kernel::to_vec3(slope_of(measured, distance, Real(sign), Real(noise_of(tree, is_single))))};
+  return {sign * distance * (is_single ? localized.unit : 1),
+          math::to_vec3(slope_of(measured, distance, Real(sign), Real(noise_of(tree, is_single))))};
 }
 
 /// The same, as one copy for all its callers.
@@ -163,7 +162,7 @@ HEADRACE_ROUTINE kernel::Field<double> measure_distance(const kernel::TreeView& 
 HEADRACE_ROUTINE int count_crossings(const kernel::TreeView& tree,
                                      const kernel::AxisSegment& segment) {
   const kernel::LocalSegment local = localize(tree, segment);
-  const auto touches = [&](const kernel::OrientedBox<float>& box) {
+  const auto touches = [&](const math::OrientedBox<float>& box) {
     return touches_segment(box, local.middle, local.half, kernel::TreeView::slack) != 0;
   };
   Visit stack[Visit::most_waiting];
@@ -187,7 +186,7 @@ HEADRACE_ROUTINE int count_crossings(const kernel::TreeView& tree,
       touched |= std::uint32_t{touches(box_of(triangles[lane]))} << lane;
     }
     for (; touched != 0; touched &= touched - 1) {
-      const auto face = tree.faces[visit.target() * tree_width + kernel::lowest_one(touched)];
+      const auto face = tree.faces[visit.target() * tree_width + math::lowest_one(touched)];
       total += crossing(segment, tree.vertices[face.vertex[0]], tree.vertices[face.vertex[1]],
                         tree.vertices[face.vertex[2]]);
     }

@@ -29,7 +29,7 @@ HEADRACE_KERNEL RowPoint drawn_point(const Row& row, const Launch& launch, const
     Uniforms uniform(job.offsets, own_row);
     for (int axis = 0; axis < row.body.dims; axis += 2) {
       const double u = uniform(axis);
-      const kernel::Vec2<double> offset = kernel::gaussian_pair(u, uniform(axis + 1));
+      const math::Vec2<double> offset = math::gaussian_pair(u, uniform(axis + 1));
       point[axis] += job.sigma * offset.x;
       if (axis + 1 < row.body.dims) point[axis + 1] += job.sigma * offset.y;
     }
@@ -59,7 +59,7 @@ HEADRACE_KERNEL RowPoint point_of(const Row& row, const Launch& launch, const Jo
   Vec3d point{};
   for (int axis = 0; axis < row.body.dims; ++axis) {
     const double given = job.columns[slot::point + axis].get(own_row);
-    if (kernel::abs(given) < HUGE_VAL) {
+    if (math::abs(given) < HUGE_VAL) {
       point[axis] = given;
     } else {
       *launch.fault = 1;

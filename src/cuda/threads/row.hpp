@@ -24,8 +24,8 @@
 
 namespace headrace::cuda {
 
-using kernel::Vec3d;
 using kernel::Verdict;
+using math::Vec3d;
 
 /// A thread's own numbers. Those of neighbouring threads lie side by side.
 struct Slots {

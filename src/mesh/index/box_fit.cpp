@@ -6,8 +6,8 @@
 namespace headrace::mesh {
 namespace {
 
-using kernel::Vec3d;
-using kernel::Vec3f;
+using math::Vec3d;
+using math::Vec3f;
 
 /// Four floats in one register on any processor.
 using Quad = float __attribute__((vector_size(16)));
@@ -47,7 +47,7 @@ Vec3d mean_normal(std::span<const FloatTriangle> triangles) {
     const Vec3f normal = cross(t[1] - t[0], t[2] - t[0]);
     sum = mul_add(normal, std::copysign(1.0F, dot(normal, sum)), sum);
   });
-  return normalized(kernel::to_vec3(sum), {0, 0, 1});
+  return normalized(math::to_vec3(sum), {0, 0, 1});
 }
 
 /// The direction within the plane along which the corners spread most.
@@ -61,7 +61,7 @@ Vec3d longest_direction(std::span<const FloatTriangle> triangles, const Vec3d& n
   double products = 0;
   for_some(triangles, [&](const FloatTriangle& t) {
     for (const Vec3f& corner : t) {
-      const Vec3d p = kernel::to_vec3(corner);
+      const Vec3d p = math::to_vec3(corner);
       const double x = dot(p, u);
       const double y = dot(p, v);
       count += 1;
@@ -88,8 +88,8 @@ Vec3d tightest_direction(std::span<const FloatTriangle> triangles, const Vec3d& 
   std::array<Vec3f, 4> y;
   for (int i = 0; i < 4; ++i) {
     turned[i] = start * cosines[i] + across * cosines[4 - i];
-    x[i] = kernel::to_vec3<float>(turned[i]);
-    y[i] = kernel::to_vec3<float>(cross(normal, turned[i]));
+    x[i] = math::to_vec3<float>(turned[i]);
+    y[i] = math::to_vec3<float>(cross(normal, turned[i]));
   }
   Projections lengths(x[0], x[1], x[2], x[3]);
   Projections widths(y[0], y[1], y[2], y[3]);
@@ -121,12 +121,11 @@ Vec3f centroid_nearest(std::span<const FloatTriangle> triangles, const Vec3f& ta
 
 }  // namespace
 
-kernel::OrientedBox<float> fit_box(std::span<const FloatTriangle> triangles) {
+math::OrientedBox<float> fit_box(std::span<const FloatTriangle> triangles) {
   const Vec3d z = mean_normal(triangles);
   const Vec3d x = tightest_direction(triangles, z, longest_direction(triangles, z));
-  kernel::Frame<float> frame{
-      {kernel::to_vec3<float>(x), kernel::to_vec3<float>(cross(z, x)), kernel::to_vec3<float>(z)},
-      {}};
+  math::Frame<float> frame{
+      {math::to_vec3<float>(x), math::to_vec3<float>(cross(z, x)), math::to_vec3<float>(z)}, {}};
 
   Projections extent(frame.axes[0], frame.axes[1], frame.axes[2], {});
   for (const FloatTriangle& triangle : triangles) {

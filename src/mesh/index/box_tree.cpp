@@ -12,13 +12,13 @@
 namespace headrace::mesh {
 namespace {
 
-using kernel::to_vec3;
 using kernel::TreeView;
-using kernel::Vec3d;
+using math::to_vec3;
+using math::Vec3d;
 
 constexpr std::size_t triangles_per_task = 4096;
 
-using Box = kernel::OrientedBox<float>;
+using Box = math::OrientedBox<float>;
 
 /// Unlike the centroid, it is the same for the two slivers of a long strip, which then stay
 /// together.

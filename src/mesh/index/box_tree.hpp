@@ -27,7 +27,7 @@ class BoxTree {
 
   const kernel::TreeView& view() const { return view_; }
   /// `vertices` have been mirrored already.
-  kernel::TreeView view(Mirror& mirror, const kernel::Vec3d* vertices) const;
+  kernel::TreeView view(Mirror& mirror, const math::Vec3d* vertices) const;
 
  private:
   Buffer<float> nodes_;

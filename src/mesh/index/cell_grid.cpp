@@ -6,7 +6,7 @@
 namespace headrace::mesh {
 namespace {
 
-using kernel::Vec3d;
+using math::Vec3d;
 
 /// In cells. Far more than rounding, so a cell that is left unmarked is clear of the surface.
 constexpr double margin = 1e-3;
@@ -43,7 +43,7 @@ Extent extent_between(const Triangle& triangle, int axis, double from, double to
 }  // namespace
 
 CellGrid::CellGrid(const Bounds& bounds, double cell_count) {
-  const Vec3d sides = kernel::to_vec3(bounds.high) - kernel::to_vec3(bounds.low);
+  const Vec3d sides = math::to_vec3(bounds.high) - math::to_vec3(bounds.low);
   const auto cells_along = [&](int axis) { return static_cast<int>(sides[axis] / cell_size) + 4; };
   cell_size = std::max({sides.x, sides.y, sides.z}) / (most_cells_per_axis - 5);
   while (1.0 * cells_along(0) * cells_along(1) * cells_along(2) > cell_count) cell_size *= 1.03;

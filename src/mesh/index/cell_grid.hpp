@@ -20,10 +20,10 @@ struct CellGrid : kernel::Lattice {
   std::size_t size() const { return stride[0] * dims[0]; }
   std::size_t index(int x, int y, int z) const { return x * stride[0] + y * stride[1] + z; }
   /// In units of cells.
-  kernel::Vec3d centre_of(std::uint32_t cell) const {
+  math::Vec3d centre_of(std::uint32_t cell) const {
     const std::uint32_t row = cell / dims.z;
-    return kernel::to_vec3(std::array{row / dims.y, row % dims.y, cell % dims.z}) +
-           kernel::Vec3d{0.5, 0.5, 0.5};
+    return math::to_vec3(std::array{row / dims.y, row % dims.y, cell % dims.z}) +
+           math::Vec3d{0.5, 0.5, 0.5};
   }
 
   /// Sets `cells` to those that the triangle comes near, and a few beside them. Some may repeat.

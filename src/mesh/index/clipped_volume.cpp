@@ -7,7 +7,7 @@
 namespace headrace::mesh {
 namespace {
 
-using kernel::Vec3d;
+using math::Vec3d;
 
 /// A triangle cut by a few planes, each of which adds at most one corner.
 struct Polygon {
@@ -46,8 +46,8 @@ struct Polygon {
 
 double clipped_volume(const Mesh& mesh, const Bounds& box) {
   const Bounds& own = mesh.info().bounds;
-  const Vec3d origin = max(kernel::to_vec3(box.low), kernel::to_vec3(own.low));
-  const Vec3d size = min(kernel::to_vec3(box.high), kernel::to_vec3(own.high)) - origin;
+  const Vec3d origin = max(math::to_vec3(box.low), math::to_vec3(own.low));
+  const Vec3d size = min(math::to_vec3(box.high), math::to_vec3(own.high)) - origin;
   if (std::min({size.x, size.y, size.z}) <= 0) return 0;
 
   double volume = 0;

@@ -14,16 +14,15 @@ using Branch = TreeLayout::Branch;
 
 /// By variance, which gives rounder clusters than the extent does.
 int widest_axis(std::span<const Item> items) {
-  kernel::Vec3f sum{};
-  kernel::Vec3f squares{};
+  math::Vec3f sum{};
+  math::Vec3f squares{};
   float count = 0;
   for (std::size_t i = 0, step = items.size() / 256 + 1; i < items.size(); i += step, ++count) {
-    const kernel::Vec3f p = items[i].position - items[0].position;
+    const math::Vec3f p = items[i].position - items[0].position;
     sum = sum + p;
-    squares = squares + kernel::Vec3f{p.x * p.x, p.y * p.y, p.z * p.z};
+    squares = squares + math::Vec3f{p.x * p.x, p.y * p.y, p.z * p.z};
   }
-  return greatest_axis(squares * count -
-                       kernel::Vec3f{sum.x * sum.x, sum.y * sum.y, sum.z * sum.z});
+  return greatest_axis(squares * count - math::Vec3f{sum.x * sum.x, sum.y * sum.y, sum.z * sum.z});
 }
 
 /// Moves the items that pass to the front, with no branch to mispredict, and counts them.
@@ -51,7 +50,7 @@ float pivot_for(std::span<const Item> items, std::size_t count, std::uint64_t& s
   if (items.size() < 1024) {
     const float a = any_value();
     const float b = any_value();
-    return kernel::clamp(any_value(), kernel::min(a, b), kernel::max(a, b));
+    return math::clamp(any_value(), math::min(a, b), math::max(a, b));
   }
   std::array<float, 64> sample{};
   std::ranges::generate(sample, any_value);

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "kernel/vec3.hpp"
+#include "math/vec3.hpp"
 
 namespace headrace::mesh {
 
@@ -26,7 +26,7 @@ struct TreeLayout {
 };
 
 struct Item {
-  kernel::Vec3f position;
+  math::Vec3f position;
   std::uint32_t id;
 };
 

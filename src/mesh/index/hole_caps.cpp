@@ -9,7 +9,7 @@
 namespace headrace::mesh {
 namespace {
 
-using kernel::Vec3d;
+using math::Vec3d;
 
 /// Cuts off every other corner, again and again. Unlike a fan, that makes most caps small, so that
 /// they can be taken in clusters.
@@ -57,7 +57,7 @@ double most_winding(const Triangle& t, double area, const Vec3d& centre, double 
   const double gap = length(offset) - radius;
   if (gap <= 0) return 0.5;
   const double height = std::min(gap, std::abs(offset.z) + radius);
-  return height / 2 * (1 / gap - 1 / std::sqrt(gap * gap + area / kernel::pi));
+  return height / 2 * (1 / gap - 1 / std::sqrt(gap * gap + area / math::pi));
 }
 
 }  // namespace
@@ -111,7 +111,7 @@ HoleCaps::Outlook HoleCaps::narrowed(const Outlook& outer, const Vec3d& centre, 
       const Vec3d offset = cluster.centre - centre;
       const double reach = cluster.radius + radius;
       const double gap = length(offset) - reach;
-      double most = gap > 0 ? cluster.area / (4 * kernel::pi * gap * gap) : HUGE_VAL;
+      double most = gap > 0 ? cluster.area / (4 * math::pi * gap * gap) : HUGE_VAL;
       // A speck's winding number changes with its place no faster than twice `most` over the gap.
       const double error = gap > 0 ? 2 * most * reach / gap : HUGE_VAL;
       if (cluster.area <= 1e-12 * cluster.radius * cluster.radius) {

@@ -22,7 +22,7 @@ class HoleCaps {
   std::span<const Face> faces() const { return faces_; }
 
   template <class Place>
-  kernel::CapsView view(Place&& place, const kernel::Vec3d* placed_vertices) const {
+  kernel::CapsView view(Place&& place, const math::Vec3d* placed_vertices) const {
     return {place(clusters_), place(face_span(faces_)), placed_vertices};
   }
 
@@ -36,7 +36,7 @@ class HoleCaps {
   };
 
   /// From a ball within that of `outer`. With `singly`, each near cluster is one cap.
-  Outlook narrowed(const Outlook& outer, const kernel::Vec3d& centre, double radius,
+  Outlook narrowed(const Outlook& outer, const math::Vec3d& centre, double radius,
                    bool singly) const;
 
  private:

@@ -7,8 +7,8 @@
 
 namespace headrace::mesh {
 
-using kernel::to_vec3;
-using kernel::Vec3;
+using math::to_vec3;
+using math::Vec3;
 
 HoleCells::HoleCells(const HoleCaps& caps, const CellGrid& grid)
     : caps_(caps), grid_(grid), marked_(mark()) {}

@@ -18,7 +18,7 @@ class HoleCells {
   bool contains(std::size_t cell) const { return marked_.contains(cell); }
 
   template <class Place>
-  kernel::HoleCellsView view(Place&& place, const kernel::Vec3d* placed_vertices) const {
+  kernel::HoleCellsView view(Place&& place, const math::Vec3d* placed_vertices) const {
     return {caps_.view(place, placed_vertices), grid_, marked_.view(place), place(records_),
             place(near_)};
   }
@@ -27,7 +27,7 @@ class HoleCells {
   using Record = kernel::HoleCellsView::Record;
 
   SparseCells mark();
-  void mark_box(const kernel::Vec3<int>& low, const kernel::Vec3<int>& high,
+  void mark_box(const math::Vec3<int>& low, const math::Vec3<int>& high,
                 const HoleCaps::Outlook& outer);
 
   const HoleCaps& caps_;

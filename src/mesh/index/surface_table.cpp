@@ -14,8 +14,8 @@ using Entry = kernel::SurfaceView::Entry;
 
 Entry entry_of(std::span<const Point> vertices, const Face& face, std::uint32_t last) {
   const Triangle t = triangle_of(vertices, face);
-  const kernel::Vec3d vectors[] = {t[0], t[1] - t[0], t[2] - t[0]};
-  const kernel::Vec3d normal = unit_normal(vectors[1], vectors[2]);
+  const math::Vec3d vectors[] = {t[0], t[1] - t[0], t[2] - t[0]};
+  const math::Vec3d normal = kernel::unit_normal(vectors[1], vectors[2]);
   Entry entry{{}, last, std::bit_cast<kernel::Corners>(face)};
   for (int i = 0; i < 3; ++i) {
     for (int axis = 0; axis < 3; ++axis)

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "headrace/mesh.hpp"
-#include "kernel/vec3.hpp"
+#include "math/vec3.hpp"
 
 namespace headrace::mesh {
 
@@ -20,7 +20,7 @@ struct UnionBoundary {
 };
 
 /// Says of each point whether it is inside. Many threads call it at once.
-using Contains = std::function<std::vector<bool>(std::span<const kernel::Vec3d> points)>;
+using Contains = std::function<std::vector<bool>(std::span<const math::Vec3d> points)>;
 
 /// Cuts faces where solids meet, drops the pieces that are buried or that cavities leave with no
 /// solid behind them, and keeps the earliest of those that coincide. Absent if that leaves every

@@ -4,9 +4,9 @@
 #include <map>
 #include <sstream>
 
+#include "base/text.hpp"
 #include "config/value.hpp"
 #include "io/formats.hpp"
-#include "mesh/text.hpp"
 
 namespace headrace::recipe {
 namespace {
@@ -34,7 +34,7 @@ std::map<std::string, Batch> point_tables(const Batch& batch) {
     std::string source = name.substr(0, start);
     std::ranges::replace(source, '/', '.');
     if (tables[source].find(name.substr(start)) != nullptr) {
-      fail("two of 'sources' would share the files named {}; rename one", mesh::excerpt(source));
+      fail("two of 'sources' would share the files named {}; rename one", excerpt(source));
     }
     tables[source].set("index", index);
     tables[source].set(name.substr(start), column);
@@ -53,8 +53,7 @@ std::vector<std::string> formats_in(const config::Config& file_types) {
   for (std::string word; words >> word;) {
     const std::string format = word == "vtk" ? "vtp" : word == "np" ? "npz" : word;
     if (format != "vtp" && format != "npz" && format != "csv" && format != "ply") {
-      place.fail("{} is no file type; use np, vtk, csv or ply, with commas between",
-                 mesh::excerpt(word));
+      place.fail("{} is no file type; use np, vtk, csv or ply, with commas between", excerpt(word));
     }
     if (std::ranges::count(formats, format) == 0) formats.push_back(format);
   }

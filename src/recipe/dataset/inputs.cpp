@@ -6,9 +6,9 @@
 #include <fnmatch.h>
 
 #include "base/progress.hpp"
+#include "base/text.hpp"
 #include "headrace/shape_file.hpp"
 #include "io/hash.hpp"
-#include "mesh/text.hpp"
 #include "pipeline/fingerprint.hpp"
 #include "recipe/dataset/section.hpp"
 
@@ -100,7 +100,7 @@ void InputList::add(const Config& dataset) {
     for (const Config& each : sources->values()) add(each);
   }
   if (const auto folder = section.get("folder")) {
-    inputs_.push_back({path_of(*folder), mesh::printable(folder->as_text()),
+    inputs_.push_back({path_of(*folder), printable(folder->as_text()),
                        fmt::format("{:032x}", read_folder(*folder).impl().contents())});
   }
   const std::optional<Config> shapes = section.get("shapes");
@@ -111,7 +111,7 @@ void InputList::add(const Config& dataset) {
       report_progress("listing", 0);
       for (const fs::path& file : input_files(match)) {
         const fs::path name = is_relative ? file.lexically_relative(each.folder()) : file;
-        inputs_.push_back({file, mesh::printable(name.string())});
+        inputs_.push_back({file, printable(name.string())});
       }
     }
   }

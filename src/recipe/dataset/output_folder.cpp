@@ -6,8 +6,8 @@
 #include <sstream>
 
 #include "base/fail.hpp"
+#include "base/text.hpp"
 #include "io/atomic_file.hpp"
-#include "mesh/text.hpp"
 
 namespace headrace::recipe {
 namespace {
@@ -59,7 +59,7 @@ std::optional<std::pair<std::string, std::string>> first_change(const fs::path& 
 }
 
 std::string shown(const std::string& line) {
-  return mesh::excerpt(line.substr(std::min(line.find_first_not_of(' '), line.size())));
+  return excerpt(line.substr(std::min(line.find_first_not_of(' '), line.size())));
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "mesh/text.hpp"
+#include "base/text.hpp"
 
 namespace headrace::recipe {
 
@@ -45,7 +45,7 @@ void Section::finish() const {
   for (const config::Member& member : mapping_.impl().members) {
     if (member.value.kind == Config::Kind::null) continue;
     if (std::ranges::count(known_, member.key) > 0) continue;
-    member.value.place.fail("{} is no key of {}; {}", mesh::excerpt(member.key), what_,
+    member.value.place.fail("{} is no key of {}; {}", excerpt(member.key), what_,
                             config::suggestion(member.key, known_));
   }
 }

@@ -1,0 +1,197 @@
+#include "base/encodings.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <climits>
+#include <new>
+#include <utility>
+
+#include <lz4.h>
+#include <lzma.h>
+#define ZLIB_CONST
+#include <zlib.h>
+
+#include "base/text.hpp"
+
+namespace headrace {
+namespace {
+
+constexpr std::size_t chunk = 65536;
+
+class GzipStream final : public Stream {
+ public:
+  explicit GzipStream(Input input) : input_(std::move(input)) {
+    constexpr int gzip_wrapper = 16;
+    if (inflateInit2(&state_, MAX_WBITS + gzip_wrapper) != Z_OK) throw std::bad_alloc();
+  }
+  ~GzipStream() override { inflateEnd(&state_); }
+  GzipStream(const GzipStream&) = delete;
+  GzipStream& operator=(const GzipStream&) = delete;
+
+  std::size_t read(std::span<char> out) override {
+    const auto room = static_cast<uInt>(std::min(out.size(), 16 * chunk));
+    state_.next_out = reinterpret_cast<Bytef*>(out.data());
+    state_.avail_out = room;
+    while (state_.avail_out == room && !ended_) step();
+    given_ += room - state_.avail_out;
+    if (given_ > most_expanded(input_.offset())) {
+      input_.fail(
+          "the gzip data expands past the limit of {} times, as a compression bomb does; if you "
+          "trust the file, gunzip it first",
+          most_expansion);
+    }
+    return room - state_.avail_out;
+  }
+
+ private:
+  void step() {
+    const std::string_view bytes = input_.peek(chunk / 4);
+    state_.next_in = reinterpret_cast<const Bytef*>(bytes.data());
+    state_.avail_in = static_cast<uInt>(bytes.size());
+    const int status = inflate(&state_, Z_NO_FLUSH);
+    input_.take(bytes.size() - state_.avail_in);
+    if (status == Z_STREAM_END) {
+      // pigz, bgzip and `cat` put members one after another.
+      ended_ = input_.peek(2) != "\x1F\x8B";
+      inflateReset(&state_);
+    } else if (status == Z_MEM_ERROR) {
+      throw std::bad_alloc();
+    } else if (status != Z_OK) {
+      input_.fail("the gzip data is {}; copy it again", bytes.empty() ? "cut short" : "damaged");
+    }
+  }
+
+  Input input_;
+  z_stream state_{};
+  std::uint64_t given_ = 0;
+  bool ended_ = false;
+};
+
+std::endian utf16_order(std::string_view head) {
+  return head.starts_with("\xFE\xFF") || head.starts_with('\0') ? std::endian::big
+                                                                : std::endian::little;
+}
+
+char16_t utf16_unit(const char* bytes, std::endian order) {
+  const int high = order == std::endian::big ? 0 : 1;
+  return static_cast<unsigned char>(bytes[high]) << 8 | static_cast<unsigned char>(bytes[1 - high]);
+}
+
+class Utf16Stream final : public Stream {
+ public:
+  explicit Utf16Stream(Input input)
+      : input_(std::move(input)), order_(utf16_order(input_.peek(2))) {}
+
+  std::size_t read(std::span<char> out) override {
+    if (given_ == text_.size()) convert_more();
+    const std::size_t count = text_.copy(out.data(), out.size(), given_);
+    given_ += count;
+    return count;
+  }
+
+ private:
+  /// 0 at the end.
+  char32_t next_unit() {
+    const std::string_view unit = input_.peek(2);
+    return unit.size() == 2 ? utf16_unit(unit.data(), order_) : 0;
+  }
+
+  void convert_more() {
+    text_.clear();
+    given_ = 0;
+    while (text_.size() < chunk && input_.peek(2).size() == 2) {
+      char32_t code = next_unit();
+      input_.take(2);
+      if (code >> 10 == 0xD800 >> 10 && next_unit() >> 10 == 0xDC00 >> 10) {
+        code = 0x10000 + ((code & 0x3FF) << 10 | (next_unit() & 0x3FF));
+        input_.take(2);
+      }
+      append_utf8(text_, code >= 0xD800 && code < 0xE000 ? 0xFFFD : code);
+    }
+  }
+
+  Input input_;
+  std::endian order_;
+  std::string text_;
+  std::size_t given_ = 0;
+};
+
+constexpr std::array<std::int8_t, 256> base64_values = [] {
+  constexpr std::string_view digits =
+      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  std::array<std::int8_t, 256> values{};
+  values.fill(-1);
+  for (std::size_t i = 0; i < digits.size(); ++i) {
+    values[static_cast<unsigned char>(digits[i])] = static_cast<std::int8_t>(i);
+  }
+  return values;
+}();
+
+}  // namespace
+
+std::uint64_t most_expanded(std::uint64_t stored) {
+  return free_expansion_bytes + most_expansion * stored;
+}
+
+std::unique_ptr<Stream> gunzipped(Input input) {
+  return std::make_unique<GzipStream>(std::move(input));
+}
+
+bool is_utf16(std::string_view head) {
+  const std::endian order = utf16_order(head);
+  const std::size_t units = std::min<std::size_t>(head.size() / 2, 256);
+  std::size_t ascii = 0;
+  for (std::size_t i = 0; i < units; ++i) {
+    const auto unit = utf16_unit(head.data() + 2 * i, order);
+    if (unit < '\t') return false;
+    if (unit < 0x80) ++ascii;
+  }
+  return units > 0 && (2 * ascii > units || utf16_unit(&head[0], order) == 0xFEFF);
+}
+
+std::unique_ptr<Stream> from_utf16(Input input) {
+  return std::make_unique<Utf16Stream>(std::move(input));
+}
+
+bool decompress(Codec codec, std::string_view block, std::span<char> out) {
+  const auto* from = reinterpret_cast<const std::uint8_t*>(block.data());
+  auto* to = reinterpret_cast<std::uint8_t*>(out.data());
+  if (codec == Codec::zlib) {
+    uLongf size = out.size();
+    return uncompress(to, &size, from, block.size()) == Z_OK && size == out.size();
+  }
+  if (codec == Codec::lz4) {
+    if (block.size() > INT_MAX || out.size() > INT_MAX) return false;
+    const auto size = static_cast<int>(out.size());
+    return LZ4_decompress_safe(block.data(), out.data(), static_cast<int>(block.size()), size) ==
+           size;
+  }
+  std::uint64_t most_memory = std::uint64_t{128} << 20;  // The strongest preset needs 65 MiB.
+  std::size_t taken = 0;
+  std::size_t given = 0;
+  return lzma_stream_buffer_decode(&most_memory, 0, nullptr, from, &taken, block.size(), to, &given,
+                                   out.size()) == LZMA_OK &&
+         given == out.size();
+}
+
+void decode_base64(std::string_view& text, std::string& out, std::size_t size) {
+  std::uint32_t bits = 0;
+  int held = 0;
+  for (; !text.empty() && (held != 0 || out.size() < size); text.remove_prefix(1)) {
+    const char digit = text.front();
+    if (const std::int8_t value = base64_values[static_cast<unsigned char>(digit)]; value >= 0) {
+      bits = bits << 6 | static_cast<std::uint8_t>(value);
+      held += 6;
+      if (held < 8) continue;
+      held -= 8;
+      out += static_cast<char>(bits >> held);
+    } else if (digit == '=') {
+      held = 0;
+    } else if (static_cast<unsigned char>(digit) > ' ') {
+      return;
+    }
+  }
+}
+
+}  // namespace headrace

@@ -1,0 +1,171 @@
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "picture/text.hpp"
+#include "picture/views.hpp"
+
+namespace headrace::io {
+namespace {
+
+Plot plot_of_cut(const Subject& subject, const Panel& panel) {
+  const auto axis = [&](int index) {
+    return Plot::Axis{subject.cloud.axis_names[index], subject.extent[index].padded(0.04)};
+  };
+  return {panel, axis(subject.cut.across()), axis(subject.cut.up()), Plot::Aspect::equal};
+}
+
+Spot spot_of(const Vec3d& position, const Cut& cut, const Plot& plot) {
+  return plot.spot_of(position[cut.across()], position[cut.up()]);
+}
+
+/// The points nearest the cut.
+struct Slab {
+  std::vector<CloudPoint> points;
+  /// Zero if they lie in the plane, but for rounding.
+  double half_thickness = 0;
+  /// False if more points lie as near than are worth drawing.
+  bool complete = true;
+};
+
+/// As thin as will hold `wanted` points, and thin in any case unless there are very few.
+Slab slab_of(const Subject& subject, std::size_t wanted) {
+  const std::vector<CloudPoint>& points = subject.cloud.points;
+  const double depth = subject.extent[subject.cut.normal].size();
+  std::vector<double> distances;
+  distances.reserve(points.size());
+  for (const CloudPoint& point : points) {
+    const double distance = std::abs(subject.cut.height_of(point.position));
+    distances.push_back(distance < 1e-6 * depth ? 0 : distance);
+  }
+  std::vector<double> ranked = distances;
+  const auto distance_holding = [&](std::size_t count) {
+    const auto last = ranked.begin() + std::min(count, ranked.size()) - 1;
+    std::ranges::nth_element(ranked, last);
+    return *last;
+  };
+  Slab slab;
+  slab.half_thickness =
+      std::max(distance_holding(50), std::min(distance_holding(wanted), depth / 25));
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    if (distances[i] <= slab.half_thickness) slab.points.push_back(points[i]);
+  }
+  const std::size_t most = std::max<std::size_t>(wanted, 5000);
+  slab.complete = slab.points.size() <= most && points.size() == subject.cloud.count;
+  slab.points.resize(std::min(most, slab.points.size()));
+  return slab;
+}
+
+/// The shape's field at the middle of each of the plot's pixels, row by row from the top.
+std::vector<double> field_over(const Plot& plot, const Subject& subject) {
+  const Box& box = plot.box();
+  std::vector<Vec3d> positions;
+  for (int y = 0; y < box.height; ++y) {
+    for (int x = 0; x < box.width; ++x) {
+      positions.push_back(subject.cut.point(plot.across().at((x + 0.5) / box.width),
+                                            plot.up().at(1 - (y + 0.5) / box.height)));
+    }
+  }
+  return subject.field_at(positions);
+}
+
+/// Colours, the zero contour in ink and fainter ones at even steps.
+void draw_field(const std::vector<double>& field, const ColorScale& scale, const Box& box,
+                Canvas& canvas) {
+  const double step = round_step(scale.range().size(), 24);
+  const auto at = [&](int x, int y) {
+    return field[std::clamp(y, 0, box.height - 1) * box.width + std::clamp(x, 0, box.width - 1)];
+  };
+  for (int y = 0; y < box.height; ++y) {
+    for (int x = 0; x < box.width; ++x) {
+      const double value = at(x, y);
+      const double per_pixel =
+          std::hypot(at(x + 1, y) - at(x - 1, y), at(x, y + 1) - at(x, y - 1)) / 2;
+      canvas.blend(box.left + x, box.top + y, scale(value));
+      if (per_pixel < 1e-5 * step) continue;  // Along a flat face, contours would trace rounding.
+      const double to_contour = std::abs(std::remainder(value, step)) / per_pixel;
+      canvas.blend(box.left + x, box.top + y, paper, 0.4 * (1 - to_contour));
+      canvas.blend(box.left + x, box.top + y, ink, 1.1 - std::abs(value) / per_pixel);
+    }
+  }
+}
+
+/// A short line along the outward normal of some of the points.
+void draw_normals(std::span<const CloudPoint> points, const Cut& cut, const Plot& plot,
+                  Canvas& canvas) {
+  constexpr double pixels = 12;
+  for (const CloudPoint& point : points.first(std::min<std::size_t>(points.size(), 250))) {
+    const Spot foot = spot_of(point.position, cut, plot);
+    const Spot tip{foot.x + pixels * point.outward[cut.across()],
+                   foot.y - pixels * point.outward[cut.up()]};
+    canvas.line(foot, tip, 0.9, soft_ink);
+  }
+}
+
+void draw_cut_title(const Subject& subject, const Slab& slab, const Panel& panel) {
+  const Cloud& cloud = subject.cloud;
+  const std::string shown = points_text(slab.points.size());
+  if (cloud.dims() == 2) {
+    const std::string note = slab.complete ? "" : fmt::format("    {} drawn", shown);
+    panel.draw_title(points_text(cloud.count), subject.ranges_text(cloud.extent) + note);
+    return;
+  }
+  const Cut& cut = subject.cut;
+  const double reach = slab.half_thickness;
+  const std::string where =
+      reach > 0 ? fmt::format("within {} of it", number_text(reach, reach / 10)) : "in it";
+  panel.draw_title(fmt::format("Cut at {} = {}", cloud.axis_names[cut.normal],
+                               number_text(cut.position, subject.extent[cut.normal].size() / 500)),
+                   fmt::format("{}{} {}{}", shown, slab.complete ? "" : " of those", where,
+                               cloud.has_normals ? ", some with normals" : ""));
+}
+
+}  // namespace
+
+void draw_outline(const Subject& subject, const Panel& panel) {
+  const Plot plot = plot_of_cut(subject, panel);
+  std::vector<Panel::Swatch> legend;
+  for (const ColoredPart& part : subject.colored_parts()) {
+    const auto [points, length] = subject.boundary_of(part, 8192);
+    if (length > 0 && !part.names.empty()) legend.push_back(part.swatch);
+    for (const CloudPoint& point : points) {
+      panel.canvas().dot(spot_of(point.position, subject.cut, plot), 1.6, part.swatch.color);
+    }
+  }
+  plot.draw_axes();
+  panel.draw_title("Shape" + subject.form_text, subject.ranges_text(subject.shape_extent));
+  panel.draw_legend(legend);
+}
+
+void draw_cut(const Subject& subject, const Panel& panel) {
+  const Cloud& cloud = subject.cloud;
+  Canvas& canvas = panel.canvas();
+  const Plot plot = plot_of_cut(subject, panel);
+  const std::vector<double> field = field_over(plot, subject);
+  // On a surface, a thick slab would smear the outline.
+  const std::size_t wanted = cloud.has_normals ? 500 : (field.empty() ? 12'000 : 2'000);
+  const Slab slab = slab_of(subject, wanted);
+
+  Range field_values;
+  for (const double value : field) field_values.include(value);
+  const ColorScale scale = field.empty() ? cloud.color_scale() : ColorScale(field_values, true);
+  if (!field.empty()) draw_field(field, scale, plot.box(), canvas);
+  if (cloud.has_normals) draw_normals(slab.points, subject.cut, plot, canvas);
+
+  const double room = plot.box().width * plot.box().height;
+  const double radius = std::clamp(0.4 * std::sqrt(room / slab.points.size()), 1.8, 4.0);
+  for (const CloudPoint& point : slab.points) {
+    const Spot spot = spot_of(point.position, subject.cut, plot);
+    if (field.empty()) {
+      draw_marker(canvas, spot, radius, scale(point.value));
+    } else {
+      canvas.dot(spot, slab.points.size() > 400 ? 1.15 : 1.7, ink);
+    }
+  }
+  plot.draw_axes();
+  draw_cut_title(subject, slab, panel);
+  const char* field_name = subject.form_text.empty() ? "sdf" : "typical sdf";
+  panel.draw_color_bar(scale, field.empty() ? cloud.value_name : field_name);
+}
+
+}  // namespace headrace::io

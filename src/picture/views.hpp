@@ -1,0 +1,25 @@
+#pragma once
+
+#include "picture/chart.hpp"
+#include "picture/subject.hpp"
+
+// Each fills a panel. Those of the shape need the subject to have one.
+
+namespace headrace::io {
+
+/// The shape, shaded and coloured by part, and the outline of the cut.
+void draw_solid(const Subject& subject, const Panel& panel);
+/// The points as shaded balls. Where the outer ones would hide the rest, half are cut away.
+void draw_points_in_space(const Subject& subject, const Panel& panel);
+
+/// The boundary of a 2-D shape, coloured by part.
+void draw_outline(const Subject& subject, const Panel& panel);
+/// The points in or near the cut, over the shape's field if there is one.
+void draw_cut(const Subject& subject, const Panel& panel);
+
+/// The value of 1-D points against their position, over the shape's field if there is one.
+void draw_profile(const Subject& subject, const Panel& panel);
+/// How many 1-D points lie where.
+void draw_histogram(const Subject& subject, const Panel& panel);
+
+}  // namespace headrace::io

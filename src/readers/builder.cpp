@@ -1,0 +1,161 @@
+#include "readers/builder.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/fail.hpp"
+#include "readers/polygon.hpp"
+
+namespace headrace::mesh {
+
+void Builder::check_counts(std::uint64_t vertices, std::uint64_t faces) const {
+  if (faces > limits::triangles) {
+    input_.fail("{} faces are past the limit of {}; the file is damaged, or needs decimating",
+                faces, limits::triangles);
+  }
+  if (vertices > limits::vertices) {
+    input_.fail("{} vertices are past the limit of {}; the file is damaged, or needs decimating",
+                vertices, limits::vertices);
+  }
+}
+
+std::size_t Builder::credible(std::uint64_t count, std::uint64_t least_bytes_each) const {
+  const auto bytes = input_.remaining();
+  return bytes && count <= *bytes / least_bytes_each ? count : 0;
+}
+
+void Builder::expect(std::uint64_t vertices, std::uint64_t faces) {
+  check_counts(vertices, faces);
+  if (mesh_.vertices.empty()) reserve_large(mesh_.vertices, credible(vertices, 12));
+  if (mesh_.faces.empty()) reserve_large(mesh_.faces, credible(faces, 7));
+}
+
+void Builder::expect_corners(std::uint64_t faces) {
+  expect(0, faces);
+  // A closed surface has about half as many vertices as triangles.
+  welder_.reserve(credible(faces, 36) * 33 / 64 + corner_batch);
+}
+
+void Builder::refuse_point(const Point& point) const {
+  input_.fail(
+      "a vertex is ({}, {}, {}); coordinates must be finite, not NaN, and within {}, so "
+      "mend it in the program that wrote the file",
+      point[0], point[1], point[2], limits::largest_coordinate);
+}
+
+void Builder::refuse_index(std::int64_t index, std::uint64_t count) const {
+  input_.fail("a face has index {}, which is out of range: there are {} vertices, counted from 0",
+              index, count);
+}
+
+bool Builder::note_polygon(std::size_t corners) {
+  if (corners < 3) ++short_polygons_;
+  if (corners > 3) {
+    append(fans_, {static_cast<Index>(face_count()), static_cast<Index>(corners - 2)});
+  }
+  return corners >= 3;
+}
+
+void Builder::add_polygon(std::span<const Index> corners) {
+  if (!note_polygon(corners.size())) return;
+  for (std::size_t i = 2; i < corners.size(); ++i) {
+    add_triangle({corners[0], corners[i - 1], corners[i]});
+  }
+}
+
+void Builder::add_polygon(std::span<const Point> corners) {
+  if (!note_polygon(corners.size())) return;
+  for (std::size_t i = 2; i < corners.size(); ++i) {
+    add_triangle(corners[0], corners[i - 1], corners[i]);
+  }
+}
+
+void Builder::add_strip(std::span<const Index> corners) {
+  for (std::size_t i = 2; i < corners.size(); ++i) {
+    const Face face{corners[i - 2 + i % 2], corners[i - 1 - i % 2], corners[i]};
+    // A strip repeats a vertex to turn a corner, which is no damage.
+    if (face[0] != face[1] && face[1] != face[2] && face[2] != face[0]) add_triangle(face);
+  }
+}
+
+void Builder::turn_over_from(std::size_t first) {
+  for (Face& face : std::span(mesh_.faces).subspan(first)) std::swap(face[1], face[2]);
+}
+
+void Builder::weld_corners() {
+  std::array<Index, corner_batch> numbers;
+  welder_.add(corners_, numbers.data());
+  for (std::size_t i = 0; i < corners_.size(); i += 3) {
+    add_triangle({numbers[i], numbers[i + 1], numbers[i + 2]});
+  }
+  corners_.clear();
+  by_corners_ = true;
+}
+
+void Builder::end_part() {
+  if (face_count() == part_start_) return;
+  part_start_ = face_count();
+  const auto [entry, is_new] =
+      part_numbers_.try_emplace(part_, static_cast<Index>(mesh_.parts.size()));
+  if (is_new) mesh_.parts.push_back(part_);
+  if (mesh_.parts.size() > limits::parts) input_.fail("the limit is {} parts", limits::parts);
+  mesh_.face_parts.resize(part_start_, entry->second);
+}
+
+void Builder::begin_part(std::string_view name) {
+  if (name == part_) return;
+  if (name.size() > limits::name_bytes) {
+    input_.fail("a name of {} bytes is past the limit of {}", name.size(), limits::name_bytes);
+  }
+  end_part();
+  part_ = name;
+}
+
+void Builder::warn(std::string_view sentence) {
+  warnings_.push_back(fmt::format("{}: {}", input_.place(), sentence));
+}
+
+void Builder::suspect(std::string_view sign) {
+  warning_if_open_ = fmt::format("{}: the mesh is open and {}, so the file may have been cut short",
+                                 input_.place(), sign);
+}
+
+void Builder::suspect_if_unended() {
+  if (input_.line_is_unended()) suspect("the last line has no line end");
+}
+
+void Builder::triangulate_fans() {
+  Triangulator triangulator(mesh_.vertices);
+  for (std::size_t i = 0; i < fans_.size(); ++i) {
+    tick("triangulating", i, fans_.size());
+    const PolygonFaces fan = fans_[i];
+    if (!triangulator.recut(std::span(mesh_.faces).subspan(fan.first, fan.count))) {
+      fail("{}: a polygon of {} corners is too tangled to triangulate; export triangles",
+           input_.source(), fan.count + 2);
+    }
+  }
+}
+
+Draft Builder::finish() && {
+  if (!corners_.empty()) weld_corners();
+  if (by_corners_) mesh_.vertices = std::move(welder_).take();
+  if (mesh_.faces.empty() && mesh_.vertices.empty()) {
+    input_.fail("the file ends with no faces in it; check that the export had a surface selected");
+  }
+  if (mesh_.faces.empty()) {
+    input_.fail(
+        "the file has {} points but no faces, so it is a point cloud or was cut short; "
+        "reconstruct a surface from it, as MeshLab can",
+        mesh_.vertices.size());
+  }
+  if (!part_.empty() || !mesh_.parts.empty()) end_part();
+  triangulate_fans();
+  if (short_polygons_ > 0) {
+    warnings_.push_back(fmt::format("{}: left out {} face(s) with fewer than three corners",
+                                    input_.source(), short_polygons_));
+  }
+  return {std::move(mesh_), std::move(fans_),     input_.source(),
+          by_corners_,      std::move(warnings_), std::move(warning_if_open_)};
+}
+
+}  // namespace headrace::mesh

@@ -1,0 +1,112 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "base/input.hpp"
+#include "mesh/draft.hpp"
+#include "mesh/growth.hpp"
+#include "mesh/welder.hpp"
+
+namespace headrace::mesh {
+
+/// Collects what a reader finds, and checks it while `input` still knows the place. A reader gives
+/// faces either all by vertex numbers or all by their corners.
+class Builder {
+ public:
+  explicit Builder(const Input& input) : input_(input) {}
+
+  /// Refuses counts past the limits, and makes room as far as the file's size bears them out.
+  void expect(std::uint64_t vertices, std::uint64_t faces);
+  /// As `expect`, for faces given by their corners.
+  void expect_corners(std::uint64_t faces);
+
+  std::size_t vertex_count() const { return mesh_.vertices.size(); }
+  std::span<const Face> faces() const { return mesh_.faces; }
+  std::size_t face_count() const { return mesh_.faces.size() + corners_.size() / 3; }
+
+  /// Throws unless the coordinates are finite and within the limit.
+  void check(const Point& point) const {
+    if (!in_range(point)) [[unlikely]] {
+      refuse_point(point);
+    }
+  }
+
+  void add_vertex(const Point& point) {
+    check(point);
+    append(mesh_.vertices, point);
+  }
+
+  /// Gives `index`, which a file counts from 0, if it is below `count`.
+  Index checked_index(std::int64_t index, std::uint64_t count) const {
+    if (index < 0 || static_cast<std::uint64_t>(index) >= count) refuse_index(index, count);
+    return static_cast<Index>(index);
+  }
+
+  void add_triangle(const Face& face) {
+    if (mesh_.faces.size() >= limits::triangles) check_counts(0, mesh_.faces.size() + 1);
+    append(mesh_.faces, face);
+  }
+
+  /// The vertices may come later. Fewer than three corners make no face.
+  void add_polygon(std::span<const Index> corners);
+  void add_strip(std::span<const Index> corners);
+
+  void add_triangle(const Point& a, const Point& b, const Point& c) {
+    for (const Point* corner : {&a, &b, &c}) {
+      check(*corner);
+      corners_.push_back(*corner);
+    }
+    if (corners_.size() >= corner_batch) weld_corners();
+  }
+
+  void add_polygon(std::span<const Point> corners);
+
+  /// Reverses the triangles from `first` on, none of which may have come as a polygon.
+  void turn_over_from(std::size_t first);
+
+  /// Puts the faces that follow in the part `name`, or in none if it is empty.
+  void begin_part(std::string_view name);
+
+  /// Adds a warning about the place that the input has reached.
+  void warn(std::string_view sentence);
+  /// Notes a sign that the file was cut short, to be told only if the mesh turns out open.
+  void suspect(std::string_view sign);
+  /// Text without a last line end may have lost digits, or whole lines.
+  void suspect_if_unended();
+
+  /// Throws if there are no faces.
+  Draft finish() &&;
+
+ private:
+  static constexpr std::size_t corner_batch = 3 * 512;
+
+  [[noreturn]] void refuse_point(const Point& point) const;
+  [[noreturn]] void refuse_index(std::int64_t index, std::uint64_t count) const;
+  void check_counts(std::uint64_t vertices, std::uint64_t faces) const;
+  std::size_t credible(std::uint64_t count, std::uint64_t least_bytes_each) const;
+  bool note_polygon(std::size_t corners);
+  void weld_corners();
+  void end_part();
+  void triangulate_fans();
+
+  const Input& input_;
+  MeshArrays mesh_;
+  /// Each is a fan until all vertices are known.
+  std::vector<PolygonFaces> fans_;
+  std::vector<Point> corners_;
+  Welder welder_;
+  bool by_corners_ = false;
+  std::string part_;
+  std::size_t part_start_ = 0;
+  std::unordered_map<std::string, Index> part_numbers_;
+  std::size_t short_polygons_ = 0;
+  std::vector<std::string> warnings_;
+  std::string warning_if_open_;
+};
+
+}  // namespace headrace::mesh

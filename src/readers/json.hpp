@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "base/input.hpp"
+
+namespace headrace::mesh {
+
+/// A value in a JsonDocument, or the place of an absent one. Asking for the wrong type throws
+/// InvalidInput with the value's path, such as "accessors[2].count".
+class Json {
+ public:
+  Json(const nlohmann::json* value, std::string path, Input& input)
+      : value_(value), path_(std::move(path)), input_(&input) {}
+
+  explicit operator bool() const { return value_ != nullptr; }
+  /// May be absent.
+  Json operator[](std::string_view key) const;
+  /// Must be present.
+  Json operator[](std::size_t index) const;
+  /// Of an array; 0 if absent.
+  std::size_t size() const;
+
+  double number() const;
+  std::uint64_t count() const;
+  std::uint64_t count_or(std::uint64_t absent) const { return *this ? count() : absent; }
+  bool is_true() const;
+  /// Empty if absent.
+  std::string_view text() const;
+
+  /// Makes the input's messages name this value.
+  const Input& here() const;
+
+ private:
+  const nlohmann::json* value_;
+  std::string path_;
+  Input* input_;
+};
+
+class JsonDocument {
+ public:
+  /// `text` is part of `input`, which must outlive the document.
+  JsonDocument(Input& input, std::string_view text);
+
+  Json root() const { return {root_.get(), "", *input_}; }
+
+ private:
+  Input* input_;
+  std::shared_ptr<const nlohmann::json> root_;
+};
+
+}  // namespace headrace::mesh
