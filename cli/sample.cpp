@@ -22,6 +22,8 @@ constexpr const char* sample_footer = R"(Columns:
   --interior, --exterior    x y z, sdf, sdf__x sdf__y sdf__z, area
   --near-surface            x y z, sdf, sdf__x sdf__y sdf__z
 A 1-D or 2-D shape has fewer columns, and each parameter adds one.
+--extra adds the boundary's closest point, its part as a number in the list of
+'headrace info', and its face in the input file.
 sdf is positive inside. area is each point's share of the area or volume sampled.
 
 Several inputs are shared among the ranks of torchrun, mpiexec or srun. Those whose
@@ -35,37 +37,31 @@ Examples:
   headrace sample heat_sink.yaml --surface 5000 --where 'z > 0' -o top.csv
   headrace sample scans/*.obj --near-surface 250000 --sigma 0.01 -o points/)";
 
-enum class Region : std::uint8_t { surface, interior, exterior, near_surface };
-
 struct RegionOption {
-  Region region;
   const char* name;
+  SampleType type;
+  bool is_outside;
   const char* help;
 };
 
 constexpr std::array<RegionOption, 4> region_options{{
-    {Region::surface, "--surface", "Points on the surface, with normals"},
-    {Region::interior, "--interior", "Points inside, with signed distance and its gradient"},
-    {Region::exterior, "--exterior", "The same for points outside, within --bounds"},
-    {Region::near_surface, "--near-surface", "The same for points scattered about the surface"},
+    {"--surface", SampleType::surface, false, "Points on the surface, with normals"},
+    {"--interior", SampleType::volume, false,
+     "Points inside, with signed distance and its gradient"},
+    {"--exterior", SampleType::volume, true, "The same for points outside, within --bounds"},
+    {"--near-surface", SampleType::near_surface, false,
+     "The same for points scattered about the surface"},
 }};
 
-struct SampleRequest {
+struct Arguments {
   std::vector<std::string> inputs;
   std::string output;
   std::optional<std::string> format;
   /// All that were asked for. Only one is allowed.
   std::vector<RegionOption> regions;
-  std::int64_t count = 0;
-  std::optional<Bounds> bounds;
+  SampleRequest points;
+  /// How many axes --bounds has, or 0 without it.
   int bounds_dims = 0;
-  std::optional<Expr> where;
-  std::vector<std::string> parts;
-  std::optional<double> sigma;
-  Sequence sequence = Sequence::random;
-  std::uint64_t seed = 0;
-  DType dtype = DType::float64;
-  Backend backend;
   MeshOptions mesh;
   bool overwrite = false;
 };
@@ -73,19 +69,20 @@ struct SampleRequest {
 constexpr std::array<const char*, 3> bounds_forms{"XMIN XMAX", "XMIN YMIN XMAX YMAX",
                                                   "XMIN YMIN ZMIN XMAX YMAX ZMAX"};
 
-void parse_bounds(const std::string& words, SampleRequest& request) {
+void parse_bounds(const std::string& words, Arguments& arguments) {
   std::istringstream stream(words);
   const std::vector<std::string> texts(std::istream_iterator<std::string>(stream), {});
   if (texts.size() != 2 && texts.size() != 4 && texts.size() != 6) {
     throw UsageError(fmt::format("--bounds needs {}, or 4 numbers in 2-D and 2 in 1-D, not '{}'",
                                  bounds_forms[2], words));
   }
-  const int dims = request.bounds_dims = static_cast<int>(texts.size() / 2);
-  Bounds& bounds = request.bounds.emplace();
+  const int dims = arguments.bounds_dims = static_cast<int>(texts.size() / 2);
+  arguments.points.bounds = {};
   for (int axis = 0; axis < dims; ++axis) {
-    bounds.low[axis] = parse_number("--bounds", texts[axis]);
-    bounds.high[axis] = parse_number("--bounds", texts[dims + axis]);
-    if (bounds.low[axis] >= bounds.high[axis]) {
+    const double low = parse_number("--bounds", texts[axis]);
+    const double high = parse_number("--bounds", texts[dims + axis]);
+    arguments.points.bounds[axis] = {low, high};
+    if (low >= high) {
       throw UsageError(fmt::format(
           "--bounds has {} running from {} to {}; give the low corner and then the high one: {}",
           "xyz"[axis], texts[axis], texts[dims + axis], bounds_forms[dims - 1]));
@@ -93,79 +90,63 @@ void parse_bounds(const std::string& words, SampleRequest& request) {
   }
 }
 
-void check_options_apply(const SampleRequest& request) {
-  if (request.regions.size() != 1) {
+void check_options_apply(const Arguments& arguments) {
+  if (arguments.regions.size() != 1) {
     throw UsageError("give exactly one of --surface, --interior, --exterior and --near-surface");
   }
-  const auto [region, name, help] = request.regions.front();
+  const auto [name, type, is_outside, help] = arguments.regions.front();
   const auto refuse_if = [name = name](bool misplaced, const char* option, const char* home) {
     if (misplaced) throw UsageError(fmt::format("{} is for {}, not {}", option, home, name));
   };
-  const bool volume = region == Region::interior || region == Region::exterior;
-  refuse_if(request.bounds && !volume, "--bounds", "--interior and --exterior");
-  refuse_if(!request.parts.empty() && volume, "--part", "--surface and --near-surface");
-  refuse_if(request.sigma && region != Region::near_surface, "--sigma", "--near-surface");
-  if (region == Region::near_surface && !request.sigma) {
+  const bool volume = type == SampleType::volume;
+  refuse_if(arguments.bounds_dims > 0 && !volume, "--bounds", "--interior and --exterior");
+  refuse_if(!arguments.points.parts.empty() && volume, "--part", "--surface and --near-surface");
+  refuse_if(arguments.points.sigma && type != SampleType::near_surface, "--sigma",
+            "--near-surface");
+  if (type == SampleType::near_surface && !arguments.points.sigma) {
     throw UsageError("--near-surface needs --sigma, the points' spread in the shape's units");
   }
 }
 
-Batch draw_points(const Shape& shape, const SampleRequest& request) {
-  if (request.bounds && request.bounds_dims != shape.dims()) {
+Batch draw_points(const Shape& shape, const Arguments& arguments) {
+  if (arguments.bounds_dims > 0 && arguments.bounds_dims != shape.dims()) {
     throw InvalidInput(fmt::format("the shape is {}-D, so --bounds needs {}", shape.dims(),
                                    bounds_forms[shape.dims() - 1]));
   }
-  const auto with_shared = [&](auto options) {
-    options.criteria = request.where;
-    options.seed = request.seed;
-    options.sequence = request.sequence;
-    options.dtype = request.dtype;
-    options.backend = request.backend;
-    return options;
-  };
-  const Region region = request.regions.front().region;
-  if (region == Region::surface) {
-    return sample_boundary(shape, request.count,
-                           with_shared(BoundaryOptions{.parts = request.parts}));
-  }
-  if (region == Region::near_surface) {
-    return sample_near_surface(shape, request.count, *request.sigma,
-                               with_shared(NearSurfaceOptions{.parts = request.parts}));
-  }
-  return sample_interior(shape, request.count,
-                         with_shared(InteriorOptions{.bounds = request.bounds,
-                                                     .flip_interior = region == Region::exterior,
-                                                     .compute_sdf_derivatives = true}));
+  return sample_points(shape, arguments.points);
 }
 
-/// All that decides an output's contents, its input aside.
-std::string options_of(const SampleRequest& request) {
-  const Bounds box = request.bounds.value_or(Bounds{});
+/// All that decides an output's contents, its input aside. Records of finished outputs hold this,
+/// so a newer option is added only when it is set.
+std::string options_of(const Arguments& arguments) {
+  const SampleRequest& points = arguments.points;
+  const Bounds box = narrowed({}, points.bounds, 3).value_or(Bounds{});
   return fmt::format(
-      "{} {} bounds=({} {}) where={:?} parts=[{:?}] sigma={} sequence={} seed={} {} repair={} {}",
-      request.regions.front().name, request.count, fmt::join(box.low, " "),
-      fmt::join(box.high, " "), request.where ? request.where->text() : "",
-      fmt::join(request.parts, " "), request.sigma.value_or(0), static_cast<int>(request.sequence),
-      request.seed, name_of(request.dtype), request.mesh.repair,
-      request.backend.is_cuda ? "cuda" : "cpu");
+      "{} {} bounds=({} {}) where={:?} parts=[{:?}] sigma={} sequence={} seed={} {} repair={} "
+      "{}{}{}",
+      arguments.regions.front().name, points.count, fmt::join(box.low, " "),
+      fmt::join(box.high, " "), points.criteria ? points.criteria->text() : "",
+      fmt::join(points.parts, " "), points.sigma.value_or(0), static_cast<int>(points.sequence),
+      points.seed, name_of(points.dtype), arguments.mesh.repair, kind_of(points.backend),
+      points.extra.empty() ? "" : " extra=", fmt::join(points.extra, ","));
 }
 
 /// False if the output is finished already.
-bool sample_one(const SampleRequest& request, const std::filesystem::path& input,
+bool sample_one(const Arguments& arguments, const std::filesystem::path& input,
                 const std::filesystem::path& output, std::string_view label) {
   ProgressBar bar(label);
   const Watcher watcher(std::bind_front(&ProgressBar::update, &bar));
   std::optional<OutputRecord> record;
-  const bool goes_to_folder = output != request.output;
-  if (goes_to_folder) record.emplace(output, input, options_of(request));
-  if (request.inputs.size() > 1 && !request.overwrite && record && record->proves_finished()) {
+  const bool goes_to_folder = output != arguments.output;
+  if (goes_to_folder) record.emplace(output, input, options_of(arguments));
+  if (arguments.inputs.size() > 1 && !arguments.overwrite && record && record->proves_finished()) {
     return false;
   }
 
   check_save_path(output);
-  const Input loaded = load_input(input, request.mesh);
+  const Input loaded = load_input(input, arguments.mesh);
   require_inputs_spared({loaded.other_files.begin(), loaded.other_files.end()}, {output});
-  const Batch points = draw_points(loaded.shape, request);
+  const Batch points = draw_points(loaded.shape, arguments);
   const auto save = [&] { save_output(points, output, {.shape = loaded.shape}, bar); };
   if (record) {
     record->write(save);
@@ -173,26 +154,32 @@ bool sample_one(const SampleRequest& request, const std::filesystem::path& input
     save();
   }
   if (stderr_is_terminal()) {
-    print_note(fmt::format("{}: {} points", output.string(), fmt::group_digits(request.count)));
+    print_note(
+        fmt::format("{}: {} points", output.string(), fmt::group_digits(arguments.points.count)));
   }
   return true;
 }
 
-Status run_sample(const SampleRequest& request) {
-  check_options_apply(request);
-  const Shard shard = request.inputs.size() > 1 ? find_shard() : Shard{};
-  const auto outputs = plan_outputs(request.inputs, request.output, request.format);
+Status run_sample(const Arguments& arguments) {
+  check_options_apply(arguments);
+  try {
+    check_request(arguments.points);
+  } catch (const InvalidInput& error) {
+    throw UsageError(error.what());
+  }
+  const Shard shard = arguments.inputs.size() > 1 ? find_shard() : Shard{};
+  const auto outputs = plan_outputs(arguments.inputs, arguments.output, arguments.format);
   announce_share(shard, "inputs");
   std::size_t written = 0;
   std::size_t skipped = 0;
   std::size_t failures = 0;
   for (std::size_t i = shard.rank; i < outputs.size(); i += shard.world_size) {
-    const std::filesystem::path input = request.inputs[i];
+    const std::filesystem::path input = arguments.inputs[i];
     const std::string place =
         outputs.size() > 1 ? fmt::format("{}/{} ", i + 1, outputs.size()) : "";
     try {
-      ++(sample_one(request, input, outputs[i], place + input.filename().string()) ? written
-                                                                                   : skipped);
+      ++(sample_one(arguments, input, outputs[i], place + input.filename().string()) ? written
+                                                                                     : skipped);
     } catch (const GpuError&) {
       throw;  // It is no input's fault, and the next would meet it too.
     } catch (const FileError& error) {
@@ -212,83 +199,92 @@ Status run_sample(const SampleRequest& request) {
   }
   if (failures > 0 && outputs.size() > 1) {
     print_error(fmt::format("{} of {} inputs failed; {} written to '{}'", failures, own, written,
-                            request.output));
+                            arguments.output));
   }
   return failures == 0 ? Status::success : Status::bad_input;
 }
 
-void add_region_options(CLI::App& command, SampleRequest& request) {
+void add_region_options(CLI::App& command, Arguments& arguments) {
   for (const RegionOption& option : region_options) {
     add_value(command, option.name, "N", option.help, [&](const std::string& text) {
-      request.regions.push_back(option);
-      request.count = parse_count(option.name, text, std::int64_t{1} << 53);
+      arguments.regions.push_back(option);
+      arguments.points.type = option.type;
+      arguments.points.flip_interior = option.is_outside;
+      arguments.points.count = parse_count(option.name, text, std::int64_t{1} << 53);
     })->group("Points (give one)");
   }
 }
 
-void add_where_options(CLI::App& command, SampleRequest& request) {
+void add_where_options(CLI::App& command, Arguments& arguments) {
   add_value(command, "--bounds", "LOW... HIGH...",
             "Corners of the box for --interior or --exterior (default: the shape's own)",
-            [&](const std::string& words) { parse_bounds(words, request); });
+            [&](const std::string& words) { parse_bounds(words, arguments); });
   add_value(
       command, "--where", "EXPR", "Only points where this holds, such as 'x > 0 and y < 1'",
       [&](const std::string& text) {
-        if (request.where.emplace(Expr::parse(text)).is_condition()) return;
+        if (arguments.points.criteria.emplace(Expr::parse(text)).is_condition()) return;
         throw UsageError(fmt::format("--where needs a condition, such as 'x > 0', not '{}'", text));
       });
   command
-      .add_option("--part", request.parts,
+      .add_option("--part", arguments.points.parts,
                   "Only this part of the surface; may be repeated. 'info' lists them")
       ->allow_extra_args(false)
       ->option_text("NAME");
   add_value(command, "--sigma", "S", "The deviation of --near-surface points, in the shape's units",
             [&](const std::string& text) {
-              request.sigma = parse_number("--sigma", text);
-              if (*request.sigma <= 0) throw UsageError("--sigma must be positive, not " + text);
+              arguments.points.sigma = parse_number("--sigma", text);
+              if (*arguments.points.sigma <= 0)
+                throw UsageError("--sigma must be positive, not " + text);
             });
 }
 
-void add_how_options(CLI::App& command, SampleRequest& request) {
+void add_how_options(CLI::App& command, Arguments& arguments) {
+  command
+      .add_option("--extra", arguments.points.extra,
+                  "Also these columns: part, face or closest; may be repeated")
+      ->allow_extra_args(false)
+      ->delimiter(',')
+      ->option_text("NAME");
   add_value(command, "--sequence", "S", "random (default), halton or sobol",
-            [&](const std::string& text) { request.sequence = parse_sequence(text); });
+            [&](const std::string& text) { arguments.points.sequence = parse_sequence(text); });
   add_value(command, "--seed", "S", "The same seed gives the same points (default: 0)",
-            [&](const std::string& text) { request.seed = parse_seed("--seed", text); });
+            [&](const std::string& text) { arguments.points.seed = parse_seed("--seed", text); });
   add_value(command, "--dtype", "T", "float64 (default) or float32, which is faster",
             [&](const std::string& text) {
               if (text != "float32" && text != "float64") {
                 throw UsageError(fmt::format("--dtype needs float32 or float64, not '{}'", text));
               }
-              request.dtype = parse_dtype(text);
+              arguments.points.dtype = parse_dtype(text);
             });
   add_value(command, "--backend", "B", "cpu (default), or cuda or cuda:N to sample on a GPU",
-            [&](const std::string& text) { request.backend = parse_backend(text); });
+            [&](const std::string& text) { arguments.points.backend = parse_backend(text); });
   add_threads(command);
-  add_no_repair(command, request.mesh);
+  add_no_repair(command, arguments.mesh);
 }
 
 }  // namespace
 
 Action define_sample(CLI::App& command) {
-  const auto request = std::make_shared<SampleRequest>();
+  const auto arguments = std::make_shared<Arguments>();
   command.description("Draw points on, inside or around meshes and shapes, and save them.");
   command.footer(sample_footer);
-  command.add_option("INPUT", request->inputs, "Meshes, or shapes in YAML")
+  command.add_option("INPUT", arguments->inputs, "Meshes, or shapes in YAML")
       ->option_text("...")
       ->required();
   command
-      .add_option("-o,--output", request->output,
+      .add_option("-o,--output", arguments->output,
                   "A .npz, .vtp, .csv, .ply or .png file, or a folder for many inputs")
       ->option_text("OUT")
       ->required();
   add_value(command, "--format", "F", "For a folder: npz (default), vtp, csv, ply or png",
-            [&format = request->format](const std::string& text) { format = text; })
+            [&format = arguments->format](const std::string& text) { format = text; })
       ->check(CLI::IsMember({"npz", "vtp", "csv", "ply", "png"}).description(""));
-  command.add_flag("--overwrite", request->overwrite,
+  command.add_flag("--overwrite", arguments->overwrite,
                    "Of several inputs, also redo those whose outputs are finished");
-  add_region_options(command, *request);
-  add_where_options(command, *request);
-  add_how_options(command, *request);
-  return [request] { return run_sample(*request); };
+  add_region_options(command, *arguments);
+  add_where_options(command, *arguments);
+  add_how_options(command, *arguments);
+  return [arguments] { return run_sample(*arguments); };
 }
 
 }  // namespace headrace::cli

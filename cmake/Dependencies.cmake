@@ -55,16 +55,12 @@ headrace_header_library(xxhash HEADER xxhash.h DEFINE XXH_INLINE_ALL XXH_NO_INLI
 # Expat, LZ4 and LZMA read VTK's XML files, and libzip reads and writes .npz files. Like zlib they
 # parse strangers' bytes, so we link the copies that the system keeps patched. They are linked by
 # path, which leaves a user of the installed package nothing more to find.
-set(HEADRACE_FORMAT_LIBRARIES "")
-set(HEADRACE_FORMAT_INCLUDE_DIRS "")
 foreach(name expat lz4 lzma zip)
   find_path(HEADRACE_${name}_INCLUDE_DIR ${name}.h)
   find_library(HEADRACE_${name}_LIBRARY ${name})
   if(NOT HEADRACE_${name}_INCLUDE_DIR OR NOT HEADRACE_${name}_LIBRARY)
     message(FATAL_ERROR "lib${name} is missing; on Debian or Ubuntu, install lib${name}-dev")
   endif()
-  list(APPEND HEADRACE_FORMAT_LIBRARIES ${HEADRACE_${name}_LIBRARY})
-  list(APPEND HEADRACE_FORMAT_INCLUDE_DIRS ${HEADRACE_${name}_INCLUDE_DIR})
 endforeach()
 
 # Not every system has libyaml at run time, so its static library is preferred. It too is linked by
@@ -74,3 +70,12 @@ find_library(HEADRACE_yaml_LIBRARY NAMES libyaml.a yaml)
 if(NOT HEADRACE_yaml_INCLUDE_DIR OR NOT HEADRACE_yaml_LIBRARY)
   message(FATAL_ERROR "libyaml is missing; on Debian or Ubuntu, install libyaml-dev")
 endif()
+
+# The headers of all that the library's layers use.
+add_library(deps::headers INTERFACE IMPORTED)
+target_link_libraries(deps::headers INTERFACE
+  deps::fast_float deps::font deps::json deps::nanoflann deps::stb deps::xxhash)
+target_include_directories(deps::headers INTERFACE ${ZLIB_INCLUDE_DIRS})
+foreach(name expat lz4 lzma zip yaml)
+  target_include_directories(deps::headers INTERFACE ${HEADRACE_${name}_INCLUDE_DIR})
+endforeach()

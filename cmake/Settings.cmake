@@ -8,11 +8,23 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
 add_compile_options(
   -Wall -Wextra -Wshadow
-  # A product is fused only where the source says so. Otherwise one formula, inlined in two
-  # places, may round in two ways.
-  -ffp-contract=off
+  # These come after the builder's own flags, none of which may change a result. A product is
+  # fused only where the source says so. Otherwise one formula, inlined in two places, may round in
+  # two ways.
+  -fno-fast-math -ffp-contract=off
   -fno-math-errno
   -fno-semantic-interposition)
+
+add_link_options(-fno-fast-math)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  # Nor may -march=native. The vector loops name their own instruction sets, and are chosen at run time.
+  add_compile_options(-march=x86-64 -mfpmath=sse)
+endif()
+
+if(HEADRACE_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+endif()
 
 if(HEADRACE_SANITIZE)
   add_compile_options(-fsanitize=${HEADRACE_SANITIZE} -fno-sanitize-recover=all

@@ -68,6 +68,9 @@ class Array {
   /// On the host or on the GPU.
   void* address() const { return data_.get(); }
 
+  /// The same, to hand to another library. The host's stand-in for a GPU then lets it be read.
+  void* exported_address() const;
+
   /// Null unless the elements are on a GPU, as the CUDA back end's results are.
   Gpu* gpu() const { return gpu_; }
   /// CUDA's number for that GPU, or -1 if `address()` is on the host.

@@ -19,12 +19,17 @@ struct Backend {
 
 /// Reads "cpu", "cuda" or "cuda:N". Throws InvalidInput.
 Backend parse_backend(std::string_view name);
+/// "cpu" or "cuda", without the GPU's number.
+std::string_view kind_of(Backend backend);
 
 /// The CUDA back end cannot do what was asked, or a CUDA call failed. Python sees a RuntimeError.
 class GpuError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
+
+/// Throws GpuError unless the back end can call a function as a criterion.
+void require_callbacks(Backend backend);
 
 /// An array whose elements are on the GPU of that number already. Throws GpuError.
 Array array_on_gpu(int gpu, DType dtype, Array::Extents shape, std::shared_ptr<void> data);

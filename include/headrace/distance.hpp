@@ -32,6 +32,31 @@ struct DistanceOptions {
 Distances signed_distance(const Shape& shape, const Array& points,
                           const DistanceOptions& options = {});
 
+/// Where the boundary is closest to each point. The numbers have the points' type.
+struct ClosestPoints {
+  /// Shape (N, dims).
+  Array point;
+  /// Shape (N), never negative.
+  Array distance;
+  /// Shape (N, dims): the outward unit normal of the face or the part that is reported.
+  Array normal;
+  /// Shape (N), int32: an index into Shape::parts, or -1 where the boundary has no name.
+  Array part;
+  /// Shape (N), int64: the face of the mesh's own file or arrays, or -1 on a primitive. Of faces
+  /// that are equally close, it is the lowest.
+  Array face;
+};
+
+struct ClosestPointOptions {
+  /// As in DistanceOptions.
+  Batch parameters{};
+  Backend backend{};
+};
+
+/// For one mesh or primitive, however it is moved. Throws InvalidInput for a combination.
+ClosestPoints closest_point(const Shape& shape, const Array& points,
+                            const ClosestPointOptions& options = {});
+
 /// Booleans of shape (N). A point within rounding of the boundary may fall on either side.
 /// A seam that is buried in a union is inside, though the signed distance is 0 there.
 Array contains(const Shape& shape, const Array& points, const Batch& parameters = {},

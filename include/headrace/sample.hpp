@@ -44,16 +44,68 @@ bool float32_resolves(double length, double magnitude);
 /// perhaps several times. A GPU cannot call it.
 using RowFilter = std::function<Array(const Batch& rows)>;
 
-struct BoundaryOptions {
-  /// The parts to sample; all if empty. A name also selects its dotted children.
+enum class SampleType : std::uint8_t { surface, volume, near_surface };
+
+/// Throws InvalidInput.
+SampleType parse_sample_type(std::string_view name);
+
+/// Everything that decides a sample, but the shape. The samplers below, geometry sources, Python,
+/// configs and the command all fill in one of these.
+struct SampleRequest {
+  SampleType type = SampleType::surface;
+  std::int64_t count = 1000;
+
+  /// For surface and near_surface: the parts to sample; all if empty. A name also selects its
+  /// dotted children.
   std::vector<std::string> parts{};
-  /// A condition on coordinates, normals and parameters. Its comparisons allow for rounding.
+  /// For volume: the box to sample in.
+  AxisRanges bounds{};
+  /// For volume: samples the part of the box that is outside the shape, where sdf is negative.
+  bool flip_interior = false;
+  /// For near_surface, which needs it: the deviation of the Gaussian offsets along every axis.
+  std::optional<double> sigma{};
+  /// A condition on coordinates and parameters, and on normals or, in a volume, on sdf and its
+  /// gradient. Near the surface it chooses the points to start from.
+  std::optional<Expr> criteria{};
+  RowFilter filter{};
+
+  /// Whether sdf comes with its gradient.
+  bool gradient = true;
+  /// More columns, about the boundary point that a row is or is closest to: "part" (int32) and
+  /// "face" (int64) as in ClosestPoints, and "closest" for closest_x and so on. They come after
+  /// area. Off the boundary, the shape must be one mesh or primitive.
+  std::vector<std::string> extra{};
+  /// The columns to give, in order; all if empty. Only these are computed. If it names none of the
+  /// extra columns, they are all added.
+  std::vector<std::string> columns{};
+  /// If set, the column part indexes this list in place of the shape's parts. A part that is not on
+  /// it takes the number of its nearest dotted ancestor that is, or else -1.
+  std::vector<std::string> part_names{};
+
+  std::uint64_t seed = 0;
+  Sequence sequence = Sequence::random;
+  DType dtype = DType::float64;
+  Backend backend{};
+};
+
+/// Checks all that can be checked without a shape. Throws InvalidInput for a value out of range or
+/// an option that is not for the request's type, and GpuError for a filter on a GPU.
+void check_request(const SampleRequest& request);
+
+/// Throws as check_request does, and SamplingError if there is nothing to sample.
+Batch sample_points(const Shape& shape, const SampleRequest& request);
+
+// The three samplers by name. Their options mean what they do in SampleRequest.
+
+struct BoundaryOptions {
+  std::vector<std::string> parts{};
   std::optional<Expr> criteria{};
   RowFilter filter{};
   std::uint64_t seed = 0;
   Sequence sequence = Sequence::random;
   DType dtype = DType::float64;
   Backend backend{};
+  std::vector<std::string> extra{};
 };
 
 /// Points uniform in area: x, y, z, the outward normal_x, normal_y, normal_z, area, and the
@@ -61,25 +113,23 @@ struct BoundaryOptions {
 Batch sample_boundary(const Shape& shape, std::int64_t count, const BoundaryOptions& options = {});
 
 struct InteriorOptions {
-  /// The box to sample in, in place of the shape's own.
   std::optional<Bounds> bounds{};
-  /// Samples the part of the box that is outside the shape. There, sdf is negative.
   bool flip_interior = false;
   bool compute_sdf_derivatives = false;
-  /// A condition on coordinates, sdf, its gradient and parameters.
   std::optional<Expr> criteria{};
   RowFilter filter{};
   std::uint64_t seed = 0;
   Sequence sequence = Sequence::random;
   DType dtype = DType::float64;
   Backend backend{};
+  std::vector<std::string> extra{};
 };
 
 /// Points uniform in volume: x, y, z, sdf, its gradient sdf__x, sdf__y, sdf__z on request, area,
 /// and the parameters. Throws SamplingError if the region is empty.
 Batch sample_interior(const Shape& shape, std::int64_t count, const InteriorOptions& options = {});
 
-/// They choose the boundary points to start from.
+/// These options choose the boundary points to start from.
 using NearSurfaceOptions = BoundaryOptions;
 
 /// Boundary points, each moved by a random Gaussian offset of deviation `sigma` along every axis:

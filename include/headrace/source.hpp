@@ -142,6 +142,9 @@ class Source::Impl {
   /// A hash of the files that the fingerprint knows by name alone, or 0 if there are none. It may
   /// read them all.
   virtual std::uint64_t contents() const;
+  /// The names that the items' column part indexes, if they have one. `concatenate` refuses sources
+  /// that disagree.
+  virtual std::vector<std::string> part_names() const { return {}; }
   /// By default each item is a thing of its own, which sources of the same fingerprint share.
   virtual Lineage lineage() const;
   virtual std::string name_of(std::int64_t index) const;

@@ -20,6 +20,21 @@ void bind_distance(nb::module_& module) {
       },
       "shape"_a, "points"_a, "gradient"_a, "parameters"_a, "backend"_a, long_call);
   module.def(
+      "closest_point",
+      [](const Shape& shape, const Array& points, const Batch& parameters,
+         std::string_view backend) {
+        const ClosestPoints hit =
+            closest_point(shape, points, {parameters, parse_backend(backend)});
+        Batch named;
+        named.set("point", hit.point);
+        named.set("distance", hit.distance);
+        named.set("normal", hit.normal);
+        named.set("part", hit.part);
+        named.set("face", hit.face);
+        return named;
+      },
+      "shape"_a, "points"_a, "parameters"_a, "backend"_a, long_call);
+  module.def(
       "contains",
       [](const Shape& shape, const Array& points, const Batch& parameters,
          std::string_view backend) {
@@ -29,10 +44,12 @@ void bind_distance(nb::module_& module) {
   module.def(
       "sdf_grid",
       [](const Shape& shape, const std::array<std::int64_t, 3>& resolution,
-         std::optional<Bounds> bounds, std::string_view backend) {
+         const AxisRanges& ranges, std::string_view backend) {
+        const Bounds own = ranges == AxisRanges{} ? Bounds{} : shape.bounds();
+        const auto bounds = narrowed(own, ranges, shape.dims());
         return sdf_grid(shape, resolution, {bounds, parse_backend(backend)});
       },
-      "shape"_a, "resolution"_a, "bounds"_a.none(), "backend"_a, long_call);
+      "shape"_a, "resolution"_a, "bounds"_a, "backend"_a, long_call);
 }
 
 }  // namespace headrace::python

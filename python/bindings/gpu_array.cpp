@@ -31,7 +31,7 @@ nb::ndarray<nb::array_api> exported(const GpuElements& elements) {
   const nb::capsule owner(new Array(array),
                           [](void* kept) noexcept { delete static_cast<Array*>(kept); });
   const int gpu = array.gpu_number();
-  return {array.address(),
+  return {array.exported_address(),
           shape.size(),
           shape.data(),
           owner,

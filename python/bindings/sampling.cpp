@@ -1,7 +1,6 @@
 #include <utility>
 
 #include "convert.hpp"
-#include "draw.hpp"
 #include "headrace/sample.hpp"
 #include "long_call.hpp"
 #include "topics.hpp"
@@ -9,85 +8,61 @@
 namespace headrace::python {
 namespace {
 
-void make_draw(Draw* draw, std::int64_t count, std::uint64_t seed,
-               std::optional<std::string_view> sequence, bool quasirandom, std::string_view dtype,
-               std::string_view backend) {
+void make_request(SampleRequest* request, std::string_view type, std::int64_t count,
+                  std::uint64_t seed, std::optional<std::string_view> sequence, bool quasirandom,
+                  std::string_view dtype, std::string_view backend) {
   const Sequence unnamed = quasirandom ? Sequence::fixed_halton : Sequence::random;
-  new (draw) Draw{count, seed, sequence ? parse_sequence(*sequence) : unnamed, parse_dtype(dtype),
-                  parse_backend(backend)};
+  new (request) SampleRequest{.type = parse_sample_type(type),
+                              .count = count,
+                              .seed = seed,
+                              .sequence = sequence ? parse_sequence(*sequence) : unnamed,
+                              .dtype = parse_dtype(dtype),
+                              .backend = parse_backend(backend)};
 }
 
 using Function = nb::typed<nb::callable, Array(Batch)>;
 
-/// A condition, or a Python function of rows.
-struct Criteria {
-  std::optional<Expr> condition;
-  std::optional<Function> function;
-
-  /// The options borrow the function, so that they can be copied without the GIL.
-  template <class Options>
-  Options added_to(Options options) const {
-    options.criteria = condition;
-    if (function) options.filter = [this](const Batch& rows) { return judge(rows); };
-    return options;
+/// The request only borrows the function, so that it can be copied without the GIL.
+Batch sample(const Shape& shape, SampleRequest request, const std::optional<Function>& function,
+             std::optional<std::uint64_t> seed) {
+  request.seed = seed.value_or(request.seed);
+  if (function) {
+    request.filter = [&function](const Batch& rows) {
+      const HeldGil gil;
+      const nb::object verdict = gil.call(*function, nb::make_tuple(rows));
+      const auto view = nb::cast<Array>(verdict);
+      return Array::copy_of(view.values<const bool>(), view.shape());
+    };
   }
-
-  Array judge(const Batch& rows) const {
-    const HeldGil gil;
-    const nb::object verdict = gil.call(*function, nb::make_tuple(rows));
-    const auto view = nb::cast<Array>(verdict);
-    return Array::copy_of(view.values<const bool>(), view.shape());
-  }
-};
-
-BoundaryOptions boundary_options(const Draw& draw, const Criteria& criteria,
-                                 std::vector<std::string> parts) {
-  return criteria.added_to(draw.added_to(BoundaryOptions{.parts = std::move(parts)}));
+  return sample_points(shape, request);
 }
 
-Batch draw_boundary(const Shape& shape, const Draw& draw, const Criteria& criteria,
-                    std::vector<std::string> parts) {
-  return sample_boundary(shape, draw.count, boundary_options(draw, criteria, std::move(parts)));
-}
-
-Batch draw_interior(const Shape& shape, const Draw& draw, const Criteria& criteria,
-                    std::optional<Bounds> bounds, bool flip_interior,
-                    bool compute_sdf_derivatives) {
-  const InteriorOptions options{.bounds = bounds,
-                                .flip_interior = flip_interior,
-                                .compute_sdf_derivatives = compute_sdf_derivatives};
-  return sample_interior(shape, draw.count, criteria.added_to(draw.added_to(options)));
-}
-
-Batch draw_near_surface(const Shape& shape, const Draw& draw, const Criteria& criteria,
-                        double sigma, std::vector<std::string> parts) {
-  return sample_near_surface(shape, draw.count, sigma,
-                             boundary_options(draw, criteria, std::move(parts)));
-}
-
-Batch draw_parameters(const Parameterization& parameterization, const Draw& draw) {
-  return sample_parameters(parameterization, draw.count,
-                           {.seed = draw.seed, .sequence = draw.sequence});
+Batch draw_parameters(const Parameterization& parameterization, const SampleRequest& request) {
+  return sample_parameters(parameterization, request.count, {request.seed, request.sequence});
 }
 
 }  // namespace
 
 void bind_sampling(nb::module_& module) {
   using namespace nb::literals;
-  nb::class_<Draw>(module, "Draw")
-      .def("__init__", &make_draw, "count"_a, "seed"_a, "sequence"_a.none(), "quasirandom"_a,
-           "dtype"_a, "backend"_a)
-      .def_ro("count", &Draw::count);
-  nb::class_<Criteria>(module, "Criteria")
-      .def(nb::init<std::optional<Expr>, std::optional<Function>>(), "condition"_a.none(),
-           "function"_a.none());
-  module.def("sample_boundary", &draw_boundary, "shape"_a, "draw"_a, "criteria"_a, "parts"_a,
+  nb::class_<SampleRequest>(module, "Request")
+      .def("__init__", &make_request, "sample_type"_a, "count"_a, "seed"_a, "sequence"_a.none(),
+           "quasirandom"_a, "dtype"_a, "backend"_a)
+      .def_ro("count", &SampleRequest::count)
+      .def_rw("parts", &SampleRequest::parts)
+      .def_rw("bounds", &SampleRequest::bounds)
+      .def_rw("flip_interior", &SampleRequest::flip_interior)
+      .def_rw("sigma", &SampleRequest::sigma)
+      .def_rw("criteria", &SampleRequest::criteria)
+      .def_rw("gradient", &SampleRequest::gradient)
+      .def_rw("extra", &SampleRequest::extra)
+      .def_rw("columns", &SampleRequest::columns)
+      .def_rw("part_names", &SampleRequest::part_names)
+      .def("require_callbacks", [](const SampleRequest& own) { require_callbacks(own.backend); });
+
+  module.def("sample", &sample, "shape"_a, "request"_a, "function"_a.none(), "seed"_a.none(),
              long_call);
-  module.def("sample_interior", &draw_interior, "shape"_a, "draw"_a, "criteria"_a,
-             "bounds"_a.none(), "flip_interior"_a, "compute_sdf_derivatives"_a, long_call);
-  module.def("sample_near_surface", &draw_near_surface, "shape"_a, "draw"_a, "criteria"_a,
-             "sigma"_a, "parts"_a, long_call);
-  module.def("sample_parameters", &draw_parameters, "parameterization"_a, "draw"_a, long_call);
+  module.def("sample_parameters", &draw_parameters, "parameterization"_a, "request"_a, long_call);
   module.def("extremes", &extremes, "formula"_a, "parameterization"_a);
 }
 

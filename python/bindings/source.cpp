@@ -6,7 +6,6 @@
 
 #include "callback.hpp"
 #include "convert.hpp"
-#include "draw.hpp"
 #include "headrace/geometry_source.hpp"
 #include "long_call.hpp"
 #include "topics.hpp"
@@ -53,21 +52,18 @@ std::pair<Source, Batch> make_array_source(const Batch& arrays) {
 
 using Sampler = nb::typed<nb::callable, Batch(Shape, std::int64_t, std::uint64_t)>;
 
-Source make_geometry_source(std::vector<ShapeOrPath> shapes, GeometryOptions options,
-                            const Draw& draw, std::string_view sample_type, bool repair,
+Source make_geometry_source(std::vector<ShapeOrPath> shapes, SampleRequest request,
+                            std::optional<Parameterization> parameterization, bool repair,
+                            bool airtight, std::optional<std::int64_t> cache_bytes,
                             const std::optional<Sampler>& sampler) {
-  options.num_points = draw.count;
-  options.sequence = draw.sequence;
-  options.dtype = draw.dtype;
-  options.backend = draw.backend;
-  options.sample_type = parse_sample_type(sample_type);
-  options.mesh.repair = repair;
+  ShapeOptions options{std::move(parameterization), {repair}, airtight};
+  options.cache_bytes = cache_bytes.value_or(options.cache_bytes);
   if (sampler) {
     options.sampler = [borrowed = nb::handle(*sampler)](const Shape& shape, const Item& item) {
       return call_for_columns(borrowed, shape, item.index, item.item_seed());
     };
   }
-  return geometry_source(std::move(shapes), std::move(options));
+  return geometry_source(std::move(shapes), std::move(request), std::move(options));
 }
 
 Batch fetch_item(const Source& source, std::int64_t index, std::uint64_t seed, std::uint64_t epoch,
@@ -106,19 +102,9 @@ void bind_source(nb::module_& module) {
   module.def("side_by_side", &side_by_side, "sources"_a);
   module.def("array_source", &make_array_source, "arrays"_a, long_call);
 
-  nb::class_<GeometryOptions>(module, "GeometryOptions")
-      .def(nb::init<>())
-      .def_rw("requested_vars", &GeometryOptions::requested_vars)
-      .def_rw("criteria", &GeometryOptions::criteria)
-      .def_rw("parameterization", &GeometryOptions::parameterization)
-      .def_rw("flip_interior", &GeometryOptions::flip_interior)
-      .def_rw("bounds", &GeometryOptions::bounds)
-      .def_rw("parts", &GeometryOptions::parts)
-      .def_rw("sigma", &GeometryOptions::sigma)
-      .def_rw("airtight", &GeometryOptions::airtight)
-      .def_rw("cache_bytes", &GeometryOptions::cache_bytes);
-  module.def("geometry_source", &make_geometry_source, "shapes"_a, "options"_a, "draw"_a,
-             "sample_type"_a, "repair"_a, "sampler"_a.none());
+  module.def("geometry_source", &make_geometry_source, "shapes"_a, "request"_a,
+             "parameterization"_a.none(), "repair"_a, "airtight"_a, "cache_bytes"_a.none(),
+             "sampler"_a.none());
 }
 
 }  // namespace headrace::python

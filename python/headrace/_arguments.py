@@ -110,15 +110,16 @@ def check_pickle_version(found: int) -> None:
         raise ValueError(f"this pickle is of version {found}; upgrade headrace to load it")
 
 
-def draw(
+def request(
     nr_points: SupportsIndex,
     seed: SupportsIndex | None,
     sequence: str | None,
     quasirandom: bool,
     dtype: DTypeLike,
     backend: str = "cpu",
-) -> _core.Draw:
-    """The arguments that every sampler has."""
+    sample_type: str = "surface",
+) -> _core.Request:
+    """A request with the arguments that every sampler has."""
     if sequence is not None:
         text(sequence, "sequence")
         if quasirandom:
@@ -126,8 +127,14 @@ def draw(
     # random() is ten times faster than randint().
     seed = int(np.random.random() * 2**53) if seed is None else unsigned(seed, "seed")
     count = integer(nr_points, "nr_points")
-    return _core.Draw(
-        count, seed, sequence, bool(quasirandom), _dtype_name(dtype), text(backend, "backend")
+    return _core.Request(
+        sample_type,
+        count,
+        seed,
+        sequence,
+        bool(quasirandom),
+        _dtype_name(dtype),
+        text(backend, "backend"),
     )
 
 

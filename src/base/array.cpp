@@ -71,6 +71,11 @@ void copy_elements(const Array& from, const Array& to, std::size_t first) {
   }
 }
 
+void* Array::exported_address() const {
+  if (gpu_ != nullptr) gpu_->expose(address());
+  return address();
+}
+
 int Array::gpu_number() const { return gpu_ == nullptr ? -1 : gpu_->number(); }
 
 Array Array::to_host() const {

@@ -199,9 +199,9 @@ Range of_op(Op op, Range a, Range b, Range c) {
 }  // namespace
 
 Interval range_of(const Tape& tape, std::span<const Interval> inputs) {
-  const kernel::TapeView view = tape.view();
+  const kernel::Formulas view = tape.view();
   std::vector<Range> registers(view.register_count);
-  for (const kernel::Instruction& step : std::span(view.instructions, view.instruction_count)) {
+  for (const kernel::Instruction& step : view.instructions) {
     if (step.op == Op::constant) {
       registers[step.result] = exactly(view.constants[step.a]);
     } else if (step.op == Op::input) {

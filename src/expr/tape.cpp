@@ -57,7 +57,7 @@ std::uint32_t assign_registers(std::vector<Instruction>& steps) {
 }  // namespace
 
 Tape::Tape(std::span<const Expr> outputs, std::span<const std::string> inputs)
-    : reads_(inputs.size()) {
+    : reads_(inputs.size()), output_count_(outputs.size()) {
   std::unordered_map<const Node*, std::uint32_t> step_of;
   // Finds equal terms that were built separately.
   std::map<std::array<std::uint64_t, 4>, std::uint32_t> step_computing;

@@ -20,9 +20,9 @@ class Tape {
 
   /// Whether any output depends on that input column.
   bool reads(std::size_t input) const { return input < reads_.size() && reads_[input]; }
-  kernel::TapeView view() const {
-    return {instructions_.data(), constants_.data(),
-            static_cast<std::uint32_t>(instructions_.size()), register_count_};
+  kernel::Formulas view() const {
+    return {math::span_of(instructions_), math::span_of(constants_), register_count_,
+            output_count_};
   }
 
  private:
@@ -30,15 +30,16 @@ class Tape {
   std::vector<double> constants_;
   std::vector<bool> reads_;
   std::uint32_t register_count_ = 0;
+  std::uint32_t output_count_;
 };
 
 struct Interval {
   double low, high;
 };
 
-/// Holds every value but NaN that the tape's first output takes while its inputs stay in their
-/// intervals, which may be infinite. A condition that cannot hold there gives [0, 0], and one that
-/// cannot fail [1, 1].
+/// By interval arithmetic, a range that holds every value but NaN that the tape's first output
+/// takes while its inputs stay in their intervals, which may be infinite. A condition that cannot
+/// hold there gives [0, 0], and one that cannot fail [1, 1].
 Interval range_of(const Tape& tape, std::span<const Interval> inputs);
 
 struct Uncertainty {

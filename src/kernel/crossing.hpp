@@ -45,8 +45,8 @@ HEADRACE_KERNEL int crossing(const AxisSegment& segment, const Vec3d& a, const V
     weighted_depth += weight * corners[i].z;
   }
   if (turns != 3 && turns != -3) return 0;
-  const double share = weighted_depth / weights / segment.length;
-  if (!(share > 0 && share <= 1)) return 0;
+  const double fraction = weighted_depth / weights / segment.length;
+  if (!(fraction > 0 && fraction <= 1)) return 0;
   return (turns > 0) == (segment.length > 0) ? 1 : -1;
 }
 

@@ -2,43 +2,45 @@
 
 #include <cfloat>
 
-#include "math/vec3.hpp"
+#include "kernel/hit.hpp"
 
-// The rules by which fields are combined, probed and handed out.
+// The rules by which a CSG tree's signed distances are combined, probed and handed out.
 
 namespace headrace::kernel {
 
-/// The squared distance from `p` to an axis-aligned box, which may be infinite.
-HEADRACE_KERNEL double squared_gap(const Vec3d& low, const Vec3d& high, const Vec3d& p) {
-  const Vec3d gap = p - min(max(p, low), high);
-  return dot(gap, gap);
-}
-
-/// Once a union's field has reached this, no further term can change the answer.
-HEADRACE_KERNEL double settled_field(bool sign_only) { return sign_only ? 0x1p-1000 : HUGE_VAL; }
-
-/// Whether a term can raise a union's field above `best`, from outside the term's box.
-HEADRACE_KERNEL bool may_raise(double best, double gap_squared) {
+/// Whether a term can change a union's answer at a point, given the greatest value so far and the
+/// squared distance to the term's box. Outside its box, a term's value is at most minus that
+/// distance.
+HEADRACE_KERNEL bool may_change(bool sign_only, double best, double gap_squared) {
+  if (sign_only) return (gap_squared <= 0) & (best <= 0);
   const double shortfall = min(best, 0.0);
   return gap_squared <= shortfall * shortfall;
 }
 
-/// From beyond this a shape is a point, and squares may overflow.
+/// A point outside a union is outside all its terms, but one inside may be inside any of them.
+HEADRACE_KERNEL int known_sign_of_terms(int known_sign) { return known_sign < 0 ? -1 : 0; }
+
+/// The sign that a mesh's distance takes without an inside test, or 0 if the test is needed.
+HEADRACE_KERNEL int assumed_sign(const Query& query, bool has_inside) {
+  return query.is_unsigned || !has_inside ? -1 : query.known_sign;
+}
+
+/// From beyond this distance a shape looks like a point, and squares may overflow.
 HEADRACE_KERNEL double horizon_for(double tolerance) { return 0x1p92 * tolerance; }
 
-HEADRACE_KERNEL double reach_of(const Vec3d& p) { return max(abs(p.x), max(abs(p.y), abs(p.z))); }
-
-/// Whether the field of a point beyond the horizon should be taken from the point on the horizon in
-/// its direction. A point far along a channel is still near its walls.
+/// Whether a point beyond the horizon should take its hit from the point on the horizon in its
+/// direction. A point far along a channel should not, for it is still near the walls.
 HEADRACE_KERNEL bool scales_from_horizon(double own, double on_horizon, double horizon) {
   return !(abs(on_horizon) < horizon / 4 && abs(own) < HUGE_VAL);
 }
 
-/// 0 where there is no inside to measure from, and where the sign is known, of that sign in spite
-/// of rounding.
-HEADRACE_KERNEL double finished_value(double value, double known_sign) {
+/// The value that users get. It is 0 where no leaf has an inside, and has the sign that is known in
+/// spite of rounding.
+HEADRACE_KERNEL double finished_value(double value, const Query& query) {
   const double finite = abs(value) < HUGE_VAL ? value : 0;
-  return known_sign == 0 ? finite : known_sign * max(known_sign * finite, double{FLT_MIN});
+  const double sign = query.known_sign;
+  if (sign != 0) return sign * max(sign * finite, double{FLT_MIN});
+  return query.is_unsigned ? abs(finite) : finite;
 }
 
 /// Steps to points all round a possible seam. They lie off every axis and diagonal, along which
@@ -51,15 +53,18 @@ HEADRACE_KERNEL Vec3d seam_step(int corner, int dims, double tolerance) {
   return step;
 }
 
-/// A step that leaves a sliver as wide as the tolerance: along an axis, and within the face if
-/// `normal` is not 0.
+/// A step that leaves a sliver as wide as the tolerance. It runs along an axis, projected onto the
+/// tangent plane if `normal` is not 0.
 HEADRACE_KERNEL Vec3d sliver_step(int axis, double side, double tolerance, const Vec3d& normal) {
   Vec3d step{};
   step[axis] = side * 64 * tolerance;
   return step - normal * dot(normal, step);
 }
 
-/// A primitive whose field is farther from 0 than this has no face at the point.
+/// A primitive whose signed distance is farther from 0 than this has no boundary at the point.
 HEADRACE_KERNEL double coincidence_reach(double tolerance) { return 2 * tolerance; }
+
+/// The negated vector, without negative zeros.
+HEADRACE_KERNEL Vec3d flipped(const Vec3d& normal) { return Vec3d{} - normal; }
 
 }  // namespace headrace::kernel

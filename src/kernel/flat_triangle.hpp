@@ -52,7 +52,7 @@ HEADRACE_KERNEL FlatTriangle<Real> flatten(const Vec3<Real>& a, const Vec3<Real>
   return flat;
 }
 
-/// The vector from the triangle's nearest point to `p`, in the triangle's frame.
+/// The vector from the triangle's closest point to `p`, in the triangle's frame.
 template <class Real>
 HEADRACE_KERNEL Vec3<Real> offset_from(const FlatTriangle<Real>& triangle, const Vec3<Real>& p) {
   const Vec3<Real> local = triangle.frame.point_in(p);
@@ -83,14 +83,9 @@ HEADRACE_KERNEL OrientedBox<Real> box_of(const FlatTriangle<Real>& triangle) {
 template <class Real>
 HEADRACE_KERNEL Vec3<Real> on_triangle(const Vec3<Real>& a, const Vec3<Real>& ab,
                                        const Vec3<Real>& ac, Real u, Real v) {
-  // Heitz 2019: unlike folding the square in two, this keeps well-spread points well spread.
+  // Heitz 2019. Unlike folding the square in two, this map keeps the discrepancy low.
   const Real shared = min(u, v) * Real(0.5);
   return a + mul_add(ab, u - shared, ac * (v - shared));
-}
-
-template <class Real>
-HEADRACE_KERNEL Vec3<Real> unit_normal(const Vec3<Real>& ab, const Vec3<Real>& ac) {
-  return normalized(cross(ab, ac), {Real(0), Real(0), Real(1)});
 }
 
 }  // namespace headrace::kernel

@@ -7,7 +7,7 @@
 #include "kernel/mesh_views.hpp"
 #include "kernel/solid_angle.hpp"
 
-// The winding number of the caps over an open mesh's holes. src/mesh/index builds the arrays.
+// The winding number of the caps over an open mesh's holes. src/accel builds the arrays.
 
 namespace headrace::kernel {
 
@@ -23,24 +23,25 @@ struct CapsView {
     std::uint32_t next;
   };
 
-  /// Of a cluster that is one cap.
+  /// The exact winding number of a cluster that is one cap.
   HEADRACE_KERNEL double winding_of(std::uint32_t cluster, const Vec3d& point) const {
-    const Corners& face = faces[clusters[cluster].face];
-    return winding_of_triangle(vertices[face.vertex[0]] - point, vertices[face.vertex[1]] - point,
-                               vertices[face.vertex[2]] - point);
+    const Triangle cap = Triangle::of(vertices, faces[clusters[cluster].face]);
+    return winding_of_triangle(cap.a - point, cap.b - point, cap.c - point);
   }
 
+  /// Far clusters count as dipoles (Barill et al. 2018), and the sooner the coarser.
   HEADRACE_KERNEL double winding_number(const Vec3d& point, double coarseness) const {
     double sum = 0;
     for (std::uint32_t i = 0; i < clusters[0].next;) {
       const Cluster& cluster = clusters[i];
       const Vec3d offset = cluster.centre - point;
-      // The error is of the order of the cluster's share times (radius / distance) squared. So
-      // clusters that are mostly empty, as those of small holes are, may be taken from nearer.
+      // The error is of the order of the cluster's winding number times (radius / distance)
+      // squared. So clusters that are mostly empty, as those of small holes are, may be taken from
+      // nearer.
       const double squared = dot(offset, offset);
       const double ratio = cluster.radius * cluster.radius / squared;
       if (ratio < 0.3 + coarseness && cluster.area * ratio < coarseness * squared) {
-        sum += winding_of_speck(offset, cluster.area_vector);
+        sum += dipole_winding(offset, cluster.area_vector);
         i = cluster.next;
       } else if (cluster.next == ++i) {
         sum += winding_of(i - 1, point);
@@ -55,9 +56,9 @@ struct CapsView {
     return (abs(rough - limit) > 0.25 ? rough : winding_number(point, 0.01)) < limit;
   }
 
-  const Cluster* clusters;
-  const Corners* faces;
-  const Vec3d* vertices;
+  Span<Cluster> clusters;
+  Span<Corners> faces;
+  Span<Vec3d> vertices;
 };
 
 /// Numbers some of a grid's cells from 0 up, in order.
@@ -76,20 +77,20 @@ struct SparseCellsView {
     return group.first + count_ones(group.members & ((1U << member % 32) - 1));
   }
 
-  const Group* groups;
+  Span<Group> groups;
 };
 
 /// The cells in which the caps may decide what is inside.
 struct HoleCellsView {
   struct Record {
     std::uint32_t cell;
-    /// Its caps in `near`.
+    /// The caps that are near the cell, as a range of `near`.
     std::uint32_t first, count;
     /// The winding number of the other caps is within `doubt` of `estimate`.
     float estimate, doubt;
   };
 
-  /// For a point whose nearest cell is marked, and round which the capped mesh winds so often.
+  /// For a point whose nearest cell is marked. `whole_number` is the capped mesh's winding number.
   HEADRACE_KERNEL bool is_inside(int whole_number, const Vec3d& point, std::size_t cell) const {
     const double limit = whole_number - 0.5;
     if (grid.holds(point)) {
@@ -106,8 +107,8 @@ struct HoleCellsView {
   CapsView caps;
   Lattice grid;
   SparseCellsView marked;
-  const Record* records;
-  const std::uint32_t* near;
+  Span<Record> records;
+  Span<std::uint32_t> near;
 };
 
 }  // namespace headrace::kernel

@@ -2,25 +2,24 @@
 
 #include <cstdint>
 
+#include "kernel/hit.hpp"
 #include "math/circle.hpp"
 #include "math/vec3.hpp"
 
-// True signed distances, positive inside, with their gradients. Where the gradient has no one
-// value, as on an axis of symmetry, it takes one of its limits.
+// The primitives' true signed distances, positive inside. Where the
+// gradient has no one value, as on an axis of symmetry, it takes one of its limits. A hit's `part`
+// is the number of the closest patch, and of the first where several are equally close. The
+// compiler drops the work for the members that a caller does not read.
 
 namespace headrace::kernel {
 
+/// A hit in a plane.
 template <class Real>
-struct Field {
-  Real value;
-  Vec3<Real> gradient;
-};
-
-/// In a plane.
-template <class Real>
-struct Field2 {
+struct Hit2 {
   Real value;
   Vec2<Real> gradient;
+  Vec2<Real> normal{};
+  Real part{};
 };
 
 template <class Real>
@@ -31,7 +30,7 @@ HEADRACE_KERNEL Real sign_of(Real x) {
 /// The product of two regions in planes at right angles, given how deep a point is in each.
 /// The gradient's components are the weights of theirs.
 template <class Real>
-HEADRACE_KERNEL Field2<Real> product_field(Real a, Real b) {
+HEADRACE_KERNEL Hit2<Real> product_field(Real a, Real b) {
   const Real out_a = max(-a, Real(0));
   const Real out_b = max(-b, Real(0));
   const Real distance = sqrt(mul_add(out_a, out_a, out_b * out_b));
@@ -45,8 +44,8 @@ HEADRACE_KERNEL Field2<Real> product_field(Real a, Real b) {
 
 /// Limits may be infinite, which gives strips, ducts and half-spaces.
 template <class Real>
-HEADRACE_KERNEL Field<Real> box_field(const Vec3<Real>& p, const Vec3<Real>& low,
-                                      const Vec3<Real>& high) {
+HEADRACE_KERNEL Hit<Real> box_field(const Vec3<Real>& p, const Vec3<Real>& low,
+                                    const Vec3<Real>& high) {
   const Vec3<Real> zero{Real(0), Real(0), Real(0)};
   const Vec3<Real> above = p - low;
   const Vec3<Real> below = high - p;
@@ -60,29 +59,43 @@ HEADRACE_KERNEL Field<Real> box_field(const Vec3<Real>& p, const Vec3<Real>& low
   const auto outside = distance > Real(0);
   const Vec3<Real> weight =
       select(outside, out * (Real(1) / distance), {is_x, is_y, Real(1) - is_x - is_y});
-  return {select(outside, -distance, least),
-          {select(above.x < below.x, weight.x, -weight.x),
-           select(above.y < below.y, weight.y, -weight.y),
-           select(above.z < below.z, weight.z, -weight.z)}};
+  Hit<Real> hit{select(outside, -distance, least)};
+  // The patches are the faces at finite limits, in the order x_min, x_max, y_min and so on.
+  Real patches_before(0);
+  Real is_unplaced(1);
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto is_low = above[axis] <= below[axis];
+    hit.gradient[axis] = select(is_low, weight[axis], -weight[axis]);
+    const Real is_closest = select(depth[axis] <= max(least, Real(0)), is_unplaced, Real(0));
+    const Real has_low = select(low[axis] > Real(-HUGE_VAL), Real(1), Real(0));
+    hit.normal[axis] = select(is_low, Real(0) - is_closest, is_closest);
+    hit.part = hit.part + is_closest * select(is_low, patches_before, patches_before + has_low);
+    patches_before =
+        patches_before + select(high[axis] < Real(HUGE_VAL), has_low + Real(1), has_low);
+    is_unplaced = is_unplaced - is_closest;
+  }
+  return hit;
 }
 
 template <class Real>
-HEADRACE_KERNEL Field<Real> sphere_field(const Vec3<Real>& p, Real radius) {
-  return {radius - length(p), -normalized(p, {Real(1), Real(0), Real(0)})};
+HEADRACE_KERNEL Hit<Real> sphere_field(const Vec3<Real>& p, Real radius) {
+  const Vec3<Real> normal = normalized(p, {Real(1), Real(0), Real(0)});
+  return {radius - length(p), -normal, normal};
 }
 
 template <class Real>
-HEADRACE_KERNEL Field2<Real> circle_field(Real x, Real y, Real radius) {
+HEADRACE_KERNEL Hit2<Real> circle_field(Real x, Real y, Real radius) {
   const Real norm = sqrt(mul_add(x, x, y * y));
-  const Real scale = Real(-1) / norm;
+  const Real scale = Real(1) / norm;
   const auto off_centre = norm > Real(0);
-  return {radius - norm,
-          {select(off_centre, x * scale, Real(-1)), select(off_centre, y * scale, Real(0))}};
+  const Vec2<Real> normal{select(off_centre, x * scale, Real(1)),
+                          select(off_centre, y * scale, Real(0))};
+  return {radius - norm, {-normal.x, -normal.y}, normal};
 }
 
 template <class Real>
-HEADRACE_KERNEL Field2<Real> ellipse_field(Real x, Real y, Real a, Real b) {
-  // In one quadrant of an ellipse with semi-axes 1 and `ratio`, the nearest point is
+HEADRACE_KERNEL Hit2<Real> ellipse_field(Real x, Real y, Real a, Real b) {
+  // In one quadrant of an ellipse with semi-axes 1 and `ratio`, the closest point is
   // (p / (s + c), ratio * q / s) for the s > 0 that puts it on the ellipse.
   const auto upright = a < b;
   const Real major = max(a, b);
@@ -118,23 +131,25 @@ HEADRACE_KERNEL Field2<Real> ellipse_field(Real x, Real y, Real a, Real b) {
 
   const Vec2<Real> inward = circle_field(cosine * ratio, sine, Real(0)).gradient;
   const Real depth = mul_add(p - cosine, inward.x, (across - ratio * sine) * inward.y);
-  return {depth * major,
-          {select(upright, inward.y, inward.x) * sign_of(x),
-           select(upright, inward.x, inward.y) * sign_of(y)}};
+  const Vec2<Real> gradient{select(upright, inward.y, inward.x) * sign_of(x),
+                            select(upright, inward.x, inward.y) * sign_of(y)};
+  return {depth * major, gradient, {-gradient.x, -gradient.y}};
 }
 
-/// `corner(i)` gives a Vec2. `winding` is 1 if they run counter-clockwise, and -1 if not.
+/// `corner(i)` gives a Vec2. `winding` is 1 if the corners run counter-clockwise, and -1 if not.
+/// Patch i is the edge from corner i to the next.
 template <class Real, class Corner>
-HEADRACE_KERNEL Field2<Real> polygon_field(Real x, Real y, int count, const Corner& corner,
-                                           Real winding) {
+HEADRACE_KERNEL Hit2<Real> polygon_field(Real x, Real y, int count, const Corner& corner,
+                                         Real winding) {
   Real least(HUGE_VAL);
   Real sign(-1);
   Vec2<Real> offset{Real(0), Real(0)};
   Vec2<Real> side{Real(1), Real(0)};
-  Real share(0);
-  Vec2<Real> from = corner(count - 1);
+  Real along(0);
+  Real closest_edge(0);
+  Vec2<Real> from = corner(0);
   for (int i = 0; i < count; ++i) {
-    const Vec2<Real> to = corner(i);
+    const Vec2<Real> to = corner(i + 1 < count ? i + 1 : 0);
     const Vec2<Real> edge{to.x - from.x, to.y - from.y};
     const Vec2<Real> w{x - from.x, y - from.y};
     const Real edge_squared = max(mul_add(edge.x, edge.x, edge.y * edge.y), Real(1e-300));
@@ -143,7 +158,8 @@ HEADRACE_KERNEL Field2<Real> polygon_field(Real x, Real y, int count, const Corn
     const Real squared = mul_add(gap.x, gap.x, gap.y * gap.y);
     const auto nearer = squared < least;
     least = min(squared, least);
-    share = select(nearer, t, share);
+    along = select(nearer, t, along);
+    closest_edge = select(nearer, Real(i), closest_edge);
     offset = {select(nearer, gap.x, offset.x), select(nearer, gap.y, offset.y)};
     side = {select(nearer, edge.x, side.x), select(nearer, edge.y, side.y)};
 
@@ -153,34 +169,56 @@ HEADRACE_KERNEL Field2<Real> polygon_field(Real x, Real y, int count, const Corn
     sign = select(rises_past | falls_past, -sign, sign);
     from = to;
   }
-  // Beside an edge its normal is the slope, and stays so on the edge, where the offset is noise.
-  const auto at_corner = (least > Real(0)) & ((share == Real(0)) | (share == Real(1)));
-  return {sign * sqrt(least),
-          circle_field(select(at_corner, -sign * offset.x, winding * side.y),
-                       select(at_corner, -sign * offset.y, -winding * side.x), Real(0))
-              .gradient};
+  // Beside an edge the gradient is the edge's inward normal, even where the offset is mere noise.
+  const auto at_corner = (least > Real(0)) & ((along == Real(0)) | (along == Real(1)));
+  Hit2<Real> hit{sign * sqrt(least),
+                 circle_field(select(at_corner, -sign * offset.x, winding * side.y),
+                              select(at_corner, -sign * offset.y, -winding * side.x), Real(0))
+                     .gradient};
+
+  // The two edges at a corner round their distances differently, so the first is chosen by number.
+  const auto ends_last = (along == Real(1)) & (closest_edge == Real(count - 1));
+  const Real earlier = max(closest_edge - select(along == Real(0), Real(1), Real(0)), Real(0));
+  hit.part = select(ends_last, Real(0), earlier);
+  for (int i = 0; i + 1 < count; ++i) {
+    const auto is_chosen = hit.part == Real(i);
+    side = {select(is_chosen, corner(i + 1).x - corner(i).x, side.x),
+            select(is_chosen, corner(i + 1).y - corner(i).y, side.y)};
+  }
+  hit.normal = circle_field(winding * side.y, -winding * side.x, Real(0)).normal;
+  return hit;
 }
 
-/// A profile in x and y, drawn out along z. With infinite height it is the 2-D shape itself.
+/// A profile in x and y, extruded along z. With infinite height it is the 2-D shape itself. The
+/// bottom and the top are the patches after the profile's own.
 template <class Real>
-HEADRACE_KERNEL Field<Real> extruded(const Field2<Real>& profile, Real z, Real half_height) {
-  const Field2<Real> both = product_field(profile.value, half_height - abs(z));
-  return {both.value,
-          {profile.gradient.x * both.gradient.x, profile.gradient.y * both.gradient.x,
-           -sign_of(z) * both.gradient.y}};
+HEADRACE_KERNEL Hit<Real> extruded(const Hit2<Real>& profile, int profile_patches, Real z,
+                                   Real half_height) {
+  const Hit2<Real> both = product_field(profile.value, half_height - abs(z));
+  const Real down = sign_of(-z);
+  const auto on_side = (both.gradient.x > Real(0)) | (profile.value == Real(0));
+  return {.value = both.value,
+          .gradient = {profile.gradient.x * both.gradient.x, profile.gradient.y * both.gradient.x,
+                       down * both.gradient.y},
+          .normal = select(on_side, Vec3<Real>{profile.normal.x, profile.normal.y, Real(0)},
+                           {Real(0), Real(0), -down}),
+          .part = select(on_side, profile.part,
+                         select(z > Real(0), Real(profile_patches + 1), Real(profile_patches)))};
 }
 
-/// `profile(r, z)`, turned about the z axis.
+/// `profile(r, z)`, revolved about the z axis.
 template <class Real, class Profile>
-HEADRACE_KERNEL Field<Real> revolved(const Vec3<Real>& p, const Profile& profile) {
-  const Field2<Real> toward_axis = circle_field(p.x, p.y, Real(0));
-  const Field2<Real> section = profile(-toward_axis.value, p.z);
-  return {section.value,
-          {-toward_axis.gradient.x * section.gradient.x,
-           -toward_axis.gradient.y * section.gradient.x, section.gradient.y}};
+HEADRACE_KERNEL Hit<Real> revolved(const Vec3<Real>& p, const Profile& profile) {
+  const Hit2<Real> axis = circle_field(p.x, p.y, Real(0));
+  const Hit2<Real> section = profile(-axis.value, p.z);
+  const Vec2<Real>& out = axis.normal;
+  return {.value = section.value,
+          .gradient = {out.x * section.gradient.x, out.y * section.gradient.x, section.gradient.y},
+          .normal = {out.x * section.normal.x, out.y * section.normal.x, section.normal.y},
+          .part = section.part};
 }
 
-/// Each takes three coordinates, of a centre or a corner, and then the operands listed here.
+/// A form takes three coordinates, of a centre or a corner, and then the operands listed here.
 enum class Form : std::uint8_t {
   box,      ///< The high corner.
   sphere,   ///< Radius.
@@ -191,10 +229,31 @@ enum class Form : std::uint8_t {
   polygon,  ///< Half height, winding, then x and y of each corner.
 };
 
-/// `operand(i)` gives a Real.
+template <Form value>
+struct FormConstant {
+  static constexpr Form form = value;
+};
+
+/// Calls `visit` with the FormConstant of `form`.
+template <class Visit>
+HEADRACE_KERNEL auto with_form(Form form, const Visit& visit) {
+  // clang-format off
+  switch (form) {
+    case Form::box: return visit(FormConstant<Form::box>());
+    case Form::sphere: return visit(FormConstant<Form::sphere>());
+    case Form::torus: return visit(FormConstant<Form::torus>());
+    case Form::cone: return visit(FormConstant<Form::cone>());
+    case Form::circle: return visit(FormConstant<Form::circle>());
+    case Form::ellipse: return visit(FormConstant<Form::ellipse>());
+    default: return visit(FormConstant<Form::polygon>());
+  }
+  // clang-format on
+}
+
+/// The value, gradient, normal and part. `operand(i)` gives a Real.
 template <Form form, class Real, class Operand>
-HEADRACE_KERNEL Field<Real> primitive_field(const Vec3<Real>& point, int operand_count,
-                                            const Operand& operand) {
+HEADRACE_KERNEL Hit<Real> primitive_field(const Vec3<Real>& point, int operand_count,
+                                          const Operand& operand) {
   const Vec3<Real> first{operand(0), operand(1), operand(2)};
   const Vec3<Real> p = point - first;
   if constexpr (form == Form::box) {
@@ -205,18 +264,33 @@ HEADRACE_KERNEL Field<Real> primitive_field(const Vec3<Real>& point, int operand
     return revolved(p, [&](Real r, Real z) { return circle_field(r - operand(3), z, operand(4)); });
   } else if constexpr (form == Form::cone) {
     const Vec2<Real> corners[] = {
-        {-operand(3), Real(0)}, {operand(3), Real(0)}, {Real(0), operand(4)}};
+        {operand(3), Real(0)}, {Real(0), operand(4)}, {-operand(3), Real(0)}};
     const auto corner = [&](int i) { return corners[i]; };
-    return revolved(p, [&](Real r, Real z) { return polygon_field(r, z, 3, corner, Real(1)); });
+    Hit<Real> hit =
+        revolved(p, [&](Real r, Real z) { return polygon_field(r, z, 3, corner, Real(1)); });
+    hit.part = max(hit.part - Real(1), Real(0));  // The two slanted edges sweep one patch.
+    return hit;
   } else if constexpr (form == Form::circle) {
-    return extruded(circle_field(p.x, p.y, operand(4)), p.z, operand(3));
+    return extruded(circle_field(p.x, p.y, operand(4)), 1, p.z, operand(3));
   } else if constexpr (form == Form::ellipse) {
-    return extruded(ellipse_field(p.x, p.y, operand(4), operand(5)), p.z, operand(3));
+    return extruded(ellipse_field(p.x, p.y, operand(4), operand(5)), 1, p.z, operand(3));
   } else {
     const auto corner = [&](int i) { return Vec2<Real>{operand(5 + 2 * i), operand(6 + 2 * i)}; };
-    return extruded(polygon_field(p.x, p.y, (operand_count - 5) / 2, corner, operand(4)), p.z,
-                    operand(3));
+    const int count = (operand_count - 5) / 2;
+    return extruded(polygon_field(p.x, p.y, count, corner, operand(4)), count, p.z, operand(3));
   }
+}
+
+/// The same with the closest point, from `field(point)`, which calls primitive_field.
+template <class Real, class Field>
+HEADRACE_KERNEL Hit<Real> with_closest_point(const Vec3<Real>& point, const Field& field) {
+  Hit<Real> hit = field(point);
+  // The second step removes the rounding error of the first, which grows with the distance.
+  const Vec3<Real> foot = mul_add(hit.gradient, -hit.value, point);
+  const Hit<Real> rest = field(foot);
+  hit.closest = mul_add(rest.gradient, -rest.value, foot);
+  hit.face = Real(-1);
+  return hit;
 }
 
 }  // namespace headrace::kernel

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "math/portable.hpp"
+#include "math/span.hpp"
 
 // Low-discrepancy sequences, one axis at a time, addressed by index.
 
@@ -30,8 +30,8 @@ HEADRACE_KERNEL Word reverse_bits(Word x) {
   return (x >> 16) | (x << 16);
 }
 
-/// The unscrambled point, with its bits reversed. That of a ^ b is that of a ^ that of b, which
-/// gives a run of points cheaply.
+/// The unscrambled point, with its bits reversed. The map is linear in the index's bits under XOR,
+/// which gives a run of points cheaply.
 HEADRACE_KERNEL std::uint32_t sobol_digits(const SobolAxis& axis, std::uint32_t index) {
   std::uint32_t digits = 0;
   for (int bit = 0; index != 0; ++bit, index >>= 1) digits ^= (index & 1) * axis.directions[bit];
@@ -92,12 +92,13 @@ HEADRACE_KERNEL Real halton(const HaltonAxis& axis, Real index, double last) {
   return mul_add(reversed, Real(tail_places), Real(tail + 0.5)) * Real(1 / axis.period);
 }
 
-/// A table of uniform numbers. Its first columns follow one of the sequences, if either is set.
+/// A table of uniform numbers, with a row for each candidate. Its first columns follow one of the
+/// two sequences, if either has axes, and the rest are random.
 struct StreamView {
-  std::uint64_t key;
-  const SobolAxis* sobol;
-  const HaltonAxis* halton;
-  std::uint32_t spread_columns;
+  std::uint64_t key = 0;
+  std::uint32_t columns = 0;
+  Span<SobolAxis> sobol{};
+  Span<HaltonAxis> halton{};
 };
 
 }  // namespace headrace::kernel

@@ -5,7 +5,7 @@
 
 namespace headrace::kernel {
 
-/// The share of all directions from the origin that meet the triangle: positive from behind it,
+/// The triangle's solid angle at the origin, as a fraction of the sphere: positive from behind it,
 /// negative from in front (Van Oosterom and Strackee 1983).
 HEADRACE_KERNEL double winding_of_triangle(const Vec3d& a, const Vec3d& b, const Vec3d& c) {
   const double la = length(a);
@@ -16,8 +16,8 @@ HEADRACE_KERNEL double winding_of_triangle(const Vec3d& a, const Vec3d& b, const
          (2 * pi);
 }
 
-/// The same for a small or distant surface at `centre`, whose normals sum to `area`.
-HEADRACE_KERNEL double winding_of_speck(const Vec3d& centre, const Vec3d& area) {
+/// The far-field dipole term of that, for a surface at `centre` whose vector area is `area`.
+HEADRACE_KERNEL double dipole_winding(const Vec3d& centre, const Vec3d& area) {
   const double squared = dot(centre, centre);
   return dot(centre, area) / (4 * pi * squared * sqrt(squared));
 }

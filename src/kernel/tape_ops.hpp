@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "math/portable.hpp"
+#include "math/span.hpp"
 
 namespace headrace::kernel {
 
@@ -32,11 +32,16 @@ struct Instruction {
   std::uint32_t result, a, b, c;
 };
 
-struct TapeView {
-  const Instruction* instructions;
-  const double* constants;
-  std::uint32_t instruction_count;
-  std::uint32_t register_count;
+/// Formulas lowered to a tape of instructions. If all are constant there are no instructions, and
+/// `constants` holds their values.
+struct Formulas {
+  HEADRACE_KERNEL bool varies() const { return !instructions.empty(); }
+
+  Span<Instruction> instructions{};
+  Span<double> constants{};
+  std::uint32_t register_count = 0;
+  /// The number of formulas.
+  std::uint32_t size = 0;
 };
 
 /// The remainder with the divisor's sign, as in Python.
@@ -45,7 +50,7 @@ HEADRACE_KERNEL double floored_mod(double a, double b) {
   return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
 }
 
-/// Lanes do this one lane at a time, so every instruction set gives the same bits.
+/// Vector code calls this for one lane at a time, so every instruction set gives the same bits.
 HEADRACE_KERNEL double call_library(Op op, double a, double b) {
   // clang-format off
   switch (op) {
@@ -106,11 +111,11 @@ HEADRACE_KERNEL Real apply(Op op, Real a, Real b, Real c) {
   // clang-format on
 }
 
-/// Runs a whole tape for one row. `input(i)` gives a number, and the others are indexed.
+/// Runs a whole tape for one row. `input(i)` gives a number; `outputs` and `registers` are indexed.
 template <class Input, class Slots>
-HEADRACE_KERNEL void run_row(const TapeView& tape, const Input& input, Slots outputs,
+HEADRACE_KERNEL void run_row(const Formulas& tape, const Input& input, Slots outputs,
                              Slots registers) {
-  for (std::uint32_t i = 0; i < tape.instruction_count; ++i) {
+  for (std::size_t i = 0; i < tape.instructions.size; ++i) {
     const Instruction step = tape.instructions[i];
     if (step.op == Op::constant) {
       registers[step.result] = tape.constants[step.a];

@@ -22,7 +22,7 @@ struct WindingView {
     const Vec3d position = grid.position_of(point);
     const auto cell = to_vec3<int>(position);
     const std::ptrdiff_t stride[] = {grid.dims.y * grid.dims.z, grid.dims.z, 1};
-    const std::int8_t* const here = cells + cell.x * stride[0] + cell.y * stride[1] + cell.z;
+    const std::int8_t* const here = cells.data + cell.x * stride[0] + cell.y * stride[1] + cell.z;
     // The outermost cells are clear, so some way ends before any leaves the grid.
     for (std::ptrdiff_t steps = 1;; ++steps) {
       const auto number_on = [&](int way) {
@@ -45,34 +45,34 @@ struct WindingView {
 
   Lattice grid;
   double cell_size;
-  const std::int8_t* cells;
+  Span<std::int8_t> cells;
 };
 
-/// A segment in a tree's coordinates, as touches_segment takes it.
+/// A segment in a BVH's coordinates, as touches_segment takes it.
 struct LocalSegment {
   Vec3f middle, half;
 };
 
-HEADRACE_KERNEL LocalSegment localize(const TreeView& tree, const AxisSegment& segment) {
+HEADRACE_KERNEL LocalSegment localize(const WideBvhView& bvh, const AxisSegment& segment) {
   Vec3d half{0, 0, 0};
   half[segment.axis] = segment.length / 2;
-  return {to_vec3<float>((segment.start - tree.centre + half) * tree.scale),
-          to_vec3<float>(half * tree.scale)};
+  return {to_vec3<float>((segment.start - bvh.centre + half) * bvh.scale),
+          to_vec3<float>(half * bvh.scale)};
 }
 
 /// All that tells a mesh's inside from its outside.
 struct InsideView {
   WindingView winding;
-  /// Crossings are counted on both.
-  TreeView faces, caps;
+  /// Crossings are counted on the mesh's faces, and on the caps over its holes.
+  WideBvhView faces, caps;
   HoleCellsView holes;
-  /// If not, it has no caps and no holes.
+  /// A watertight mesh has no caps and no holes.
   bool is_open;
 };
 
 struct SolidView {
   /// The faces, less what overlapping shells bury.
-  TreeView boundary;
+  WideBvhView boundary;
   InsideView inside;
 };
 

@@ -10,7 +10,7 @@ namespace headrace::math {
 /// An axis-aligned bounding box. It may be infinite, and is empty by default.
 struct Aabb {
   static Aabb everything() { return {-Aabb().low, -Aabb().high}; }
-  static Aabb of(const Bounds& b) { return {to_vec3(b.low), to_vec3(b.high)}; }
+  static Aabb of(const Bounds& b) { return {to_vec3(b.low.data()), to_vec3(b.high.data())}; }
   Bounds bounds() const { return {{low.x, low.y, low.z}, {high.x, high.y, high.z}}; }
 
   void add(const Vec3d& point) { *this = *this | Aabb{point, point}; }

@@ -11,7 +11,7 @@ struct Vec2 {
   Real x, y;
 };
 
-/// The cosine and sine of a share of a whole turn, within 2 units in the last place. The
+/// The cosine and sine of a fraction of a whole turn, within 2 units in the last place. The
 /// libraries' own functions differ between processors, and this one does not.
 template <class Real>
 HEADRACE_KERNEL Vec2<Real> on_unit_circle(Real turns) {

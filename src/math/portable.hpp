@@ -6,7 +6,7 @@
 
 // A kernel is a template over its number type: a scalar on CUDA and in plain code, lanes on the
 // CPU's fast path. It selects instead of branching, and never allocates or throws. This file gives
-// scalars the functions that cpu/simd/lanes.hpp gives lanes.
+// scalars the functions that simd/lanes/lanes.hpp gives lanes.
 
 #ifdef __CUDACC__
 #define HEADRACE_KERNEL __host__ __device__ __forceinline__

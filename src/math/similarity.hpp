@@ -4,16 +4,19 @@
 
 namespace headrace::math {
 
-/// Turns, then scales, then moves.
+/// Rotates, then scales, then translates.
 template <class Real>
 struct Similarity {
   static constexpr int operand_count = 13;
 
-  /// Where the turn takes each axis.
+  /// Where the rotation takes each axis.
   Vec3<Real> axes[3];
   Vec3<Real> offset;
   Real scale;
 
+  HEADRACE_KERNEL static Similarity identity() {
+    return {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, {0, 0, 0}, 1};
+  }
   /// From operands in the order of the members.
   template <class Operand>
   HEADRACE_KERNEL static Similarity from(const Operand& operand) {
@@ -21,6 +24,13 @@ struct Similarity {
       return Vec3<Real>{operand(i), operand(i + 1), operand(i + 2)};
     };
     return {{triple(0), triple(3), triple(6)}, triple(9), operand(12)};
+  }
+
+  template <class Other>
+  HEADRACE_KERNEL Similarity<Other> as() const {
+    return {{to_vec3<Other>(axes[0]), to_vec3<Other>(axes[1]), to_vec3<Other>(axes[2])},
+            to_vec3<Other>(offset),
+            Other(scale)};
   }
 
   HEADRACE_KERNEL Vec3<Real> turn(const Vec3<Real>& v) const {

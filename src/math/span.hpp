@@ -11,6 +11,8 @@ template <class T>
 struct Span {
   HEADRACE_KERNEL const T& operator[](std::size_t i) const { return data[i]; }
   HEADRACE_KERNEL bool empty() const { return size == 0; }
+  HEADRACE_KERNEL const T* begin() const { return data; }
+  HEADRACE_KERNEL const T* end() const { return data + size; }
 
   const T* data = nullptr;
   std::size_t size = 0;

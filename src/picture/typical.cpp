@@ -8,12 +8,12 @@
 
 #include "headrace/sample.hpp"
 #include "picture/text.hpp"
-#include "shape/assembly.hpp"
+#include "shape/flat_csg.hpp"
 
 namespace headrace::io {
 
 TypicalShape typical_shape(const Shape& shape, const Batch& columns) {
-  const std::vector<std::string>& names = shape::assembly_of(shape).variables;
+  const std::vector<std::string>& names = shape::flat_csg_of(shape).variables;
   if (names.empty()) return {shape.with_parameters({}), ""};
   const bool has_all = std::ranges::all_of(names, [&](const std::string& name) {
     const Array* column = columns.find(name);

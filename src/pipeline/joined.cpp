@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include <fmt/ranges.h>
+
 #include "base/fail.hpp"
 #include "pipeline/copies.hpp"
 #include "pipeline/fingerprint.hpp"
@@ -51,6 +53,18 @@ class Concatenated final : public Staged {
 
   std::uint64_t contents() const override {
     return std::accumulate(sources_.begin(), sources_.end(), std::uint64_t{0}, with_contents);
+  }
+
+  std::vector<std::string> part_names() const override {
+    std::vector<std::string> names;
+    for (const Source& source : sources_) {
+      const std::vector<std::string> own = source.impl().part_names();
+      if (names.empty()) names = own;
+      if (own.empty() || own == names) continue;
+      fail("the sources number different parts, ({}) and ({}); give each the same list as parts",
+           fmt::join(names, ", "), fmt::join(own, ", "));
+    }
+    return names;
   }
 
   Lineage lineage() const override {
@@ -164,6 +178,13 @@ class SideBySide final : public Staged {
     return hash;
   }
 
+  std::vector<std::string> part_names() const override {
+    std::vector<std::string> names;
+    for (const Side& side : sides_)
+      std::ranges::move(side.source.impl().part_names(), std::back_inserter(names));
+    return names;
+  }
+
   Lineage lineage() const override {
     const std::int64_t size = traits().size;
     Lineage whole{.period = std::min<std::int64_t>(size, 1), .is_distinct = true};
@@ -212,7 +233,9 @@ Source concatenate(std::vector<Source> sources) {
     }
     traits.on_calling_thread |= source.impl().traits().on_calling_thread;
   }
-  return Source(std::make_shared<Concatenated>(traits, std::move(sources), std::move(starts)));
+  Source whole(std::make_shared<Concatenated>(traits, std::move(sources), std::move(starts)));
+  whole.impl().part_names();  // Throws if they disagree.
+  return whole;
 }
 
 Source side_by_side(std::vector<std::pair<std::string, Source>> sources) {

@@ -28,6 +28,7 @@ class Staged : public Source::Impl {
 
   Batch fetch(const Item& item) const final { return start(item)(); }
   std::uint64_t contents() const override { return model_.impl().contents(); }
+  std::vector<std::string> part_names() const override { return model_.impl().part_names(); }
   Lineage lineage() const override { return model_.impl().lineage(); }
   std::string name_of(std::int64_t index) const override { return model_.name_of(index); }
   Batch collate(std::span<const Batch> items) const override {

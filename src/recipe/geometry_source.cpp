@@ -1,16 +1,22 @@
 #include "headrace/geometry_source.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <unordered_map>
 
+#include <fmt/ranges.h>
+
+#include "backend/backend.hpp"
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
 #include "headrace/shape_file.hpp"
 #include "io/hash.hpp"
 #include "pipeline/fingerprint.hpp"
 #include "pipeline/stack.hpp"
-#include "recipe/item_sampler.hpp"
 #include "recipe/shape_cache.hpp"
+#include "sample/request.hpp"
+#include "sample/samplers.hpp"
+#include "shape/serialize.hpp"
 
 namespace headrace {
 namespace {
@@ -30,16 +36,22 @@ std::uint64_t fingerprint_of(const Parameterization& parameters) {
   return print.bits();
 }
 
-/// Of those that decide the points. A function counts only as being there.
-Fingerprint fingerprint_of(const GeometryOptions& options) {
-  Fingerprint print("geometry", options.num_points, options.sample_type, options.sequence,
-                    name_of(options.dtype), options.criteria ? options.criteria->text() : "",
-                    options.filter != nullptr, options.sampler != nullptr, options.flip_interior,
-                    options.sigma.value_or(0), options.mesh.repair, options.airtight,
+/// Of the options that decide the points. A function counts only as being there. Stored loader
+/// states hold this, so a newer option is added only when it is set.
+Fingerprint fingerprint_of(const SampleRequest& request, const ShapeOptions& options) {
+  Fingerprint print("geometry", request.count, request.type, request.sequence,
+                    name_of(request.dtype), request.criteria ? request.criteria->text() : "",
+                    request.filter != nullptr, options.sampler != nullptr, request.flip_interior,
+                    request.sigma.value_or(0), options.mesh.repair, options.airtight,
                     fingerprint_of(options.parameterization.value_or(Parameterization())));
-  print.add_each(options.requested_vars);
-  print.add_each(options.parts);
-  for (const auto& ends : options.bounds) print.add_each(ends.value_or(std::array{0.0, 0.0}));
+  print.add_each(request.columns);
+  print.add_each(request.parts);
+  for (const auto& ends : request.bounds) print.add_each(ends.value_or(std::array{0.0, 0.0}));
+  if (!request.gradient) print.add("no gradient");
+  if (!request.extra.empty()) {
+    print.add_each(request.extra);
+    print.add_each(request.part_names);
+  }
   return print;
 }
 
@@ -61,7 +73,7 @@ class ShapeHasher {
  public:
   void add(const Shape& shape, Fingerprint& print) {
     const auto [tree, is_new] = trees_.try_emplace(shape.node().get());
-    if (is_new) tree->second = Fingerprint(shape.with_parameters({}).serialize()).bits();
+    if (is_new) tree->second = Fingerprint(shape::geometry_bytes(shape.with_parameters({}))).bits();
     print.add(tree->second);
     print.add(fingerprint_of(shape.parameterization()));
   }
@@ -72,15 +84,16 @@ class ShapeHasher {
 
 class Geometries final : public Source::Impl {
  public:
-  Geometries(std::vector<ShapeOrPath> inputs, GeometryOptions options)
+  Geometries(std::vector<ShapeOrPath> inputs, SampleRequest request, ShapeOptions options, Gpu* gpu)
       : Impl({.size = std::ssize(inputs),
-              .gathers = options.backend.is_cuda && !options.sampler,
+              .gathers = gpu != nullptr,
               .on_calling_thread = options.sampler != nullptr}),
         inputs_(std::move(inputs)),
+        request_(std::move(request)),
         options_(std::move(options)),
-        cache_(options_.cache_bytes, options_.mesh, options_.airtight) {
-    recipe::check_options(options_);
-    if (traits().gathers) device_ = &cuda::device_for(options_.backend);
+        gpu_(gpu),
+        cache_(options_.cache_bytes, options_.mesh, options_.airtight),
+        gives_own_parts_(request_.part_names.empty() && sample::gives_parts(request_)) {
     for (ShapeOrPath& input : inputs_) {
       if (auto* shape = std::get_if<Shape>(&input)) {
         *shape = fitted(*shape);
@@ -88,19 +101,39 @@ class Geometries final : public Source::Impl {
         admit(std::get<fs::path>(input));
       }
     }
+    // A file is read no sooner than it must be.
+    const auto is_made = [](const ShapeOrPath& input) {
+      return std::holds_alternative<Shape>(input);
+    };
+    for (const ShapeOrPath& input : inputs_ | std::views::take_while(is_made)) {
+      check_parts(std::get<Shape>(input));
+    }
   }
 
   Batch fetch(const Item& item) const override {
-    if (device_ != nullptr) return pipeline::only_row(gather({&item, 1}));
-    return recipe::sample_item(shape_of(item), options_, item);
+    const Shape shape = shape_of(item);
+    if (!options_.sampler) return sample::sample_one(gpu_, shape, request_, item.item_seed());
+    const Batch all = options_.sampler(shape, item);
+    Batch chosen;
+    for (const std::string& name : sample::chosen_columns(request_, all.names())) {
+      chosen.set(name, all.at(name));
+    }
+    return chosen;
   }
 
   Batch gather(std::span<const Item> items) const override {
-    if (device_ == nullptr) return Impl::gather(items);
+    if (gpu_ == nullptr) return Impl::gather(items);
     std::vector<Shape> shapes;
-    shapes.reserve(items.size());
-    for (const Item& item : items) shapes.push_back(shape_of(item));
-    return recipe::sample_items(*device_, shapes, options_, items);
+    std::vector<std::uint64_t> seeds;
+    for (const Item& item : items) {
+      shapes.push_back(shape_of(item));
+      seeds.push_back(item.item_seed());
+    }
+    return sample::sample_stacked(gpu_, shapes, request_, seeds);
+  }
+
+  std::vector<std::string> part_names() const override {
+    return gives_own_parts_ ? first_parts() : request_.part_names;
   }
 
   std::string name_of(std::int64_t index) const override {
@@ -110,7 +143,7 @@ class Geometries final : public Source::Impl {
 
   /// Files count by their names below the folder that they share, so that it may move.
   std::uint64_t fingerprint() const override {
-    Fingerprint print = fingerprint_of(options_);
+    Fingerprint print = fingerprint_of(request_, options_);
     const std::size_t folder = shared_folder_length(inputs_);
     ShapeHasher shapes;
     for (const ShapeOrPath& input : inputs_) {
@@ -165,15 +198,46 @@ class Geometries final : public Source::Impl {
  private:
   Shape shape_of(const Item& item) const {
     const ShapeOrPath& input = inputs_[item.index];
-    if (const auto* shape = std::get_if<Shape>(&input)) return *shape;
+    if (const auto* shape = std::get_if<Shape>(&input)) return check_parts(*shape);
     recipe::LoadedShape loaded = cache_.get(std::get<fs::path>(input));
     for (std::string& warning : loaded.warnings) warn(std::move(warning));
-    return fitted(loaded.shape);
+    return check_parts(fitted(loaded.shape));
+  }
+
+  /// The parts of the first shape that can be read. A loader may be skipping the files that cannot.
+  const std::vector<std::string>& first_parts() const {
+    return first_parts_.get([&]() -> std::vector<std::string> {
+      for (const ShapeOrPath& input : inputs_) {
+        if (const auto* shape = std::get_if<Shape>(&input)) return shape->parts();
+        try {
+          return cache_.get(std::get<fs::path>(input)).shape.parts();
+        } catch (const FileError&) {     // NOLINT(bugprone-empty-catch): its own item reports it.
+        } catch (const InvalidInput&) {  // NOLINT(bugprone-empty-catch)
+        }
+      }
+      return {};
+    });
+  }
+
+  const Shape& check_parts(const Shape& shape) const {
+    if (!gives_own_parts_ || shape.parts() == first_parts()) return shape;
+    fail(
+        "the shape has the parts ({}) and the first shape has ({}), so a number in the column "
+        "'part' "
+        "would mean two things; list the names to number as parts",
+        fmt::join(shape.parts(), ", "), fmt::join(first_parts(), ", "));
+  }
+
+  /// Throws unless such a shape has the axes and the columns that the request names.
+  void check_fit(int dims, const Parameterization& parameters) const {
+    narrowed({}, request_.bounds, dims);
+    if (!request_.columns.empty() && !options_.sampler)
+      sample::schema_of(request_, dims, parameters.names());
   }
 
   Shape fitted(const Shape& own) const {
     Shape shape = options_.parameterization ? own.with_parameters(*options_.parameterization) : own;
-    recipe::check_fit(options_, shape.dims(), shape.parameterization());
+    check_fit(shape.dims(), shape.parameterization());
     return shape;
   }
 
@@ -182,28 +246,61 @@ class Geometries final : public Source::Impl {
     if (path.empty()) fail("a path is empty; give the name of a mesh or of a shape in YAML");
     path = fs::absolute(path);  // The working directory may change before it is read.
     if (!is_shape_file(path)) {
-      recipe::check_fit(options_, 3, options_.parameterization.value_or(Parameterization()));
+      check_fit(3, options_.parameterization.value_or(Parameterization()));
     } else if (!options_.airtight) {
       fail("airtight is for mesh files; '{}' must say it of its own meshes", path.string());
     }
   }
 
   std::vector<ShapeOrPath> inputs_;
-  GeometryOptions options_;
+  SampleRequest request_;
+  ShapeOptions options_;
+  /// Null unless the library samples on a GPU.
+  Gpu* gpu_;
   recipe::ShapeCache cache_;
-  /// Set if the library samples on a GPU.
-  cuda::Device* device_ = nullptr;
+  /// The column part indexes each shape's own parts, which must then be the first shape's.
+  bool gives_own_parts_;
+  Lazy<std::vector<std::string>> first_parts_;
 };
 
 }  // namespace
 
-Source geometry_source(std::vector<ShapeOrPath> shapes, GeometryOptions options) {
+Source geometry_source(std::vector<ShapeOrPath> shapes, SampleRequest request,
+                       ShapeOptions options) {
   if (shapes.empty()) fail("there are no shapes; give at least one shape or path");
   const auto is_shape = [](const auto& input) { return std::holds_alternative<Shape>(input); };
   if ((!options.airtight || !options.mesh.repair) && std::ranges::all_of(shapes, is_shape)) {
     fail("airtight and repair are for paths; these shapes are already made");
   }
-  return Source(std::make_shared<Geometries>(std::move(shapes), std::move(options)));
+  if (request.count < 1) fail("num_points is {}; it must be at least 1", request.count);
+  if (request.seed != 0)
+    fail("a source takes its seeds from its items; give the seed to the loader");
+  if (options.cache_bytes < 0)
+    fail("cache_bytes is {}; it cannot be negative", options.cache_bytes);
+  check_request(request);
+  Gpu* const gpu = options.sampler ? nullptr : backend::open(request.backend);
+  return Source(
+      std::make_shared<Geometries>(std::move(shapes), std::move(request), std::move(options), gpu));
+}
+
+Source geometry_source(std::vector<ShapeOrPath> shapes, GeometryOptions options) {
+  return geometry_source(std::move(shapes),
+                         {.type = options.sample_type,
+                          .count = options.num_points,
+                          .parts = std::move(options.parts),
+                          .bounds = options.bounds,
+                          .flip_interior = options.flip_interior,
+                          .sigma = options.sigma,
+                          .criteria = std::move(options.criteria),
+                          .filter = std::move(options.filter),
+                          .extra = std::move(options.extra),
+                          .columns = std::move(options.requested_vars),
+                          .part_names = std::move(options.part_names),
+                          .sequence = options.sequence,
+                          .dtype = options.dtype,
+                          .backend = options.backend},
+                         {std::move(options.parameterization), options.mesh, options.airtight,
+                          options.cache_bytes, std::move(options.sampler)});
 }
 
 }  // namespace headrace

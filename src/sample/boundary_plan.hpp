@@ -2,58 +2,35 @@
 
 #include <vector>
 
-#include "sample/exposure.hpp"
-#include "sample/piece.hpp"
+#include "sample/classifier.hpp"
 #include "sample/plan.hpp"
 
 namespace headrace::sample {
 
-/// Draws from the leaves' boundaries in proportion to area, and keeps what is exposed and selected.
+/// Draws from the leaves' boundaries in proportion to area, and accepts the points that are on the
+/// shape's boundary and selected.
 class BoundaryPlan final : public Plan {
  public:
-  struct Request {
+  /// The members of a request that decide the plan.
+  struct Key {
     std::vector<std::string> parts;
     Condition criteria;
 
-    friend bool operator==(const Request&, const Request&) = default;
+    friend bool operator==(const Key&, const Key&) = default;
   };
 
   /// Throws SamplingError if nothing is selected.
-  BoundaryPlan(const shape::Body& body, const Request& request);
-
-  std::size_t draws() const override;
-  Block draw(cpu::Columns& uniform, std::size_t count, cpu::Precision precision,
-             cpu::Scratch& scratch) const override;
-  cuda::PlanView view(cuda::Image& image) const override;
-
-  /// Set if the candidates are just these triangles' points, as they are, and all are kept.
-  const mesh::SurfaceTable* plain_triangles() const;
+  BoundaryPlan(const shape::CompiledShape& shape, const Key& key);
 
  private:
-  struct Drawn;
+  void weigh_tiles();
+  void narrow_tiles();
 
-  template <class Place>
-  kernel::PieceChooser chooser(Place&& place) const {
-    return {place(starts_), static_cast<std::uint32_t>(pieces_.size()), place(guides_),
-            static_cast<double>(guides_.size())};
-  }
-  bool is_one_whole_face() const {
-    return pieces_.size() == 1 && pieces_[0].du * pieces_[0].dv == 1;
-  }
-  void weigh_pieces();
-  void focus();
-  Drawn draw_on_one_face(const shape::Rows& rows, Columns3 uniform, cpu::Scratch& scratch) const;
-  Drawn draw_on_pieces(const shape::Rows& rows, Columns3 uniform, cpu::Scratch& scratch) const;
-  void test_exposure(const Block& block, Verdict* verdicts, cpu::Scratch& scratch) const;
-
-  const shape::Body& body_;
-  Criteria criteria_;
-  std::vector<Face> faces_;
-  Exposure exposure_;
-  bool all_even_;
-  std::vector<Piece> pieces_;
-  std::vector<std::uint32_t> face_of_piece_;
-  // As in kernel::PieceChooser.
+  shape::Storage storage_;
+  std::vector<kernel::Patch> patches_;
+  Classifier classifier_;
+  // As in kernel::BoundaryPlan.
+  std::vector<kernel::Tile> tiles_;
   std::vector<double> starts_;
   std::vector<std::uint32_t> guides_;
   double total_weight_ = 0;

@@ -3,13 +3,13 @@
 #include <cmath>
 #include <utility>
 
+#include "backend/cpu/csg.hpp"
 #include "base/parallel.hpp"
-#include "shape/field.hpp"
 
 namespace headrace::sample {
 
+using math::Aabb;
 using math::Vec3d;
-using shape::Box;
 
 double Cells::measure(int dims) const {
   auto result = static_cast<double>(count());
@@ -17,19 +17,12 @@ double Cells::measure(int dims) const {
   return result;
 }
 
-void Cells::place(std::size_t count, Columns3 points, const double* choice) const {
-  const kernel::CellsView cells = view();
-  for (std::size_t i = 0; i < count; ++i) {
-    cpu::set_row(points, i, cells.place(cpu::row_of(points, i), cells.count == 1 ? 0 : choice[i]));
-  }
-}
-
 /// The longest side, unless criteria have pressed many cells into a layer, which may be thinner
 /// yet.
 int Cells::axis_to_split(const Criteria& criteria) const {
   if (criteria.is_set() && count() >= 1024) {
-    Box span;
-    for (const Vec3d& corner : corners_) span = span | Box{corner, corner};
+    Aabb span;
+    for (const Vec3d& corner : corners_) span.add(corner);
     for (int axis = 0; axis < 3; ++axis) {
       if (span.sides()[axis] < 1.5 * size_[axis]) return axis;
     }
@@ -37,8 +30,8 @@ int Cells::axis_to_split(const Criteria& criteria) const {
   return greatest_axis(size_);
 }
 
-bool Cells::refine(const shape::Body& body, double sign, const Criteria& criteria) {
-  if (!body.has_steady_field() && !criteria.is_set()) return false;
+bool Cells::refine(const shape::CompiledShape& shape, double sign, const Criteria& criteria) {
+  if (!shape.is_lipschitz() && !criteria.is_set()) return false;
   const int axis = axis_to_split(criteria);
   size_[axis] /= 2;
   std::vector<Vec3d> halves;
@@ -49,22 +42,22 @@ bool Cells::refine(const shape::Body& body, double sign, const Criteria& criteri
     halves.push_back(corner);
   }
 
-  const double radius = length(size_) / 2 + body.tolerance();
-  const auto box_of = [&](std::size_t i) { return Box{halves[i], halves[i] + size_}; };
+  const double radius = length(size_) / 2 + shape.tolerance();
+  const auto box_of = [&](std::size_t i) { return Aabb{halves[i], halves[i] + size_}; };
   std::vector<char> is_kept(halves.size());
   parallel_ranges(
-      "planning", is_kept.size(), cpu::block_size, [&](std::size_t begin, std::size_t end) {
-        cpu::Scratch scratch;
-        const shape::Rows rows = body.space().scenarios(0, end - begin, scratch);
+      "planning", is_kept.size(), simd::block_size, [&](std::size_t begin, std::size_t end) {
+        simd::Scratch scratch;
+        const simd::Rows rows = shape.space().scenarios(0, end - begin, scratch);
         for (std::size_t i = begin; i < end; ++i)
-          cpu::set_row(rows.points, i - begin, box_of(i).centre());
+          simd::set_row(rows.points, i - begin, box_of(i).centre());
         double* const value = scratch.column(rows.count);
-        if (body.has_steady_field()) evaluate_field(body, rows, {}, {value});
+        if (shape.is_lipschitz()) cpu::evaluate(shape.program(), rows, {}, {value});
         for (std::size_t i = begin; i < end; ++i) {
           expr::Interval sdf{-HUGE_VAL, HUGE_VAL};
-          if (body.has_steady_field()) sdf = {value[i - begin] - radius, value[i - begin] + radius};
+          if (shape.is_lipschitz()) sdf = {value[i - begin] - radius, value[i - begin] + radius};
           is_kept[i] = static_cast<char>((sign > 0 ? sdf.high > 0 : sdf.low < 0) &&
-                                         criteria.may_hold(box_of(i), Box::everything(), sdf));
+                                         criteria.may_hold(box_of(i), Aabb::everything(), sdf));
         }
       });
   corners_.clear();

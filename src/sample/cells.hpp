@@ -6,27 +6,21 @@
 
 namespace headrace::sample {
 
-/// Boxes of one size that do not overlap, and cover a set. They can get as small as its details.
+/// A proposal of boxes of one size that do not overlap, and cover a set. They can get as small as
+/// the set's details.
 class Cells {
  public:
   Cells() = default;
-  explicit Cells(const shape::Box& whole) : size_(whole.sides()), corners_{whole.low} {}
+  explicit Cells(const math::Aabb& whole) : size_(whole.sides()), corners_{whole.low} {}
 
   std::size_t count() const { return corners_.size(); }
   /// Their volume, or their area or length if they have fewer dimensions.
   double measure(int dims) const;
-  /// Turns uniform `points` into points uniform in the cells. `choice` is a further uniform column,
-  /// which a single cell does not need.
-  void place(std::size_t count, Columns3 points, const double* choice) const;
+  kernel::CellsView view() const { return {size_, math::span_of(corners_)}; }
 
-  template <class Place = InPlace>
-  kernel::CellsView view(Place&& where = {}) const {
-    return {size_, where(corners_), static_cast<double>(count())};
-  }
-
-  /// Halves them, and drops those in which no point has a field of this sign and meets the
-  /// criteria. Returns false, and does nothing, if none could ever be dropped.
-  bool refine(const shape::Body& body, double sign, const Criteria& criteria);
+  /// Halves the cells, and drops the halves in which no point has a signed distance of this sign
+  /// and meets the criteria. Returns false, and does nothing, if no cell could ever be dropped.
+  bool refine(const shape::CompiledShape& shape, double sign, const Criteria& criteria);
 
  private:
   int axis_to_split(const Criteria& criteria) const;

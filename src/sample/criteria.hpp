@@ -2,18 +2,13 @@
 
 #include <optional>
 #include <string>
-#include <vector>
 
-#include "expr/tape.hpp"
-#include "sample/block.hpp"
-#include "shape/body.hpp"
+#include "kernel/plan.hpp"
+#include "shape/compiled_shape.hpp"
 
 namespace headrace::sample {
 
-/// "x" and so on, or with a prefix "normal_x" and so on.
-std::vector<std::string> vector_names(const std::string& prefix, int dims);
-
-/// A condition or none, as part of a request that can be compared with another.
+/// A condition or none, as part of a key that can be compared with another.
 struct Condition {
   std::optional<Expr> formula;
 
@@ -22,42 +17,29 @@ struct Condition {
   }
 };
 
-/// A user's condition on a sample's columns, ready to test blocks. Without one it keeps everything.
+/// A user's condition on a sample's columns, compiled. Without a condition it keeps everything.
 class Criteria {
  public:
-  enum class Place : std::uint8_t { boundary, interior };
+  Criteria(const std::optional<Expr>& condition, const shape::CompiledShape& shape, bool in_volume);
 
-  Criteria(const std::optional<Expr>& condition, const shape::Body& body, Place place);
-
+  const kernel::Criteria& flat() const { return flat_; }
   bool is_set() const { return tape_.has_value(); }
   bool has_equality() const { return has_equality_; }
   /// " that meets ...", or nothing.
   const std::string& description() const { return description_; }
-  /// Whether it reads sdf or its gradient.
-  bool reads_field() const { return reads_field_; }
 
-  /// An equality that cuts across a face or a volume holds on a sliver as wide as its tolerance.
-  /// From now on such points fail, at the cost of several tests for each.
+  /// See kernel::Criteria. It costs several tests for each point.
   void refuse_slivers();
 
-  /// On a boundary, the direction is the block's normal. Inside, it is the field's gradient.
-  void apply(Block& block, shape::FieldColumns field, cpu::Scratch& scratch) const;
-  /// False only if it fails for all points, directions and distances within these.
-  bool may_hold(const shape::Box& points, const shape::Box& directions, expr::Interval sdf) const;
-
-  cuda::CriteriaView view(cuda::Image& image) const;
+  /// False only if the condition fails for all points, directions and distances within these.
+  bool may_hold(const math::Aabb& points, const math::Aabb& directions, expr::Interval sdf) const;
 
  private:
-  double* test(const Block& block, Columns3 points, shape::FieldColumns field,
-               cpu::Scratch& scratch) const;
-  void clear_slivers(const Block& block, shape::FieldColumns field, double* holds) const;
-
-  const shape::Body& body_;
+  const shape::CompiledShape& shape_;
   std::optional<expr::Tape> tape_;
+  kernel::Criteria flat_;
   std::string description_;
-  bool reads_field_ = false;
   bool has_equality_ = false;
-  bool refuses_slivers_ = false;
 };
 
 }  // namespace headrace::sample

@@ -3,23 +3,80 @@
 #include <algorithm>
 #include <vector>
 
+#include "backend/cpu/collector.hpp"
+#include "backend/cpu/hits.hpp"
+#include "backend/cpu/run.hpp"
 #include "base/fail.hpp"
+#include "sample/request.hpp"
+#include "sample/resolution.hpp"
+#include "sample/sample_job.hpp"
 
 namespace headrace::sample {
+namespace {
 
-Filtered draw_filtered(std::int64_t count, DType dtype, const RowFilter& filter,
-                       const std::function<Output(std::int64_t)>& next) {
-  if (!filter) return {next(count), 1};
-  constexpr double most_in_batch = 1 << 19;
+using kernel::Quantity;
+
+/// The request for the rows that a filter sees. Its tests, such as whether a point is close to a
+/// curve, must not see rounded values. Near the surface it sees the points to start from.
+SampleRequest as_filter_sees(SampleRequest request, const Shape& shape) {
+  request.dtype = DType::float64;
+  if (request.type == SampleType::near_surface) {
+    request.type = SampleType::surface;
+    request.sigma.reset();
+    request.extra.clear();
+  }
+  for (const auto& column : schema_of(request, shape.dims(), shape.parameterization().names())) {
+    if (column.quantity != Quantity::weight) request.columns.push_back(column.name);
+  }
+  return request;
+}
+
+/// For each row that the job has written, a number with the sign that the row's point has once it
+/// is rounded to float32.
+std::vector<double> signs_when_rounded(kernel::Job job, const query::Schema& schema,
+                                       const Batch& rows) {
+  Batch rounded;
+  std::vector<kernel::Column> parameters;
+  for (const auto& [name, quantity, index, dtype] : schema) {
+    if (quantity != Quantity::point && quantity != Quantity::parameter) continue;
+    rounded.set(name, rows.at(name).as(DType::float32));
+    (quantity == Quantity::point ? job.coordinates[index] : parameters.emplace_back()) =
+        query::column_of(rounded.at(name));
+  }
+  std::vector<double> signs(rows.at("x").size());
+  const kernel::Output output{Quantity::value, 0, {signs.data()}};
+  job.query = {kernel::Detail::sign};
+  job.outputs = {&output, 1};
+  job.parameters = math::span_of(parameters);
+  cpu::write_hits(job, signs.size());
+  return signs;
+}
+
+/// Copies these rows of the columns that both batches have, to the rows from `first` on.
+void copy_rows(const Batch& from, std::span<const std::size_t> rows, const Batch& to,
+               std::size_t first) {
+  std::vector<double> values(rows.size());
+  for (const auto& [name, array] : from) {
+    if (to.find(name) == nullptr) continue;
+    query::column_of(array).read(
+        rows.size(), [&](std::size_t i) { return rows[i]; }, values.data());
+    query::column_of(to.at(name)).write_from(first, rows.size(), values.data());
+  }
+}
+
+/// Fills `result` with the first rows that pass. Returns an unbiased estimate of the fraction that
+/// do.
+double draw_passing(const Shape& shape, const SampleRequest& request, Key key,
+                    const Batch& result) {
+  constexpr double most_in_round = 1 << 19;
   constexpr std::size_t tries_for_each = 100'000;
   constexpr std::size_t first_tries = 1'000'000;
+  SampleJob seen(shape, as_filter_sees(request, shape), key);
+  const int side = request.dtype == DType::float32 ? seen.plan().flat().interior.sign : 0;
+  cpu::Collector collector;
 
-  Output result(count, dtype);
-  if (count == 0) {
-    result.add(next(0).batch().names());
-    return {result, 1};
-  }
-  // A few rows say little about the share, so more are drawn than are returned.
+  // A few rows say little about the fraction, so more are drawn than are returned.
+  const auto count = static_cast<std::size_t>(request.count);
   const std::size_t wanted = std::max<std::size_t>(count, 256);
   std::size_t passed = 0;
   std::size_t tried = 0;
@@ -30,26 +87,59 @@ Filtered draw_filtered(std::int64_t count, DType dtype, const RowFilter& filter,
           "region with bounds, a part or symbolic criteria",
           passed, tried);
     }
-    const double share = (passed + 1.0) / (tried + 1.0);
-    const Output batch = next(static_cast<std::int64_t>(
-        std::min(1.1 * static_cast<double>(wanted - passed) / share + 16, most_in_batch)));
-    if (tried == 0) result.add(batch.batch().names());
-    const Array verdict = filter(batch.batch());
-    if (verdict.dtype() != DType::boolean || verdict.size() != batch.count()) {
-      fail("the criteria function must return {} booleans, one for each point, not {} of {}",
-           batch.count(), verdict.size(), name_of(verdict.dtype()));
-    }
+    const double rate = (passed + 1.0) / (tried + 1.0);
+    const auto size = static_cast<std::size_t>(
+        std::min(1.1 * static_cast<double>(wanted - passed) / rate + 16, most_in_round));
+    const Batch rows = seen.allocate(nullptr, {static_cast<std::int64_t>(size), 1});
+    kernel::Job job = seen.task_for(rows).job;
+    job.order = {};
+    collector.collect(job, size);
+    cpu::finish_drawn(job, size);
 
-    const std::size_t first = passed;
-    const std::span<const bool> passes = verdict.values<bool>();
-    std::vector<std::size_t> rows;
-    for (std::size_t row = 0; row < batch.count() && passed < wanted; ++row, ++tried) {
-      if (passes[row] && passed++ < result.count()) rows.push_back(row);
+    const Array verdict = request.filter(rows);
+    if (verdict.dtype() != DType::boolean || verdict.size() != size) {
+      fail("the criteria function must return {} booleans, one for each point, not {} of {}", size,
+           verdict.size(), name_of(verdict.dtype()));
     }
-    result.copy_rows(batch, rows, first);
+    // Rounding must not move a point out of the volume.
+    const auto signs =
+        side != 0 ? signs_when_rounded(job, seen.schema(), rows) : std::vector<double>();
+    const std::span<const bool> passes = verdict.values<bool>();
+    const std::size_t first = passed;
+    std::vector<std::size_t> kept;
+    for (std::size_t row = 0; row < size && passed < wanted; ++row, ++tried) {
+      if (passes[row] && (side == 0 || signs[row] * side > 0) && passed++ < count)
+        kept.push_back(row);
+    }
+    copy_rows(rows, kept, result, first);
   }
   // Stopping at a success overstates the plain ratio, and this corrects for it (Haldane 1945).
-  return {result, (passed - 1.0) / (tried - 1.0)};
+  return (passed - 1.0) / (tried - 1.0);
+}
+
+}  // namespace
+
+Batch sample_filtered(const Shape& shape, const SampleRequest& request, Key key) {
+  // The last steps read columns that the caller may not want.
+  SampleRequest whole = request;
+  whole.columns.clear();
+  SampleJob sampler(shape, whole, key);
+  const Batch all = sampler.allocate(nullptr, {request.count, 1});
+  const std::vector<std::string> names = chosen_columns(request, all.names());
+
+  if (request.count > 0) {
+    const double kept = draw_passing(shape, whole, key, all);
+    if (request.dtype == DType::float32) require_float32_resolves(sampler.plan(), kept);
+    kernel::Job job = sampler.task_for(all).job;
+    job.weight *= kept;
+    // The hit must belong to the point that is returned, after any offset and rounding.
+    job.evaluates = job.evaluates && (request.sigma || request.dtype == DType::float32);
+    if (!job.evaluates) job.part_numbers = {};
+    cpu::finish_drawn(job, request.count);
+  }
+  Batch result;
+  for (const std::string& name : names) result.set(name, all.at(name));
+  return result;
 }
 
 }  // namespace headrace::sample

@@ -8,48 +8,34 @@
 
 namespace headrace::sample {
 
-/// Draws from a region that covers the set, and keeps what is inside and selected.
+/// Draws from a proposal that covers the set, and accepts the points that are inside and selected.
 class InteriorPlan final : public Plan {
  public:
-  struct Request {
+  /// The members of a request that decide the plan.
+  struct Key {
     std::optional<Bounds> bounds;
     bool flip;
     Condition criteria;
     /// Choosing among cells would scatter a low-discrepancy sequence, so it is a last resort.
     bool prefers_one_box;
 
-    friend bool operator==(const Request&, const Request&) = default;
+    friend bool operator==(const Key&, const Key&) = default;
   };
 
   /// Throws SamplingError if the set is empty.
-  InteriorPlan(const shape::Body& body, const Request& request);
-
-  std::size_t draws() const override;
-  Block draw(cpu::Columns& uniform, std::size_t count, cpu::Precision precision,
-             cpu::Scratch& scratch) const override;
-  cuda::PlanView view(cuda::Image& image) const override;
-
-  /// All points lie within it.
-  const shape::Box& box() const { return box_; }
+  InteriorPlan(const shape::CompiledShape& shape, const Key& key);
 
  private:
-  const cpu::MeshSolid* unmoved_mesh() const;
-  std::optional<double> known_volume(const shape::Box& box) const;
-  /// Returns the volume that candidates are drawn from.
-  double choose_region(const Request& request);
-  [[noreturn]] void fail_empty(const Request& request) const;
+  /// The leaf, if the shape is nothing else, is the same in all rows, and has no criteria.
+  const shape::Leaf* fixed_leaf() const;
+  std::optional<shape::Leaf::Measure> known_measure() const;
+  void propose_from(kernel::InteriorPlan proposal);
+  /// Returns the proposal's volume.
+  double choose_proposal(const Key& key);
+  [[noreturn]] void fail_empty(const Key& key) const;
 
-  const shape::Body& body_;
-  Criteria criteria_;
-  double sign_;
-  shape::Box box_;
-  // Candidates come from the first of these that is set.
-  const cpu::Region* mesh_region_ = nullptr;
-  std::optional<LeafCover> cover_;
   Cells cells_;
+  std::optional<LeafCover> cover_;
 };
-
-/// Throws InvalidInput unless the bounds are finite and in order. Clears the axes past `dims`.
-shape::Box checked_box(const Bounds& bounds, int dims);
 
 }  // namespace headrace::sample

@@ -1,60 +1,54 @@
 #pragma once
 
+#include "base/device_copies.hpp"
 #include "base/lazy.hpp"
-#include "base/mirror.hpp"
-#include "cpu/uniform_stream.hpp"
-#include "cuda/views.hpp"
-#include "sample/block.hpp"
+#include "sample/criteria.hpp"
 
 namespace headrace::sample {
 
-/// A way to turn uniform numbers into candidates, and to keep those that are in the set asked for.
-/// It depends on the request alone, never on the seed or on earlier calls.
+/// Builds and owns a kernel::Plan, and knows the measure of the set that it samples. A plan depends
+/// on the request alone, never on the seed or on earlier calls, and must not outlive its shape.
 class Plan {
  public:
-  /// Below this share of kept candidates, sampling would seem to hang, and is refused.
-  static constexpr double least_share = 1e-6;
+  /// Below this acceptance rate, sampling would seem to hang, and is refused.
+  static constexpr double least_rate = 1e-6;
 
-  Plan() = default;
-  Plan(const Plan&) = delete;
-  Plan& operator=(const Plan&) = delete;
-  virtual ~Plan() = default;
-
-  /// How many uniform columns a candidate needs.
-  virtual std::size_t draws() const = 0;
-  /// Those of a block of candidates that are kept, in order. It may overwrite `uniform`.
-  virtual Block draw(cpu::Columns& uniform, std::size_t count, cpu::Precision precision,
-                     cpu::Scratch& scratch) const = 0;
-  /// The same plan for a GPU's threads.
-  virtual cuda::PlanView view(cuda::Image& image) const = 0;
-
-  /// The size of the set, averaged over the parameters.
+  const shape::CompiledShape& shape() const { return shape_; }
+  const kernel::Plan& flat() const { return flat_; }
+  /// The set's volume or area, averaged over the parameters.
   double measure() const { return measure_; }
-  /// The share of candidates that are kept.
-  double share() const { return share_; }
-  /// Whether it is certain that all are.
-  bool keeps_all() const { return keeps_all_; }
+  /// All of the set lies within it.
+  const math::Aabb& box() const { return box_; }
 
-  GpuCopies gpu_copies;
+  DeviceCopies device_copies;
   /// Has a value once float32 is known to resolve the set.
   Lazy<bool> fits_float32;
 
  protected:
-  /// An equality that selects less than this share of the whole may have found only a sliver.
-  static constexpr double suspect_share = 1e-3;
+  Plan(const shape::CompiledShape& shape, const Condition& condition, bool in_volume)
+      : shape_(shape),
+        criteria_(condition.formula, shape, in_volume),
+        flat_{.criteria = criteria_.flat()},
+        box_(shape.bounds()) {}
 
-  /// From one block of candidates.
-  double rough_share() const;
-  /// With a standard error of about 0.1% of it, unless it is tiny. With `in_slices`, each block
-  /// takes a slice of the first uniform column, which is faster if that chooses among many places.
-  double precise_share(bool in_slices = false) const;
+  /// The acceptance rate in one block of candidates.
+  double rough_rate() const;
+  /// The acceptance rate with a standard error of about 0.1% of it, unless it is tiny. With
+  /// `in_slices`, each block takes a slice of the first uniform column, which is faster if that
+  /// column chooses among many places.
+  double precise_rate(bool in_slices = false) const;
+  /// Refuses slivers if an equality selects so little that it may have found nothing else.
+  /// Candidates come from the measure `proposed`, out of `whole`.
+  void guard_against_slivers(double proposed, double whole);
 
+  const shape::CompiledShape& shape_;
+  Criteria criteria_;
+  kernel::Plan flat_;
+  math::Aabb box_;
   double measure_ = 0;
-  double share_ = 0;
-  bool keeps_all_ = false;
 
  private:
-  std::size_t count_kept(cpu::Columns uniform) const;
+  std::size_t count_accepted(simd::Columns uniform) const;
 };
 
 }  // namespace headrace::sample

@@ -5,21 +5,20 @@
 #include <limits>
 #include <optional>
 
+#include "backend/cpu/run.hpp"
 #include "base/fail.hpp"
-#include "sample/collector.hpp"
-#include "sample/criteria.hpp"
-#include "sample/field_pass.hpp"
-#include "sample/output.hpp"
+#include "simd/uniform_stream.hpp"
 
 namespace headrace {
 namespace {
 
-/// The values of float32 that must span a set's size, and those that must span its thinnest side.
+/// How many values of float32 must span a set's size, and how many its thinnest side.
 constexpr double least_values_across = 1000;
 constexpr double least_values_through = 100;
-/// Those that must span a mere gap: an offset's deviation, or the space between a wall's faces.
+/// How many must span a mere gap: an offset's deviation, or the space between a wall's faces.
 constexpr double least_values_between = 4;
-/// A region that spans fewer is far from the origin for its size, so its details are looked into.
+/// A region that spans fewer values is far from the origin for its size, so its details are looked
+/// into.
 constexpr double ample_values = 1e5;
 
 /// The gap between neighbouring values of float32 at that magnitude.
@@ -44,7 +43,7 @@ struct Unresolved {
 };
 
 /// For a set of size `length` that reaches over `box`. Its first `solid_axes` have a thickness.
-std::optional<Unresolved> find_unresolved(double length, const shape::Box& box, int solid_axes) {
+std::optional<Unresolved> find_unresolved(double length, const math::Aabb& box, int solid_axes) {
   if (length > 0 && !float32_resolves(length, box.magnitude())) {
     return Unresolved{length, box.magnitude()};
   }
@@ -59,39 +58,42 @@ std::optional<Unresolved> find_unresolved(double length, const shape::Box& box, 
 
 /// What a fixed sample of a plan's points shows.
 struct Probe {
-  shape::Box box{};
-  /// Of a volume. It is the side of a cube whose points lie as deep on average, which shows the
+  math::Aabb box{};
+  /// For a volume, the side of a cube whose points lie as deep on average, which shows the
   /// size of its pieces however many there are.
   double thickness = 0;
 };
 
-Probe probe(const shape::Body& body, const Plan& plan, bool is_volume) {
+Probe probe(const Plan& plan) {
   constexpr std::size_t count = 64;
-  const std::vector<std::string> axes = vector_names("", body.dims());
-  std::vector<std::string> names = axes;
-  for (auto& name : vector_names("normal_", is_volume ? 0 : body.dims())) names.push_back(name);
-  names.insert(names.end(), body.space().names().begin(), body.space().names().end());
-  Output rows(count, DType::float64);
-  const ColumnViews columns = rows.add(names);
-  Collector(plan, body.dims(), Sequence::random, Key(0).child(Purpose::measure), rows.precision())
-      .collect(count, columns);
+  const int dims = plan.shape().dims();
+  const bool is_volume = !plan.flat().is_boundary();
+  simd::Columns table(4, count);
+  std::vector<kernel::Output> outputs;
+  if (is_volume) outputs.push_back({kernel::Quantity::value, 0, {table[3]}});
+  for (int axis = 0; axis < dims; ++axis)
+    outputs.push_back({kernel::Quantity::point, axis, {table[axis]}});
+  const simd::UniformStream stream(Sequence::random, Key(0).child(Purpose::measure),
+                                   plan.flat().draws);
+  cpu::run({.program = plan.shape().program(),
+            .evaluates = is_volume,
+            .outputs = math::span_of(outputs),
+            .plan = plan.flat(),
+            .stream = stream.view()},
+           count);
+
   Probe found;
   for (std::size_t row = 0; row < count; ++row) {
     math::Vec3d point{};
-    for (int axis = 0; axis < body.dims(); ++axis) point[axis] = columns[axis][row];
-    found.box = found.box | shape::Box{point, point};
-  }
-  if (!is_volume) return found;
-  const ColumnViews depths = rows.add(std::vector<std::string>{"sdf"});
-  fill_field(body, {}, {count, rows.columns(axes), rows.columns(body.space().names())}, depths);
-  for (std::size_t row = 0; row < count; ++row) {
-    found.thickness += 2 * (body.dims() + 1) * std::abs(depths[0][row]) / count;
+    for (int axis = 0; axis < dims; ++axis) point[axis] = table[axis][row];
+    found.box.add(point);
+    if (is_volume) found.thickness += 2 * (dims + 1) * std::abs(table[3][row]) / count;
   }
   return found;
 }
 
 /// For a region that is far from the origin: thin pieces of a volume, or faces that would merge.
-std::optional<Unresolved> find_thin(const Probe& found, const shape::Box& region, bool is_volume) {
+std::optional<Unresolved> find_thin(const Probe& found, const math::Aabb& region, bool is_volume) {
   const double magnitude = found.box.magnitude();
   if (found.thickness > 0 && found.thickness < least_values_through * float32_spacing(magnitude)) {
     return Unresolved{found.thickness, magnitude};
@@ -128,33 +130,35 @@ void require_parameters_resolved(const shape::ParameterSpace& space) {
 
 }  // namespace
 
-void require_float32_resolves(const shape::Body& body, const Plan& plan, const shape::Box& region,
-                              bool is_volume, double kept) {
-  require_parameters_resolved(body.space());
-  const int own_dims = is_volume ? body.dims() : body.dims() - 1;
-  const math::Vec3d sides = region.sides();
-  const double longest = std::max({sides.x, sides.y, sides.z});
+void require_float32_resolves(const Plan& plan, double kept) {
+  require_parameters_resolved(plan.shape().space());
+
+  const int dims = plan.shape().dims();
+  const bool is_volume = !plan.flat().is_boundary();
+  const int own_dims = is_volume ? dims : dims - 1;
+  const math::Aabb& region = plan.box();
+  const double longest = region.longest_side();
   const bool is_far = longest < ample_values * float32_spacing(region.magnitude());
   // The probe cannot see where a filter's points lie, which matters unless all are far.
   const double measure = plan.measure() * (is_far ? kept : 1);
   const double length =
       own_dims > 0 ? std::min(longest, std::pow(measure, 1.0 / own_dims)) : longest;
-  const int solid_axes = is_volume ? body.dims() : 0;
+  const int solid_axes = is_volume ? dims : 0;
   if (!is_far && !find_unresolved(length, region, solid_axes)) return;
 
   // The set may lie much nearer the origin than the region's corners, as a body in a tunnel does.
-  const Probe found = probe(body, plan, is_volume);
+  const Probe found = probe(plan);
   auto fault = find_unresolved(length, found.box, solid_axes);
   if (!fault && is_far) fault = find_thin(found, region, is_volume);
   if (fault) refuse("what is sampled has a size of", *fault);
 }
 
-void require_float32_resolves_offsets(const shape::Body& body, const Plan& plan, double sigma) {
-  const auto is_lost_in = [sigma](const shape::Box& box) {
+void require_float32_resolves_offsets(const Plan& plan, double sigma) {
+  const auto is_lost_in = [sigma](const math::Aabb& box) {
     return sigma > 0 && sigma < least_values_between * float32_spacing(box.magnitude());
   };
-  if (!is_lost_in(shape::Box::of(body.bounds()))) return;
-  const shape::Box box = probe(body, plan, false).box;
+  if (!is_lost_in(plan.box())) return;
+  const math::Aabb box = probe(plan).box;
   if (is_lost_in(box)) refuse("sigma is", {sigma, box.magnitude()});
 }
 

@@ -1,84 +1,74 @@
 #pragma once
 
+#include <memory>
 #include <optional>
+#include <span>
+#include <string>
+#include <vector>
 
-#include "cuda/views.hpp"
-#include "shape/assembly.hpp"
-#include "shape/box.hpp"
+#include "kernel/plan.hpp"
 #include "shape/formulas.hpp"
+#include "shape/symbolic.hpp"
 
 namespace headrace::shape {
 
-/// What is wanted of a field.
-struct Query {
-  /// If so, any number of the right sign will do.
-  bool sign_only = false;
-  cpu::Precision precision = cpu::Precision::full;
-  /// 1 or -1 if every row's sign is known to be that.
-  int known_sign = 0;
+/// A piece of a convex hull: a point, widened by an ellipse in x and y, and then by a ball.
+struct Lump {
+  Vector centre;
+  Expr along_x{}, along_y{}, ball{};
 };
 
-/// The gradient's columns are null if it is not wanted.
-struct FieldColumns {
-  double* value = nullptr;
-  Columns3 gradient{};
-
-  /// Uninitialised, and with a gradient if this has one.
-  FieldColumns like(std::size_t rows, cpu::Scratch& scratch) const {
-    return {scratch.column(rows), gradient.x == nullptr ? Columns3{} : scratch.triple(rows)};
-  }
-};
-
-/// A leaf of an assembly, with the values of its parameters known.
+/// What a CSG tree needs of a primitive or a mesh. A leaf is immutable, and answers in its own
+/// frame: placements, gates and names are applied afterwards, alike for every kind.
 class Leaf {
  public:
-  Leaf(const LeafSpec& spec, std::uint32_t index, int dims, const ParameterSpace& space);
+  struct Traits {
+    std::string name{};
+    /// The formulas that the leaf was made from.
+    std::vector<Expr> arguments{};
+    int dims = 3;
+    /// Conditions on the arguments that could not be checked without the parameters' values.
+    std::vector<Requirement> requirements{};
+    /// A name for each piece of the boundary. A name may be empty, or come several times.
+    std::vector<std::string> parts{};
+    /// It encloses nothing by itself, as a line, a plane or an open patch does not.
+    bool is_sheet = false;
+    /// Its signed distance changes no faster than the point moves.
+    bool is_lipschitz = true;
+    /// Its faces may miss their intended places by this much.
+    double tolerance = 0;
+  };
 
-  const LeafSpec& spec() const { return *spec_; }
-  /// Whether its size, place or presence differs from row to row.
-  bool varies() const { return operands_.varies() || placement_.varies() || gate_.varies(); }
-  /// It has a boundary and no inside of its own.
-  bool is_open_patch() const { return spec_->mesh != nullptr && !spec_->mesh->airtight; }
-  /// Holds its boundary, in every row.
-  const Box& outline() const { return outline_; }
-  /// Holds its inside too, and so may be infinite.
-  const Box& extent() const { return extent_; }
-  /// How far to grow those boxes to be safe. Scenarios may miss the extremes of a leaf that varies.
-  double margin(double tolerance) const {
-    return 2 * tolerance + (varies() ? 0.1 * outline_.diagonal() : 0);
-  }
-  /// The greatest factor that it is scaled by.
-  double scale() const { return scale_; }
+  /// The size of the leaf's inside, and whether it is certain or counts overlapping shells twice.
+  struct Measure {
+    double volume;
+    bool is_certain;
+  };
 
-  /// Its signed distance, by position in `subset`. It is minus infinity where it has no inside.
-  void field(const Rows& rows, Subset subset, const Query& query, FieldColumns out) const;
-  /// The rows in which it is present and, if it is an open primitive, near the box of its patches.
-  /// For an open patch they are just the rows that are on it.
-  Subset may_be_on_boundary(const Rows& rows, Subset subset, double tolerance,
-                            cpu::Scratch& scratch) const;
-  /// Moves points and normals of its own boundary, by position in `subset`, to where it is. Their
-  /// densities follow, and become 0 where it is absent.
-  void place_boundary(const Rows& rows, Subset subset, Columns3 points, Columns3 normals,
-                      double* density) const;
+  virtual ~Leaf() = default;
 
-  /// All but its mesh.
-  cuda::LeafView view(cuda::Image& image) const;
-
- private:
-  Columns3 local_points(const Rows& rows, Subset subset, const cpu::Operand* placement,
-                        cpu::Scratch& scratch) const;
-  void mesh_field(std::size_t count, Columns3 points, const Query& query, FieldColumns out) const;
-
-  const LeafSpec* spec_;
-  std::uint32_t index_;
-  int dims_;
-  Formulas operands_;
-  Formulas outline_operands_;
-  Formulas placement_;
-  Formulas gate_;
-  Box outline_;
-  Box extent_;
-  double scale_ = 1;
+  virtual const Traits& traits() const = 0;
+  /// Lumps that hold the boundary, and fit it tightly along the axes once `rotation` is applied.
+  /// That is the first 9 operands of a placement, or nothing if they vary.
+  virtual std::vector<Lump> hull(std::span<const double> rotation) const = 0;
+  /// What the back ends evaluate for the sign, the distance and the closest point.
+  virtual kernel::Leaf compile(const ParameterSpace& space, Storage& storage) const = 0;
+  /// The boundary's patches, for the parts that are marked in `chosen`.
+  virtual std::vector<kernel::Patch> patches(const std::vector<bool>& chosen,
+                                             const ParameterSpace& space,
+                                             Storage& storage) const = 0;
+  /// The measure within `clip`, or in all, if a formula gives it. The arguments must not vary.
+  virtual std::optional<Measure> measure(const std::optional<Bounds>& clip,
+                                         const ParameterSpace& space) const = 0;
+  /// Cells that cover the inside with little to spare, if the leaf has such.
+  virtual std::optional<kernel::RegionView> interior_proposal() const { return std::nullopt; }
+  /// Throws SamplingError if nobody can mean to sample the inside. After a search that found no
+  /// point there, `is_empty` is true, and the leaf throws if it knows the cause.
+  virtual void check_interior(bool /*is_empty*/) const {}
+  /// Null unless the leaf is a mesh.
+  virtual const Mesh* mesh() const { return nullptr; }
 };
+
+using LeafPtr = std::shared_ptr<const Leaf>;
 
 }  // namespace headrace::shape

@@ -1,16 +1,22 @@
 #pragma once
 
-#include "shape/assembly.hpp"
-#include "shape/box.hpp"
-#include "shape/parameter_space.hpp"
+#include "shape/flat_csg.hpp"
 
 namespace headrace::shape {
 
-/// The tight box around a leaf's boundary, over the space's scenarios. Throws InvalidInput if it
-/// is not finite.
-Box outline_of(const LeafSpec& leaf, const ParameterSpace& space);
+/// Where an instance lies, in every row.
+struct LeafBounds {
+  /// Tight around its boundary, over the space's scenarios. It is empty for a gate.
+  math::Aabb boundary;
+  /// Holds its inside too, and so may be infinite.
+  math::Aabb solid = math::Aabb::everything();
+  /// How far to grow those boxes to be safe, for the tolerance and for extremes that the scenarios
+  /// miss.
+  double margin = 0;
+};
 
-/// The outline, made endless where the leaf's inside is.
-Box extent_of(const LeafSpec& leaf, const Box& outline, int dims, const ParameterSpace& space);
+/// All but the margin. Throws InvalidInput if the boundary is not finite.
+LeafBounds bounds_of(const Instance& instance, const kernel::Leaf& compiled,
+                     const ParameterSpace& space);
 
 }  // namespace headrace::shape

@@ -37,8 +37,8 @@ NodePtr make_node(Node::Operation operation, std::vector<NodePtr> children) {
     leaves += static_cast<double>(child->leaf_count);
   }
 
-  if (const auto* primitive = std::get_if<Primitive>(&operation)) {
-    node->dims = primitive->dims;
+  if (const auto* leaf = std::get_if<LeafPtr>(&operation)) {
+    node->dims = (*leaf)->traits().dims;
   } else if (const auto* repeat = std::get_if<Repeat>(&operation)) {
     leaves *= checked_copies(*repeat);
   } else if (const auto* move = std::get_if<Move>(&operation)) {

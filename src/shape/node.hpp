@@ -8,15 +8,9 @@
 
 #include "base/lazy.hpp"
 #include "base/recent_cache.hpp"
-#include "cpu/mesh_solid.hpp"
-#include "shape/primitive.hpp"
+#include "shape/leaf.hpp"
 
 namespace headrace::shape {
-
-struct MeshLeaf {
-  std::shared_ptr<const cpu::MeshSolid> solid;
-  bool airtight;
-};
 
 struct Union {};
 struct Intersection {};
@@ -40,16 +34,22 @@ struct Gate {
   Expr condition;
 };
 
-struct Assembly;
-class Body;
+struct FlatCsg;
+class CompiledShape;
 struct Node;
 using NodePtr = std::shared_ptr<const Node>;
 
-/// A shape as the user built it. Nodes may be shared, within a shape and between shapes.
+/// A CSG tree as the user built it. Nodes may be shared, within a shape and between shapes.
 struct Node {
-  /// The first two have no children, the next two have one or more, and the rest one.
+  /// A leaf has no children, a union or an intersection has one or more, and the rest have one.
   using Operation =
-      std::variant<Primitive, MeshLeaf, Union, Intersection, Complement, Move, Repeat, Name, Gate>;
+      std::variant<LeafPtr, Union, Intersection, Complement, Move, Repeat, Name, Gate>;
+
+  /// Null unless the node is a leaf.
+  const Leaf* leaf() const {
+    const auto* own = std::get_if<LeafPtr>(&operation);
+    return own != nullptr ? own->get() : nullptr;
+  }
 
   Operation operation;
   std::vector<NodePtr> children;
@@ -57,8 +57,8 @@ struct Node {
   int depth = 0;
   std::int64_t leaf_count = 1;
 
-  Lazy<std::shared_ptr<const Assembly>> assembly;
-  RecentCache<Parameterization, std::shared_ptr<const Body>> bodies;
+  Lazy<std::shared_ptr<const FlatCsg>> flat_csg;
+  RecentCache<Parameterization, std::shared_ptr<const CompiledShape>> compilations;
 };
 
 /// Throws InvalidInput if the operation is malformed, or the shape would pass Shape's limits.

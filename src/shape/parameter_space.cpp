@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "base/fail.hpp"
-#include "cpu/uniform_stream.hpp"
+#include "simd/uniform_stream.hpp"
 
 namespace headrace::shape {
 namespace {
@@ -43,30 +43,25 @@ ParameterSpace::ParameterSpace(Parameterization parameterization, std::span<cons
     for (std::size_t column = 0; column < group.names.size(); ++column) {
       const auto [least, greatest] = extreme_rows(group, column);
       intervals_.push_back({value_at(group, least, column), value_at(group, greatest, column)});
-      views_.push_back({group.values->data() + column, group.rows(), group.names.size(),
-                        group.is_range, static_cast<std::uint32_t>(draws_)});
+      views_.push_back({math::span_of(*group.values), group.rows(),
+                        static_cast<std::uint32_t>(column),
+                        static_cast<std::uint32_t>(group.names.size()), group.is_range,
+                        static_cast<std::uint32_t>(draws_)});
     }
     draws_ += static_cast<std::size_t>(group.rows() > 1);
   }
   make_scenarios(used);
 }
 
-double* const* ParameterSpace::draw(std::size_t count, const cpu::Columns& uniform,
-                                    std::size_t first_column, cpu::Scratch& scratch) const {
-  auto** const columns = scratch.column<double*>(names_.size());
-  for (std::size_t p = 0; p < views_.size(); ++p) {
-    const kernel::ParameterView parameter = views_[p];
-    double* const values = columns[p] = scratch.column(count);
-    std::fill_n(values, cpu::padded(count), *parameter.values);
-    if (parameter.rows == 1) continue;
-    const double* const source = uniform[first_column + parameter.draw];
-    for (std::size_t i = 0; i < count; ++i) values[i] = parameter.drawn(source[i]);
-  }
-  return columns;
+kernel::RowOrder ParameterSpace::order() const {
+  const auto& order = parameterization_.order();
+  if (!order) return {};
+  return {static_cast<int>(std::ranges::find(names_, order->key) - names_.begin()),
+          order->descending ? -1 : 1};
 }
 
-Rows ParameterSpace::scenarios(std::size_t first, std::size_t count, cpu::Scratch& scratch,
-                               std::size_t copies) const {
+simd::Rows ParameterSpace::scenarios(std::size_t first, std::size_t count, simd::Scratch& scratch,
+                                     std::size_t copies) const {
   auto** const columns = scratch.column<double*>(names_.size());
   for (std::size_t p = 0; p < names_.size(); ++p) {
     columns[p] = scratch.column(count);
@@ -74,7 +69,7 @@ Rows ParameterSpace::scenarios(std::size_t first, std::size_t count, cpu::Scratc
       columns[p][i] = scenarios_[p][(first + i) / copies % scenario_count_];
     }
   }
-  return {count, scratch.triple(count), columns};
+  return {count, scratch.triple(count), {columns, names_.size()}};
 }
 
 void ParameterSpace::make_scenarios(std::span<const std::string> used) {
@@ -95,17 +90,17 @@ void ParameterSpace::make_scenarios(std::span<const std::string> used) {
   const bool takes_every_corner = combinations <= most_corner_scenarios;
 
   scenario_count_ = combinations + spread;
-  scenarios_ = cpu::Columns(names_.size(), scenario_count_);
+  scenarios_ = simd::Columns(names_.size(), scenario_count_);
   if (groups.empty()) return;
-  const cpu::Columns uniform =
-      cpu::UniformStream(Sequence::sobol, Key(0), groups.size()).rows(0, scenario_count_);
+  const simd::Columns uniform =
+      simd::UniformStream(Sequence::sobol, Key(0), groups.size()).rows(0, scenario_count_);
   std::size_t parameter = 0;
   std::size_t period = 1;
   for (std::size_t g = 0; g < groups.size(); period *= corner_rows[g++].size()) {
     const Group& group = groups[g];
     const std::vector<std::size_t>& corners = corner_rows[g];
     for (std::size_t column = 0; column < group.names.size(); ++column) {
-      const kernel::ParameterView& view = views_[parameter];
+      const kernel::Parameter& view = views_[parameter];
       double* const values = scenarios_[parameter++];
       for (std::size_t i = 0; i < spread; ++i) {
         const bool in_turn = !group.is_range && i < group.rows();

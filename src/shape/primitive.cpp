@@ -57,6 +57,7 @@ class Builder {
     add_face(point(0), high, 0, normal.value() > 0);
     open_along_x(inside_normal > 0, inside_normal < 0);
     p_.is_sheet = true;
+    p_.normal_sign = normal.value() == inside_normal ? 1 : -1;
   }
 
   void sphere(const Expr& radius) {
@@ -91,7 +92,7 @@ class Builder {
     p_.volume = pi / 3 * radius * radius * height;
   }
 
-  /// The height is that of the 3-D primitive, and 1 in 2-D.
+  /// `height` is the 3-D primitive's, and 1 in 2-D.
   void ellipse(const Expr& a, const Expr& b, const Expr& height) {
     const bool is_round = a.same_as(b);
     start(is_round ? Form::circle : Form::ellipse, {half_height(height), a, b});
@@ -165,13 +166,14 @@ class Builder {
   }
 
   Expr half_height(const Expr& height) const { return p_.dims == 3 ? height / 2 : HUGE_VAL; }
-  /// The z that is a share of the way up.
-  Expr level(const Expr& height, const Expr& share) const {
-    return p_.dims == 3 ? height * (share - 0.5) : 0;
+  /// The z that is a fraction of the way up.
+  Expr level(const Expr& height, const Expr& fraction) const {
+    return p_.dims == 3 ? height * (fraction - 0.5) : 0;
   }
 
   void add_patch(std::string part, const Vector& offset, const Vector& normal, Expr density) {
-    p_.patches.push_back({std::move(part), centre_ + offset, normal, std::move(density)});
+    p_.parts.push_back(std::move(part));
+    p_.patches.push_back({centre_ + offset, normal, std::move(density)});
   }
 
   void add_disc(const Expr& a, const Expr& b, const Expr& z, bool faces_up) {
@@ -219,7 +221,8 @@ class Builder {
   }
 
   void add_face(const Vector& low, const Vector& high, int axis, bool is_high) {
-    Patch& face = p_.patches.emplace_back(Patch{face_name(axis, is_high), low, {0, 0, 0}, 1});
+    p_.parts.push_back(face_name(axis, is_high));
+    PatchFormulas& face = p_.patches.emplace_back(PatchFormulas{low, {0, 0, 0}, 1});
     face.position[axis] = is_high ? high[axis] : low[axis];
     face.normal[axis] = is_high ? 1 : -1;
     for (int other = 0, used = 0; other < p_.dims; ++other) {
@@ -237,7 +240,7 @@ class Builder {
   }
 
   void open_along_x(bool downward, bool upward) {
-    p_.outline = p_.operands;
+    p_.patch_bounds = p_.operands;
     if (downward) p_.operands[0] = -HUGE_VAL;
     if (upward) p_.operands[3] = HUGE_VAL;
     for (int axis = 1; axis < 3 && downward != upward; ++axis) {
@@ -246,7 +249,7 @@ class Builder {
     }
   }
 
-  static Expr variable(int i) { return Expr::variable(Patch::variables[i]); }
+  static Expr variable(int i) { return Expr::variable(PatchFormulas::variables[i]); }
 
   Primitive& p_;
   Vector centre_{0, 0, 0};
@@ -302,18 +305,20 @@ constexpr Recipe recipes[] = {
 
 }  // namespace
 
-Primitive make_primitive(std::string name, std::vector<Expr> arguments) {
+LeafPtr make_primitive(std::string name, std::vector<Expr> arguments) {
   const Recipe* recipe = std::ranges::find(recipes, name, &Recipe::name);
   if (recipe == std::end(recipes) ||
       (recipe->arguments != 0 && recipe->arguments != arguments.size())) {
     fail("there is no primitive '{}' of {} numbers", name, arguments.size());
   }
   for (const Expr& argument : arguments) check_number(argument, "a " + name);
-  Primitive result{
-      .name = std::move(name), .arguments = std::move(arguments), .dims = recipe->dims};
+  Primitive result;
+  result.name = std::move(name);
+  result.arguments = std::move(arguments);
+  result.dims = recipe->dims;
   Builder builder(result);
   recipe->build(builder);
-  return result;
+  return make_primitive_leaf(std::move(result));
 }
 
 }  // namespace headrace::shape

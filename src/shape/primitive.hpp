@@ -4,56 +4,43 @@
 #include <string>
 #include <vector>
 
-#include "kernel/primitives.hpp"
-#include "shape/symbolic.hpp"
+#include "shape/leaf.hpp"
 
 namespace headrace::shape {
 
 /// A smooth piece of boundary, as formulas in the parameters and in two numbers from 0 to 1.
-struct Patch {
-  /// u, v, and the cosine and sine of each as a share of a turn. No parameter has such a name.
-  static inline const std::array<std::string, 6> variables{" u",     " v",     " cos_u",
-                                                           " sin_u", " cos_v", " sin_v"};
+struct PatchFormulas {
+  /// The names of kernel::Patch's own inputs. No parameter's name starts with a space.
+  static inline const std::array<std::string, kernel::Patch::own_input_count> variables{
+      " u", " v", " cos_u", " sin_u", " cos_v", " sin_v"};
 
-  std::string part;
   Vector position;
   /// Outward, of unit length.
   Vector normal;
-  /// Area for each unit of u times v. It depends on at most one of them; if it does, it is periodic
-  /// and greatest at 0 or a quarter.
+  /// Area for each unit of u times v. It depends on at most one of the two; if it does, it is
+  /// periodic and greatest at 0 or a quarter.
   Expr density;
 };
 
-/// A point, widened by an ellipse in x and y, and then by a ball.
-struct Lump {
-  Vector centre;
-  Expr along_x{}, along_y{}, ball{};
-};
-
-/// Everything that is known about one primitive, as data.
-struct Primitive {
-  /// From these two, make_primitive gives it again.
-  std::string name{};
-  std::vector<Expr> arguments{};
-
-  int dims = 3;
+/// A primitive as data. The traits' name and arguments are enough to make it again.
+struct Primitive : Leaf::Traits {
+  // As in kernel::Leaf.
   kernel::Form form = kernel::Form::box;
-  std::vector<Expr> operands{};
-  std::vector<Patch> patches{};
-  /// They have the same convex hull as the patches.
-  std::vector<Lump> hull{};
-  Expr volume{};
-  std::vector<Requirement> requirements{};
+  std::vector<Expr> operands;
+  std::vector<Expr> patch_bounds;
+  std::int8_t normal_sign = 1;
 
-  /// An open primitive's inside is endless along x, in one direction or both, but its patches end
-  /// at a box. These are that box's operands; other primitives have none.
-  std::vector<Expr> outline{};
-  /// It is a single face, with a half-space behind it.
-  bool is_sheet = false;
+  /// One for each of the traits' parts, in the order in which the form numbers them.
+  std::vector<PatchFormulas> patches;
+  /// They have the same convex hull as the patches.
+  std::vector<Lump> hull;
+  Expr volume;
 };
 
 /// `name` is that of the function in headrace/primitives.hpp, and `arguments` are its own, with
 /// three for each Coordinates. Throws InvalidInput.
-Primitive make_primitive(std::string name, std::vector<Expr> arguments);
+LeafPtr make_primitive(std::string name, std::vector<Expr> arguments);
+
+LeafPtr make_primitive_leaf(Primitive primitive);
 
 }  // namespace headrace::shape

@@ -1,10 +1,11 @@
 #include "headrace/primitives.hpp"
 
-#include <cmath>
 #include <utility>
 
 #include "base/fail.hpp"
+#include "shape/mesh_leaf.hpp"
 #include "shape/node.hpp"
+#include "shape/primitive.hpp"
 
 namespace headrace {
 namespace {
@@ -22,17 +23,6 @@ Shape primitive(const char* name, const Arguments&... arguments) {
   std::vector<Expr> list;
   (append(list, arguments), ...);
   return Shape(shape::make_node(shape::make_primitive(name, std::move(list))));
-}
-
-Shape unit_tetrahedron() {
-  const double x = std::sqrt(2.0) / 3;
-  const double y = std::sqrt(2.0 / 3);
-  const double z = -1.0 / 3;
-  return tessellation(
-      Mesh::from_arrays({.vertices = {{2 * x, 0, z}, {-x, y, z}, {-x, -y, z}, {0, 0, 1}},
-                         .faces = {{0, 1, 3}, {1, 2, 3}, {2, 0, 3}, {0, 2, 1}},
-                         .parts = {"side", "z_min"},
-                         .face_parts = {0, 0, 0, 1}}));
 }
 
 }  // namespace
@@ -95,8 +85,8 @@ Shape iso_triangular_prism(const Coordinates& center, const Expr& base, const Ex
 
 Shape tetrahedron(const Coordinates& center, const Expr& radius) {
   shape::check_now({radius, "the radius of a tetrahedron must be positive"});
-  // All share one mesh, and so its search structures.
-  static const Shape* const unit = new Shape(unit_tetrahedron());
+  // All tetrahedra share one mesh, and so its search structures.
+  static const Shape* const unit = new Shape(tessellation(shape::unit_tetrahedron()));
   return unit->scale(radius).translate(center);
 }
 

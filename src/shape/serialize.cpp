@@ -1,11 +1,18 @@
 // The stored form holds the meshes, then the nodes, each after its children and the root last, then
 // the parameters. A mesh or a node that is used many times is stored once, and known by its place.
 
+#include "shape/serialize.hpp"
+
+#include <functional>
+#include <map>
 #include <unordered_map>
 #include <utility>
 
 #include "base/stored.hpp"
+#include "mesh/serialize.hpp"
+#include "shape/mesh_leaf.hpp"
 #include "shape/node.hpp"
+#include "shape/primitive.hpp"
 
 namespace headrace {
 namespace shape {
@@ -29,10 +36,11 @@ enum class Tag : std::uint8_t {
 
 class Writer {
  public:
-  std::string write(const Shape& shape) && {
+  template <class BytesOf>
+  std::string write(const Shape& shape, const BytesOf& bytes_of) && {
     gather(*shape.node());
     out_.put<std::uint64_t>(meshes_.size());
-    for (const Mesh& mesh : meshes_) out_.put_list(mesh.serialize());
+    for (const Mesh& mesh : meshes_) out_.put_list(std::invoke(bytes_of, mesh));
     out_.put<std::uint64_t>(nodes_.size());
     for (const Node* node : nodes_) {
       std::vector<std::uint64_t> children;
@@ -47,14 +55,14 @@ class Writer {
 
  private:
   /// Copies of a mesh share their vertices.
-  static const void* identity(const MeshLeaf& leaf) { return leaf.solid->mesh().vertices().data(); }
+  static const void* identity(const Mesh& mesh) { return mesh.vertices().data(); }
 
   void gather(const Node& node) {
     if (places_.contains(&node)) return;
     for (const NodePtr& child : node.children) gather(*child);
-    const auto* leaf = std::get_if<MeshLeaf>(&node.operation);
-    if (leaf != nullptr && places_.emplace(identity(*leaf), meshes_.size()).second) {
-      meshes_.push_back(leaf->solid->mesh());
+    const Mesh* const mesh = node.leaf() != nullptr ? node.leaf()->mesh() : nullptr;
+    if (mesh != nullptr && places_.emplace(identity(*mesh), meshes_.size()).second) {
+      meshes_.push_back(*mesh);
     }
     places_.emplace(&node, nodes_.size());
     nodes_.push_back(&node);
@@ -70,16 +78,17 @@ class Writer {
     }
   }
 
-  void put(const Primitive& primitive) {
+  void put(const LeafPtr& leaf) {
+    const Leaf::Traits& traits = leaf->traits();
+    if (leaf->mesh() != nullptr) {
+      out_.put(Tag::mesh);
+      out_.put(places_.at(identity(*leaf->mesh())));
+      return out_.put(!traits.is_sheet);
+    }
     out_.put(Tag::primitive);
-    out_.put_list(primitive.name);
-    out_.put<std::uint64_t>(primitive.arguments.size());
-    for (const Expr& argument : primitive.arguments) put_formula(argument);
-  }
-  void put(const MeshLeaf& leaf) {
-    out_.put(Tag::mesh);
-    out_.put(places_.at(identity(leaf)));
-    out_.put(leaf.airtight);
+    out_.put_list(traits.name);
+    out_.put<std::uint64_t>(traits.arguments.size());
+    for (const Expr& argument : traits.arguments) put_formula(argument);
   }
   void put(const Union&) { out_.put(Tag::union_of); }
   void put(const Intersection&) { out_.put(Tag::intersection); }
@@ -131,8 +140,7 @@ class Reader {
 
   Shape read() && {
     for (auto left = in_.take<std::uint64_t>(); left > 0; --left) {
-      solids_.push_back(
-          std::make_shared<cpu::MeshSolid>(Mesh::deserialize(in_.take_list<std::string>())));
+      meshes_.push_back(Mesh::deserialize(in_.take_list<std::string>()));
     }
     for (auto left = in_.take<std::uint64_t>(); left > 0; --left) nodes_.push_back(take_node());
     Parameterization parameters = take_parameters();
@@ -176,8 +184,13 @@ class Reader {
         auto name = in_.take_list<std::string>();
         return make_primitive(std::move(name), take_formulas(in_.take<std::uint64_t>()));
       }
-      case Tag::mesh:
-        return MeshLeaf{earlier(solids_, in_.take<std::uint64_t>()), in_.take_flag()};
+      case Tag::mesh: {
+        const auto place = in_.take<std::uint64_t>();
+        const bool airtight = in_.take_flag();
+        LeafPtr& leaf = mesh_leaves_[{place, airtight}];
+        if (!leaf) leaf = make_mesh_leaf(earlier(meshes_, place), airtight);
+        return leaf;
+      }
       case Tag::union_of:
         return Union{};
       case Tag::intersection:
@@ -224,14 +237,21 @@ class Reader {
   }
 
   StoredReader in_;
-  std::vector<std::shared_ptr<const cpu::MeshSolid>> solids_;
+  std::vector<Mesh> meshes_;
+  /// Nodes of one mesh share its search structures.
+  std::map<std::pair<std::uint64_t, bool>, LeafPtr> mesh_leaves_;
   std::vector<NodePtr> nodes_;
 };
 
 }  // namespace
+
+std::string geometry_bytes(const Shape& shape) {
+  return Writer().write(shape, mesh::geometry_bytes);
+}
+
 }  // namespace shape
 
-std::string Shape::serialize() const { return shape::Writer().write(*this); }
+std::string Shape::serialize() const { return shape::Writer().write(*this, &Mesh::serialize); }
 
 Shape Shape::deserialize(std::string_view bytes) { return shape::Reader(bytes).read(); }
 

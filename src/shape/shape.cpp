@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "base/fail.hpp"
-#include "shape/body.hpp"
-#include "shape/node.hpp"
+#include "shape/compiled_shape.hpp"
+#include "shape/mesh_leaf.hpp"
 
 namespace headrace {
 namespace {
@@ -45,7 +45,8 @@ Shape wrapped(const Shape& inner, shape::Node::Operation operation) {
   return Shape(make_node(std::move(operation), {inner.node()}), inner.parameterization());
 }
 
-/// So that quarter turns keep faces exactly across their axes.
+/// Makes a sine or cosine that is nearly 0 exactly so, and quarter turns then keep faces exactly
+/// across their axes.
 Expr without_rounding(const Expr& trigonometric) {
   return std::abs(trigonometric.value().value_or(1)) < 1e-15 ? 0 : trigonometric;
 }
@@ -56,8 +57,8 @@ Shape::Shape(std::shared_ptr<const shape::Node> node, Parameterization parameter
     : node_(std::move(node)), parameterization_(std::move(parameterization)) {}
 
 int Shape::dims() const { return node_->dims; }
-Bounds Shape::bounds() const { return shape::body_of(*this)->bounds(); }
-std::vector<std::string> Shape::parts() const { return shape::assembly_of(*this).parts; }
+Bounds Shape::bounds() const { return shape::compiled(*this)->bounds().bounds(); }
+std::vector<std::string> Shape::parts() const { return shape::flat_csg_of(*this).parts; }
 
 Shape Shape::with_parameters(Parameterization parameterization) const {
   return Shape(node_, std::move(parameterization));
@@ -66,13 +67,13 @@ Shape Shape::with_parameters(Parameterization parameterization) const {
 Shape Shape::named(std::string name) const { return wrapped(*this, shape::Name{std::move(name)}); }
 
 Shape Shape::translate(const Coordinates& offset) const {
-  shape::Placement placement = shape::unmoved();
+  shape::Placement placement = shape::Placement::identity();
   placement.offset = shape::vector_of(offset, dims());
   return wrapped(*this, shape::Move{placement});
 }
 
 Shape Shape::scale(const Expr& factor) const {
-  shape::Placement placement = shape::unmoved();
+  shape::Placement placement = shape::Placement::identity();
   placement.scale = factor;
   return wrapped(*this, shape::Move{placement});
 }
@@ -89,7 +90,7 @@ Shape Shape::rotate(const Expr& angle, const Coordinates& axis, const Coordinate
   const Expr cosine = without_rounding(Expr::call("cos", {angle}));
   const Expr sine = without_rounding(Expr::call("sin", {angle}));
 
-  shape::Placement placement = shape::unmoved();
+  shape::Placement placement = shape::Placement::identity();
   for (Vector& v : placement.axes) {
     const Vector along = k * dot(k, v);
     v = along + (v - along) * cosine + cross(k, v) * sine;
@@ -121,13 +122,13 @@ Shape operator-(const Shape& a, const Shape& b) { return a & ~b; }
 Shape operator~(const Shape& a) { return wrapped(a, shape::Complement{}); }
 
 Shape tessellation(Mesh mesh, bool airtight) {
-  return Shape(
-      make_node(shape::MeshLeaf{std::make_shared<cpu::MeshSolid>(std::move(mesh)), airtight}));
+  return Shape(make_node(shape::make_mesh_leaf(std::move(mesh), airtight)));
 }
 
 std::optional<Mesh> mesh_of(const Shape& shape) {
-  const auto* leaf = std::get_if<shape::MeshLeaf>(&shape.node()->operation);
-  return leaf == nullptr ? std::nullopt : std::optional(leaf->solid->mesh());
+  const shape::Leaf* const leaf = shape.node()->leaf();
+  if (leaf == nullptr || leaf->mesh() == nullptr) return std::nullopt;
+  return *leaf->mesh();
 }
 
 Shape discrete(const std::vector<Shape>& shapes, const Parameterization& labels) {

@@ -6,7 +6,7 @@
 
 #include "base/fail.hpp"
 #include "kernel/crossing.hpp"
-#include "shape/box.hpp"
+#include "math/aabb.hpp"
 
 namespace headrace::shape {
 namespace {
@@ -18,7 +18,7 @@ int turn(const PlanePoint& a, const PlanePoint& b, const PlanePoint& c) {
   return static_cast<int>(area > 0) - static_cast<int>(area < 0);
 }
 
-/// For segments whose spans of x overlap.
+/// Whether two segments meet, given that their spans of x overlap.
 bool meet(const PlanePoint& a, const PlanePoint& b, const PlanePoint& c, const PlanePoint& d) {
   return std::max(a.y, b.y) >= std::min(c.y, d.y) && std::max(c.y, d.y) >= std::min(a.y, b.y) &&
          turn(a, b, c) * turn(a, b, d) <= 0 && turn(c, d, a) * turn(c, d, b) <= 0;
@@ -27,8 +27,8 @@ bool meet(const PlanePoint& a, const PlanePoint& b, const PlanePoint& c, const P
 /// An outline from a formula, such as an aerofoil's, often overshoots by a rounding where it
 /// closes.
 void join_near_corners(std::vector<PlanePoint>& corners) {
-  Box box;
-  for (const auto& [x, y] : corners) box = box | Box{{x, y, 0}, {x, y, 0}};
+  math::Aabb box;
+  for (const auto& [x, y] : corners) box.add({x, y, 0});
   const double tolerance = 1e-13 * box.diagonal() + 0x1p-50 * box.magnitude();
   const auto join = [&](PlanePoint& corner, const PlanePoint& to) {
     const bool is_near = std::hypot(corner.x - to.x, corner.y - to.y) <= tolerance;

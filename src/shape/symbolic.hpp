@@ -27,8 +27,6 @@ inline Vector vector_of(const Coordinates& c, int dims) {
   return {c.x, dims > 1 ? c.y : 0, dims > 2 ? c.z : 0};
 }
 
-inline Placement unmoved() { return {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, {0, 0, 0}, 1}; }
-
 /// In the order that math::Similarity::from reads them.
 inline std::vector<Expr> operands_of(const Placement& placement) {
   std::vector<Expr> operands;
@@ -50,7 +48,8 @@ struct Requirement {
 
 /// Throws if `value` is a condition, or a constant that is not finite.
 void check_number(const Expr& value, std::string_view owner);
-/// Throws if the size is constant and not positive. Others wait until their parameters are known.
+/// Throws if the size is constant and not positive. Any other size is checked once its
+/// parameters are known.
 void check_now(const Requirement& requirement);
 
 }  // namespace headrace::shape

@@ -1,8 +1,9 @@
-#include "sample/gpu_sampler.hpp"
-
 #include <numbers>
+#include <numeric>
 
+#include "backend/cuda/device.hpp"
 #include "headrace/errors.hpp"
+#include "sample/samplers.hpp"
 #include "support/expect_error.hpp"
 #include "support/samples.hpp"
 #include "support/solids.hpp"
@@ -16,32 +17,20 @@ class GpuBatch : public testing::Test {
   static constexpr std::int64_t count = 300;
 
   /// Draws each with its own seed, and holds its rows to the CPU's. Returns the launches.
-  template <class Options>
-  int check(const std::vector<Shape>& shapes, Options options) {
-    constexpr bool is_interior = std::is_same_v<Options, InteriorOptions>;
+  int check(const std::vector<Shape>& shapes, SampleRequest request) {
+    request.count = count;
     driver_->launches = 0;
-    sample::GpuSampler sampler(device_, count, options.dtype);
-    for (options.seed = 0; options.seed < shapes.size(); ++options.seed) {
-      if constexpr (is_interior) {
-        sampler.add_interior(shapes[options.seed], options);
-      } else {
-        sampler.add_boundary(shapes[options.seed], options);
-      }
-    }
-    const Batch all = std::move(sampler).finish().to_host();
-    for (options.seed = 0; options.seed < shapes.size(); ++options.seed) {
+    std::vector<std::uint64_t> seeds(shapes.size());
+    std::iota(seeds.begin(), seeds.end(), 0);
+    const Batch all = sample::sample_stacked(&device_, shapes, request, seeds).to_host();
+    for (request.seed = 0; request.seed < shapes.size(); ++request.seed) {
       Batch own;
       for (const auto& [name, array] : all) {
         auto* first =
-            static_cast<char*>(array.data()) + options.seed * count * size_of(options.dtype);
-        own.set(name, Array(options.dtype, {count, 1}, {first, [](void*) {}}));
+            static_cast<char*>(array.data()) + request.seed * count * size_of(array.dtype());
+        own.set(name, Array(array.dtype(), {count, 1}, {first, [](void*) {}}));
       }
-      const Shape& shape = shapes[options.seed];
-      if constexpr (is_interior) {
-        expect_agreement(shape, headrace::sample_interior(shape, count, options), own);
-      } else {
-        expect_agreement(shape, headrace::sample_boundary(shape, count, options), own);
-      }
+      expect_agreement(shapes[request.seed], sample_points(shapes[request.seed], request), own);
     }
     return driver_->launches;
   }
@@ -62,10 +51,10 @@ TEST_F(GpuBatch, ManyShapesTakeAsFewLaunchesAsOne) {
     shapes.insert(shapes.end(),
                   {ring, sphere({0, 0, 0}, 1 + i), box({-1, -1, -1}, {1, 1, 1}) - ring});
   }
-  const InteriorOptions interior{.compute_sdf_derivatives = true, .dtype = DType::float32};
+  const SampleRequest interior{.type = SampleType::volume, .dtype = DType::float32};
   EXPECT_EQ(check({shapes[0]}, interior), 4);
   EXPECT_EQ(check(shapes, interior), 4);
-  EXPECT_EQ(check(shapes, BoundaryOptions{.sequence = Sequence::halton}), 3);
+  EXPECT_EQ(check(shapes, {.extra = {"part", "face"}, .sequence = Sequence::halton}), 3);
 
   // The shapes are on the GPU by now.
   driver_->copies = 0;
@@ -77,7 +66,7 @@ TEST_F(GpuBatch, WorkThatOutgrowsALaunchIsSplitAnywhere) {
   const Shape ring = tessellation(Mesh::from_arrays(torus_mesh(30, 10, 0.1)));
   driver_->most_tasks = 700;
   for (const DType dtype : {DType::float32, DType::float64}) {
-    const InteriorOptions options{.compute_sdf_derivatives = true, .dtype = dtype};
+    const SampleRequest options{.type = SampleType::volume, .dtype = dtype};
     EXPECT_GT(check(std::vector(7, ring), options), 10);
   }
 }
@@ -87,14 +76,14 @@ TEST_F(GpuBatch, EachShapeKeepsItsOwnOrder) {
   const Parameterization radii = Parameterization().with("r", 1, 2).with("t", -1, 1);
   const std::vector shapes{disc.with_parameters(radii.ordered_by("t")), disc.with_parameters(radii),
                            disc.with_parameters(radii.ordered_by("r", true))};
-  EXPECT_EQ(check(shapes, InteriorOptions{}), 5);
+  EXPECT_EQ(check(shapes, {.type = SampleType::volume, .gradient = false}), 5);
 }
 
 TEST_F(GpuBatch, OnlyTheColumnsThatAreAskedForAreMade) {
   const std::vector<std::string> wanted{"sdf", "x"};
-  sample::GpuSampler sampler(device_, 5, DType::float32, wanted);
-  sampler.add_interior(sphere({0, 0, 0}, 1), {});
-  const Batch batch = std::move(sampler).finish();
+  const SampleRequest request{
+      .type = SampleType::volume, .count = 5, .columns = wanted, .dtype = DType::float32};
+  const Batch batch = sample::sample_one(&device_, sphere({0, 0, 0}, 1), request, 0);
   EXPECT_EQ(batch.names(), wanted);
   EXPECT_ERROR(batch.at("x").values<float>(), InvalidInput, "on a GPU");
 }

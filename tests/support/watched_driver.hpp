@@ -4,7 +4,7 @@
 #include <map>
 #include <memory>
 
-#include "cuda/driver.hpp"
+#include "backend/cuda/driver.hpp"
 
 namespace headrace::test {
 
@@ -40,6 +40,7 @@ class WatchedDriver final : public cuda::Driver {
   }
   void sort(const Pairs& pairs, Scratch& scratch) override { inner_->sort(pairs, scratch); }
 
+  void expose(const void* address) override { inner_->expose(address); }
   void wait() override { inner_->wait(); }
   void wait_for_all() override {
     ++waits_for_all;

@@ -10,10 +10,10 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from headrace import _arguments, _core
 from headrace._arguments import Array, Columns
-from headrace.geometry import _criteria, _formulas
-from headrace.geometry._criteria import Criteria
+from headrace.geometry import _formulas, _requests
 from headrace.geometry._formulas import Point, Size
 from headrace.geometry._keys import name_of
+from headrace.geometry._requests import Criteria, Names
 from headrace.geometry.parameterization import (
     DRAWS_FOR_BOUNDS,
     Bounds,
@@ -47,6 +47,8 @@ class Geometry:
     - `parameterization`: a Parameterization or a dict, which replaces the shape's own.
     - `part`: a name from `parts`, or several. A name also selects its dotted children.
     - `bounds`: such as `{"x": (0, 1)}`. An axis that is left out keeps the shape's own range.
+    - `extra`: any of "part", "face" and "closest", for columns about the boundary point that each
+      row is, or is closest to. They mean what they do in `closest_point`.
     - `backend`: "cpu", or "cuda" or "cuda:N" to work on a GPU. Results are then `GpuArray`s.
     """
 
@@ -190,7 +192,8 @@ class Geometry:
         seed: SupportsIndex | None = None,
         dtype: DTypeLike = "float64",
         sequence: str | None = None,
-        part: str | Iterable[str] | None = None,
+        part: Names = None,
+        extra: Names = None,
         backend: str = "cpu",
     ) -> Columns:
         """Points uniform in area.
@@ -199,11 +202,9 @@ class Geometry:
             x, y, z, the outward normal_x, normal_y and normal_z, area, which sums to the area
             sampled, and the parameters.
         """
-        draw = _arguments.draw(nr_points, seed, sequence, quasirandom, dtype, backend)
-        shape = self._in_force(parameterization, draw.count)
-        return _core.sample_boundary(
-            shape, draw, _criteria.translate(criteria, shape), _part_names(part)
-        )
+        request = _arguments.request(nr_points, seed, sequence, quasirandom, dtype, backend)
+        function = _requests.select(request, criteria, part, extra)
+        return _requests.sample(self._in_force(parameterization, request.count), request, function)
 
     def sample_interior(
         self,
@@ -218,6 +219,7 @@ class Geometry:
         seed: SupportsIndex | None = None,
         dtype: DTypeLike = "float64",
         sequence: str | None = None,
+        extra: Names = None,
         backend: str = "cpu",
     ) -> Columns:
         """Points uniform in the volume within `bounds`; with `flip_interior`, outside the shape.
@@ -229,16 +231,16 @@ class Geometry:
         Raises:
             SamplingError: The region is empty.
         """
-        draw = _arguments.draw(nr_points, seed, sequence, quasirandom, dtype, backend)
-        shape = self._in_force(parameterization, draw.count)
-        return _core.sample_interior(
-            shape,
-            draw,
-            _criteria.translate(criteria, shape),
-            _box(shape, bounds),
-            bool(flip_interior),
-            bool(compute_sdf_derivatives),
+        request = _arguments.request(
+            nr_points, seed, sequence, quasirandom, dtype, backend, "volume"
         )
+        function = _requests.select(request, criteria, None, extra)
+        shape = self._in_force(parameterization, request.count)
+        request.flip_interior = bool(flip_interior)
+        request.gradient = bool(compute_sdf_derivatives)
+        if bounds is not None:
+            request.bounds = _requests.axis_ranges(bounds, [shape.parameterization()])
+        return _requests.sample(shape, request, function)
 
     def sample_near_surface(
         self,
@@ -250,7 +252,8 @@ class Geometry:
         criteria: Criteria | None = None,
         parameterization: Parameters = None,
         sequence: str | None = None,
-        part: str | Iterable[str] | None = None,
+        part: Names = None,
+        extra: Names = None,
         backend: str = "cpu",
     ) -> Columns:
         """Boundary points, each moved by a Gaussian offset of deviation `sigma` along every axis.
@@ -258,12 +261,12 @@ class Geometry:
         Returns:
             x, y, z, sdf, sdf__x, sdf__y, sdf__z and the parameters.
         """
-        draw = _arguments.draw(nr_points, seed, sequence, False, dtype, backend)
-        deviation = _arguments.real(sigma, "sigma")
-        shape = self._in_force(parameterization, draw.count)
-        return _core.sample_near_surface(
-            shape, draw, _criteria.translate(criteria, shape), deviation, _part_names(part)
+        request = _arguments.request(
+            nr_points, seed, sequence, False, dtype, backend, "near_surface"
         )
+        request.sigma = _arguments.real(sigma, "sigma")
+        function = _requests.select(request, criteria, part, extra)
+        return _requests.sample(self._in_force(parameterization, request.count), request, function)
 
     @overload
     def signed_distance(
@@ -322,6 +325,28 @@ class Geometry:
         )
         return (found.sdf, found.gradient) if gradient else found.sdf
 
+    def closest_point(
+        self, points: ArrayLike, *, params: Values | None = None, backend: str = "cpu"
+    ) -> Columns:
+        """Where the boundary of a mesh or a primitive is closest to each of (N, dims) points.
+
+        Args:
+            params: As for `signed_distance`.
+
+        Returns:
+            "point" and the boundary's outward "normal" there, each (N, dims), and "distance", (N,)
+            and never negative. These are float32 if the points are, else float64. "part" is an
+            int32 index into `parts`, or -1. "face" is the int64 number of the face in the mesh's
+            own file or array, the lowest if several are equally close, and -1 on a primitive.
+
+        Raises:
+            ValueError: The shape combines several meshes or primitives.
+        """
+        _arguments.text(backend, "backend")
+        return _core.closest_point(
+            self._shape, _arguments.points(points, backend), _columns(params), backend
+        )
+
     def contains(
         self, points: ArrayLike, *, params: Values | None = None, backend: str = "cpu"
     ) -> Array:
@@ -379,7 +404,8 @@ class Geometry:
         if len(counts) != dims:
             raise ValueError(f"resolution must be one integer or {dims}, not {len(counts)}")
         nodes = [_arguments.integer(count, "resolution") for count in counts]
-        return _core.sdf_grid(shape, nodes + [1] * (3 - dims), _box(shape, bounds), backend)
+        ranges = _requests.axis_ranges(bounds, [shape.parameterization()])
+        return _core.sdf_grid(shape, nodes + [1] * (3 - dims), ranges, backend)
 
     def _derive(self, shape: _core.Shape, added: Parameters = None) -> "Geometry":
         own = self._parameterization
@@ -392,19 +418,6 @@ class Geometry:
                 return self._shape
             parameterization = self._parameterization
         return self._shape.with_parameters(as_parameterization(parameterization)._resolve(count))
-
-
-def _box(shape: _core.Shape, bounds: Bounds | Ranges | None) -> _core.Bounds | None:
-    if bounds is None:
-        return None
-    own, dims = shape.bounds(), list("xyz"[: shape.dims()])
-    low, high = own.low, own.high
-    box = bounds if isinstance(bounds, Bounds) else Bounds(bounds)
-    for name, ends in box._numeric(in_force=shape.parameterization()).items():
-        if name not in dims:
-            raise ValueError(f"bounds has the key {name!r}; the shape has {', '.join(dims)}")
-        low[dims.index(name)], high[dims.index(name)] = ends
-    return _core.Bounds(low, high)
 
 
 def _whole_vector(values: Iterable[Any], name: str, dims: int) -> list[int]:
@@ -425,15 +438,6 @@ def _columns(values: Values | None) -> Columns:
             array = _arguments.numbers(column, "params", "biuf")
             columns[name_of(key)] = _arguments.dense(array, np.float64)
     return columns
-
-
-def _part_names(part: str | Iterable[str] | None) -> list[str]:
-    if part is None:
-        return []
-    names = _arguments.texts(part, "part")
-    if not names:
-        raise ValueError("part is empty; name at least one, or pass None for the whole boundary")
-    return names
 
 
 def _stack(invar: Values, dims: list[str]) -> Array:

@@ -77,8 +77,8 @@ class Parameterization:
         sequence: str | None = None,
     ) -> Columns:
         """An (nr_points, 1) float64 column for each parameter."""
-        draw = _arguments.draw(nr_points, seed, sequence, quasirandom, "float64")
-        return _core.sample_parameters(self._resolve(draw.count), draw)
+        request = _arguments.request(nr_points, seed, sequence, quasirandom, "float64")
+        return _core.sample_parameters(self._resolve(request.count), request)
 
     def union(self, other: Parameters) -> "Parameterization":
         """The parameters of both. Where they share a name, `other` wins."""
@@ -147,8 +147,8 @@ class OrderedParameterization(Parameterization):
         """As `Parameterization.sample`, with `sort` either "ascending" or "descending"."""
         if sort not in ("ascending", "descending"):
             raise ValueError(f"sort must be 'ascending' or 'descending', not {sort!r}")
-        draw = _arguments.draw(nr_points, seed, sequence, quasirandom, "float64")
-        return _core.sample_parameters(self._resolve(draw.count, sort == "descending"), draw)
+        request = _arguments.request(nr_points, seed, sequence, quasirandom, "float64")
+        return _core.sample_parameters(self._resolve(request.count, sort == "descending"), request)
 
 
 def as_parameterization(given: Parameters) -> Parameterization:

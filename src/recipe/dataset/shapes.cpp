@@ -26,6 +26,7 @@ class WithWarnings final : public Source::Impl {
 
   std::uint64_t fingerprint() const override { return source_.impl().fingerprint(); }
   std::uint64_t contents() const override { return source_.impl().contents(); }
+  std::vector<std::string> part_names() const override { return source_.impl().part_names(); }
   Lineage lineage() const override { return source_.impl().lineage(); }
   std::string name_of(std::int64_t index) const override { return source_.name_of(index); }
 
@@ -34,14 +35,14 @@ class WithWarnings final : public Source::Impl {
   std::map<std::int64_t, std::vector<std::string>> warnings_;
 };
 
-void read_bounds(const Config& given, GeometryOptions& options) {
+void read_bounds(const Config& given, AxisRanges& ranges) {
   Section bounds(given, "bounds");
   constexpr std::array<std::string_view, 3> axes{"x", "y", "z"};
   for (std::size_t axis = 0; axis < axes.size(); ++axis) {
     const std::optional<Config> range = bounds.get(axes[axis]);
     if (!range) continue;
     if (range->impl().items.size() != 2) range->impl().place.fail("a range is [low, high]");
-    options.bounds[axis] = {(*range)["0"].as_real(), (*range)["1"].as_real()};
+    ranges[axis] = {(*range)["0"].as_real(), (*range)["1"].as_real()};
   }
   bounds.finish();
 }
@@ -57,23 +58,26 @@ void read_word(Section& split, std::string_view key, Value& value, const Parse& 
 }  // namespace
 
 Source read_shapes(const Config& shapes, Section& split) {
-  GeometryOptions options;
-  split.read("num_points", options.num_points);
-  read_word(split, "sample_type", options.sample_type, parse_sample_type);
-  read_word(split, "sequence", options.sequence, parse_sequence);
+  SampleRequest request{.dtype = DType::float32};
+  ShapeOptions options;
+  split.read("num_points", request.count);
+  read_word(split, "sample_type", request.type, parse_sample_type);
+  read_word(split, "sequence", request.sequence, parse_sequence);
   if (const auto fixed = split.get("quasirandom"); fixed && fixed->as_bool()) {
     if (split.get("sequence")) fixed->impl().place.fail("give quasirandom or sequence, not both");
-    options.sequence = Sequence::fixed_halton;
+    request.sequence = Sequence::fixed_halton;
   }
-  read_word(split, "dtype", options.dtype, parse_dtype);
-  read_word(split, "criteria", options.criteria, [](auto& text) { return Expr::parse(text); });
-  split.read("requested_vars", options.requested_vars);
-  split.read("part", options.parts);
-  split.read("flip_interior", options.flip_interior);
+  read_word(split, "dtype", request.dtype, parse_dtype);
+  read_word(split, "criteria", request.criteria, [](auto& text) { return Expr::parse(text); });
+  split.read("requested_vars", request.columns);
+  split.read("part", request.parts);
+  split.read("extra", request.extra);
+  split.read("parts", request.part_names);
+  split.read("flip_interior", request.flip_interior);
   split.read("airtight", options.airtight);
   split.read("repair", options.mesh.repair);
-  if (const auto sigma = split.get("sigma")) options.sigma = sigma->as_real();
-  if (const auto bounds = split.get("bounds")) read_bounds(*bounds, options);
+  if (const auto sigma = split.get("sigma")) request.sigma = sigma->as_real();
+  if (const auto bounds = split.get("bounds")) read_bounds(*bounds, request.bounds);
   split.finish();
 
   std::vector<ShapeOrPath> inputs;
@@ -87,7 +91,8 @@ Source read_shapes(const Config& shapes, Section& split) {
       for (const std::filesystem::path& file : files_matching(each)) inputs.emplace_back(file);
     }
   }
-  Source source = located(shapes.impl().place, [&] { return geometry_source(inputs, options); });
+  Source source =
+      located(shapes.impl().place, [&] { return geometry_source(inputs, request, options); });
   if (warnings.empty()) return source;
   return Source(std::make_shared<WithWarnings>(std::move(source), std::move(warnings)));
 }

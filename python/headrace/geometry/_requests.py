@@ -1,0 +1,94 @@
+"""Translates the arguments that samplers and geometry sources share into the library's request."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from headrace import _arguments, _core
+from headrace._arguments import Array, Columns
+from headrace.geometry import _formulas
+from headrace.geometry.parameterization import Bounds, Ranges
+
+Function: TypeAlias = Callable[[Columns, Columns], ArrayLike]
+#: Any stands for a SymPy condition, since SymPy has no type annotations.
+Criteria: TypeAlias = str | Function | Any
+Names: TypeAlias = str | Iterable[str] | None
+
+
+def select(
+    request: _core.Request, criteria: Criteria | None, part: Names, extra: Names
+) -> Function | None:
+    """Adds these arguments to the request. Criteria that are a function are returned instead."""
+    if part is not None:
+        request.parts = names(part, "part")
+    if extra is not None:
+        request.extra = _in_fixed_order(extra, "extra")
+    if criteria is None:
+        return None
+    if _formulas.is_formula(criteria):
+        request.criteria = _formulas.formula(criteria, "criteria")
+        return None
+    if not callable(criteria):
+        hint = "; in SymPy, write Eq(x, 1) for x == 1" if isinstance(criteria, bool) else ""
+        raise TypeError(
+            "criteria must be a SymPy condition, text or a function of (invar, params), "
+            f"not {type(criteria).__name__}{hint}"
+        )
+    request.require_callbacks()
+    function: Function = criteria
+    return function
+
+
+def names(given: Names, argument: str) -> list[str]:
+    """The names of parts. None gives none, and an empty list is a mistake."""
+    if given is None:
+        return []
+    if found := _in_fixed_order(given, argument):
+        return found
+    raise ValueError(f"{argument} is empty; name at least one, or pass None for all parts")
+
+
+def _in_fixed_order(given: str | Iterable[str], argument: str) -> list[str]:
+    """A set's own order differs between processes."""
+    found = _arguments.texts(given, argument)
+    return sorted(found) if isinstance(given, set | frozenset) else found
+
+
+def axis_ranges(
+    bounds: Bounds | Ranges | None, in_force: Iterable[_core.Parameterization]
+) -> list[tuple[float, float] | None]:
+    """A limit that is a formula takes its outermost value under any of the parameterizations."""
+    if bounds is None:
+        return [None] * 3
+    box = bounds if isinstance(bounds, Bounds) else Bounds(bounds)
+    if unknown := [name for name in box.dims if name not in ("x", "y", "z")]:
+        raise ValueError(f"bounds has the key {unknown[0]!r}; the coordinates are x, y and z")
+    boxes = [box._numeric(in_force=each) for each in in_force] or [box._numeric()]
+    return [
+        (min(b[axis][0] for b in boxes), max(b[axis][1] for b in boxes))
+        if axis in box.dims
+        else None
+        for axis in "xyz"
+    ]
+
+
+def sample(
+    shape: _core.Shape, request: _core.Request, function: Function | None, seed: int | None = None
+) -> Columns:
+    """`seed` replaces the request's own."""
+    if function is None:
+        return _core.sample(shape, request, None, seed)
+    parameters = shape.parameterization().names()
+
+    def judge(rows: Columns) -> Array:
+        # The function may change its arguments, and the rows are yet to be returned.
+        invar = {name: column.copy() for name, column in rows.items()}
+        params = {name: invar.pop(name) for name in parameters}
+        verdict = np.asarray(function(invar, params))
+        if verdict.dtype != np.bool_:
+            raise TypeError(f"the criteria function must return booleans, not {verdict.dtype}")
+        return _arguments.dense(verdict, np.bool_)
+
+    return _core.sample(shape, request, judge, seed)

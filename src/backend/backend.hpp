@@ -1,0 +1,29 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "backend/task.hpp"
+#include "base/gpu.hpp"
+#include "headrace/backend.hpp"
+
+// All that the layers above ask of a back end. They know one by its Gpu, which is null for the CPU.
+
+namespace headrace::backend {
+
+/// Throws GpuError.
+Gpu* open(Backend backend);
+/// The same for a call on `input`, whose own GPU serves unless the back end names one. Throws
+/// InvalidInput if the input lies on a GPU that the back end does not use.
+Gpu* open_for(Backend backend, const Array& input);
+
+/// An array for a job's outputs.
+Array output_array(Gpu* gpu, DType dtype, Array::Extents shape);
+/// `array`, or a copy of it, where jobs on that back end can read it.
+Array input_array(Gpu* gpu, const Array& array);
+
+/// Writes `rows` rows of each task's outputs. Returns false if a given point, which only a GPU
+/// checks, was not finite. Throws SamplingError and GpuError.
+bool run(Gpu* gpu, std::span<const Task> tasks, std::size_t rows);
+
+}  // namespace headrace::backend

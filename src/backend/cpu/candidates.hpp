@@ -1,0 +1,36 @@
+#pragma once
+
+#include "backend/cpu/block.hpp"
+#include "kernel/plan.hpp"
+
+// A plan's candidates, a block at a time. The functions that draw return the accepted candidates in
+// order, and may overwrite `uniform`.
+
+namespace headrace::cpu {
+
+/// In single precision a candidate is rounded first, so that the point that is tested is the very
+/// point that is returned.
+Block draw_interior(const kernel::Program& program, const kernel::Plan& plan,
+                    simd::Columns& uniform, std::size_t count, kernel::Precision precision,
+                    Scratch& scratch);
+
+/// The block's hit has normals and, `with_labels`, parts and faces.
+Block draw_boundary(const kernel::Program& program, const kernel::Plan& plan,
+                    simd::Columns& uniform, std::size_t count, bool with_labels, Scratch& scratch);
+
+inline Block draw_candidates(const kernel::Program& program, const kernel::Plan& plan,
+                             simd::Columns& uniform, std::size_t count, kernel::Precision precision,
+                             bool with_labels, Scratch& scratch) {
+  return plan.is_boundary() ? draw_boundary(program, plan, uniform, count, with_labels, scratch)
+                            : draw_interior(program, plan, uniform, count, precision, scratch);
+}
+
+/// Boundary classification. Sets the verdicts, by row, of some points of the leaves' boundaries.
+void classify(const kernel::Program& program, const kernel::Classifier& classifier,
+              const Block& block, Subset subset, kernel::Verdict* verdicts);
+
+/// Drops the rows that fail the criteria. `field` has the value and gradient, if those are read.
+void apply_criteria(const kernel::Program& program, const kernel::Criteria& criteria, Block& block,
+                    const HitColumns& field, Scratch& scratch);
+
+}  // namespace headrace::cpu

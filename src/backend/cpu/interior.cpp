@@ -1,0 +1,121 @@
+#include <algorithm>
+#include <numeric>
+
+#include "backend/cpu/bvh_search.hpp"
+#include "backend/cpu/candidates.hpp"
+#include "backend/cpu/csg.hpp"
+#include "backend/cpu/leaf.hpp"
+#include "simd/run_tape.hpp"
+#include "simd/uniform_stream.hpp"
+
+// Each `propose` moves a block's points from the unit cube into a proposal. `choice` is a further
+// uniform column.
+
+namespace headrace::cpu {
+namespace {
+
+void propose(const kernel::Program& program, const kernel::RegionView region, const Block& block,
+             const double* choice) {
+  Scratch scratch;
+  const std::size_t count = block.count;
+  auto* const cells = scratch.column<std::int32_t>(count);
+  for (std::size_t i = 0; i < count; ++i) cells[i] = region.choose(choice[i]);
+  for (int axis = 0; axis < 3; ++axis) {
+    double* const column = block.points[axis];
+    for (std::size_t i = 0; i < count; ++i) column[i] = region.place(cells[i], axis, column[i]);
+  }
+  const simd::Operands placement =
+      simd::evaluate(program.leaves[0].placement, block, Subset::all(count), scratch);
+  if (placement.count == 0) return;
+  simd::kernels().transform(simd::Transform::apply, placement, count, block.points, block.points);
+}
+
+void propose(const kernel::CellsView cells, const Block& block, const double* choice) {
+  const Columns3 points = block.points;
+  for (std::size_t i = 0, count = block.count; i < count; ++i) {
+    const double own_choice = cells.corners.size == 1 ? 0 : choice[i];
+    simd::set_row(points, i, cells.place(simd::row_of(points, i), own_choice));
+  }
+}
+
+/// Also drops the rows that the cover rejects.
+void propose(const kernel::Program& program, const kernel::CoverView& cover, Block& block,
+             const double* choice, Scratch& scratch) {
+  auto* const chosen = scratch.column<std::uint32_t>(block.count);
+  for (std::size_t i = 0; i < block.count; ++i) chosen[i] = cover.choose(choice[i]);
+  auto* const order = scratch.column<std::uint32_t>(block.count);
+  std::iota(order, order + block.count, 0);
+  std::sort(order, order + block.count, [&](auto a, auto b) { return chosen[a] < chosen[b]; });
+
+  auto* const is_kept = scratch.column<bool>(block.count);
+  const auto require = [&](std::uint32_t box, Subset subset, bool inside) {
+    if (subset.count == 0) return;
+    Scratch own;
+    double* const signs = own.column(subset.count);
+    evaluate_leaf(program, cover.boxes[box].leaf, block, subset, {kernel::Detail::sign}, {signs});
+    subset.each([&](auto i, auto row) { is_kept[row] &= (signs[i] > 0) == inside; });
+  };
+  for (std::size_t first = 0, end = 0; first < block.count; first = end) {
+    const std::uint32_t box = chosen[order[first]];
+    while (end < block.count && chosen[order[end]] == box) ++end;
+    const Subset subset{end - first, order + first};
+    Scratch own;
+    const simd::Operands operands = simd::evaluate(cover.boxes[box].operands, block, subset, own);
+    subset.each([&](auto i, auto row) {
+      math::Vec3d point = simd::row_of(block.points, row);
+      const auto operand = [&](int k) { return operands(k, i); };
+      is_kept[row] = cover.place(box, choice[row], operand, program.dims, point);
+      simd::set_row(block.points, row, point);
+    });
+    require(box, subset, true);
+  }
+
+  const Subset inside =
+      Subset::all(block.count).where(scratch, [&](auto, auto row) { return is_kept[row]; });
+  for_items_at(cover.bvh, block.points, inside, [&](std::uint32_t box, Subset near) {
+    Scratch own;
+    const auto comes_later = [&](auto, auto row) { return is_kept[row] && box < chosen[row]; };
+    require(box, near.where(own, comes_later), false);
+  });
+  block.keep_if(scratch, [&](std::size_t row) { return is_kept[row]; });
+}
+
+}  // namespace
+
+Block draw_interior(const kernel::Program& program, const kernel::Plan& plan,
+                    simd::Columns& uniform, std::size_t count, kernel::Precision precision,
+                    Scratch& scratch) {
+  const kernel::InteriorPlan& interior = plan.interior;
+  const int dims = program.dims;
+  Block block{
+      {count, {}, simd::draw_parameters(program.parameters, count, uniform, dims, scratch)}};
+  for (int axis = 0; axis < 3; ++axis) {
+    block.points[axis] = axis < dims ? uniform[axis] : scratch.column(count);
+    if (axis >= dims) std::fill_n(block.points[axis], count, 0.0);
+  }
+  const double* const choice = uniform[plan.draws - 1];
+  if (!interior.region.cells.empty()) {
+    propose(program, interior.region, block, choice);
+  } else if (!interior.cover.boxes.empty()) {
+    propose(program, interior.cover, block, choice, scratch);
+  } else {
+    propose(interior.cells, block, choice);
+  }
+  for (int axis = 0; axis < dims && precision == kernel::Precision::single; ++axis) {
+    simd::round_to_single(block.count, block.points[axis]);
+  }
+
+  if (!plan.criteria.reads_field) apply_criteria(program, plan.criteria, block, {}, scratch);
+  double* const signs = scratch.column(block.count);
+  evaluate(program, block, {kernel::Detail::sign}, {signs});
+  block.keep_if(scratch,
+                [&, sign = 1.0 * interior.sign](auto row) { return signs[row] * sign > 0; });
+  if (plan.criteria.reads_field) {
+    const HitColumns field = hit_columns(kernel::Detail::gradient, block.count, scratch);
+    evaluate(program, block, {kernel::Detail::gradient, precision, interior.sign}, field);
+    apply_criteria(program, plan.criteria, block, field, scratch);
+  }
+  return block;
+}
+
+}  // namespace headrace::cpu

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+
+#include "backend/cuda/pool.hpp"
+#include "base/gpu.hpp"
+#include "headrace/backend.hpp"
+
+namespace headrace::cuda {
+
+/// A GPU and its memory. It must outlive whatever it allocates.
+class Device final : public Gpu {
+ public:
+  explicit Device(std::unique_ptr<Driver> driver);
+
+  /// Throws GpuError in a child of the process that opened it.
+  Driver& driver() const;
+  Pool& pool() { return pool_; }
+
+  int number() const override { return driver_->number(); }
+  std::shared_ptr<void> allocate(std::size_t bytes) override;
+  void copy(void* to, const void* from, std::size_t bytes) override;
+  void wait_for_all() override { driver().wait_for_all(); }
+  void expose(const void* address) override { driver().expose(address); }
+
+ private:
+  std::unique_ptr<Driver> driver_;
+  Pool pool_;
+  unsigned generation_;
+};
+
+/// The GPU that `backend` names, or the host's stand-in if HEADRACE_CUDA_ON_HOST is 1.
+/// Throws GpuError.
+Device& device_for(Backend backend);
+
+}  // namespace headrace::cuda

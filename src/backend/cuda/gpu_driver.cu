@@ -1,0 +1,247 @@
+// The only file that calls CUDA.
+
+#include <map>
+#include <string>
+#include <type_traits>
+
+#include <cub/device/device_radix_sort.cuh>
+#include <cub/device/device_scan.cuh>
+#include <cuda_runtime.h>
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include "backend/cuda/driver.hpp"
+#include "backend/cuda/threads/kernels.hpp"
+#include "headrace/backend.hpp"
+
+namespace headrace::cuda {
+namespace {
+
+constexpr unsigned block_threads = 128;
+
+/// Six blocks to a multiprocessor leave 80 registers a thread, which that kernel does not outgrow.
+template <class Task>
+constexpr int least_blocks = std::is_same_v<Task, Distance> ? 6 : 1;
+
+template <class Task>
+__global__ void __launch_bounds__(block_threads, least_blocks<Task>)
+    run_kernel(const __grid_constant__ Launch launch) {
+  const std::uint32_t thread = blockIdx.x * block_threads + threadIdx.x;
+  if (thread < launch.threads) run_thread<Task>(launch, thread);
+}
+
+std::string explanation_of(cudaError_t status) {
+  switch (status) {
+    case cudaErrorNoDevice:
+      return "there is no CUDA GPU; check CUDA_VISIBLE_DEVICES, or use the backend 'cpu'";
+    case cudaErrorStubLibrary:
+    case cudaErrorInsufficientDriver:
+      return "there is no CUDA GPU with a driver for CUDA " +
+             std::to_string(CUDART_VERSION / 1000) +
+             "; install or update NVIDIA's driver, or use the backend 'cpu'";
+    case cudaErrorInitializationError:
+      return "CUDA cannot start, as when it was inherited through fork; start this process with "
+             "'spawn'";
+    case cudaErrorMemoryAllocation:
+      return "the GPU is out of memory";
+    case cudaErrorNoKernelImageForDevice:
+      return "the GPU is too old; the CUDA back end needs compute capability 7.5 or later";
+    default:
+      return cudaGetErrorString(status);
+  }
+}
+
+void check(cudaError_t status, const char* call) {
+  if (status == cudaSuccess) return;
+  cudaGetLastError();  // Clears the error, or the next launch would be blamed for it.
+  throw GpuError(explanation_of(status) + " (" + cudaGetErrorName(status) + " from " + call + ")");
+}
+
+/// The calling thread's context, by the driver's own calls. Linking to the driver would keep the
+/// library from loading where there is none.
+class Context {
+ public:
+  static void* current() {
+    void* context = nullptr;
+    check_driver(call<void**>("cuCtxGetCurrent")(&context), "cuCtxGetCurrent");
+    return context;
+  }
+  static void make_current(void* context) {
+    check_driver(call<void*>("cuCtxSetCurrent")(context), "cuCtxSetCurrent");
+  }
+
+ private:
+  template <class Argument>
+  using Call = int (*)(Argument);
+
+  template <class Argument>
+  static Call<Argument> call(const char* name) {
+    static void* const found = [name] {
+      void* const driver = dlopen("libcuda.so.1", RTLD_NOW);
+      return driver == nullptr ? nullptr : dlsym(driver, name);
+    }();
+    if (found == nullptr) throw GpuError(explanation_of(cudaErrorInsufficientDriver));
+    return reinterpret_cast<Call<Argument>>(found);
+  }
+
+  static void check_driver(int status, const std::string& call) {
+    if (status != 0) throw GpuError(call + " failed with CUDA's error " + std::to_string(status));
+  }
+};
+
+/// Calls `work` with the GPU current.
+///
+/// Then the thread's context is put back. Putting its device back would start a context on GPU 0
+/// for a thread that had none, in every rank.
+template <class Work>
+void on_gpu(int number, const Work& work) {
+  void* const before = Context::current();
+  try {
+    check(cudaSetDevice(number), "cudaSetDevice");
+    work();
+  } catch (...) {
+    Context::make_current(before);
+    throw;
+  }
+  Context::make_current(before);
+}
+
+/// For work that frees something. It fails only when CUDA is shutting down, or has failed for good
+/// and will say so at the next call.
+template <class Work>
+void clean_up_on_gpu(int number, const Work& work) noexcept {
+  try {
+    on_gpu(number, work);
+  } catch (const GpuError&) {
+  }
+}
+
+/// One thread's streams, by GPU. They do not wait for the default stream, on which models train.
+class Streams {
+ public:
+  ~Streams() {
+    if (getpid() != process_) return;
+    for (const auto& entry : streams_) {
+      clean_up_on_gpu(entry.first,
+                      [&] { check(cudaStreamDestroy(entry.second), "cudaStreamDestroy"); });
+    }
+  }
+
+  /// The GPU must be current.
+  cudaStream_t on(int gpu) {
+    if (const auto found = streams_.find(gpu); found != streams_.end()) return found->second;
+    cudaStream_t stream = nullptr;
+    check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "cudaStreamCreateWithFlags");
+    return streams_[gpu] = stream;
+  }
+
+ private:
+  pid_t process_ = getpid();
+  std::map<int, cudaStream_t> streams_;
+};
+
+class GpuDriver final : public Driver {
+ public:
+  explicit GpuDriver(int number) : number_(number) {
+    const auto attribute = [number](cudaDeviceAttr which) {
+      int value = 0;
+      check(cudaDeviceGetAttribute(&value, which, number), "cudaDeviceGetAttribute");
+      return static_cast<std::uint32_t>(value);
+    };
+    threads_ = attribute(cudaDevAttrMultiProcessorCount) *
+               attribute(cudaDevAttrMaxThreadsPerMultiProcessor);
+  }
+
+  int number() const override { return number_; }
+  Capacity capacity() const override { return {threads_, 1 << 22}; }
+
+  void* allocate(std::size_t bytes) override {
+    void* memory = nullptr;
+    on_gpu(number_, [&] {
+      const cudaError_t status = cudaMalloc(&memory, bytes);
+      if (status != cudaErrorMemoryAllocation) return check(status, "cudaMalloc");
+      cudaGetLastError();
+      memory = nullptr;
+    });
+    return memory;
+  }
+
+  void release(void* memory) noexcept override {
+    clean_up_on_gpu(number_, [&] {
+      check(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
+      check(cudaFree(memory), "cudaFree");
+    });
+  }
+
+  void copy(void* to, const void* from, std::size_t bytes) override {
+    on_gpu(number_, [&] {
+      check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream()), "cudaMemcpyAsync");
+      check(cudaStreamSynchronize(stream()), "cudaStreamSynchronize");
+    });
+  }
+
+  void launch(const Launch& launch) override {
+    on_gpu(number_, [&] {
+      const unsigned blocks = (launch.threads + block_threads - 1) / block_threads;
+      with_kernel(launch, [&](auto task) {
+        run_kernel<decltype(task)><<<blocks, block_threads, 0, stream()>>>(launch);
+      });
+      check(cudaGetLastError(), "a kernel's launch");
+    });
+  }
+
+  void accumulate(std::uint32_t* values, std::uint32_t count, Scratch& scratch) override {
+    on_gpu(number_, [&] {
+      check(cub::DeviceScan::InclusiveSum(scratch.data, scratch.bytes, values, values, count,
+                                          stream()),
+            "DeviceScan::InclusiveSum");
+    });
+  }
+
+  void sort(const Pairs& pairs, Scratch& scratch) override {
+    on_gpu(number_, [&] {
+      check(cub::DeviceRadixSort::SortPairs(scratch.data, scratch.bytes, pairs.keys,
+                                            pairs.sorted_keys, pairs.values, pairs.sorted_values,
+                                            pairs.count, 0, pairs.key_bits, stream()),
+            "DeviceRadixSort::SortPairs");
+    });
+  }
+
+  void wait() override {
+    on_gpu(number_, [&] { check(cudaStreamSynchronize(stream()), "cudaStreamSynchronize"); });
+  }
+
+  void wait_for_all() override {
+    on_gpu(number_, [] { check(cudaDeviceSynchronize(), "cudaDeviceSynchronize"); });
+  }
+
+ private:
+  cudaStream_t stream() const {
+    thread_local Streams streams;
+    return streams.on(number_);
+  }
+
+  int number_;
+  std::uint32_t threads_;
+};
+
+}  // namespace
+
+int current_gpu() {
+  int number = 0;
+  check(cudaGetDevice(&number), "cudaGetDevice");
+  // The runtime may remember a GPU that this thread only visited for us.
+  return Context::current() == nullptr ? 0 : number;
+}
+
+std::unique_ptr<Driver> gpu_driver(int number) {
+  int count = 0;
+  check(cudaGetDeviceCount(&count), "cudaGetDeviceCount");
+  if (number >= count) {
+    throw GpuError("there is no CUDA GPU " + std::to_string(number) + "; this process sees " +
+                   std::to_string(count));
+  }
+  return std::make_unique<GpuDriver>(number);
+}
+
+}  // namespace headrace::cuda

@@ -1,0 +1,130 @@
+#pragma once
+
+#include "backend/cuda/threads/criteria.hpp"
+
+// One candidate of a kernel::BoundaryPlan.
+
+namespace headrace::cuda {
+
+struct PatchPoint {
+  Vec3d point, normal;
+  double density;
+};
+
+HEADRACE_KERNEL PatchPoint on_triangles(const kernel::AreaTableView& table, const Vec3d& uniform) {
+  const auto t = math::Triangle::of(table.vertices, table.entries[table.pick(uniform.x)].corners);
+  return {kernel::on_triangle(t.a, t.b - t.a, t.c - t.a, uniform.y, uniform.z), t.unit_normal(),
+          table.area};
+}
+
+HEADRACE_KERNEL PatchPoint on_formulas(const Row& row, const kernel::Formulas& map,
+                                       const Vec3d& uniform) {
+  const auto around_u = math::on_unit_circle(uniform.x);
+  const auto around_v = math::on_unit_circle(uniform.y);
+  constexpr std::uint32_t own_count = kernel::Patch::own_input_count;
+  const double own[own_count] = {uniform.x,  uniform.y,  around_u.x,
+                                 around_u.y, around_v.x, around_v.y};
+  const Operands out = row.run(
+      map, [&](std::uint32_t i) { return i < own_count ? own[i] : row.parameters[i - own_count]; });
+  return {{out(0), out(1), out(2)}, {out(3), out(4), out(5)}, out(6)};
+}
+
+HEADRACE_KERNEL PatchPoint placed(const Placement& placement, int dims, PatchPoint own) {
+  for (int power = 1; power < dims; ++power) own.density *= placement.scale;
+  return {placement.apply(own.point), placement.turn(own.normal), own.density};
+}
+
+HEADRACE_ROUTINE PatchPoint on_patch(const Row& row, const kernel::Patch& patch,
+                                     const Vec3d& uniform) {
+  PatchPoint own = patch.triangles != nullptr ? on_triangles(*patch.triangles, uniform)
+                                              : on_formulas(row, patch.map, uniform);
+  const kernel::Leaf& leaf = row.program.leaves[patch.leaf];
+  if (leaf.placement.size > 0) {
+    own = placed(Placement::from(row.evaluate(leaf.placement)), row.program.dims, own);
+  }
+  if (!is_present(row, leaf)) own.density = 0;
+  return own;
+}
+
+/// Also sets the row's parameters.
+template <bool is_plain>
+HEADRACE_KERNEL Candidate draw_boundary(const Row& row, const Job& job, std::uint64_t index) {
+  const kernel::BoundaryPlan& plan = job.plan.boundary;
+  Uniforms uniform(job.stream, index);
+  Vec3d place{uniform(0), uniform(1), uniform(2)};
+  if constexpr (is_plain) {
+    PatchPoint own = on_triangles(*plan.patches[0].triangles, place);
+    const math::Span<double> operands = row.program.leaves[0].placement.constants;
+    if (!operands.empty())
+      own = placed(Placement::from([&](int i) { return operands[i]; }), 3, own);
+    return {own.point, Verdict::keep, own.normal};
+  } else {
+    draw_parameters(row, uniform, 3);
+    const std::uint32_t chosen = plan.is_one_whole_patch() ? 0 : plan.choose_tile(place.x);
+    if (!plan.is_one_whole_patch()) place = plan.place_in_tile(chosen, place);
+    const kernel::Patch& patch = plan.patches[plan.tiles[chosen].patch];
+    const PatchPoint own = on_patch(row, patch, place);
+    const bool is_accepted =
+        plan.all_even || uniform(job.plan.draws - 1) < own.density / patch.peak_density;
+    const Verdict known = row.program.is_lone_leaf() ? Verdict::keep : plan.tiles[chosen].verdict;
+    return {own.point, is_accepted ? known : Verdict::drop, own.normal, &patch, place.x};
+  }
+}
+
+/// Whether the leaf has a boundary of its own between `point - across` and `point + across`.
+HEADRACE_ROUTINE bool has_boundary_at(const Row& row, const kernel::Leaf& leaf, const Vec3d& point,
+                                      const Vec3d& across) {
+  if (!is_present(row, leaf)) return false;
+  const double tolerance = row.program.tolerance;
+  if (leaf.is_open()) {
+    const Vec3d local = leaf.placement.size == 0
+                            ? point
+                            : Placement::from(row.evaluate(leaf.placement)).undo(point);
+    const double depth = unplaced_field(row, leaf.extent_of_patches(), local, {}).value;
+    if (!(depth * leaf.scale >= -tolerance)) return false;
+    if (leaf.kind == Kind::open_patch) return true;
+  }
+  if (leaf.kind == Kind::primitive &&
+      math::abs(leaf_field(row, leaf, point, {}).value) > kernel::coincidence_reach(tolerance)) {
+    return false;
+  }
+  const auto holds = [&](const Vec3d& probe) {
+    return leaf_field(row, leaf, probe, {Detail::sign}).value > 0;
+  };
+  return holds(point - across) != holds(point + across);
+}
+
+HEADRACE_KERNEL Verdict classify(const Row& row, const kernel::Classifier& classifier,
+                                 const Candidate& candidate) {
+  const kernel::Program& program = row.program;
+  const std::uint32_t own = candidate.patch->leaf;
+  const Vec3d across = candidate.normal * program.tolerance;
+  Verdict verdict = Verdict::keep;
+  if (!program.is_sheets) {
+    const bool is_inside_behind =
+        classifier.is_decisive[own] != 0
+            ? !program.root.negated
+            : shape_field(row, candidate.point - across, {Detail::sign}, &program.leaves[own])
+                      .value > 0;
+    verdict = kernel::verdict_for(
+        is_inside_behind, shape_field(row, candidate.point + across, {Detail::sign}).value > 0);
+    if (verdict == Verdict::drop) return verdict;
+  }
+  const auto owns = [&](std::uint32_t leaf) {
+    return leaf < own && has_boundary_at(row, program.leaves[leaf], candidate.point, across);
+  };
+  return any_item_at(row, classifier.owners, candidate.point, owns) ? Verdict::drop : verdict;
+}
+
+HEADRACE_KERNEL Verdict judge_boundary(const Row& row, const Job& job, std::uint64_t index) {
+  const Candidate candidate = draw_boundary<false>(row, job, index);
+  const Verdict verdict = candidate.verdict == Verdict::test_each
+                              ? classify(row, job.plan.boundary.classifier, candidate)
+                              : candidate.verdict;
+  if (verdict == Verdict::drop) return verdict;
+  const Field facing{
+      0, verdict == Verdict::keep ? candidate.normal : kernel::flipped(candidate.normal)};
+  return meets(row, job.plan.criteria, candidate.point, facing, true) ? verdict : Verdict::drop;
+}
+
+}  // namespace headrace::cuda

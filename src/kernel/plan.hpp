@@ -1,0 +1,226 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "kernel/mesh_views.hpp"
+#include "kernel/program.hpp"
+#include "math/circle.hpp"
+
+// A plan for rejection sampling as flat arrays, which every back end reads: how a candidate turns
+// its uniform numbers into a point, and which candidates are accepted. src/sample builds plans.
+
+namespace headrace::kernel {
+
+/// How many of the first `count` ascending `values` are not above `x`.
+HEADRACE_KERNEL std::uint32_t count_up_to(Span<double> values, std::uint32_t count, double x) {
+  std::uint32_t low = 0;
+  while (low < count) {
+    const std::uint32_t middle = low + (count - low) / 2;
+    if (values[middle] <= x) {
+      low = middle + 1;
+    } else {
+      count = middle;
+    }
+  }
+  return low;
+}
+
+/// A user's condition. Its inputs are the coordinates, the normal or the gradient, the parameters
+/// and, in a volume, the signed distance.
+struct Criteria {
+  /// Of size 0 if every point passes.
+  Formulas condition{};
+  /// Whether it reads the signed distance or its gradient.
+  bool reads_field = false;
+  /// An equality that cuts across a patch or a volume holds on a sliver as wide as its tolerance.
+  /// If set, a point fails when a short step both ways along some axis leaves the condition.
+  bool refuses_slivers = false;
+};
+
+/// A proposal of some cells of a lattice in a lone leaf's own frame. A cell is a word with three
+/// coordinates packed into it.
+struct RegionView {
+  static constexpr int bits_per_axis = 10;
+
+  HEADRACE_KERNEL static std::int32_t coordinate_of(std::int32_t cell, int axis) {
+    return cell >> (2 - axis) * bits_per_axis & ((1 << bits_per_axis) - 1);
+  }
+  HEADRACE_KERNEL std::int32_t choose(double uniform) const {
+    return static_cast<std::int32_t>(
+        cells[static_cast<int>(uniform * static_cast<int>(cells.size))]);
+  }
+  HEADRACE_KERNEL double place(std::int32_t cell, int axis, double uniform) const {
+    return (uniform + coordinate_of(cell, axis)) * cell_size + origin[axis];
+  }
+
+  Vec3d origin;
+  double cell_size;
+  Span<std::uint32_t> cells;
+};
+
+/// A proposal of axis-aligned boxes of one size.
+struct CellsView {
+  HEADRACE_KERNEL Vec3d place(const Vec3d& uniform, double choice) const {
+    return Vec3d{uniform.x * size.x, uniform.y * size.y, uniform.z * size.z} +
+           corners[static_cast<int>(choice * static_cast<int>(corners.size))];
+  }
+
+  Vec3d size;
+  Span<Vec3d> corners;
+};
+
+/// A proposal of boxes that turn and move with their leaves. A candidate must lie within `limits`
+/// and inside its box's leaf. Where leaves overlap, the earliest owns the place, or it would be
+/// sampled twice as densely.
+struct CoverView {
+  struct Box {
+    std::uint32_t leaf;
+    /// The corner, the three edges, and the volume, which is 0 where the leaf is absent.
+    Formulas operands;
+  };
+
+  HEADRACE_KERNEL std::uint32_t choose(double choice) const {
+    return count_up_to(ends, ends.size - 1, choice * ends[ends.size - 1]);
+  }
+  /// Moves `point` from the unit cube into the chosen box, whose operands `operand(i)` gives.
+  /// Returns false to reject it. What is left of `choice` thins out rows whose box is smaller than
+  /// the greatest.
+  template <class Operand>
+  HEADRACE_KERNEL bool place(std::uint32_t chosen, double choice, const Operand& operand, int dims,
+                             Vec3d& point) const {
+    const Vec3d uniform = point;
+    for (int axis = 0; axis < dims; ++axis) {
+      point[axis] = operand(axis) + uniform.x * operand(3 + axis) + uniform.y * operand(6 + axis) +
+                    uniform.z * operand(9 + axis);
+    }
+    const double rest = choice * ends[ends.size - 1] - (chosen == 0 ? 0 : ends[chosen - 1]);
+    return rest < operand(volume_operand) && limits.squared_distance(point) <= 0;
+  }
+
+  static constexpr int volume_operand = 12;
+  Span<Box> boxes;
+  /// The running sum of the boxes' greatest volumes.
+  Span<double> ends;
+  /// Its items index `boxes`.
+  BvhView<std::uint32_t> bvh;
+  Aabb limits;
+};
+
+/// A candidate's uniform numbers are its coordinates, the parameters' draws and, if the proposal
+/// has several cells or boxes, one that chooses among them.
+struct InteriorPlan {
+  /// 1 to accept points inside the shape, and -1 for those outside.
+  int sign = 0;
+  // Candidates come from the first of these proposals that is not empty.
+  RegionView region{};
+  CoverView cover{};
+  CellsView cells{};
+};
+
+/// One patch of a primitive, or the chosen parts of a mesh. It maps uniform numbers u, v and w to
+/// points in its leaf's frame. A mesh picks its triangle by u, and a primitive ignores w.
+struct Patch {
+  /// u and v, and then the cosine and the sine of each as a fraction of a turn.
+  static constexpr std::uint32_t own_input_count = 6;
+
+  /// Sets the Hit::part and Hit::face of the point that `u` gives. `own` is the patch's leaf.
+  HEADRACE_KERNEL void label(const Leaf& own, double u, double& hit_part, double& hit_face) const {
+    if (triangles == nullptr) {
+      hit_part = own.parts[part];
+      hit_face = -1;
+      return;
+    }
+    const std::uint32_t id = triangles->ids[triangles->pick(u)];
+    hit_part = own.parts[triangles->labels.part(id)];
+    hit_face = own.reported_face(triangles->labels.face(id));
+  }
+
+  std::uint32_t leaf = 0;
+  /// A primitive's index into Leaf::parts.
+  std::uint32_t part = 0;
+  /// A primitive's position, normal and density, from the own inputs and then the parameters. The
+  /// density is area per unit of uniform numbers.
+  Formulas map{};
+  const AreaTableView* triangles = nullptr;
+  /// The greatest density once the leaf is placed, for any parameters.
+  double peak_density = 0;
+  /// Whether the density is that everywhere.
+  bool is_even = true;
+};
+
+/// Whether some points of a leaf's boundary are on the whole shape's, and which way they face.
+enum class Verdict : std::uint8_t { test_each, drop, keep, keep_flipped };
+
+HEADRACE_KERNEL Verdict verdict_for(bool is_inside_behind, bool is_inside_ahead) {
+  const Verdict facing = is_inside_ahead ? Verdict::keep_flipped : Verdict::keep;
+  return is_inside_behind == is_inside_ahead ? Verdict::drop : facing;
+}
+
+/// A rectangle of a patch's u and v.
+struct Tile {
+  std::uint32_t patch = 0;
+  double u = 0, v = 0, du = 1, dv = 1;
+  Verdict verdict = Verdict::test_each;
+};
+
+/// What boundary classification needs beside the program. A point of a leaf's boundary is on the
+/// shape's if the shape lies on just one side of it. Where several leaves' boundaries coincide, the
+/// earliest leaf owns the place, or it would be sampled twice as densely.
+struct Classifier {
+  /// For each leaf, whether a point inside it has a known sign in the whole shape. It is empty for
+  /// a lone leaf, which needs no classification.
+  Span<std::uint8_t> is_decisive{};
+  /// The leaves that can own a place, by the bounds of their boundaries.
+  BvhView<std::uint32_t> owners{};
+};
+
+/// A candidate's uniform numbers are u, v, w, the parameters' draws and, unless all patches are
+/// even, one that accepts it with the probability of its density over the peak.
+struct BoundaryPlan {
+  HEADRACE_KERNEL bool is_one_whole_patch() const {
+    return tiles.size == 1 && tiles[0].du * tiles[0].dv == 1;
+  }
+  /// Picks a tile in proportion to its weight, with a guide table (Chen and Asau 1974).
+  HEADRACE_KERNEL std::uint32_t choose_tile(double u) const {
+    std::uint32_t tile = guides[static_cast<int>(u * static_cast<int>(guides.size))];
+    // Two steps without a branch nearly always get there.
+    for (int step = 0; step < 2; ++step) tile += std::uint32_t{starts[tile + 1] <= u};
+    return starts[tile + 1] <= u ? count_up_to(starts, tiles.size, u) - 1 : tile;
+  }
+  /// Moves u and v into the chosen tile. What is left of u after choosing serves as u, so that a
+  /// low-discrepancy sequence stays one along a curve.
+  HEADRACE_KERNEL Vec3d place_in_tile(std::uint32_t chosen, const Vec3d& uniform) const {
+    const Tile& tile = tiles[chosen];
+    const double start = starts[chosen];
+    // A small tile takes few of u's 2^32 values, so w fills in between them.
+    const double fine = uniform.x + (uniform.z - 0.5) * 0x1p-32;
+    const double within = clamp((fine - start) / (starts[chosen + 1] - start), 0.0, 1.0);
+    return {clamp(tile.u + within * tile.du, 0x1p-33, 1 - 0x1p-33), tile.v + uniform.y * tile.dv,
+            uniform.z};
+  }
+
+  Span<Patch> patches{};
+  bool all_even = true;
+  Span<Tile> tiles{};
+  /// For each tile, the fraction of the weight that comes before it. Then 1.
+  Span<double> starts{};
+  /// For equal ranges of u, the first tile that each reaches.
+  Span<std::uint32_t> guides{};
+  Classifier classifier{};
+};
+
+struct Plan {
+  HEADRACE_KERNEL bool is_boundary() const { return interior.sign == 0; }
+
+  /// How many uniform numbers a candidate takes.
+  std::uint32_t draws = 0;
+  double acceptance_rate = 0;
+  /// Whether it is certain that every candidate is accepted.
+  bool accepts_all = false;
+  Criteria criteria{};
+  InteriorPlan interior{};
+  BoundaryPlan boundary{};
+};
+
+}  // namespace headrace::kernel

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cmath>
+
+#include "base/fail.hpp"
+#include "shape/compiled_shape.hpp"
+
+// Checks that queries and samplers have in common. Each throws InvalidInput.
+
+namespace headrace::query {
+
+/// The bounds must be finite and in order. The axes past `dims` are cleared.
+inline math::Aabb checked_box(const Bounds& bounds, int dims) {
+  math::Aabb box = math::Aabb::of(bounds);
+  for (int axis = 0; axis < 3; ++axis) {
+    if (axis >= dims) {
+      box.low[axis] = box.high[axis] = 0;
+    } else if (!(box.sides()[axis] > 0) || !std::isfinite(box.sides()[axis])) {
+      fail("the bounds of {} run from {} to {}; they must be finite, with the low end first",
+           shape::axis_names[axis], box.low[axis], box.high[axis]);
+    }
+  }
+  return box;
+}
+
+/// An operand's closest point may be buried or cut away, and so not on a combination's boundary.
+inline void require_closest_points(const shape::CompiledShape& shape) {
+  if (shape.program().root.is_leaf) return;
+  fail(
+      "the closest point, with its part and face, is known only for a single mesh or primitive, "
+      "and "
+      "this shape combines {}; ask an operand, or sample the boundary",
+      shape.program().leaves.size);
+}
+
+}  // namespace headrace::query

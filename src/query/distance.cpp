@@ -1,0 +1,150 @@
+#include "headrace/distance.hpp"
+
+#include <cmath>
+
+#include <fmt/ranges.h>
+
+#include "backend/backend.hpp"
+#include "query/checks.hpp"
+#include "query/given_parameters.hpp"
+#include "query/schema.hpp"
+
+namespace headrace {
+namespace {
+
+using kernel::Detail;
+using kernel::Quantity;
+
+/// One question about a shape at `rows` points. Its answers are added one by one.
+class Question {
+ public:
+  Question(const Shape& shape, const Batch& parameters, std::int64_t rows, Gpu* gpu)
+      : gpu_(gpu), rows_(rows), given_(shape, parameters, rows) {}
+
+  const shape::CompiledShape& shape() const { return *given_.shape; }
+
+  /// An array that `run` fills. It has the shape (N), or (N, dims) for a point or a vector.
+  Array answer(Quantity quantity, DType real) {
+    const query::QuantityInfo& info = query::info_of(quantity);
+    const int width = info.width(shape().dims());
+    Array array = backend::output_array(
+        gpu_, info.dtype.value_or(real),
+        info.has_axes() ? Array::Extents{rows_, width} : Array::Extents{rows_});
+    for (int i = 0; i < width; ++i)
+      outputs_.push_back({quantity, i, query::column_of(array, i, width)});
+    return array;
+  }
+
+  void run_at(const Array& points, const kernel::Query& wanted) {
+    if (points.gpu() == nullptr) require_finite(points);
+    const Array input = backend::input_array(gpu_, points);
+    kernel::Job job{.points = kernel::Job::Points::given, .query = wanted};
+    for (int axis = 0; axis < shape().dims(); ++axis) {
+      job.coordinates[axis] = query::column_of(input, axis, shape().dims());
+    }
+    if (!run(job)) require_finite(points.to_host());
+  }
+
+  /// Returns false if a point was not finite.
+  bool run(kernel::Job job) {
+    std::vector<kernel::Column> parameters;
+    for (Array& values : given_.values) {
+      values = backend::input_array(gpu_, values);
+      parameters.push_back(query::column_of(values, 0, values.size() == 1 ? 0 : 1));
+    }
+    job.program = shape().program();
+    job.outputs = math::span_of(outputs_);
+    job.region = shape().bounds();
+    job.parameters = math::span_of(parameters);
+    const backend::Task task{job, &shape().device_copies};
+    return backend::run(gpu_, {&task, 1}, rows_);
+  }
+
+ private:
+  static void require_finite(const Array& points) {
+    const std::size_t dims = points.shape()[1];
+    query::column_of(points).typed([&](const auto* all) {
+      for (std::size_t i = 0; i < points.size(); ++i) {
+        if (std::isfinite(all[i])) continue;
+        fail("point {} has {} = {}; coordinates must be finite", i / dims,
+             shape::axis_names[i % dims], static_cast<double>(all[i]));
+      }
+    });
+  }
+
+  Gpu* gpu_;
+  std::int64_t rows_;
+  query::GivenParameters given_;
+  std::vector<kernel::Output> outputs_;
+};
+
+Question question_at(const Shape& shape, const Array& points, const Batch& parameters,
+                     Backend where) {
+  if (points.shape().size() != 2 || points.shape()[1] != shape.dims()) {
+    fail("points must have the shape (N, {}), not ({})", shape.dims(),
+         fmt::join(points.shape(), ", "));
+  }
+  query::precision_of(points.dtype());
+  return {shape, parameters, points.shape()[0], backend::open_for(where, points)};
+}
+
+}  // namespace
+
+Distances signed_distance(const Shape& shape, const Array& points, const DistanceOptions& options) {
+  Question question = question_at(shape, points, options.parameters, options.backend);
+  const DType real = points.dtype();
+  Distances result{question.answer(Quantity::value, real),
+                   options.gradient ? question.answer(Quantity::gradient, real) : Array()};
+  question.run_at(
+      points, {options.gradient ? Detail::gradient : Detail::distance, query::precision_of(real)});
+  return result;
+}
+
+ClosestPoints closest_point(const Shape& shape, const Array& points,
+                            const ClosestPointOptions& options) {
+  Question question = question_at(shape, points, options.parameters, options.backend);
+  query::require_closest_points(question.shape());
+  const auto answer = [&](Quantity quantity) { return question.answer(quantity, points.dtype()); };
+  ClosestPoints result{answer(Quantity::closest), answer(Quantity::value), answer(Quantity::normal),
+                       answer(Quantity::part), answer(Quantity::face)};
+  question.run_at(points, {.detail = Detail::closest,
+                           .precision = query::precision_of(points.dtype()),
+                           .is_unsigned = true});
+  return result;
+}
+
+Array contains(const Shape& shape, const Array& points, const Batch& parameters, Backend backend) {
+  Question question = question_at(shape, points, parameters, backend);
+  Array result = question.answer(Quantity::value, DType::boolean);
+  question.run_at(points, {Detail::sign});
+  return result;
+}
+
+Array sdf_grid(const Shape& shape, const std::array<std::int64_t, 3>& resolution,
+               const GridOptions& options) {
+  const int dims = shape.dims();
+  for (int axis = 0; axis < dims; ++axis) {
+    if (resolution[axis] < 2) fail("the resolution must be at least 2, not {}", resolution[axis]);
+  }
+  const Array::Extents extents(resolution.begin(), resolution.begin() + dims);
+  const auto count = std::ssize(Array(DType::float32, extents, nullptr));
+  Question question(shape, {}, count, backend::open(options.backend));
+  const math::Aabb box =
+      query::checked_box(options.bounds.value_or(question.shape().bounds().bounds()), dims);
+  const Array grid = question.answer(Quantity::value, DType::float32);
+
+  kernel::Job job{.points = kernel::Job::Points::grid,
+                  .query = {.precision = kernel::Precision::single}};
+  std::array<std::vector<double>, 3> nodes;
+  for (int axis = 0; axis < 3; ++axis) {
+    nodes[axis].resize(axis < dims ? resolution[axis] : 1);
+    for (std::int64_t i = 0; axis < dims && i < resolution[axis]; ++i) {
+      nodes[axis][i] = std::lerp(box.low[axis], box.high[axis], i / (resolution[axis] - 1.0));
+    }
+    job.nodes[axis] = math::span_of(nodes[axis]);
+  }
+  question.run(job);
+  return grid.reshaped(extents);
+}
+
+}  // namespace headrace

@@ -1,0 +1,98 @@
+#include "sample/patches.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include <fmt/ranges.h>
+
+#include "base/fail.hpp"
+
+namespace headrace::sample {
+namespace {
+
+void check_parts(const std::vector<std::string>& wanted, std::span<const std::string> known) {
+  constexpr std::size_t most_listed = 50;
+  for (const std::string& name : wanted) {
+    if (std::ranges::any_of(known, [&](auto& part) { return shape::selects(name, part); }))
+      continue;
+    if (known.empty()) fail("there is no part '{}'; the shape has no named parts", name);
+    fail("there is no part '{}'; the parts are: {}{}", name,
+         fmt::join(known.first(std::min(known.size(), most_listed)), ", "),
+         known.size() > most_listed ? ", ..." : "");
+  }
+}
+
+/// Calls `visit(density)` for `count` rows, with u and v both `place_of(row)`. Each scenario gives
+/// the parameters of two rows in turn.
+template <class PlaceOf, class Visit>
+void for_densities(const shape::CompiledShape& shape, const kernel::Patch& patch, std::size_t count,
+                   const PlaceOf& place_of, const Visit& visit) {
+  for (std::size_t first = 0; first < count; first += simd::block_size) {
+    const std::size_t size = std::min(simd::block_size, count - first);
+    simd::Scratch scratch;
+    const simd::Rows rows = shape.space().scenarios(first, size, scratch, 2);
+    double* const places = scratch.column(size);
+    for (std::size_t i = 0; i < size; ++i) places[i] = place_of(first + i);
+    double* const density = scratch.column(size);
+    cpu::map_patch(shape.program(), patch, rows, simd::Subset::all(size), {places, places, places},
+                   rows.points, {.normal = scratch.triple(size)}, density);
+    std::for_each_n(density, size, visit);
+  }
+}
+
+void find_peak(const shape::CompiledShape& shape, kernel::Patch& patch) {
+  const bool varies = shape.program().leaves[patch.leaf].varies();
+  const double start = patch.triangles != nullptr ? 0.5 : 0;
+  double least = HUGE_VAL;
+  for_densities(
+      shape, patch, varies ? 2 * shape.space().scenario_count() : 2,
+      [&](std::size_t row) { return start + 0.25 * static_cast<double>(row % 2); },
+      [&](double density) {
+        patch.peak_density = std::max(patch.peak_density, density);
+        least = std::min(least, density);
+      });
+  patch.is_even = !varies && least == patch.peak_density;
+}
+
+}  // namespace
+
+double area_of(const shape::CompiledShape& shape, const kernel::Patch& patch) {
+  if (patch.is_even) return patch.peak_density;
+  // For a smooth periodic density, the error of the plain mean falls exponentially.
+  constexpr std::size_t count = 8192;
+  double sum = 0;
+  for_densities(
+      shape, patch, count, [](std::size_t row) { return (static_cast<double>(row) + 0.5) / count; },
+      [&](double density) { sum += density; });
+  return sum / count;
+}
+
+std::vector<kernel::Patch> patches_of(const shape::CompiledShape& shape,
+                                      const std::vector<std::string>& parts,
+                                      shape::Storage& storage) {
+  check_parts(parts, shape.csg().parts);
+  std::vector<kernel::Patch> all;
+  // The instances of one leaf share its tapes and tables.
+  std::map<std::pair<const shape::Leaf*, std::vector<bool>>, std::vector<kernel::Patch>> unplaced;
+  for (std::uint32_t index = 0; index < shape.csg().instances.size(); ++index) {
+    const shape::Instance& instance = shape.csg().instances[index];
+    std::vector<bool> chosen;
+    chosen.reserve(instance.parts.size());
+    for (const std::string& part : instance.parts) {
+      const auto selects_it = [&](const std::string& name) { return shape::selects(name, part); };
+      chosen.push_back(parts.empty() || std::ranges::any_of(parts, selects_it));
+    }
+    if (std::ranges::count(chosen, true) == 0) continue;
+
+    const auto [found, is_new] = unplaced.try_emplace({instance.leaf, chosen});
+    if (is_new) found->second = instance.leaf->patches(chosen, shape.space(), storage);
+    for (kernel::Patch patch : found->second) {
+      patch.leaf = index;
+      find_peak(shape, patch);
+      if (patch.peak_density > 0) all.push_back(patch);
+    }
+  }
+  return all;
+}
+
+}  // namespace headrace::sample

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <span>
+
+#include "base/gpu.hpp"
+#include "headrace/sample.hpp"
+
+// The samplers for a request that check_request has passed, on a back end that is open. They take
+// seeds in place of the request's own.
+
+namespace headrace::sample {
+
+Batch sample_one(Gpu* gpu, const Shape& shape, const SampleRequest& request, std::uint64_t seed);
+
+/// Columns of shape (shapes, count, 1), which a GPU draws in the same few launches. The request has
+/// no filter. Throws InvalidInput if the shapes' columns differ.
+Batch sample_stacked(Gpu* gpu, std::span<const Shape> shapes, const SampleRequest& request,
+                     std::span<const std::uint64_t> seeds);
+
+}  // namespace headrace::sample

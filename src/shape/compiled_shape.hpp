@@ -1,0 +1,61 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "base/device_copies.hpp"
+#include "shape/leaf_bounds.hpp"
+
+namespace headrace::shape {
+
+/// A shape with the ranges of its parameters known, and the flat program that back ends run for it.
+/// It must not outlive the shape.
+class CompiledShape {
+ public:
+  CompiledShape(const FlatCsg& csg, const Parameterization& parameterization);
+
+  const FlatCsg& csg() const { return csg_; }
+  const ParameterSpace& space() const { return space_; }
+  const kernel::Program& program() const { return program_; }
+  int dims() const { return program_.dims; }
+  double tolerance() const { return program_.tolerance; }
+  /// The leaf, if the shape is nothing else.
+  const Leaf* lone_leaf() const {
+    return program_.is_lone_leaf() ? csg_.instances[0].leaf : nullptr;
+  }
+
+  /// As Shape::bounds.
+  const math::Aabb& bounds() const { return bounds_; }
+  /// Holds the inside. It may be infinite or empty.
+  const math::Aabb& solid_bounds() const { return solid_bounds_; }
+  const std::vector<LeafBounds>& leaf_bounds() const { return leaf_bounds_; }
+  /// Whether the signed distance is the same in all rows, and 1-Lipschitz.
+  bool is_lipschitz() const { return is_lipschitz_; }
+
+  /// Where the samplers keep their plans for this shape.
+  Lazy<std::shared_ptr<const void>> attachment;
+  DeviceCopies device_copies;
+
+ private:
+  void check_requirements() const;
+  void compile_leaves();
+  void find_tolerance();
+  void compile_unions();
+
+  const FlatCsg& csg_;
+  ParameterSpace space_;
+  Storage storage_;
+  std::vector<kernel::Leaf> leaves_;
+  std::vector<math::BvhNode> nodes_;
+  std::vector<Term> terms_;
+  kernel::Program program_;
+
+  std::vector<LeafBounds> leaf_bounds_;
+  math::Aabb bounds_, solid_bounds_;
+  bool is_lipschitz_ = true;
+};
+
+/// For the shape's own parameters. A shape keeps its last few compilations.
+std::shared_ptr<const CompiledShape> compiled(const Shape& shape);
+
+}  // namespace headrace::shape

@@ -1,0 +1,184 @@
+#include "shape/flat_csg.hpp"
+
+#include <set>
+#include <span>
+#include <unordered_set>
+#include <utility>
+
+namespace headrace::shape {
+namespace {
+
+/// What the nodes above a node do to it.
+struct Context {
+  std::optional<Placement> placement;
+  std::optional<Expr> gate;
+
+  /// The context with `inner` applied first.
+  Context moved(const Placement& inner) const {
+    if (!placement) return {inner, gate};
+    const Placement& outer = *placement;
+    return {
+        Placement{{outer.turn(inner.axes[0]), outer.turn(inner.axes[1]), outer.turn(inner.axes[2])},
+                  outer.apply(inner.offset),
+                  outer.scale * inner.scale},
+        gate};
+  }
+};
+
+Term operator~(Term term) {
+  term.negated = !term.negated;
+  return term;
+}
+
+std::vector<std::string> distinct_parts(std::span<const Instance> leaves) {
+  std::vector<std::string> parts;
+  std::unordered_set<std::string_view> seen;
+  for (const Instance& leaf : leaves) {
+    for (const std::string& part : leaf.parts) {
+      if (seen.insert(part).second) parts.push_back(part);
+    }
+  }
+  return parts;
+}
+
+class Flattener {
+ public:
+  FlatCsg run(const Node& root) && {
+    result_.dims = root.dims;
+    result_.instances.reserve(root.leaf_count);
+    result_.root = add(root, {});
+    result_.parts = distinct_parts(result_.instances);
+    std::erase(result_.parts, "");
+    result_.variables.assign(variables_.begin(), variables_.end());
+    return std::move(result_);
+  }
+
+ private:
+  Term add(const Node& node, const Context& context) {
+    if (visited_.insert(&node).second) note_formulas(node.operation);
+    return std::visit([&](const auto& operation) { return add(operation, node, context); },
+                      node.operation);
+  }
+
+  void note_formulas(const Node::Operation& operation) {
+    std::vector<Expr> formulas;
+    auto& requirements = result_.requirements;
+    if (const auto* leaf = std::get_if<LeafPtr>(&operation)) {
+      const Leaf::Traits& traits = (*leaf)->traits();
+      formulas = traits.arguments;
+      requirements.insert(requirements.end(), traits.requirements.begin(),
+                          traits.requirements.end());
+    } else if (const auto* move = std::get_if<Move>(&operation)) {
+      formulas = operands_of(move->placement);
+      if (const Expr& scale = move->placement.scale; !scale.value()) {
+        requirements.push_back({scale, "a scale factor must be positive"});
+      }
+    } else if (const auto* repeat = std::get_if<Repeat>(&operation)) {
+      formulas = {repeat->spacing};
+    } else if (const auto* gate = std::get_if<Gate>(&operation)) {
+      formulas = {gate->condition};
+    }
+    for (const Expr& formula : formulas) {
+      for (std::string& name : formula.variables()) variables_.insert(std::move(name));
+    }
+  }
+
+  Term add_leaf(Instance leaf) {
+    result_.instances.push_back(std::move(leaf));
+    return {static_cast<std::uint32_t>(result_.instances.size() - 1)};
+  }
+
+  /// A term that is itself a union, and not negated, is merged into the new one.
+  Term add_union(const std::vector<Term>& terms) {
+    if (terms.size() == 1) return terms[0];
+    std::vector<Term> flat;
+    for (const Term& term : terms) {
+      if (term.is_leaf || term.negated) {
+        flat.push_back(term);
+      } else {
+        const std::vector<Term> inner = std::exchange(result_.unions[term.index], {});
+        flat.insert(flat.end(), inner.begin(), inner.end());
+      }
+    }
+    result_.unions.push_back(std::move(flat));
+    return {static_cast<std::uint32_t>(result_.unions.size() - 1), false};
+  }
+
+  Term add(const LeafPtr& leaf, const Node&, const Context& context) {
+    return add_leaf({leaf.get(), context.placement, context.gate, leaf->traits().parts});
+  }
+
+  Term add(Union, const Node& node, const Context& context) {
+    std::vector<Term> terms;
+    terms.reserve(node.children.size());
+    for (const NodePtr& child : node.children) terms.push_back(add(*child, context));
+    return add_union(terms);
+  }
+
+  Term add(Intersection, const Node& node, const Context& context) {
+    std::vector<Term> terms;
+    terms.reserve(node.children.size());
+    for (const NodePtr& child : node.children) terms.push_back(~add(*child, context));
+    return ~add_union(terms);
+  }
+
+  Term add(Complement, const Node& node, const Context& context) {
+    return ~add(*node.children[0], context);
+  }
+
+  Term add(const Move& move, const Node& node, const Context& context) {
+    return add(*node.children[0], context.moved(move.placement));
+  }
+
+  Term add(const Repeat& repeat, const Node& node, const Context& context) {
+    std::vector<Term> copies;
+    Placement step = Placement::identity();
+    const auto count_along = [&](int axis) { return repeat.higher[axis] - repeat.lower[axis] + 1; };
+    for (std::int64_t i = 0; i < count_along(0) * count_along(1) * count_along(2); ++i) {
+      std::int64_t rest = i;
+      for (int axis = 2; axis >= 0; rest /= count_along(axis--)) {
+        step.offset[axis] =
+            repeat.spacing * static_cast<double>(repeat.lower[axis] + rest % count_along(axis));
+      }
+      copies.push_back(add(*node.children[0], context.moved(step)));
+    }
+    return add_union(copies);
+  }
+
+  Term add(const Name& name, const Node& node, const Context& context) {
+    const std::size_t first = result_.instances.size();
+    const Term term = add(*node.children[0], context);
+    const auto leaves = std::span(result_.instances).subspan(first);
+    const std::string prefix = name.name + ".";
+    const bool is_sole = distinct_parts(leaves).size() == 1;
+    for (Instance& leaf : leaves) {
+      for (std::string& part : leaf.parts) {
+        if (is_sole || part.empty()) {
+          part = name.name;
+        } else {
+          part.insert(0, prefix);
+        }
+      }
+    }
+    return term;
+  }
+
+  Term add(const Gate& gate, const Node& node, const Context& context) {
+    const Expr condition = context.gate ? *context.gate && gate.condition : gate.condition;
+    const Term open = add_leaf({.gate = condition});
+    return ~add_union({~open, ~add(*node.children[0], {context.placement, condition})});
+  }
+
+  FlatCsg result_;
+  std::set<std::string> variables_;
+  std::unordered_set<const Node*> visited_;
+};
+
+}  // namespace
+
+const FlatCsg& flat_csg_of(const Shape& shape) {
+  const Node& node = *shape.node();
+  return *node.flat_csg.get([&] { return std::make_shared<const FlatCsg>(Flattener().run(node)); });
+}
+
+}  // namespace headrace::shape

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "shape/node.hpp"
+
+namespace headrace::shape {
+
+using kernel::Term;
+
+/// One copy of a leaf, with what the nodes above it do to it.
+struct Instance {
+  /// Null for all of space, which stands for a gate.
+  const Leaf* leaf = nullptr;
+  /// Absent if nothing has moved the leaf.
+  std::optional<Placement> placement{};
+  /// If set, the leaf is there only in rows where this holds.
+  std::optional<Expr> gate{};
+  /// The leaf's parts, as they have been renamed.
+  std::vector<std::string> parts{};
+};
+
+/// A flattened CSG tree. Transforms and names are pushed down to the leaves, and only unions and
+/// complements are left above them: a & b is ~(~a | ~b). It points into the shape's nodes.
+struct FlatCsg {
+  int dims = 3;
+  std::vector<Instance> instances;
+  /// A union comes after the unions within it, which are always negated. A union that was merged
+  /// into its parent has no terms, and nothing refers to it.
+  std::vector<std::vector<Term>> unions;
+  Term root;
+  std::vector<std::string> parts;
+
+  /// The parameters that sizes and transforms depend on.
+  std::vector<std::string> variables;
+  /// Conditions that could not be checked without the parameters' values.
+  std::vector<Requirement> requirements;
+};
+
+const FlatCsg& flat_csg_of(const Shape& shape);
+
+/// Whether `name` is `part`, or one of its dotted ancestors.
+inline bool selects(std::string_view name, std::string_view part) {
+  return part.starts_with(name) && (part.size() == name.size() || part[name.size()] == '.');
+}
+
+}  // namespace headrace::shape

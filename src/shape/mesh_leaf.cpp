@@ -1,0 +1,137 @@
+#include "shape/mesh_leaf.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "accel/clipped_volume.hpp"
+#include "accel/mesh_index.hpp"
+#include "base/fail.hpp"
+#include "mesh/inside_out.hpp"
+
+namespace headrace::shape {
+namespace {
+
+using math::to_vec3;
+using math::Vec3d;
+
+/// Shape bytes store a tetrahedron as a plain mesh, so it is known by its contents.
+bool is_unit_tetrahedron(const Mesh& mesh) {
+  return mesh.faces().size() == 4 && mesh.info().parts == unit_tetrahedron().info().parts &&
+         std::ranges::equal(mesh.vertices(), unit_tetrahedron().vertices());
+}
+
+/// The winding number of an open surface that mostly faces one way may pass a half in hollows, but
+/// nobody means those for a solid.
+bool faces_one_way(const Mesh& mesh) {
+  Vec3d facing{};
+  for (const Face& face : mesh.faces()) {
+    facing = facing + math::Triangle::of(mesh.vertices(), face).vector_area();
+  }
+  // Half a ball comes to a half, and half of a slender body to less than two thirds.
+  return length(facing) > 0.75 * mesh.info().area;
+}
+
+class MeshLeaf final : public Leaf {
+ public:
+  MeshLeaf(Mesh given, bool airtight) : index_(std::move(given)), airtight_(airtight) {
+    const math::Aabb box = math::Aabb::of(info().bounds);
+    // Most files hold single precision, so a face at 0.1 is not quite there.
+    traits_ = {.name = "mesh",
+               .parts = info().parts,
+               .is_sheet = !airtight,
+               .is_lipschitz = airtight && info().closed,
+               .tolerance = std::min(0x1p-23 * box.magnitude(), 1e-5 * box.diagonal())};
+    if (traits_.parts.empty()) traits_.parts.emplace_back();
+  }
+
+  const Traits& traits() const override { return traits_; }
+  const Mesh* mesh() const override { return &index_.mesh(); }
+
+  std::vector<Lump> hull(std::span<const double> rotation) const override {
+    constexpr std::size_t few = 16;
+    const std::span<const Point> vertices = mesh()->vertices();
+    std::vector<Lump> hull;
+    const auto add = [&](const auto& point) { hull.push_back({to_vec3<Expr>(point)}); };
+    if (vertices.size() <= few) {
+      std::ranges::for_each(vertices, add);
+    } else if (rotation.empty() || std::ranges::count(rotation, 0.0) == 6) {
+      for (int i = 0; i < 8; ++i) add(math::Aabb::of(info().bounds).corner(i));
+    } else {
+      for (int axis = 0; axis < 3; ++axis) {
+        const Vec3d direction{rotation[axis], rotation[3 + axis], rotation[6 + axis]};
+        const auto [least, greatest] = std::ranges::minmax(
+            vertices, {}, [&](const Point& p) { return dot(to_vec3(p), direction); });
+        add(least);
+        add(greatest);
+      }
+    }
+    return hull;
+  }
+
+  kernel::Leaf compile(const ParameterSpace&, Storage&) const override {
+    return {.kind = airtight_ ? kernel::Leaf::Kind::mesh : kernel::Leaf::Kind::open_patch,
+            .reports_faces = !is_unit_tetrahedron(*mesh()),
+            .mesh = &index_};
+  }
+
+  std::vector<kernel::Patch> patches(const std::vector<bool>& chosen, const ParameterSpace&,
+                                     Storage& storage) const override {
+    const bool takes_all = std::ranges::count(chosen, false) == 0;
+    const auto table = index_.area_table(takes_all ? std::vector<bool>() : chosen, airtight_);
+    if (table->view().area == 0) return {};
+    storage.hold(table);
+    return {{.triangles = &table->view()}};
+  }
+
+  std::optional<Measure> measure(const std::optional<Bounds>& clip,
+                                 const ParameterSpace&) const override {
+    const std::optional<double> volume = info().volume;
+    if (!volume) return std::nullopt;
+    return Measure{clip ? accel::clipped_volume(*mesh(), *clip) : *volume, index_.encloses_once()};
+  }
+
+  std::optional<kernel::RegionView> interior_proposal() const override {
+    return index_.region().view();
+  }
+
+  void check_interior(bool is_empty) const override {
+    if (is_empty && mesh::is_inside_out(*mesh())) {
+      fail<SamplingError>(
+          "the mesh is inside out, so no point is inside it; load it without repair=False, or "
+          "reverse its faces");
+    }
+    if (!is_empty && !info().closed && faces_one_way(*mesh())) {
+      fail<SamplingError>(
+          "the mesh is an open surface that mostly faces one way, and encloses no interior; sample "
+          "its boundary, or close it");
+    }
+  }
+
+ private:
+  const MeshInfo& info() const { return index_.mesh().info(); }
+
+  accel::MeshIndex index_;
+  bool airtight_;
+  Traits traits_;
+};
+
+}  // namespace
+
+LeafPtr make_mesh_leaf(Mesh mesh, bool airtight) {
+  return std::make_shared<MeshLeaf>(std::move(mesh), airtight);
+}
+
+const Mesh& unit_tetrahedron() {
+  const double x = std::sqrt(2.0) / 3;
+  const double y = std::sqrt(2.0 / 3);
+  const double z = -1.0 / 3;
+  static const Mesh* const mesh =
+      new Mesh(Mesh::from_arrays({.vertices = {{2 * x, 0, z}, {-x, y, z}, {-x, -y, z}, {0, 0, 1}},
+                                  .faces = {{0, 1, 3}, {1, 2, 3}, {2, 0, 3}, {0, 2, 1}},
+                                  .parts = {"side", "z_min"},
+                                  .face_parts = {0, 0, 0, 1}}));
+  return *mesh;
+}
+
+}  // namespace headrace::shape

@@ -1,0 +1,75 @@
+#include <utility>
+
+#include "shape/primitive.hpp"
+#include "shape/simple_polygon.hpp"
+
+namespace headrace::shape {
+namespace {
+
+/// A polygon whose corners are formulas could not be checked when it was made.
+void check_polygons(const kernel::Formulas& operands, const ParameterSpace& space) {
+  constexpr std::size_t first_corner = 5;
+  constexpr std::size_t most_checked = 64;
+  std::size_t checked = 0;
+  // The first scenarios avoid the ends of ranges, where a polygon may rightly pinch.
+  for_scenarios(operands, space, [&](simd::Operands values, std::size_t count) {
+    for (std::size_t row = 0; row < count && checked < most_checked; ++row, ++checked) {
+      std::vector<math::Vec2<double>> corners;
+      for (std::size_t i = first_corner; i < operands.size; i += 2) {
+        corners.push_back({values(i, row), values(i + 1, row)});
+      }
+      simple_polygon(std::move(corners));
+    }
+  });
+}
+
+class PrimitiveLeaf final : public Leaf {
+ public:
+  explicit PrimitiveLeaf(Primitive primitive) : p_(std::move(primitive)) {}
+
+  const Traits& traits() const override { return p_; }
+  std::vector<Lump> hull(std::span<const double>) const override { return p_.hull; }
+
+  kernel::Leaf compile(const ParameterSpace& space, Storage& storage) const override {
+    const kernel::Leaf leaf{.kind = kernel::Leaf::Kind::primitive,
+                            .form = p_.form,
+                            .normal_sign = p_.normal_sign,
+                            .operands = shape::compile(p_.operands, space, storage),
+                            .patch_bounds = shape::compile(p_.patch_bounds, space, storage)};
+    if (p_.name == "polygon" && !p_.volume.value()) check_polygons(leaf.operands, space);
+    return leaf;
+  }
+
+  std::vector<kernel::Patch> patches(const std::vector<bool>& chosen, const ParameterSpace& space,
+                                     Storage& storage) const override {
+    std::vector<std::string> inputs(PatchFormulas::variables.begin(),
+                                    PatchFormulas::variables.end());
+    inputs.insert(inputs.end(), space.names().begin(), space.names().end());
+    std::vector<kernel::Patch> result;
+    for (std::uint32_t i = 0; i < chosen.size(); ++i) {
+      if (!chosen[i]) continue;
+      const auto& [position, normal, density] = p_.patches[i];
+      const Expr outputs[] = {position.x, position.y, position.z, normal.x,
+                              normal.y,   normal.z,   density};
+      result.push_back({.part = i, .map = shape::compile(expr::Tape(outputs, inputs), storage)});
+    }
+    return result;
+  }
+
+  std::optional<Measure> measure(const std::optional<Bounds>& clip,
+                                 const ParameterSpace& space) const override {
+    if (clip) return std::nullopt;
+    return Measure{ranges({&p_.volume, 1}, space)[0].low, true};
+  }
+
+ private:
+  Primitive p_;
+};
+
+}  // namespace
+
+LeafPtr make_primitive_leaf(Primitive primitive) {
+  return std::make_shared<PrimitiveLeaf>(std::move(primitive));
+}
+
+}  // namespace headrace::shape

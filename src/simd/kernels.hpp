@@ -1,0 +1,110 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "kernel/crossing.hpp"
+#include "kernel/lattice.hpp"
+#include "kernel/mesh_views.hpp"
+#include "kernel/primitives.hpp"
+#include "kernel/sequences.hpp"
+#include "kernel/tape_ops.hpp"
+#include "math/similarity.hpp"
+#include "simd/shortlist_view.hpp"
+
+namespace headrace::simd {
+
+/// Kernels work on whole vectors, so a column must have room up to the next multiple of this.
+inline constexpr std::size_t column_padding = 16;
+
+using Columns3 = math::Vec3<double*>;
+using HitColumns = kernel::Hit<double*>;
+
+/// The same columns from `row` on. Null columns stay null.
+HEADRACE_KERNEL Columns3 from_row(Columns3 columns, std::size_t row) {
+  if (columns.x == nullptr) return columns;
+  return {columns.x + row, columns.y + row, columns.z + row};
+}
+
+/// The values of some formulas in a block: a column for each, or one number for all rows.
+struct Operands {
+  HEADRACE_KERNEL double operator()(std::size_t formula, std::size_t row) const {
+    return values[stride == 0 ? formula : formula * stride + row];
+  }
+
+  const double* values;
+  /// From one column to the next, or 0 if they are constant.
+  std::size_t stride;
+  int count;
+};
+
+/// The members of math::Similarity.
+enum class Transform : std::uint8_t { apply, undo, turn };
+
+/// The vectorised loops, as compiled for one instruction set. A row's result never depends on the
+/// other rows of the call.
+struct Kernels {
+  const char* name;
+  /// The width that wide BVHs must be built with.
+  std::size_t width;
+
+  /// Four columns of numbers in (0, 1), for the candidates from `first` on, which must be a
+  /// multiple of the padding.
+  void (*random)(std::uint64_t key, std::uint32_t group, std::uint64_t first, std::size_t count,
+                 double* const* columns);
+  void (*sobol)(const kernel::SobolAxis& axis, std::uint64_t first, std::size_t count,
+                double* column);
+  void (*halton)(const kernel::HaltonAxis& axis, std::uint64_t first, std::size_t count,
+                 double* column);
+  /// Turns two uniform columns into two standard normal ones.
+  void (*make_gaussian)(std::size_t count, double* u, double* v);
+  void (*unit_circle)(std::size_t count, const double* turns, double* cosine, double* sine);
+
+  /// Fills the columns that are not null, but for the leaf. The part is a patch's number.
+  void (*primitive_field)(kernel::Form form, Operands operands, std::size_t count, Columns3 points,
+                          const HitColumns& out);
+  void (*transform)(Transform what, Operands similarity, std::size_t count, Columns3 from,
+                    Columns3 to);
+
+  /// Maps three uniform columns to points uniform on a mesh.
+  void (*sample_surface)(const kernel::AreaTableView& table, std::size_t count, Columns3 uniform,
+                         Columns3 points, Columns3 normals);
+  /// The same points in single precision throughout. They are relative to the table's origin, and
+  /// then moved by `placement` unless it is null.
+  void (*sample_surface_single)(const kernel::AreaTableView& table,
+                                const math::Similarity<float>* placement, std::size_t count,
+                                Columns3 uniform, math::Vec3<float*> points,
+                                math::Vec3<float*> normals);
+
+  /// Fills the leaves that hold the BVH's faces from `first`, a multiple of the width, to `end`.
+  void (*make_leaves)(const kernel::WideBvhView& bvh, std::size_t first, std::size_t end,
+                      float* leaves);
+  /// Turns the signs in `out.value`, 1 inside and -1 outside, into signed distances, and fills the
+  /// other columns that are not null, but for the leaf. The part is the mesh's own. It is fastest
+  /// if consecutive points are near each other.
+  void (*mesh_distance)(const kernel::WideBvhView& bvh, ShortlistView shortlists,
+                        kernel::Precision precision, std::size_t count, Columns3 points,
+                        const HitColumns& out);
+  /// From a cube's shortlist, makes the shortlists of its octants. It leaves `is_final` unset.
+  void (*shortlist_octants)(const kernel::WideBvhView& bvh, const Cube& cube,
+                            const Shortlist& whole, Shortlist* octants);
+  void (*find_cells)(const kernel::Lattice& lattice, std::size_t count, Columns3 points,
+                     std::uint32_t* cells);
+  /// Adds each segment's crossings, as kernel::crossing counts them, to its total.
+  void (*count_crossings)(const kernel::WideBvhView& bvh, std::size_t count,
+                          const kernel::AxisSegment* segments, int* totals);
+
+  /// Runs a tape on the rows from `first` on. Its registers are columns `stride` apart.
+  void (*run_tape_block)(const kernel::Formulas& tape, std::size_t first, std::size_t count,
+                         const double* const* inputs, double* const* outputs, double* registers,
+                         std::size_t stride);
+};
+
+/// The tables that this processor can run, best first.
+std::span<const Kernels* const> supported_kernels();
+
+/// The best table, or the one that HEADRACE_SIMD names.
+const Kernels& kernels();
+
+}  // namespace headrace::simd

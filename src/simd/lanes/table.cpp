@@ -1,0 +1,41 @@
+#include "simd/kernels.hpp"
+#include "simd/lanes/crossings.hpp"
+#include "simd/lanes/distance.hpp"
+#include "simd/lanes/leaves.hpp"
+#include "simd/lanes/primitives.hpp"
+#include "simd/lanes/shortlisting.hpp"
+#include "simd/lanes/surface.hpp"
+#include "simd/lanes/tape.hpp"
+#include "simd/lanes/uniform.hpp"
+
+#define HEADRACE_QUOTE(name) #name
+#define HEADRACE_NAME_OF(name) HEADRACE_QUOTE(name)
+
+namespace headrace::simd::HEADRACE_SIMD {
+
+#ifdef HEADRACE_HIGHWAY_TARGET
+static_assert(HWY_TARGET == HEADRACE_HIGHWAY_TARGET, "Highway chose another target");
+#endif
+static_assert(column_padding % width == 0);
+
+extern const Kernels table{
+    .name = HEADRACE_NAME_OF(HEADRACE_SIMD),
+    .width = width,
+    .random = random,
+    .sobol = sobol,
+    .halton = halton,
+    .make_gaussian = make_gaussian,
+    .unit_circle = unit_circle,
+    .primitive_field = primitive_field,
+    .transform = transform,
+    .sample_surface = sample_surface,
+    .sample_surface_single = sample_surface_single,
+    .make_leaves = make_leaves,
+    .mesh_distance = mesh_distance,
+    .shortlist_octants = shortlist_octants,
+    .find_cells = find_cells,
+    .count_crossings = count_crossings,
+    .run_tape_block = run_tape_block,
+};
+
+}  // namespace headrace::simd::HEADRACE_SIMD

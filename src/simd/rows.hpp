@@ -1,0 +1,73 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+
+#include "simd/scratch.hpp"
+
+namespace headrace::simd {
+
+/// A block of points, each with its own values of the parameters.
+struct Rows {
+  std::size_t count = 0;
+  Columns3 points{};
+  /// A column for each parameter of the shape.
+  std::span<double* const> parameters{};
+  /// If set, each point is just behind the boundary of the leaf of this number. Only then does an
+  /// open patch have an inside.
+  const double* behind_leaf = nullptr;
+};
+
+/// Some rows of a block, each at most once.
+struct Subset {
+  static Subset all(std::size_t count) { return {count, nullptr}; }
+
+  /// Calls `action(i, row)` for each, in a loop that has no other branch.
+  template <class Action>
+  void each(const Action& action) const {
+    if (rows == nullptr) {
+      for (std::size_t i = 0; i < count; ++i) action(i, i);
+    } else {
+      for (std::size_t i = 0; i < count; ++i) action(i, std::size_t{rows[i]});
+    }
+  }
+
+  /// The rows for which `passes(i, row)` holds.
+  template <class Test>
+  Subset where(Scratch& scratch, const Test& passes) const {
+    auto* const kept = scratch.column<std::uint32_t>(count);
+    std::size_t size = 0;
+    each([&](std::size_t i, std::size_t row) {
+      kept[size] = static_cast<std::uint32_t>(row);
+      size += static_cast<std::size_t>(passes(i, row));
+    });
+    return size == count ? *this : Subset{size, kept};
+  }
+
+  /// The column's values in these rows, side by side. The result may be the column itself.
+  template <class T>
+  T* gather(T* column, Scratch& scratch) const {
+    if (rows == nullptr || column == nullptr) return column;
+    T* const dense = scratch.column<T>(count);
+    each([&](std::size_t i, std::size_t row) { dense[i] = column[row]; });
+    // Leftovers in the padding could be subnormal, which is slow.
+    std::fill(dense + count, dense + padded(count), T(1));
+    return dense;
+  }
+  Columns3 gather(Columns3 columns, Scratch& scratch) const {
+    return {gather(columns.x, scratch), gather(columns.y, scratch), gather(columns.z, scratch)};
+  }
+
+  std::span<double* const> gather(std::span<double* const> columns, Scratch& scratch) const {
+    auto** const gathered = scratch.column<double*>(columns.size());
+    for (std::size_t i = 0; i < columns.size(); ++i) gathered[i] = gather(columns[i], scratch);
+    return {gathered, columns.size()};
+  }
+
+  std::size_t count = 0;
+  /// Null stands for 0, 1, 2 and so on.
+  const std::uint32_t* rows = nullptr;
+};
+
+}  // namespace headrace::simd
