@@ -23,7 +23,8 @@ struct MeshArrays {
   std::vector<std::string> parts{};
   /// For each face, an index into `parts`. Empty if there are no parts.
   std::vector<std::uint32_t> face_parts{};
-  /// For each face, the number that queries report for it. Empty if that is its place in `faces`.
+  /// For each face, the number that queries report for it: from 0, or -1 for none. Empty if that
+  /// is its place in `faces`.
   std::vector<std::int32_t> source_faces{};
 };
 
@@ -68,7 +69,8 @@ class Mesh {
   /// For each face, an index into `info().parts`. Empty if there are no parts.
   std::span<const std::uint32_t> face_parts() const;
   /// For each face, the face of the file or the arrays that it came from, or -1 if that is not
-  /// known. Empty if every face is still the one of its own number.
+  /// known. Empty if each face's number is its place in `faces()`. See "Face numbers" in
+  /// docs/meshes.md.
   std::span<const std::int32_t> source_faces() const;
   const MeshInfo& info() const;
   /// What a user should be told about the input, a sentence each. The library prints nothing.

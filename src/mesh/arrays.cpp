@@ -1,6 +1,7 @@
 #include "mesh/arrays.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <unordered_map>
 
 #include "base/fail.hpp"
@@ -10,14 +11,23 @@
 namespace headrace::mesh {
 namespace {
 
-void check_parts(const MeshArrays& mesh, std::string_view source) {
-  if (mesh.parts.empty() && mesh.face_parts.empty()) return;
-  if (mesh.face_parts.size() != mesh.faces.size()) {
-    fail("{}: face_parts has {} entries for {} faces; give one for each face", source,
-         mesh.face_parts.size(), mesh.faces.size());
+void check_labels(const MeshArrays& mesh, std::string_view source) {
+  const auto check_size = [&](std::string_view name, std::size_t size) {
+    if (size == mesh.faces.size()) return;
+    fail("{}: {} has {} entries for {} faces; give one for each face", source, name, size,
+         mesh.faces.size());
+  };
+  if (!mesh.source_faces.empty()) {
+    check_size("source_faces", mesh.source_faces.size());
+    if (const auto lowest = std::ranges::min_element(mesh.source_faces); *lowest < -1) {
+      fail("{}: face {} has the source face {}; count from 0, or give -1 for none", source,
+           lowest - mesh.source_faces.begin(), *lowest);
+    }
   }
-  const auto highest = std::max_element(mesh.face_parts.begin(), mesh.face_parts.end());
-  if (*highest >= mesh.parts.size()) {
+  if (mesh.parts.empty() && mesh.face_parts.empty()) return;
+  check_size("face_parts", mesh.face_parts.size());
+  if (const auto highest = std::ranges::max_element(mesh.face_parts);
+      *highest >= mesh.parts.size()) {
     fail("{}: face {} is in part {}, but there are {} parts, counted from 0", source,
          highest - mesh.face_parts.begin(), *highest, mesh.parts.size());
   }
@@ -44,7 +54,7 @@ void check_arrays(const MeshArrays& mesh, std::string_view source) {
            source, f, v, mesh.vertices.size());
     }
   }
-  check_parts(mesh, source);
+  check_labels(mesh, source);
 }
 
 void drop_unused_vertices(MeshArrays& mesh) {
@@ -63,6 +73,28 @@ void drop_unused_vertices(MeshArrays& mesh) {
   for (Face& face : mesh.faces) {
     for (Index& v : face) v = numbers[v];
   }
+}
+
+void number_faces(MeshArrays& mesh) {
+  if (!mesh.source_faces.empty()) return;
+  mesh.source_faces.resize(mesh.faces.size());
+  std::iota(mesh.source_faces.begin(), mesh.source_faces.end(), 0);
+}
+
+std::size_t drop_faces(MeshArrays& mesh, const std::vector<bool>& drop) {
+  number_faces(mesh);
+  const bool has_parts = !mesh.face_parts.empty();
+  std::size_t kept = 0;
+  for (std::size_t f = 0; f < drop.size(); ++f) {
+    if (drop[f]) continue;
+    if (has_parts) mesh.face_parts[kept] = mesh.face_parts[f];
+    mesh.source_faces[kept] = mesh.source_faces[f];
+    mesh.faces[kept++] = mesh.faces[f];
+  }
+  mesh.faces.resize(kept);
+  mesh.source_faces.resize(kept);
+  if (has_parts) mesh.face_parts.resize(kept);
+  return drop.size() - kept;
 }
 
 void tidy_parts(MeshArrays& mesh) {

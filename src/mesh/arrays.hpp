@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string_view>
+#include <vector>
 
 #include "headrace/mesh.hpp"
 
@@ -9,8 +10,14 @@ namespace headrace::mesh {
 /// Throws InvalidInput, starting with `source`, unless the arrays make a mesh within the limits.
 void check_arrays(const MeshArrays& mesh, std::string_view source);
 
-/// Keeps the order of the others.
+/// Keeps the order of the used vertices.
 void drop_unused_vertices(MeshArrays& mesh);
+
+/// Fills in `source_faces` if it is empty, as must be done before any face changes its place.
+void number_faces(MeshArrays& mesh);
+
+/// Removes the faces that `drop` marks, and returns their number.
+std::size_t drop_faces(MeshArrays& mesh, const std::vector<bool>& drop);
 
 /// Makes names valid UTF-8, joins parts of one name, and drops those without faces. Faces of a
 /// part without a name go to "default", unless no part has one.

@@ -26,6 +26,12 @@ inline bool in_range(const Point& p) {
   return std::abs(p[0]) <= most && std::abs(p[1]) <= most && std::abs(p[2]) <= most;
 }
 
+inline bool repeats_a_vertex(const Face& face) {
+  return face[0] == face[1] || face[1] == face[2] || face[2] == face[0];
+}
+
+inline Face reversed(const Face& face) { return {face[0], face[2], face[1]}; }
+
 /// Reports progress now and then, from a loop that is at step `i` of `count`.
 inline void tick(std::string_view stage, std::size_t i, std::size_t count) {
   if (i % 65536 == 0) report_progress(stage, static_cast<double>(i) / static_cast<double>(count));

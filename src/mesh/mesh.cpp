@@ -2,6 +2,7 @@
 
 #include <cerrno>
 #include <new>
+#include <ranges>
 #include <utility>
 
 #include "base/fail.hpp"
@@ -37,6 +38,9 @@ RepairReport prepare(Draft& draft, const MeshOptions& options) {
     draft.warnings.push_back(draft.warning_if_open);
   }
   tidy_parts(arrays);
+  if (std::ranges::equal(arrays.source_faces, std::views::iota(0, int(arrays.faces.size())))) {
+    arrays.source_faces = std::vector<std::int32_t>();
+  }
   return report;
 }
 

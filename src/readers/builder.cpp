@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
+#include <utility>
 
 #include "base/fail.hpp"
 #include "readers/polygon.hpp"
@@ -48,38 +50,83 @@ void Builder::refuse_index(std::int64_t index, std::uint64_t count) const {
               index, count);
 }
 
-bool Builder::note_polygon(std::size_t corners) {
-  if (corners < 3) ++short_polygons_;
-  if (corners > 3) {
-    append(fans_, {static_cast<Index>(face_count()), static_cast<Index>(corners - 2)});
-  }
-  return corners >= 3;
-}
-
 void Builder::add_polygon(std::span<const Index> corners) {
-  if (!note_polygon(corners.size())) return;
+  if (corners.size() == 3) return add_triangle({corners[0], corners[1], corners[2]});
+  const std::size_t first = face_count();
   for (std::size_t i = 2; i < corners.size(); ++i) {
     add_triangle({corners[0], corners[i - 1], corners[i]});
   }
+  end_polygon(first);
 }
 
 void Builder::add_polygon(std::span<const Point> corners) {
-  if (!note_polygon(corners.size())) return;
+  const std::size_t first = face_count();
   for (std::size_t i = 2; i < corners.size(); ++i) {
     add_triangle(corners[0], corners[i - 1], corners[i]);
   }
+  end_polygon(first);
+}
+
+void Builder::end_polygon(std::size_t first) {
+  const std::size_t count = face_count() - first;
+  if (count == 0) ++short_polygons_;
+  if (count > 1) append(fans_, {static_cast<Index>(first), static_cast<Index>(count)});
+  end_face(first);
 }
 
 void Builder::add_strip(std::span<const Index> corners) {
+  const std::size_t first = face_count();
   for (std::size_t i = 2; i < corners.size(); ++i) {
-    const Face face{corners[i - 2 + i % 2], corners[i - 1 - i % 2], corners[i]};
     // A strip repeats a vertex to turn a corner, which is no damage.
-    if (face[0] != face[1] && face[1] != face[2] && face[2] != face[0]) add_triangle(face);
+    if (const Face face = strip_triangle(corners, i); !repeats_a_vertex(face)) add_triangle(face);
   }
+  end_face(first);
 }
 
-void Builder::turn_over_from(std::size_t first) {
-  for (Face& face : std::span(mesh_.faces).subspan(first)) std::swap(face[1], face[2]);
+std::int32_t Builder::checked_number(std::int64_t number) const {
+  if (number > INT32_MAX) input_.fail("the limit is {} faces, lines and points", INT32_MAX);
+  return static_cast<std::int32_t>(number);
+}
+
+/// Extends `source_faces` to the first `end` triangles.
+void Builder::number_triangles(std::size_t end) {
+  std::vector<std::int32_t>& numbers = mesh_.source_faces;
+  while (numbers.size() < end)
+    append(numbers, checked_number(std::ssize(numbers) + number_offset_));
+}
+
+void Builder::end_face(std::size_t first) {
+  const std::size_t end = face_count();
+  if (end == first + 1) return;
+  number_triangles(first);
+  const std::int32_t number = checked_number(std::int64_t(first) + number_offset_);
+  for (std::size_t f = first; f < end; ++f) append(mesh_.source_faces, number);
+  number_offset_ += 1 - std::int64_t(end - first);
+}
+
+void Builder::skip_faces(std::uint64_t count) {
+  number_triangles(face_count());
+  number_offset_ += checked_number(std::int64_t(count));
+}
+
+void Builder::begin_rank(int rank) {
+  runs_.push_back({rank, face_count(), std::int64_t(face_count()) + number_offset_});
+}
+
+void Builder::number_by_rank() {
+  if (std::ranges::is_sorted(runs_, {}, &Run::rank)) return;
+  std::vector<std::size_t> order(runs_.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::size_t i) { return runs_[i].rank; });
+  begin_rank(0);  // Marks the end of the last run.
+  number_triangles(face_count());
+  std::int64_t next = 0;
+  for (const std::size_t i : order) {
+    for (std::size_t f = runs_[i].first_triangle; f < runs_[i + 1].first_triangle; ++f) {
+      mesh_.source_faces[f] = checked_number(mesh_.source_faces[f] - runs_[i].first_number + next);
+    }
+    next += runs_[i + 1].first_number - runs_[i].first_number;
+  }
 }
 
 void Builder::weld_corners() {
@@ -149,6 +196,8 @@ Draft Builder::finish() && {
         mesh_.vertices.size());
   }
   if (!part_.empty() || !mesh_.parts.empty()) end_part();
+  if (number_offset_ != 0 || !mesh_.source_faces.empty()) number_triangles(face_count());
+  number_by_rank();
   triangulate_fans();
   if (short_polygons_ > 0) {
     warnings_.push_back(fmt::format("{}: left out {} face(s) with fewer than three corners",

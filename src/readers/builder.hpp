@@ -14,8 +14,14 @@
 
 namespace headrace::mesh {
 
+/// The triangle of a strip that ends at corner `last`, wound as the strip's first.
+inline Face strip_triangle(std::span<const Index> corners, std::size_t last) {
+  return {corners[last - 2 + last % 2], corners[last - 1 - last % 2], corners[last]};
+}
+
 /// Collects what a reader finds, and checks it while `input` still knows the place. A reader gives
-/// faces either all by vertex numbers or all by their corners.
+/// faces either all by vertex numbers or all by their corners. Each triangle, polygon or strip that
+/// it adds takes the next face number.
 class Builder {
  public:
   explicit Builder(const Input& input) : input_(input) {}
@@ -52,10 +58,6 @@ class Builder {
     append(mesh_.faces, face);
   }
 
-  /// The vertices may come later. Fewer than three corners make no face.
-  void add_polygon(std::span<const Index> corners);
-  void add_strip(std::span<const Index> corners);
-
   void add_triangle(const Point& a, const Point& b, const Point& c) {
     for (const Point* corner : {&a, &b, &c}) {
       check(*corner);
@@ -64,10 +66,17 @@ class Builder {
     if (corners_.size() >= corner_batch) weld_corners();
   }
 
+  /// The vertices may come later. Fewer than three corners make no triangle.
+  void add_polygon(std::span<const Index> corners);
   void add_polygon(std::span<const Point> corners);
+  void add_strip(std::span<const Index> corners);
 
-  /// Reverses the triangles from `first` on, none of which may have come as a polygon.
-  void turn_over_from(std::size_t first);
+  /// Gives the triangles from `first` on, of which there may be none, a single face number.
+  void end_face(std::size_t first);
+  /// Passes over face numbers that make no triangle.
+  void skip_faces(std::uint64_t count);
+  /// The faces that follow are numbered after all faces of lower rank, wherever those are.
+  void begin_rank(int rank);
 
   /// Puts the faces that follow in the part `name`, or in none if it is empty.
   void begin_part(std::string_view name);
@@ -85,11 +94,21 @@ class Builder {
  private:
   static constexpr std::size_t corner_batch = 3 * 512;
 
+  /// Consecutive faces of one rank.
+  struct Run {
+    int rank;
+    std::size_t first_triangle;
+    std::int64_t first_number;
+  };
+
   [[noreturn]] void refuse_point(const Point& point) const;
   [[noreturn]] void refuse_index(std::int64_t index, std::uint64_t count) const;
   void check_counts(std::uint64_t vertices, std::uint64_t faces) const;
   std::size_t credible(std::uint64_t count, std::uint64_t least_bytes_each) const;
-  bool note_polygon(std::size_t corners);
+  void end_polygon(std::size_t first);
+  std::int32_t checked_number(std::int64_t number) const;
+  void number_triangles(std::size_t end);
+  void number_by_rank();
   void weld_corners();
   void end_part();
   void triangulate_fans();
@@ -98,6 +117,9 @@ class Builder {
   MeshArrays mesh_;
   /// Each is a fan until all vertices are known.
   std::vector<PolygonFaces> fans_;
+  /// A triangle past the end of `source_faces` has its own index plus this as its face number.
+  std::int64_t number_offset_ = 0;
+  std::vector<Run> runs_;
   std::vector<Point> corners_;
   Welder welder_;
   bool by_corners_ = false;

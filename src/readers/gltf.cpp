@@ -262,17 +262,19 @@ class Gltf {
       corners.resize(size);
       std::iota(corners.begin(), corners.end(), static_cast<Index>(first));
     }
-    const std::size_t first_face = builder_.face_count();
     const std::uint64_t mode = primitive["mode"].count_or(triangles);
     if (mode == triangles && corners.size() % 3 != 0) {
       primitive.here().fail("{} corners do not make whole triangles", corners.size());
     }
-    if (mode == triangle_strip) builder_.add_strip(corners);
-    for (std::size_t i = 2; mode != triangle_strip && i < corners.size();) {
-      builder_.add_triangle({corners[mode == triangles ? i - 2 : 0], corners[i - 1], corners[i]});
-      i += mode == triangles ? 3 : 1;
+    for (std::size_t i = 2; i < corners.size(); i += mode == triangles ? 3 : 1) {
+      Face face{corners[mode == triangles ? i - 2 : 0], corners[i - 1], corners[i]};
+      if (mode == triangle_strip) face = strip_triangle(corners, i);
+      if (mode == triangle_strip && repeats_a_vertex(face)) {
+        builder_.skip_faces(1);
+      } else {
+        builder_.add_triangle(mirrored ? reversed(face) : face);
+      }
     }
-    if (mirrored) builder_.turn_over_from(first_face);
   }
 
   Builder& builder_;

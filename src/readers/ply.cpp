@@ -42,6 +42,8 @@ class Ply {
     for (const Element& element : elements_) {
       if (element.properties.empty()) continue;
       const bool is_vertex = element.holds_vertices();
+      if (element.has(Role::polygon)) builder_.begin_rank(0);
+      if (element.has(Role::strips)) builder_.begin_rank(1);
       for (std::uint64_t i = 0; i < element.count; ++i) {
         Point point{};
         rows.begin_row();

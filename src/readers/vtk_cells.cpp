@@ -12,6 +12,9 @@ namespace {
 constexpr std::string_view extract_surface =
     "use Extract Surface in ParaView, and save that as .vtp";
 
+constexpr std::int64_t strip_type = 6;
+constexpr std::int64_t polygon_type = 7;
+
 /// Triangles through all the nodes of a cell, as digits; empty if the type has no such table.
 std::string_view pattern_of(std::int64_t type) {
   switch (type) {
@@ -42,7 +45,9 @@ bool is_solid(std::int64_t type) {
 
 void add_cell(const Input& input, Builder& builder, std::int64_t type,
               std::span<const Index> nodes) {
-  if (type == 5 || type == 9 || type == polygon_type) {
+  if (nodes.empty() || is_point_or_line(type)) {
+    builder.skip_faces(1);
+  } else if (type == 5 || type == 9 || type == polygon_type) {
     builder.add_polygon(nodes);
   } else if (type == strip_type) {
     builder.add_strip(nodes);
@@ -55,7 +60,8 @@ void add_cell(const Input& input, Builder& builder, std::int64_t type,
       builder.add_triangle(
           {nodes[pattern[i] - '0'], nodes[pattern[i + 1] - '0'], nodes[pattern[i + 2] - '0']});
     }
-  } else if (!is_point_or_line(type)) {
+    builder.end_face(builder.face_count() - pattern.size() / 3);
+  } else {
     input.fail("cells of VTK type {} are not read; {}", type, extract_surface);
   }
 }
@@ -72,10 +78,18 @@ Piece add_points(Builder& builder, const Numbers& coordinates) {
   return piece;
 }
 
-void add_cells(const Input& input, Builder& builder, Piece piece, const Cells& cells,
-               std::optional<std::int64_t> type) {
+void skip_cells(Builder& builder, Section section, std::uint64_t count) {
+  builder.begin_rank(static_cast<int>(section));
+  builder.skip_faces(count);
+}
+
+void add_cells(const Input& input, Builder& builder, Piece piece, Section section,
+               const Cells& cells) {
+  builder.begin_rank(static_cast<int>(section));
+  const bool has_types = section == Section::cells;
+  const std::int64_t common_type = section == Section::strips ? strip_type : polygon_type;
   const std::size_t ends = cells.offsets.size();
-  const std::size_t count = type ? ends : cells.types.size();
+  const std::size_t count = has_types ? cells.types.size() : cells.count();
   if (count != ends && count + 1 != ends) {
     input.fail("there are {} cell types for {} offsets, so the file is damaged", count, ends);
   }
@@ -84,7 +98,7 @@ void add_cells(const Input& input, Builder& builder, Piece piece, const Cells& c
   std::size_t at = 0;
   for (std::size_t cell = 0; cell < count; ++cell) {
     tick("reading", cell, count);
-    const std::int64_t cell_type = type ? *type : whole(cells.types[cell]);
+    const std::int64_t cell_type = has_types ? whole(cells.types[cell]) : common_type;
     if (is_solid(cell_type)) {
       input.fail("the file is a volume grid of solid cells, not a surface; {}", extract_surface);
     }
@@ -98,7 +112,7 @@ void add_cells(const Input& input, Builder& builder, Piece piece, const Cells& c
       nodes.push_back(piece.first +
                       builder.checked_index(whole(cells.connectivity[at]), piece.count));
     }
-    if (!nodes.empty()) add_cell(input, builder, cell_type, nodes);
+    add_cell(input, builder, cell_type, nodes);
   }
 }
 

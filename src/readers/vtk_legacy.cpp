@@ -10,6 +10,8 @@
 namespace headrace::mesh {
 namespace {
 
+using vtk::Section;
+
 class LegacyVtk {
  public:
   LegacyVtk(Input& input, Builder& builder) : input_(input), builder_(builder), tokens_(input) {}
@@ -56,15 +58,16 @@ class LegacyVtk {
       builder_.expect(count, 0);
       piece_ = vtk::add_points(builder_, read_array(3 * count, read_type(), "a coordinate"));
     } else if (is_one_of(keyword, "polygons triangle_strips")) {
-      vtk::add_cells(input_, builder_, piece_, read_cells(),
-                     is_word(keyword, "polygons") ? vtk::polygon_type : vtk::strip_type);
+      const Section section = is_word(keyword, "polygons") ? Section::polys : Section::strips;
+      vtk::add_cells(input_, builder_, piece_, section, read_cells());
     } else if (is_one_of(keyword, "vertices lines")) {
-      read_cells();
+      const Section section = is_word(keyword, "lines") ? Section::lines : Section::verts;
+      vtk::skip_cells(builder_, section, read_cells().count());
     } else if (is_word(keyword, "cells")) {
       grid_ = read_cells();
     } else if (is_word(keyword, "cell_types")) {
       grid_.types = read_array(tokens_.count("the number of cells"), Scalar::i32, "a cell's type");
-      vtk::add_cells(input_, builder_, piece_, std::exchange(grid_, {}), std::nullopt);
+      vtk::add_cells(input_, builder_, piece_, Section::cells, std::exchange(grid_, {}));
     } else if (is_word(keyword, "field")) {
       tokens_.next();
       field_arrays_ = tokens_.count("the number of arrays");
@@ -128,6 +131,7 @@ class LegacyVtk {
     vtk::Cells cells;
     if (has_offsets) {
       cells.offsets = read_named_array("offsets", count);
+      cells.has_leading_zero = count > 0 && cells.offsets[0] == 0;
       cells.connectivity = read_named_array("connectivity", size);
       return cells;
     }

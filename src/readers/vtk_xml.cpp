@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <map>
 #include <string>
 #include <utility>
@@ -13,6 +14,9 @@
 
 namespace headrace::mesh {
 namespace {
+
+/// In the order of vtk::Section.
+constexpr std::array section_names{"verts", "lines", "polys", "strips", "cells"};
 
 enum class Storage : std::uint8_t { ascii, base64, appended };
 
@@ -140,7 +144,7 @@ class XmlVtk {
 
   void open_piece(const XmlTag& tag) {
     XmlPiece piece{.line = tag.line};
-    for (const std::string section : {"points", "polys", "strips", "cells"}) {
+    for (const std::string section : {"points", "verts", "lines", "polys", "strips", "cells"}) {
       const std::uint64_t count = count_in(tag, "numberof" + section);
       builder_.expect(section == "points" ? count : 0, section == "points" ? 0 : count);
       if (count > 0) piece.counts[section] = count;
@@ -172,19 +176,21 @@ class XmlVtk {
   void add(XmlPiece& piece) {
     const auto points =
         vtk::add_points(builder_, numbers(piece, "points", 3 * piece.counts["points"]));
-    for (const std::string section : {"polys", "strips", "cells"}) {
-      const std::uint64_t count = piece.counts[section];
+    for (std::size_t i = 0; i < section_names.size(); ++i) {
+      const auto section = static_cast<vtk::Section>(i);
+      const std::string name = section_names[i];
+      const std::uint64_t count = piece.counts[name];
       if (count == 0) continue;
-      vtk::Cells cells{.offsets = numbers(piece, section + " offsets", count)};
-      std::optional type = section == "polys" ? vtk::polygon_type : vtk::strip_type;
-      if (section == "cells") {
-        cells.types = numbers(piece, "cells types", count);
-        type.reset();
+      if (section < vtk::Section::polys) {
+        vtk::skip_cells(builder_, section, count);
+        continue;
       }
+      vtk::Cells cells{.offsets = numbers(piece, name + " offsets", count)};
+      if (section == vtk::Section::cells) cells.types = numbers(piece, "cells types", count);
       const std::int64_t indices = whole(cells.offsets[count - 1]);
       if (indices < 0) input_.fail("the last offset is not a count, so the file is damaged");
-      cells.connectivity = numbers(piece, section + " connectivity", indices);
-      vtk::add_cells(input_, builder_, points, cells, type);
+      cells.connectivity = numbers(piece, name + " connectivity", indices);
+      vtk::add_cells(input_, builder_, points, section, cells);
     }
   }
 

@@ -4,7 +4,9 @@
 #include <numeric>
 #include <utility>
 
-#include "mesh/repair/survey.hpp"
+#include "base/parity_forest.hpp"
+#include "mesh/arrays.hpp"
+#include "mesh/edges.hpp"
 
 namespace headrace::mesh {
 namespace {
@@ -14,12 +16,15 @@ struct Listing {
   Index copies = 0;
   /// Those wound one way, less those wound the other.
   int net = 0;
-  /// Of the last copy.
+  /// The part and the source face of the last copy.
   Index part = 0;
+  std::int32_t source = 0;
 };
 
-/// Gives the first of each set of copies their listing, and the others none.
-std::vector<Listing> count_listings(const MeshArrays& mesh) {
+/// Gives the first of each set of copies their listing and their lowest source face. The other
+/// copies get an empty listing.
+std::vector<Listing> count_listings(MeshArrays& mesh) {
+  number_faces(mesh);
   // Copies share their edge between their two lowest vertices, and differ from others in the tip.
   std::vector<Listing> listings(mesh.faces.size());
   std::vector<std::pair<Index, Side>> by_tip;
@@ -32,9 +37,16 @@ std::vector<Listing> count_listings(const MeshArrays& mesh) {
     std::sort(by_tip.begin(), by_tip.end());
     for (std::size_t i = 0, first = 0; i < by_tip.size(); ++i) {
       if (by_tip[i].first != by_tip[first].first) first = i;
-      Listing& listing = listings[by_tip[first].second.face()];
+      const Index kept = by_tip[first].second.face();
+      const Index copy = by_tip[i].second.face();
+      // Compared without sign, -1 gives way to any known number.
+      if (Index(mesh.source_faces[copy]) < Index(mesh.source_faces[kept])) {
+        std::swap(mesh.source_faces[copy], mesh.source_faces[kept]);
+      }
+      Listing& listing = listings[kept];
       ++listing.copies;
-      if (!mesh.face_parts.empty()) listing.part = mesh.face_parts[by_tip[i].second.face()];
+      if (!mesh.face_parts.empty()) listing.part = mesh.face_parts[copy];
+      listing.source = mesh.source_faces[copy];
       listing.net += by_tip[i].second.rises() ? 1 : -1;
     }
   });
@@ -116,10 +128,9 @@ bool cut_copies_alike(MeshArrays& mesh, std::span<const PolygonFaces> polygons) 
         polygons[model].count != polygons[copy].count) {
       continue;
     }
-    const bool reversed = dot(normal_of(model), normal_of(copy)) < 0;
-    std::ranges::transform(faces_of(model), faces_of(copy).begin(), [&](const Face& face) {
-      return reversed ? Face{face[0], face[2], face[1]} : face;
-    });
+    const bool opposed = dot(normal_of(model), normal_of(copy)) < 0;
+    std::ranges::transform(faces_of(model), faces_of(copy).begin(),
+                           [&](const Face& face) { return opposed ? reversed(face) : face; });
     found = true;
   }
   return found;
@@ -150,7 +161,8 @@ DroppedCopies drop_copies(MeshArrays& mesh) {
     if (fates[f] == Fate::drop_both) {
       walls[f] = true;
     } else if (fates[f] == Fate::keep_both) {
-      mesh.faces.push_back(both_ways ? Face{face[0], face[2], face[1]} : face);
+      mesh.faces.push_back(both_ways ? reversed(face) : face);
+      mesh.source_faces.push_back(listings[f].source);
       if (!mesh.face_parts.empty()) mesh.face_parts.push_back(listings[f].part);
       --dropped.duplicates;
     } else if (both_ways && listings[f].copies % 2 == 0) {

@@ -6,6 +6,7 @@
 #include <tuple>
 #include <utility>
 
+#include "mesh/arrays.hpp"
 #include "mesh/repair/point_tree.hpp"
 
 namespace headrace::mesh {
@@ -218,9 +219,12 @@ std::size_t stitch_t_junctions(MeshArrays& mesh, const std::vector<RimSide>& rim
   std::sort(cuts.begin(), cuts.end(),
             [](const Cut& a, const Cut& b) { return a.order() < b.order(); });
 
+  number_faces(mesh);
   std::vector<Face> faces;
   std::vector<Index> face_parts;
+  std::vector<std::int32_t> source_faces;
   faces.reserve(mesh.faces.size() + cuts.size());
+  source_faces.reserve(faces.capacity());
   auto next = cuts.begin();
   for (Index f = 0; f < mesh.faces.size(); ++f) {
     SideCuts own;
@@ -231,9 +235,11 @@ std::size_t stitch_t_junctions(MeshArrays& mesh, const std::vector<RimSide>& rim
     }
     split(mesh.faces[f], own, faces);
     if (!mesh.face_parts.empty()) face_parts.resize(faces.size(), mesh.face_parts[f]);
+    while (source_faces.size() < faces.size()) source_faces.push_back(mesh.source_faces[f]);
   }
   mesh.faces = std::move(faces);
   mesh.face_parts = std::move(face_parts);
+  mesh.source_faces = std::move(source_faces);
   return cuts.size();
 }
 

@@ -14,10 +14,6 @@
 namespace headrace::mesh {
 namespace {
 
-bool repeats_a_vertex(const Face& face) {
-  return face[0] == face[1] || face[1] == face[2] || face[2] == face[0];
-}
-
 /// Its area is lost in the rounding of its own sides. A sliver, however thin, has more.
 bool is_flat(const Triangle& t) {
   constexpr double noise = 2 * std::numeric_limits<double>::epsilon();
@@ -42,7 +38,7 @@ class Repairer {
     drop_copied_faces();
     drop_flat_faces_and_stitch();
     // Stitching cuts two copies of a surface alike.
-    if (t_junctions_ > 0) drop_copied_faces();
+    if (counts_.t_junctions > 0) drop_copied_faces();
     if (mesh_.faces.empty()) {
       fail("{}: the mesh has no area: every face is a line or a point", draft_.source);
     }
@@ -77,7 +73,7 @@ class Repairer {
     return drop_faces(mesh_, drop);
   }
 
-  void drop_collapsed_faces() { zero_area_ += drop_where(repeats_a_vertex); }
+  void drop_collapsed_faces() { counts_.zero_area += drop_where(repeats_a_vertex); }
 
   void drop_copied_faces() {
     if (!survey().may_have_copies) return;
@@ -91,17 +87,18 @@ class Repairer {
   /// Runs `step`, and takes it back if the mesh is open after it.
   template <class Step>
   void keep_only_if_closed(const Step& step) {
-    auto before = std::tuple(mesh_.faces, mesh_.face_parts, welded_, zero_area_, t_junctions_);
+    auto state = std::tie(mesh_.faces, mesh_.face_parts, mesh_.source_faces, counts_);
+    auto before = std::apply([](const auto&... items) { return std::tuple(items...); }, state);
     step();
     if (survey().rim.empty() && !mesh_.faces.empty()) return;
-    std::tie(mesh_.faces, mesh_.face_parts, welded_, zero_area_, t_junctions_) = std::move(before);
+    state = std::move(before);
     survey_.reset();
   }
 
   bool weld(double tolerance, bool gently) {
     const std::size_t count = weld_near_vertices(mesh_, survey().rim, tolerance, gently);
     if (count == 0) return false;
-    welded_ += count;
+    counts_.welded += count;
     survey_.reset();
     drop_collapsed_faces();
     return true;
@@ -132,11 +129,11 @@ class Repairer {
   void drop_flat_faces_and_stitch() {
     const auto flat = [&](const Face& face) { return is_flat(Triangle(mesh_.vertices, face)); };
     const auto step = [&] {
-      zero_area_ += drop_where(flat);
+      counts_.zero_area += drop_where(flat);
       if (survey().rim.empty()) return;
-      t_junctions_ = stitch_t_junctions(mesh_, survey().rim,
-                                        gap_tolerance(mesh_.vertices, widening_), unwelded_noise_);
-      if (t_junctions_ > 0) survey_.reset();
+      counts_.t_junctions = stitch_t_junctions(
+          mesh_, survey().rim, gap_tolerance(mesh_.vertices, widening_), unwelded_noise_);
+      if (counts_.t_junctions > 0) survey_.reset();
     };
     if (!survey().rim.empty() || std::ranges::all_of(mesh_.faces, flat)) {
       step();
@@ -154,11 +151,11 @@ class Repairer {
       done +=
           fmt::format("{}{} {} {}", done.empty() ? "" : ", ", verb, count, count == 1 ? one : many);
     };
-    note("welded_vertices", welded_, "welded", "nearby vertex", "nearby vertices");
-    note("zero_area_faces", zero_area_, "dropped", "zero-area face", "zero-area faces");
+    note("welded_vertices", counts_.welded, "welded", "nearby vertex", "nearby vertices");
+    note("zero_area_faces", counts_.zero_area, "dropped", "zero-area face", "zero-area faces");
     note("duplicate_faces", copies_.duplicates, "dropped", "duplicate face", "duplicate faces");
     note("buried_faces", copies_.buried, "dropped", "", "faces buried between touching solids");
-    note("t_junctions", t_junctions_, "stitched", "T-junction", "T-junctions");
+    note("t_junctions", counts_.t_junctions, "stitched", "T-junction", "T-junctions");
     note("flipped_faces", orientation.flipped_faces, "flipped", "face", "faces");
     if (!done.empty()) {
       draft_.warnings.push_back(fmt::format("{}: repaired the mesh: {}", draft_.source, done));
@@ -177,9 +174,9 @@ class Repairer {
   double widening_ = 1;
   /// How far apart vertices may still be that are really one.
   double unwelded_noise_ = 0;
-  std::size_t welded_ = 0;
-  std::size_t zero_area_ = 0;
-  std::size_t t_junctions_ = 0;
+  struct {
+    std::size_t welded = 0, zero_area = 0, t_junctions = 0;
+  } counts_;
   DroppedCopies copies_;
   RepairReport report_;
 };

@@ -38,17 +38,4 @@ std::vector<Index> rim_vertices(const MeshArrays& mesh, const std::vector<RimSid
   return vertices;
 }
 
-std::size_t drop_faces(MeshArrays& mesh, const std::vector<bool>& drop) {
-  const bool has_parts = !mesh.face_parts.empty();
-  std::size_t kept = 0;
-  for (std::size_t f = 0; f < drop.size(); ++f) {
-    if (drop[f]) continue;
-    if (has_parts) mesh.face_parts[kept] = mesh.face_parts[f];
-    mesh.faces[kept++] = mesh.faces[f];
-  }
-  mesh.faces.resize(kept);
-  if (has_parts) mesh.face_parts.resize(kept);
-  return drop.size() - kept;
-}
-
 }  // namespace headrace::mesh

@@ -51,9 +51,6 @@ struct Survey {
 /// The vertices at the ends of `rim`, each once, in order.
 std::vector<Index> rim_vertices(const MeshArrays& mesh, const std::vector<RimSide>& rim);
 
-/// Removes the faces that `drop` marks, and returns their number.
-std::size_t drop_faces(MeshArrays& mesh, const std::vector<bool>& drop);
-
 inline void turn_over(MeshArrays& mesh, Index face, std::vector<bool>& turned) {
   std::swap(mesh.faces[face][1], mesh.faces[face][2]);
   turned[face].flip();
