@@ -1,5 +1,6 @@
 // Gives bytes to one reader, named by the program, and checks the mesh that comes of them.
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <cstdlib>
@@ -57,7 +58,9 @@ void check(const Mesh& mesh) {
   require(std::isfinite(info.area) && std::isfinite(info.volume.value_or(0)));
   require(info.closed == EdgeTable(mesh.faces(), mesh.vertices().size()).balanced());
   for (const std::string& part : info.parts) require(to_utf8(part) == part);
-  require(to_json(Mesh::deserialize(mesh.serialize()).info()) == to_json(info));
+  const Mesh copy = Mesh::deserialize(mesh.serialize());
+  require(to_json(copy.info()) == to_json(info));
+  require(std::ranges::equal(copy.source_faces(), mesh.source_faces()));
 }
 
 }  // namespace

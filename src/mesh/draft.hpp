@@ -14,6 +14,13 @@ struct PolygonFaces {
   std::uint32_t count;
 };
 
+struct Topology {
+  /// Every edge is run as often one way as the other.
+  bool closed = false;
+  /// If so, all faces are connected across edges, none of which has more than two.
+  bool is_one_sheet = false;
+};
+
 /// Triangles on their way to becoming a Mesh.
 struct Draft {
   MeshArrays arrays{};
@@ -25,6 +32,11 @@ struct Draft {
   std::vector<std::string> warnings{};
   /// A sign of a cut-off file that sound files show too, so it counts only if the mesh is open.
   std::string warning_if_open{};
+  std::vector<Repair> repairs{};
+  Topology topology{};
 };
+
+/// Checks, welds and perhaps repairs the draft, which fills in its `repairs` and `topology`.
+Draft prepared(Draft draft, const MeshOptions& options);
 
 }  // namespace headrace::mesh

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "base/memory.hpp"
+#include "mesh/draft.hpp"
 #include "mesh/geometry.hpp"
 
 namespace headrace::mesh {
@@ -72,13 +73,6 @@ class EdgeTable {
   /// Sides are sorted by their lower vertex. This gives where each vertex's sides end.
   Buffer<Index> ends_;
   Buffer<Side> sides_;
-};
-
-struct Topology {
-  /// Every edge is run as often one way as the other.
-  bool closed = false;
-  /// If so, all faces are connected across edges, none of which has more than two.
-  bool is_one_sheet = false;
 };
 
 Topology topology_of(const MeshArrays& mesh);

@@ -14,12 +14,8 @@
 #include "readers/read.hpp"
 
 namespace headrace {
-namespace {
 
-using namespace mesh;
-
-/// Makes `draft` fit to be a Mesh, and adds to its warnings.
-RepairReport prepare(Draft& draft, const MeshOptions& options) {
+mesh::Draft mesh::prepared(Draft draft, const MeshOptions& options) {
   MeshArrays& arrays = draft.arrays;
   check_arrays(arrays, draft.source);
   if (!draft.welded) weld_equal_vertices(arrays);
@@ -28,38 +24,34 @@ RepairReport prepare(Draft& draft, const MeshOptions& options) {
     fail("{}: the mesh has no area, as it is only {} across; the least is {}", draft.source, size,
          limits::smallest_extent);
   }
-  RepairReport report;
   if (options.repair) {
-    report = repair(draft);
+    repair(draft);
   } else {
-    report.topology = topology_of(arrays);
+    draft.topology = topology_of(arrays);
   }
-  if (!report.topology.closed && !draft.warning_if_open.empty()) {
+  if (!draft.topology.closed && !draft.warning_if_open.empty()) {
     draft.warnings.push_back(draft.warning_if_open);
   }
   tidy_parts(arrays);
   if (std::ranges::equal(arrays.source_faces, std::views::iota(0, int(arrays.faces.size())))) {
     arrays.source_faces = std::vector<std::int32_t>();
   }
-  return report;
+  return draft;
 }
 
-}  // namespace
-
-Mesh::Data::Data(MeshArrays checked, Topology topology, std::vector<Repair> repairs,
-                 std::vector<std::string> sentences)
-    : arrays(std::move(checked)), warnings(std::move(sentences)) {
-  const Box box = box_of(arrays.vertices);
-  const Vec3d centre = box.centre();
+Mesh::Data::Data(mesh::Draft draft)
+    : arrays(std::move(draft.arrays)), warnings(std::move(draft.warnings)) {
+  const mesh::Box box = mesh::box_of(arrays.vertices);
+  const math::Vec3d centre = box.centre();
   // Summing in blocks keeps the rounding error from growing with the number of faces.
   constexpr std::size_t block = 4096;
   double volume = 0;
   for (std::size_t first = 0; first < arrays.faces.size(); first += block) {
-    tick("measuring", first, arrays.faces.size());
+    mesh::tick("measuring", first, arrays.faces.size());
     double block_area = 0;
     double block_volume = 0;
     for (std::size_t f = first; f < std::min(first + block, arrays.faces.size()); ++f) {
-      const Triangle triangle(arrays.vertices, arrays.faces[f]);
+      const mesh::Triangle triangle(arrays.vertices, arrays.faces[f]);
       block_area += triangle.area();
       block_volume += dot(triangle.a - centre, triangle.vector_area());
     }
@@ -68,29 +60,25 @@ Mesh::Data::Data(MeshArrays checked, Topology topology, std::vector<Repair> repa
   }
   info.triangles = std::ssize(arrays.faces);
   info.vertices = std::ssize(arrays.vertices);
-  if (topology.closed) info.volume = volume / 3;
-  info.closed = topology.closed;
-  info.is_one_sheet = topology.is_one_sheet;
+  if (draft.topology.closed) info.volume = volume / 3;
+  info.closed = draft.topology.closed;
+  info.is_one_sheet = draft.topology.is_one_sheet;
   info.parts = arrays.parts;
   info.bounds = {{box.low.x, box.low.y, box.low.z}, {box.high.x, box.high.y, box.high.z}};
-  info.repairs = std::move(repairs);
+  info.repairs = std::move(draft.repairs);
 }
 
 Mesh::Mesh(std::shared_ptr<const Data> data) : data_(std::move(data)) {}
 
 Mesh Mesh::from_arrays(MeshArrays arrays, const MeshOptions& options) {
-  Draft draft{.arrays = std::move(arrays), .source = "mesh arrays"};
-  RepairReport report = prepare(draft, options);
-  return Mesh(std::make_shared<const Data>(std::move(draft.arrays), report.topology,
-                                           std::move(report.repairs), std::move(draft.warnings)));
+  mesh::Draft draft{.arrays = std::move(arrays), .source = "mesh arrays"};
+  return Mesh(std::make_shared<const Data>(prepared(std::move(draft), options)));
 }
 
 Mesh Mesh::from_file(const std::filesystem::path& path, const MeshOptions& options) {
   try {
-    Draft draft = read_file(path);
-    RepairReport report = prepare(draft, options);
-    return Mesh(std::make_shared<const Data>(std::move(draft.arrays), report.topology,
-                                             std::move(report.repairs), std::move(draft.warnings)));
+    mesh::Draft draft = mesh::read_file(path);
+    return Mesh(std::make_shared<const Data>(prepared(std::move(draft), options)));
   } catch (const std::bad_alloc&) {
     throw FileError("read", path, ENOMEM);
   }

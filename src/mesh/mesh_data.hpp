@@ -3,8 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "headrace/mesh.hpp"
-#include "mesh/edges.hpp"
+#include "mesh/draft.hpp"
 
 namespace headrace {
 namespace mesh {
@@ -22,9 +21,8 @@ inline const FullInfo& full_info(const Mesh& mesh) {
 }  // namespace mesh
 
 struct Mesh::Data {
-  /// Measures `checked`, which has passed `check_arrays`.
-  Data(MeshArrays checked, mesh::Topology topology, std::vector<Repair> repairs,
-       std::vector<std::string> sentences);
+  /// Computes `info` for a draft whose arrays are checked and whose topology is known.
+  explicit Data(mesh::Draft draft);
 
   MeshArrays arrays;
   mesh::FullInfo info;

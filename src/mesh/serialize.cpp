@@ -1,5 +1,7 @@
 // The stored form holds these lists: vertices, faces, face parts, part names, repair kinds, repair
-// counts and warnings.
+// counts, warnings and, from version 2, source faces.
+
+#include "mesh/serialize.hpp"
 
 #include <utility>
 
@@ -12,8 +14,9 @@
 namespace headrace {
 namespace {
 
-constexpr StoredFormat stored_mesh{"HRMESH\r\n", 1, "mesh", "Mesh::serialize",
-                                   "read the mesh's file again"};
+constexpr StoredFormat stored_mesh(std::uint32_t version) {
+  return {"HRMESH\r\n", version, "mesh", "Mesh::serialize", "read the mesh's file again"};
+}
 
 std::vector<std::string> take_texts(StoredReader& in) {
   auto texts = in.take_list<std::vector<std::string>>();
@@ -21,50 +24,62 @@ std::vector<std::string> take_texts(StoredReader& in) {
   return texts;
 }
 
-}  // namespace
-
-std::string Mesh::serialize() const {
+std::string stored_bytes(const Mesh& mesh, std::uint32_t version) {
   std::vector<std::string> kinds;
   std::vector<std::int64_t> counts;
-  for (const Repair& repair : info().repairs) {
+  for (const Repair& repair : mesh.info().repairs) {
     kinds.push_back(repair.kind);
     counts.push_back(repair.count);
   }
-  StoredWriter out(stored_mesh, vertices().size_bytes() + faces().size_bytes() +
-                                    face_parts().size_bytes() + 4096);
-  out.put_list(vertices());
-  out.put_list(faces());
-  out.put_list(face_parts());
-  out.put_list(info().parts);
+  StoredWriter out(stored_mesh(version), mesh.vertices().size_bytes() + mesh.faces().size_bytes() +
+                                             mesh.face_parts().size_bytes() +
+                                             mesh.source_faces().size_bytes() + 4096);
+  out.put_list(mesh.vertices());
+  out.put_list(mesh.faces());
+  out.put_list(mesh.face_parts());
+  out.put_list(mesh.info().parts);
   out.put_list(kinds);
   out.put_list(counts);
-  out.put_list(warnings());
+  out.put_list(mesh.warnings());
+  if (version >= 2) out.put_list(mesh.source_faces());
   return std::move(out).finish();
 }
 
+}  // namespace
+
+std::string mesh::geometry_bytes(const Mesh& mesh) { return stored_bytes(mesh, 1); }
+
+std::string Mesh::serialize() const { return stored_bytes(*this, 2); }
+
 Mesh Mesh::deserialize(std::string_view bytes) {
-  StoredReader in(stored_mesh, bytes);
-  MeshArrays arrays;
+  const StoredFormat format = stored_mesh(bytes.starts_with("HRMESH\r\n\1") ? 1 : 2);
+  StoredReader in(format, bytes);
+  mesh::Draft draft;
+  MeshArrays& arrays = draft.arrays;
   arrays.vertices = in.take_list<std::vector<Point>>();
   arrays.faces = in.take_list<std::vector<Face>>();
   arrays.face_parts = in.take_list<std::vector<std::uint32_t>>();
   arrays.parts = take_texts(in);
   const std::vector<std::string> kinds = take_texts(in);
   const auto counts = in.take_list<std::vector<std::int64_t>>();
-  std::vector<std::string> sentences = take_texts(in);
+  draft.warnings = take_texts(in);
+  if (format.version >= 2) arrays.source_faces = in.take_list<std::vector<std::int32_t>>();
   in.require_end();
   in.require(kinds.size() == counts.size());
 
+  for (std::size_t i = 0; i < kinds.size(); ++i) {
+    draft.repairs.push_back({kinds[i], counts[i]});
+    // Every other repair drops or splits faces, after which a triangle's index is not its number.
+    if (format.version == 1 && kinds[i] != "welded_vertices" && kinds[i] != "flipped_faces") {
+      arrays.source_faces.resize(arrays.faces.size(), -1);
+    }
+  }
   mesh::check_arrays(arrays, "stored mesh");
   const std::size_t stored_vertices = arrays.vertices.size();
   mesh::drop_unused_vertices(arrays);
   in.require(arrays.vertices.size() == stored_vertices);
-
-  std::vector<Repair> repairs(kinds.size());
-  for (std::size_t i = 0; i < kinds.size(); ++i) repairs[i] = {kinds[i], counts[i]};
-  const mesh::Topology topology = mesh::topology_of(arrays);
-  return Mesh(std::make_shared<const Data>(std::move(arrays), topology, std::move(repairs),
-                                           std::move(sentences)));
+  draft.topology = mesh::topology_of(arrays);
+  return Mesh(std::make_shared<const Data>(std::move(draft)));
 }
 
 }  // namespace headrace

@@ -5,6 +5,7 @@
 
 #include "headrace/errors.hpp"
 #include "mesh/open_edges.hpp"
+#include "mesh/serialize.hpp"
 #include "support/expect_error.hpp"
 #include "support/solids.hpp"
 
@@ -84,6 +85,48 @@ TEST(Mesh, StoredBytesGiveItBack) {
     EXPECT_THAT(copy.warnings(), ElementsAreArray(mesh.warnings()));
     EXPECT_EQ(copy.serialize(), mesh.serialize());
   }
+}
+
+std::string from_hex(const std::string& digits) {
+  std::string bytes;
+  for (std::size_t i = 0; i < digits.size(); i += 2) {
+    bytes += static_cast<char>(std::stoi(digits.substr(i, 2), nullptr, 16));
+  }
+  return bytes;
+}
+
+/// Checks `stored` against a mesh of two triangles, and gives the source faces that it opens with.
+std::vector<int> check_version_1(const Face& second, const std::string& stored) {
+  const Mesh mesh = Mesh::from_arrays({.vertices = {{0, 0, 0}, {1, 0, 0}, {0, 0.5, 0}, {1, 1, 0}},
+                                       .faces = {{0, 1, 2}, second},
+                                       .parts = {"a"},
+                                       .face_parts = {0, 0},
+                                       .source_faces = {7, 5}});
+  EXPECT_EQ(mesh::geometry_bytes(mesh), stored);
+  EXPECT_THAT(Mesh::deserialize(mesh.serialize()).source_faces(), ::testing::Contains(5));
+  const Mesh opened = Mesh::deserialize(stored);
+  EXPECT_EQ(mesh::geometry_bytes(Mesh::deserialize(opened.serialize())), stored);
+  return {opened.source_faces().begin(), opened.source_faces().end()};
+}
+
+TEST(Mesh, Version1KeepsItsBytesAndStillOpens) {
+  const std::string with_duplicate = from_hex(
+      "48524d4553480d0a010000000300000000000000000000000000000000000000000000000000000000000000"
+      "000000000000f03f000000000000000000000000000000000000000000000000000000000000e03f00000000"
+      "0000000001000000000000000000000001000000020000000100000000000000000000000100000000000000"
+      "01000000000000006101000000000000000f000000000000006475706c69636174655f666163657301000000"
+      "000000000100000000000000010000000000000038000000000000006d657368206172726179733a20726570"
+      "616972656420746865206d6573683a2064726f707065642031206475706c696361746520666163659fcd5dfc");
+  const std::string with_flip = from_hex(
+      "48524d4553480d0a010000000400000000000000000000000000000000000000000000000000000000000000"
+      "000000000000f03f000000000000000000000000000000000000000000000000000000000000e03f00000000"
+      "00000000000000000000f03f000000000000f03f000000000000000002000000000000000000000002000000"
+      "0100000001000000020000000300000002000000000000000000000000000000010000000000000001000000"
+      "000000006101000000000000000d00000000000000666c69707065645f666163657301000000000000000100"
+      "00000000000001000000000000002e000000000000006d657368206172726179733a20726570616972656420"
+      "746865206d6573683a20666c69707065642031206661636554676fab");
+  EXPECT_THAT(check_version_1({1, 2, 0}, with_duplicate), ElementsAre(-1));
+  EXPECT_THAT(check_version_1({1, 2, 3}, with_flip), ElementsAre());
 }
 
 TEST(Mesh, DamagedStoredBytesAreRefused) {

@@ -27,7 +27,7 @@ class Repairer {
  public:
   explicit Repairer(Draft& draft) : draft_(draft), mesh_(draft.arrays) {}
 
-  RepairReport run() {
+  void run() {
     if (!draft_.polygons.empty() && survey().may_have_copies &&
         cut_copies_alike(mesh_, draft_.polygons)) {
       survey_.reset();
@@ -47,14 +47,13 @@ class Repairer {
     // A wall whose two sides were wound alike has passed for an overlap so far.
     if (had_copies && orientation.flipped_faces > 0) drop_copied_faces();
     if (survey_ && !survey_->may_have_copies) {
-      report_.topology = {survey_->rim.empty() && !survey_->has_twist,
-                          survey_->patches.is_one_set()};
+      draft_.topology = {survey_->rim.empty() && !survey_->has_twist,
+                         survey_->patches.is_one_set()};
     } else {
-      report_.topology = topology_of(mesh_);
+      draft_.topology = topology_of(mesh_);
     }
     tell(orientation);
-    if (!report_.repairs.empty()) drop_unused_vertices(mesh_);
-    return std::move(report_);
+    if (!draft_.repairs.empty()) drop_unused_vertices(mesh_);
   }
 
  private:
@@ -147,7 +146,7 @@ class Repairer {
     const auto note = [&](const char* kind, std::size_t count, std::string_view verb,
                           std::string_view one, std::string_view many) {
       if (count == 0) return;
-      report_.repairs.push_back({kind, static_cast<std::int64_t>(count)});
+      draft_.repairs.push_back({kind, static_cast<std::int64_t>(count)});
       done +=
           fmt::format("{}{} {} {}", done.empty() ? "" : ", ", verb, count, count == 1 ? one : many);
     };
@@ -178,11 +177,10 @@ class Repairer {
     std::size_t welded = 0, zero_area = 0, t_junctions = 0;
   } counts_;
   DroppedCopies copies_;
-  RepairReport report_;
 };
 
 }  // namespace
 
-RepairReport repair(Draft& draft) { return Repairer(draft).run(); }
+void repair(Draft& draft) { Repairer(draft).run(); }
 
 }  // namespace headrace::mesh
