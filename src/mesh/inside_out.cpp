@@ -11,7 +11,7 @@ bool is_inside_out(const Mesh& mesh) {
   double volume = 0;
   for (Index f = 0; f < mesh.faces().size(); ++f) {
     if (solids.of_face[f] == no_index) continue;
-    volume += Triangle(mesh.vertices(), mesh.faces()[f]).volume(centre);
+    volume += Triangle::of(mesh.vertices(), mesh.faces()[f]).volume(centre);
   }
   // What is flat has a volume of either sign, by rounding.
   return volume < -1e-9 * std::pow(mesh.info().area, 1.5);

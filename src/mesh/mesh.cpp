@@ -41,7 +41,7 @@ mesh::Draft mesh::prepared(Draft draft, const MeshOptions& options) {
 
 Mesh::Data::Data(mesh::Draft draft)
     : arrays(std::move(draft.arrays)), warnings(std::move(draft.warnings)) {
-  const mesh::Box box = mesh::box_of(arrays.vertices);
+  const math::Aabb box = mesh::box_of(arrays.vertices);
   const math::Vec3d centre = box.centre();
   // Summing in blocks keeps the rounding error from growing with the number of faces.
   constexpr std::size_t block = 4096;
@@ -51,7 +51,7 @@ Mesh::Data::Data(mesh::Draft draft)
     double block_area = 0;
     double block_volume = 0;
     for (std::size_t f = first; f < std::min(first + block, arrays.faces.size()); ++f) {
-      const mesh::Triangle triangle(arrays.vertices, arrays.faces[f]);
+      const auto triangle = math::Triangle::of(arrays.vertices, arrays.faces[f]);
       block_area += triangle.area();
       block_volume += dot(triangle.a - centre, triangle.vector_area());
     }
@@ -64,7 +64,7 @@ Mesh::Data::Data(mesh::Draft draft)
   info.closed = draft.topology.closed;
   info.is_one_sheet = draft.topology.is_one_sheet;
   info.parts = arrays.parts;
-  info.bounds = {{box.low.x, box.low.y, box.low.z}, {box.high.x, box.high.y, box.high.z}};
+  info.bounds = box.bounds();
   info.repairs = std::move(draft.repairs);
 }
 

@@ -6,7 +6,7 @@
 #include <gmock/gmock.h>
 
 #include "headrace/mesh.hpp"
-#include "mesh/geometry.hpp"
+#include "math/triangle.hpp"
 #include "support/solids.hpp"
 
 namespace headrace::test {
@@ -205,7 +205,7 @@ TEST(Repair, OverlappingSolidsKeepTheFacesTheyShare) {
 void split_side(MeshArrays& mesh, std::size_t f, int corner, double along) {
   Face face = mesh.faces[f];
   std::rotate(face.begin(), face.begin() + corner, face.end());
-  const mesh::Triangle t(mesh.vertices, face);
+  const auto t = math::Triangle::of(mesh.vertices, face);
   const auto p = t.a + (t.b - t.a) * along;
   const auto middle = static_cast<std::uint32_t>(mesh.vertices.size());
   mesh.vertices.push_back({p.x, p.y, p.z});

@@ -106,7 +106,8 @@ bool cut_copies_alike(MeshArrays& mesh, std::span<const PolygonFaces> polygons) 
   };
   const auto normal_of = [&](std::size_t i) {
     Vec3d sum{};
-    for (const Face& face : faces_of(i)) sum = sum + Triangle(mesh.vertices, face).vector_area();
+    for (const Face& face : faces_of(i))
+      sum = sum + Triangle::of(mesh.vertices, face).vector_area();
     return sum;
   };
   std::vector<std::pair<std::vector<Index>, std::size_t>> by_corners(polygons.size());

@@ -7,16 +7,15 @@
 #include <utility>
 
 #include "mesh/arrays.hpp"
-#include "mesh/repair/point_tree.hpp"
 
 namespace headrace::mesh {
 namespace {
 
-PointTree tree_of(const MeshArrays& mesh, const std::vector<Index>& vertices) {
-  std::vector<PointTree::Entry> entries;
+PointBvh bvh_of_vertices(const MeshArrays& mesh, const std::vector<Index>& vertices) {
+  std::vector<NumberedPoint> entries;
   entries.reserve(vertices.size());
   for (const Index v : vertices) entries.push_back({to_vec3(mesh.vertices[v]), v});
-  return PointTree(std::move(entries));
+  return bvh_of(std::move(entries));
 }
 
 /// A vertex on a face's side, the share `along` of the way from its start.
@@ -28,7 +27,7 @@ struct Cut {
   auto order() const { return std::tie(side.face, side.corner, along, vertex); }
 };
 
-bool segment_meets(const Vec3d& start, const Vec3d& step, const Box& box) {
+bool segment_meets(const Vec3d& start, const Vec3d& step, const Aabb& box) {
   double enter = 0;
   double leave = 1;
   for (int axis = 0; axis < 3; ++axis) {
@@ -60,7 +59,7 @@ bool is_nearest_side(const MeshArrays& mesh, RimSide side, const Vec3d& point) {
 /// In the order of the rim, and along each side.
 std::vector<Cut> find_cuts(const MeshArrays& mesh, const std::vector<RimSide>& rim,
                            double tolerance, double margin) {
-  const PointTree tree = tree_of(mesh, rim_vertices(mesh, rim));
+  const PointBvh bvh = bvh_of_vertices(mesh, rim_vertices(mesh, rim));
   // Countless sides along one line would each be cut at every vertex.
   const std::size_t most_cuts = 8 * rim.size() + 4096;
   std::int64_t budget = 2000 * std::ssize(rim) + 100'000'000;
@@ -72,22 +71,25 @@ std::vector<Cut> find_cuts(const MeshArrays& mesh, const std::vector<RimSide>& r
     const Vec3d start = to_vec3(mesh.vertices[rim[i].from(mesh)]);
     const Vec3d step = to_vec3(mesh.vertices[rim[i].to(mesh)]) - start;
     // Staying well under the face's height keeps every piece of it right side up.
-    const double height = 2 * Triangle(mesh.vertices, face).area() / length(step);
+    const double height = 2 * Triangle::of(mesh.vertices, face).area() / length(step);
     const double reach = std::min({tolerance, length(step) / 100, height / 2});
     const double end_share = margin / length(step);
     const std::size_t first = cuts.size();
-    tree.search([&](const Box& box) { return segment_meets(start, step, box.grown(reach)); },
-                [&](const PointTree::Entry& entry) {
-                  --budget;
-                  const Vec3d offset = entry.point - start;
-                  const double along = dot(offset, step) / dot(step, step);
-                  if (along > end_share && along < 1 - end_share &&
-                      length(offset - step * along) <= reach &&
-                      std::find(face.begin(), face.end(), entry.id) == face.end() &&
-                      is_nearest_side(mesh, rim[i], entry.point)) {
-                    cuts.push_back({rim[i], along, entry.id});
-                  }
-                });
+    bvh.search(
+        [&](const math::BvhNode& node) {
+          return segment_meets(start, step, node.box.grown(reach));
+        },
+        [&](const NumberedPoint& entry) {
+          --budget;
+          const Vec3d offset = entry.point - start;
+          const double along = dot(offset, step) / dot(step, step);
+          if (along > end_share && along < 1 - end_share &&
+              length(offset - step * along) <= reach &&
+              std::find(face.begin(), face.end(), entry.id) == face.end() &&
+              is_nearest_side(mesh, rim[i], entry.point)) {
+            cuts.push_back({rim[i], along, entry.id});
+          }
+        });
     std::sort(cuts.data() + first, cuts.data() + cuts.size(),
               [](const Cut& a, const Cut& b) { return a.order() < b.order(); });
   }
@@ -161,8 +163,8 @@ void split(const Face& face, const SideCuts& cuts, std::vector<Face>& out) {
 }  // namespace
 
 double gap_tolerance(std::span<const Point> vertices, double widening) {
-  const Box box = box_of(vertices);
-  const double diagonal = length(box.high - box.low);
+  const Aabb box = box_of(vertices);
+  const double diagonal = box.diagonal();
   const double farthest = length(max(-box.low, box.high));
   const auto is_single = [](const Point& p) {
     return std::all_of(p.begin(), p.end(), [](double x) { return static_cast<float>(x) == x; });
@@ -186,7 +188,7 @@ std::size_t weld_near_vertices(MeshArrays& mesh, const std::vector<RimSide>& rim
   }
 
   const std::vector<Index> candidates = rim_vertices(mesh, rim);
-  const PointTree tree = tree_of(mesh, candidates);
+  const PointBvh bvh = bvh_of_vertices(mesh, candidates);
   std::vector<Index> target(mesh.vertices.size());
   std::iota(target.begin(), target.end(), 0);
   std::size_t welded = 0;
@@ -196,7 +198,7 @@ std::size_t weld_near_vertices(MeshArrays& mesh, const std::vector<RimSide>& rim
     tick("repairing", i, candidates.size());
     const Index v = candidates[i];
     if (target[v] != v) continue;
-    tree.for_each_in(Box{at(v), at(v)}.grown(reach[v]), [&](const PointTree::Entry& other) {
+    for_each_in(bvh, Aabb{at(v), at(v)}.grown(reach[v]), [&](const NumberedPoint& other) {
       --budget;
       if (other.id > v && target[other.id] == other.id &&
           length(other.point - at(v)) <= std::min(reach[v], reach[other.id])) {

@@ -155,7 +155,7 @@ class TouchingWinder {
       return place.root == outward.root ? skin_leads[cluster] : leads[place.root];
     };
     for_each_miswound([&](Index f, Index cluster, Findings& found, ParityForest::Place place) {
-      const Triangle triangle(mesh_.vertices, mesh_.faces[f]);
+      const auto triangle = Triangle::of(mesh_.vertices, mesh_.faces[f]);
       lead_of(cluster, place) += place.turned ? -triangle.area() : triangle.area();
       const double volume = triangle.volume(to_vec3(mesh_.vertices[mesh_.faces[cluster][0]]));
       found.volume += place.turned == outward.turned ? volume : -volume;

@@ -8,8 +8,6 @@
 #include <numeric>
 #include <span>
 
-#include "mesh/repair/point_tree.hpp"
-
 namespace headrace::mesh {
 namespace {
 
@@ -21,11 +19,11 @@ class Nesting {
   }
 
   std::optional<std::vector<Index>> containers() {
-    std::vector<PointTree::Entry> points;
+    std::vector<NumberedPoint> points;
     for (Index rank = 1; rank < order_.size(); ++rank) add_probes(rank, points);
-    const PointTree tree(std::move(points));
+    const PointBvh bvh = bvh_of(std::move(points));
     for (Index rank = 0; rank + 1 < order_.size(); ++rank) {
-      if (!claim_probes(rank, tree)) return std::nullopt;
+      if (!claim_probes(rank, bvh)) return std::nullopt;
     }
 
     std::vector<Index> around(order_.size(), no_index);
@@ -55,7 +53,7 @@ class Nesting {
     double crossings = 0;
   };
 
-  void add_probes(Index rank, std::vector<PointTree::Entry>& points) {
+  void add_probes(Index rank, std::vector<NumberedPoint>& points) {
     const Shell& shell = shells_.list[order_[rank]];
     const std::vector<Index>& faces = faces_[order_[rank]];
     if (shell.sense == 0) return;
@@ -63,7 +61,7 @@ class Nesting {
     const auto add = [&](Index face, int corner, double spread) {
       Face corners = mesh_.faces[face];
       std::rotate(corners.begin(), corners.begin() + corner, corners.end());
-      const Triangle t(mesh_.vertices, corners);
+      const auto t = Triangle::of(mesh_.vertices, corners);
       const Vec3d inward = normalized(t.vector_area(), Vec3d{}) * static_cast<double>(-shell.sense);
       const Vec3d across = (t.b - t.a) * 0.3719 + (t.c - t.a) * 0.2843;
       points.push_back({t.a + across * spread + inward * (1e-5 * shell.box.longest_side()),
@@ -102,10 +100,10 @@ class Nesting {
     return std::copysign(u == 0 || v == 0 || w == 0 ? 0.5 : 1, height);
   }
 
-  bool claim_probes(Index rank, const PointTree& tree) {
+  bool claim_probes(Index rank, const PointBvh& bvh) {
     const Shell& shell = shells_.list[order_[rank]];
     std::vector<Index> near;
-    tree.for_each_in(shell.box, [&](const PointTree::Entry& entry) {
+    for_each_in(bvh, shell.box, [&](const NumberedPoint& entry) {
       --budget_;
       if (probes_[entry.id].rank > rank) near.push_back(entry.id);
     });
@@ -114,14 +112,13 @@ class Nesting {
     const std::vector<Index>& faces = faces_[order_[rank]];
     for (std::size_t i = 0; i < faces.size() && budget_ > 0; ++i) {
       tick("repairing", 16 * i, 16 * faces.size());
-      const Triangle triangle(mesh_.vertices, mesh_.faces[faces[i]]);
-      Box box;
-      for (const Vec3d& corner : {triangle.a, triangle.b, triangle.c}) box.add(corner);
+      const auto triangle = Triangle::of(mesh_.vertices, mesh_.faces[faces[i]]);
+      const Aabb box = triangle.bounds();
       for (int axis = 0; axis < 3; ++axis) {
-        Box column = box;
+        Aabb column = box;
         column.low[axis] = shell.box.low[axis];
         column.high[axis] = shell.box.high[axis];
-        tree.for_each_in(column, [&](const PointTree::Entry& entry) {
+        for_each_in(bvh, column, [&](const NumberedPoint& entry) {
           --budget_;
           Probe& probe = probes_[entry.id];
           if (probe.rank > rank) probe.crossings += crossing(triangle, entry.point, axis);

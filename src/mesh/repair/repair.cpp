@@ -126,7 +126,7 @@ class Repairer {
 
   /// A flat face in a closed mesh plugs a T-junction, which must be stitched once it is gone.
   void drop_flat_faces_and_stitch() {
-    const auto flat = [&](const Face& face) { return is_flat(Triangle(mesh_.vertices, face)); };
+    const auto flat = [&](const Face& face) { return is_flat(Triangle::of(mesh_.vertices, face)); };
     const auto step = [&] {
       counts_.zero_area += drop_where(flat);
       if (survey().rim.empty()) return;

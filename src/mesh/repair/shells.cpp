@@ -13,7 +13,7 @@ void wind_by_majority(MeshArrays& mesh, ParityForest& sets, std::vector<bool>& t
   for (Index f = 0; f < mesh.faces.size(); ++f) {
     tick("repairing", f, mesh.faces.size());
     const auto place = sets.find(f);
-    const double area = Triangle(mesh.vertices, mesh.faces[f]).area();
+    const double area = Triangle::of(mesh.vertices, mesh.faces[f]).area();
     lead_of_root[place.root] += place.turned ? -area : area;
   }
   for (Index f = 0; f < mesh.faces.size(); ++f) {
@@ -55,11 +55,11 @@ void number_shells(const MeshArrays& mesh, ParityForest& sets,
     for (const auto& [from, to, face] : open_sides) loops.join(from, to);
     for (const auto& [from, to, face] : open_sides) {
       double& hole = holes[sets.find(face).root];
-      hole =
-          std::max(hole, 0.0) + Triangle(mesh.vertices, {from, to, loops.find(from).root}).area();
+      hole = std::max(hole, 0.0) +
+             Triangle::of(mesh.vertices, Face{from, to, loops.find(from).root}).area();
     }
     for (Index f = 0; f < faces; ++f) {
-      areas[sets.find(f).root] += Triangle(mesh.vertices, mesh.faces[f]).area();
+      areas[sets.find(f).root] += Triangle::of(mesh.vertices, mesh.faces[f]).area();
     }
   }
   shells.of_face = Buffer<Index>(faces);
@@ -86,7 +86,7 @@ bool scraps_surround(const MeshArrays& mesh, const Shells& shells, const Vec3d& 
   double squares = 0;
   for (Index f = 0; f < mesh.faces.size(); ++f) {
     if (shells.of_face[f] != shells.scraps) continue;
-    squares += std::pow(Triangle(mesh.vertices, mesh.faces[f]).volume(centre) / scraps.area, 2);
+    squares += std::pow(Triangle::of(mesh.vertices, mesh.faces[f]).volume(centre) / scraps.area, 2);
   }
   return length(normal) < 0.3 * scraps.area &&
          std::abs(scraps.volume) > 3 * std::sqrt(squares) * scraps.area;
@@ -99,7 +99,7 @@ void measure(const MeshArrays& mesh, Shells& shells) {
   std::vector<Sums> sums;
   for (Index f = 0; f < mesh.faces.size(); ++f) {
     tick("measuring", f, mesh.faces.size());
-    const Triangle triangle(mesh.vertices, mesh.faces[f]);
+    const auto triangle = Triangle::of(mesh.vertices, mesh.faces[f]);
     if (shells.of_face[f] == sums.size()) sums.push_back({triangle.a, {}, {}});
     Shell& shell = shells.list[shells.of_face[f]];
     Sums& sum = sums[shells.of_face[f]];
@@ -107,7 +107,7 @@ void measure(const MeshArrays& mesh, Shells& shells) {
     if (shells.list.size() == 1 && !shell.open) continue;  // The usual mesh needs no more.
     const double area = triangle.area();
     shell.area += area;
-    for (const Vec3d& corner : {triangle.a, triangle.b, triangle.c}) shell.box.add(corner);
+    shell.box = shell.box | triangle.bounds();
     sum.normal = sum.normal + triangle.vector_area();
     sum.moment = sum.moment + (triangle.centroid() - sum.apex) * area;
   }

@@ -12,7 +12,7 @@ inline constexpr double largest_share_of_holes = 0.2;
 
 /// Connected faces that are wound alike.
 struct Shell {
-  Box box{};
+  Aabb box{};
   double area = 0;
   /// Signed, and for an open shell measured from its own centroid.
   double volume = 0;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/parity_forest.hpp"
+#include "math/bvh.hpp"
 #include "mesh/edges.hpp"
 
 namespace headrace::mesh {
@@ -50,6 +51,28 @@ struct Survey {
 
 /// The vertices at the ends of `rim`, each once, in order.
 std::vector<Index> rim_vertices(const MeshArrays& mesh, const std::vector<RimSide>& rim);
+
+struct NumberedPoint {
+  Vec3d point;
+  Index id;
+
+  Aabb box() const { return {point, point}; }
+};
+
+using PointBvh = math::Bvh<NumberedPoint>;
+
+inline PointBvh bvh_of(std::vector<NumberedPoint> points) {
+  return {std::move(points), 12, [](const NumberedPoint& p) { return p.box(); }};
+}
+
+/// Calls `visit(NumberedPoint)` for each point in `region`.
+template <class Visit>
+void for_each_in(const PointBvh& bvh, const Aabb& region, const Visit& visit) {
+  bvh.search([&](const math::BvhNode& node) { return node.box.overlaps(region); },
+             [&](const NumberedPoint& p) {
+               if (region.overlaps(p.box())) visit(p);
+             });
+}
 
 inline void turn_over(MeshArrays& mesh, Index face, std::vector<bool>& turned) {
   std::swap(mesh.faces[face][1], mesh.faces[face][2]);

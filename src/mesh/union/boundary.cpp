@@ -4,10 +4,11 @@
 #include <utility>
 
 #include "base/parallel.hpp"
+#include "math/bvh.hpp"
 #include "mesh/mesh_data.hpp"
 #include "mesh/repair/gaps.hpp"
 #include "mesh/union/face_cutter.hpp"
-#include "mesh/union/face_tree.hpp"
+#include "mesh/union/solids.hpp"
 
 namespace headrace::mesh {
 namespace {
@@ -30,6 +31,55 @@ Mesh without_loose_patches(const Mesh& mesh, const Solids& solids) {
   return Mesh::from_arrays(std::move(arrays), {.repair = false});
 }
 
+/// Finds the faces of solids that may meet a face.
+class FaceBvh {
+ public:
+  /// `solids` must outlive the BVH.
+  FaceBvh(const Mesh& mesh, const Solids& solids) : solids_(solids) {
+    std::vector<Item> items;
+    for (Index f = 0; f < mesh.faces().size(); ++f) {
+      if (solids.of_face[f] == no_index) continue;
+      items.push_back(
+          {Triangle::of(mesh.vertices(), mesh.faces()[f]).bounds(), f, solids.of_face[f]});
+    }
+    bvh_ = {std::move(items), 8, [](const Item& item) { return item.box; }};
+    for (const math::BvhNode& node : bvh_.nodes()) {
+      const auto below = std::span(bvh_.items()).subspan(node.first, node.count);
+      const auto differs = [&](const Item& item) { return item.solid != below[0].solid; };
+      solid_of_node_.push_back(std::ranges::any_of(below, differs) ? no_index : below[0].solid);
+    }
+  }
+
+  /// Calls `visit(Index)` for the faces other than `face` whose boxes overlap `region`. Faces of
+  /// its own solid are left out, unless that solid is compound.
+  template <class Visit>
+  void for_each_near(Index face, const Aabb& region, const Visit& visit) const {
+    const Index own = solids_.of_face[face];
+    const auto may_meet = [&, is_compound = solids_.is_compound[own]](const Aabb& box,
+                                                                      Index solid) {
+      return (is_compound || solid != own) && box.overlaps(region);
+    };
+    bvh_.search(
+        [&](const math::BvhNode& node) {
+          return may_meet(node.box, solid_of_node_[&node - bvh_.nodes().data()]);
+        },
+        [&](const Item& item) {
+          if (item.face != face && may_meet(item.box, item.solid)) visit(item.face);
+        });
+  }
+
+ private:
+  struct Item {
+    Aabb box;
+    Index face, solid;
+  };
+
+  const Solids& solids_;
+  math::Bvh<Item> bvh_;
+  /// The solid of all the faces below a node, or no_index if they are of several.
+  std::vector<Index> solid_of_node_;
+};
+
 /// A face that is not wholly on the boundary, and the pieces of it that are.
 struct Trimmed {
   Index face;
@@ -41,7 +91,7 @@ class Trimmer {
   Trimmer(const Mesh& mesh, const Solids& solids, double tolerance, Contains contains)
       : mesh_(mesh),
         solids_(solids),
-        tree_(mesh, solids),
+        bvh_(mesh, solids),
         tolerance_(tolerance),
         contains_(std::move(contains)) {}
 
@@ -70,12 +120,14 @@ class Trimmer {
     std::vector<Vec3d> probes;
   };
 
-  Triangle triangle(Index face) const { return {mesh_.vertices(), mesh_.faces()[face]}; }
+  Triangle triangle(Index face) const {
+    return Triangle::of(mesh_.vertices(), mesh_.faces()[face]);
+  }
 
   void cut(Index face, Pending& pending) const {
     FaceCutter cutter(triangle(face), tolerance_);
     bool meets_cavity = solids_.is_cavity[solids_.of_face[face]];
-    tree_.for_each_near(face, tolerance_, [&](Index other) {
+    bvh_.for_each_near(face, triangle(face).bounds().grown(tolerance_), [&](Index other) {
       cutter.meet(triangle(other), other < face);
       meets_cavity = meets_cavity || solids_.is_cavity[solids_.of_face[other]];
     });
@@ -103,7 +155,7 @@ class Trimmer {
 
   const Mesh& mesh_;
   const Solids& solids_;
-  FaceTree tree_;
+  FaceBvh bvh_;
   double tolerance_;
   Contains contains_;
 };
@@ -128,7 +180,7 @@ std::optional<UnionBoundary> assemble(const Mesh& mesh,
   }
   if (std::ranges::count(is_trimmed, true) == 0) return std::nullopt;
   for (Index f = 0; f < is_trimmed.size(); ++f) {
-    if (is_trimmed[f] || Triangle(mesh.vertices(), mesh.faces()[f]).area() == 0) continue;
+    if (is_trimmed[f] || Triangle::of(mesh.vertices(), mesh.faces()[f]).area() == 0) continue;
     arrays.faces.push_back(mesh.faces()[f]);
     origins.push_back(f);
   }

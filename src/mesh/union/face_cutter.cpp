@@ -51,7 +51,7 @@ void FaceCutter::meet(const Triangle& other, bool has_priority) {
   const auto [lowest, highest] = std::ranges::minmax(heights);
   if (lowest > tolerance_ || highest < -tolerance_) return;
   const double alignment = dot(normalized(other.vector_area(), Vec3d{}), normal_);
-  if (std::abs(alignment) < 0.99995) return meet_steeply({other.a, other.b, other.c}, heights);
+  if (std::abs(alignment) < 0.99995) return meet_steeply(other, heights);
 
   // At less than half a degree, the region in which the two coincide has some width.
   Polygon contact{other.a, other.b, other.c};
@@ -63,7 +63,7 @@ void FaceCutter::meet(const Triangle& other, bool has_priority) {
   if (has_priority && alignment > 0) rivals_.push_back(other);
 }
 
-void FaceCutter::meet_steeply(const std::array<Vec3d, 3>& corners, std::array<double, 3> heights) {
+void FaceCutter::meet_steeply(const Triangle& corners, std::array<double, 3> heights) {
   for (double& height : heights) height = std::abs(height) <= tolerance_ ? 0 : height;
   std::array<Vec3d, 3> ends{};
   int count = 0;
@@ -107,7 +107,7 @@ FaceCutter::Line FaceCutter::choose_cut(std::vector<Seam>& seams) const {
   };
   if (seams.size() <= 32) return along_seam();
   std::vector<Vec3d> middles;
-  Box box;
+  Aabb box;
   for (const Seam& seam : seams) box.add(middles.emplace_back((seam.start + seam.end) * 0.5));
   Vec3d axis{};
   axis[box.longest_axis()] = 1;
@@ -161,7 +161,7 @@ std::vector<FaceCutter::Piece> FaceCutter::pieces() const {
       continue;
     }
     const auto reach = [&](const Line& line) {
-      double most = -Box::far;
+      double most = -HUGE_VAL;
       for (const Vec3d& corner : job.corners) most = std::max(most, line.side_of(corner));
       return most;
     };

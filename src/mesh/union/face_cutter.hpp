@@ -54,7 +54,7 @@ class FaceCutter {
 
   double height_of(const Vec3d& p) const { return dot(p - face_.a, normal_); }
   Line line_through(const Vec3d& start, const Vec3d& end) const;
-  void meet_steeply(const std::array<Vec3d, 3>& corners, std::array<double, 3> heights);
+  void meet_steeply(const Triangle& corners, std::array<double, 3> heights);
   void add_seam(const Vec3d& start, const Vec3d& end);
   /// Keeps the part on the line's positive side. False if too little is left.
   bool clip(Seam& seam, const Line& line) const;

@@ -8,13 +8,13 @@
 namespace headrace::mesh {
 namespace {
 
-bool any_may_meet(std::vector<Box> boxes, double tolerance) {
-  std::ranges::sort(boxes, {}, [](const Box& box) { return box.low.x; });
+bool any_may_meet(std::vector<Aabb> boxes, double tolerance) {
+  std::ranges::sort(boxes, {}, [](const Aabb& box) { return box.low.x; });
   std::size_t budget = 1000 * boxes.size();
   for (auto a = boxes.begin(); a != boxes.end(); ++a) {
-    const Box reach = a->grown(tolerance);
+    const Aabb reach = a->grown(tolerance);
     for (auto b = a + 1; b != boxes.end() && b->low.x <= reach.high.x; ++b) {
-      if (reach.meets(*b) || --budget == 0) return true;
+      if (reach.overlaps(*b) || --budget == 0) return true;
     }
   }
   return false;
@@ -42,17 +42,17 @@ Solids find_solids(const Mesh& mesh, double tolerance) {
   // For each shell, by its first face: how much larger its holes could be.
   std::vector<double> spare(faces.size());
   for (Index f = 0; f < faces.size(); ++f) {
-    spare[shells.find(f).root] += largest_share_of_holes * Triangle(vertices, faces[f]).area();
+    spare[shells.find(f).root] += largest_share_of_holes * Triangle::of(vertices, faces[f]).area();
   }
   for (const Side side : open_sides) {
     const Face& face = faces[side.face()];
     const Index from = face[side.corner()];
     const Face cap{from, face[(side.corner() + 1) % 3], rims.find(from).root};
-    spare[shells.find(side.face()).root] -= Triangle(vertices, cap).area();
+    spare[shells.find(side.face()).root] -= Triangle::of(vertices, cap).area();
   }
 
   Solids solids{std::vector<Index>(faces.size(), no_index), {}};
-  std::vector<Box> boxes;
+  std::vector<Aabb> boxes;
   std::vector<double> volumes;
   for (Index f = 0; f < faces.size(); ++f) {
     const Index root = shells.find(f).root;
@@ -65,7 +65,7 @@ Solids find_solids(const Mesh& mesh, double tolerance) {
     solids.of_face[f] = solids.of_face[root];
     for (const Index v : faces[f]) boxes[solids.of_face[f]].add(to_vec3(vertices[v]));
     const Vec3d apex = to_vec3(vertices[faces[root][0]]);
-    volumes[solids.of_face[f]] += Triangle(vertices, faces[f]).volume(apex);
+    volumes[solids.of_face[f]] += Triangle::of(vertices, faces[f]).volume(apex);
   }
   for (const double volume : volumes) solids.is_cavity.push_back(volume < 0);
   solids.is_compound.resize(boxes.size());
