@@ -19,7 +19,7 @@
 namespace {
 
 using namespace headrace;
-using namespace headrace::mesh;
+using namespace headrace::readers;
 
 std::string target;
 /// Holds no file, so a glTF can make us read none.
@@ -29,7 +29,7 @@ void require(bool holds) {
   if (!holds) std::abort();
 }
 
-Draft read(std::string_view bytes) {
+mesh::Draft read(std::string_view bytes) {
   if (target == "any") {
     return read_stream(memory_stream(bytes), empty_folder / "mesh");
   }
@@ -56,7 +56,11 @@ Mesh mesh_from(std::string_view bytes) {
 void check(const Mesh& mesh) {
   const MeshInfo& info = mesh.info();
   require(std::isfinite(info.area) && std::isfinite(info.volume.value_or(0)));
-  require(info.closed == EdgeTable(mesh.faces(), mesh.vertices().size()).balanced());
+  bool balanced = true;
+  mesh::EdgeTable(mesh.faces(), mesh.vertices().size()).for_each([&](const mesh::Edge& edge) {
+    balanced &= edge.balance() == 0;
+  });
+  require(info.closed == balanced);
   for (const std::string& part : info.parts) require(to_utf8(part) == part);
   const Mesh copy = Mesh::deserialize(mesh.serialize());
   require(to_json(copy.info()) == to_json(info));

@@ -21,7 +21,7 @@ int main(int count, char** arguments) {
     write("any", name, bytes);
     write("any", name + ".gz", test::compressed(bytes, "gzip"));
     const std::string stored =
-        Mesh::from_arrays(mesh::read_stream(memory_stream(bytes), name).arrays).serialize();
+        Mesh::from_arrays(readers::read_stream(memory_stream(bytes), name).arrays).serialize();
     write("stored", name, stored.substr(0, stored.size() - 4));
   }
 }

@@ -42,12 +42,6 @@ EdgeTable::EdgeTable(std::span<const Face> faces, std::size_t vertex_count)
   }
 }
 
-bool EdgeTable::balanced() const {
-  bool all = true;
-  for_each([&](const Edge& edge) { all &= edge.balance() == 0; });
-  return all;
-}
-
 Topology topology_of(const MeshArrays& mesh) {
   Topology topology{true, true};
   ParityForest sheets(mesh.faces.size());

@@ -66,9 +66,6 @@ class EdgeTable {
     }
   }
 
-  /// Whether every edge is run as often one way as the other.
-  bool balanced() const;
-
  private:
   /// Sides are sorted by their lower vertex. This gives where each vertex's sides end.
   Buffer<Index> ends_;

@@ -1,7 +1,5 @@
 #include "headrace/mesh.hpp"
 
-#include <cerrno>
-#include <new>
 #include <ranges>
 #include <utility>
 
@@ -11,7 +9,6 @@
 #include "mesh/mesh_data.hpp"
 #include "mesh/repair/repair.hpp"
 #include "mesh/welder.hpp"
-#include "readers/read.hpp"
 
 namespace headrace {
 
@@ -73,15 +70,6 @@ Mesh::Mesh(std::shared_ptr<const Data> data) : data_(std::move(data)) {}
 Mesh Mesh::from_arrays(MeshArrays arrays, const MeshOptions& options) {
   mesh::Draft draft{.arrays = std::move(arrays), .source = "mesh arrays"};
   return Mesh(std::make_shared<const Data>(prepared(std::move(draft), options)));
-}
-
-Mesh Mesh::from_file(const std::filesystem::path& path, const MeshOptions& options) {
-  try {
-    mesh::Draft draft = mesh::read_file(path);
-    return Mesh(std::make_shared<const Data>(prepared(std::move(draft), options)));
-  } catch (const std::bad_alloc&) {
-    throw FileError("read", path, ENOMEM);
-  }
 }
 
 std::span<const Point> Mesh::vertices() const { return data_->arrays.vertices; }

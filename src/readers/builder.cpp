@@ -8,16 +8,16 @@
 #include "base/fail.hpp"
 #include "readers/polygon.hpp"
 
-namespace headrace::mesh {
+namespace headrace::readers {
 
 void Builder::check_counts(std::uint64_t vertices, std::uint64_t faces) const {
-  if (faces > limits::triangles) {
+  if (faces > mesh::limits::triangles) {
     input_.fail("{} faces are past the limit of {}; the file is damaged, or needs decimating",
-                faces, limits::triangles);
+                faces, mesh::limits::triangles);
   }
-  if (vertices > limits::vertices) {
+  if (vertices > mesh::limits::vertices) {
     input_.fail("{} vertices are past the limit of {}; the file is damaged, or needs decimating",
-                vertices, limits::vertices);
+                vertices, mesh::limits::vertices);
   }
 }
 
@@ -28,8 +28,8 @@ std::size_t Builder::credible(std::uint64_t count, std::uint64_t least_bytes_eac
 
 void Builder::expect(std::uint64_t vertices, std::uint64_t faces) {
   check_counts(vertices, faces);
-  if (mesh_.vertices.empty()) reserve_large(mesh_.vertices, credible(vertices, 12));
-  if (mesh_.faces.empty()) reserve_large(mesh_.faces, credible(faces, 7));
+  if (mesh_.vertices.empty()) mesh::reserve_large(mesh_.vertices, credible(vertices, 12));
+  if (mesh_.faces.empty()) mesh::reserve_large(mesh_.faces, credible(faces, 7));
 }
 
 void Builder::expect_corners(std::uint64_t faces) {
@@ -42,7 +42,7 @@ void Builder::refuse_point(const Point& point) const {
   input_.fail(
       "a vertex is ({}, {}, {}); coordinates must be finite, not NaN, and within {}, so "
       "mend it in the program that wrote the file",
-      point[0], point[1], point[2], limits::largest_coordinate);
+      point[0], point[1], point[2], mesh::limits::largest_coordinate);
 }
 
 void Builder::refuse_index(std::int64_t index, std::uint64_t count) const {
@@ -70,7 +70,7 @@ void Builder::add_polygon(std::span<const Point> corners) {
 void Builder::end_polygon(std::size_t first) {
   const std::size_t count = face_count() - first;
   if (count == 0) ++short_polygons_;
-  if (count > 1) append(fans_, {static_cast<Index>(first), static_cast<Index>(count)});
+  if (count > 1) mesh::append(fans_, {static_cast<Index>(first), static_cast<Index>(count)});
   end_face(first);
 }
 
@@ -78,7 +78,8 @@ void Builder::add_strip(std::span<const Index> corners) {
   const std::size_t first = face_count();
   for (std::size_t i = 2; i < corners.size(); ++i) {
     // A strip repeats a vertex to turn a corner, which is no damage.
-    if (const Face face = strip_triangle(corners, i); !repeats_a_vertex(face)) add_triangle(face);
+    if (const Face face = strip_triangle(corners, i); !mesh::repeats_a_vertex(face))
+      add_triangle(face);
   }
   end_face(first);
 }
@@ -92,7 +93,7 @@ std::int32_t Builder::checked_number(std::int64_t number) const {
 void Builder::number_triangles(std::size_t end) {
   std::vector<std::int32_t>& numbers = mesh_.source_faces;
   while (numbers.size() < end)
-    append(numbers, checked_number(std::ssize(numbers) + number_offset_));
+    mesh::append(numbers, checked_number(std::ssize(numbers) + number_offset_));
 }
 
 void Builder::end_face(std::size_t first) {
@@ -100,7 +101,7 @@ void Builder::end_face(std::size_t first) {
   if (end == first + 1) return;
   number_triangles(first);
   const std::int32_t number = checked_number(std::int64_t(first) + number_offset_);
-  for (std::size_t f = first; f < end; ++f) append(mesh_.source_faces, number);
+  for (std::size_t f = first; f < end; ++f) mesh::append(mesh_.source_faces, number);
   number_offset_ += 1 - std::int64_t(end - first);
 }
 
@@ -145,14 +146,16 @@ void Builder::end_part() {
   const auto [entry, is_new] =
       part_numbers_.try_emplace(part_, static_cast<Index>(mesh_.parts.size()));
   if (is_new) mesh_.parts.push_back(part_);
-  if (mesh_.parts.size() > limits::parts) input_.fail("the limit is {} parts", limits::parts);
+  if (mesh_.parts.size() > mesh::limits::parts)
+    input_.fail("the limit is {} parts", mesh::limits::parts);
   mesh_.face_parts.resize(part_start_, entry->second);
 }
 
 void Builder::begin_part(std::string_view name) {
   if (name == part_) return;
-  if (name.size() > limits::name_bytes) {
-    input_.fail("a name of {} bytes is past the limit of {}", name.size(), limits::name_bytes);
+  if (name.size() > mesh::limits::name_bytes) {
+    input_.fail("a name of {} bytes is past the limit of {}", name.size(),
+                mesh::limits::name_bytes);
   }
   end_part();
   part_ = name;
@@ -174,8 +177,8 @@ void Builder::suspect_if_unended() {
 void Builder::triangulate_fans() {
   Triangulator triangulator(mesh_.vertices);
   for (std::size_t i = 0; i < fans_.size(); ++i) {
-    tick("triangulating", i, fans_.size());
-    const PolygonFaces fan = fans_[i];
+    mesh::tick("triangulating", i, fans_.size());
+    const mesh::PolygonFaces fan = fans_[i];
     if (!triangulator.recut(std::span(mesh_.faces).subspan(fan.first, fan.count))) {
       fail("{}: a polygon of {} corners is too tangled to triangulate; export triangles",
            input_.source(), fan.count + 2);
@@ -183,7 +186,7 @@ void Builder::triangulate_fans() {
   }
 }
 
-Draft Builder::finish() && {
+mesh::Draft Builder::finish() && {
   if (!corners_.empty()) weld_corners();
   if (by_corners_) mesh_.vertices = std::move(welder_).take();
   if (mesh_.faces.empty() && mesh_.vertices.empty()) {
@@ -207,4 +210,4 @@ Draft Builder::finish() && {
           by_corners_,      std::move(warnings_), std::move(warning_if_open_)};
 }
 
-}  // namespace headrace::mesh
+}  // namespace headrace::readers

@@ -12,7 +12,11 @@
 #include "mesh/growth.hpp"
 #include "mesh/welder.hpp"
 
-namespace headrace::mesh {
+namespace headrace::readers {
+
+using math::to_vec3;
+using math::Vec3d;
+using mesh::Index;
 
 /// The triangle of a strip that ends at corner `last`, wound as the strip's first.
 inline Face strip_triangle(std::span<const Index> corners, std::size_t last) {
@@ -37,14 +41,14 @@ class Builder {
 
   /// Throws unless the coordinates are finite and within the limit.
   void check(const Point& point) const {
-    if (!in_range(point)) [[unlikely]] {
+    if (!mesh::in_range(point)) [[unlikely]] {
       refuse_point(point);
     }
   }
 
   void add_vertex(const Point& point) {
     check(point);
-    append(mesh_.vertices, point);
+    mesh::append(mesh_.vertices, point);
   }
 
   /// Gives `index`, which a file counts from 0, if it is below `count`.
@@ -54,8 +58,8 @@ class Builder {
   }
 
   void add_triangle(const Face& face) {
-    if (mesh_.faces.size() >= limits::triangles) check_counts(0, mesh_.faces.size() + 1);
-    append(mesh_.faces, face);
+    if (mesh_.faces.size() >= mesh::limits::triangles) check_counts(0, mesh_.faces.size() + 1);
+    mesh::append(mesh_.faces, face);
   }
 
   void add_triangle(const Point& a, const Point& b, const Point& c) {
@@ -89,7 +93,7 @@ class Builder {
   void suspect_if_unended();
 
   /// Throws if there are no faces.
-  Draft finish() &&;
+  mesh::Draft finish() &&;
 
  private:
   static constexpr std::size_t corner_batch = 3 * 512;
@@ -116,12 +120,12 @@ class Builder {
   const Input& input_;
   MeshArrays mesh_;
   /// Each is a fan until all vertices are known.
-  std::vector<PolygonFaces> fans_;
+  std::vector<mesh::PolygonFaces> fans_;
   /// A triangle past the end of `source_faces` has its own index plus this as its face number.
   std::int64_t number_offset_ = 0;
   std::vector<Run> runs_;
   std::vector<Point> corners_;
-  Welder welder_;
+  mesh::Welder welder_;
   bool by_corners_ = false;
   std::string part_;
   std::size_t part_start_ = 0;
@@ -131,4 +135,4 @@ class Builder {
   std::string warning_if_open_;
 };
 
-}  // namespace headrace::mesh
+}  // namespace headrace::readers

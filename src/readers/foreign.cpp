@@ -4,7 +4,7 @@
 
 #include "readers/words.hpp"
 
-namespace headrace::mesh {
+namespace headrace::readers {
 namespace {
 
 using namespace std::string_view_literals;
@@ -102,4 +102,4 @@ std::optional<Foreign> foreign_file(std::string_view head) {
   return std::nullopt;
 }
 
-}  // namespace headrace::mesh
+}  // namespace headrace::readers

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-namespace headrace::mesh {
+namespace headrace::readers {
 
 /// A kind of file that is mistaken for a mesh that we read.
 struct Foreign {
@@ -14,4 +14,4 @@ struct Foreign {
 /// Recognises one by the first few thousand bytes.
 std::optional<Foreign> foreign_file(std::string_view head);
 
-}  // namespace headrace::mesh
+}  // namespace headrace::readers

@@ -10,7 +10,7 @@
 
 // Each reader takes its file from the first byte, and throws InvalidInput if it is malformed.
 
-namespace headrace::mesh {
+namespace headrace::readers {
 
 inline constexpr std::size_t stl_header_bytes = 84;
 inline constexpr std::size_t stl_facet_bytes = 50;
@@ -29,4 +29,4 @@ void read_xml_vtk(Input& input, Builder& builder);
 /// Both .gltf and .glb. It may read other files in or below `folder`.
 void read_gltf(Input& input, Builder& builder, const std::filesystem::path& folder);
 
-}  // namespace headrace::mesh
+}  // namespace headrace::readers

@@ -13,7 +13,7 @@
 #include "readers/scalar.hpp"
 #include "readers/words.hpp"
 
-namespace headrace::mesh {
+namespace headrace::readers {
 namespace {
 
 struct Transform {
@@ -141,8 +141,9 @@ class Gltf {
   void visit(std::size_t index, const Transform& outer, std::string_view outer_name, int depth) {
     const Json node = root_["nodes"][index];
     if (visited_[index]) node.here().fail("this node has two parents, or is its own ancestor");
-    if (depth == limits::nesting) {
-      node.here().fail("nodes are nested deeper than the limit of {} levels", limits::nesting);
+    if (depth == mesh::limits::nesting) {
+      node.here().fail("nodes are nested deeper than the limit of {} levels",
+                       mesh::limits::nesting);
     }
     visited_[index] = true;
     const Transform transform = outer.after(transform_of(node));
@@ -256,7 +257,7 @@ class Gltf {
       const std::vector<double> values = document_.values(accessor(indices), 1);
       indices.here();
       for (const double value : values) {
-        append<Index>(corners, first + builder_.checked_index(whole(value), size));
+        mesh::append<Index>(corners, first + builder_.checked_index(whole(value), size));
       }
     } else {
       corners.resize(size);
@@ -269,10 +270,10 @@ class Gltf {
     for (std::size_t i = 2; i < corners.size(); i += mode == triangles ? 3 : 1) {
       Face face{corners[mode == triangles ? i - 2 : 0], corners[i - 1], corners[i]};
       if (mode == triangle_strip) face = strip_triangle(corners, i);
-      if (mode == triangle_strip && repeats_a_vertex(face)) {
+      if (mode == triangle_strip && mesh::repeats_a_vertex(face)) {
         builder_.skip_faces(1);
       } else {
-        builder_.add_triangle(mirrored ? reversed(face) : face);
+        builder_.add_triangle(mirrored ? mesh::reversed(face) : face);
       }
     }
   }
@@ -293,4 +294,4 @@ void read_gltf(Input& input, Builder& builder, const std::filesystem::path& fold
   Gltf(input, builder, folder).read();
 }
 
-}  // namespace headrace::mesh
+}  // namespace headrace::readers

@@ -10,7 +10,7 @@
 #include "readers/scalar.hpp"
 #include "readers/words.hpp"
 
-namespace headrace::mesh::gltf {
+namespace headrace::readers::gltf {
 namespace {
 
 namespace fs = std::filesystem;
@@ -208,4 +208,4 @@ std::vector<double> Document::values(const Json& accessor, std::size_t width) {
   return out;
 }
 
-}  // namespace headrace::mesh::gltf
+}  // namespace headrace::readers::gltf

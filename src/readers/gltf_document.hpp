@@ -12,7 +12,7 @@
 #include "base/input.hpp"
 #include "readers/json.hpp"
 
-namespace headrace::mesh::gltf {
+namespace headrace::readers::gltf {
 
 /// The JSON of a .gltf or .glb file, and the binary data behind its accessors.
 class Document {
@@ -52,4 +52,4 @@ class Document {
   std::uint64_t loaded_bytes_ = 0;
 };
 
-}  // namespace headrace::mesh::gltf
+}  // namespace headrace::readers::gltf

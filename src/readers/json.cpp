@@ -9,7 +9,7 @@
 #include "readers/scalar.hpp"
 #include "readers/words.hpp"
 
-namespace headrace::mesh {
+namespace headrace::readers {
 namespace {
 
 void point_at_line(Input& input, std::string_view text, std::size_t offset) {
@@ -30,10 +30,10 @@ void check_structure(Input& input, std::string_view text) {
     if (c == ']' || c == '}') depth = std::max(depth - 1, 0);
     if (c != '[' && c != '{' && c != ',') continue;
     if (c != ',') ++depth;
-    if (depth <= limits::nesting && ++values <= limits::json_values) continue;
+    if (depth <= mesh::limits::nesting && ++values <= mesh::limits::json_values) continue;
     point_at_line(input, text, i);
     input.fail("the JSON is nested deeper than the limit of {} levels, or has more than {} values",
-               limits::nesting, limits::json_values);
+               mesh::limits::nesting, mesh::limits::json_values);
   }
 }
 
@@ -103,4 +103,4 @@ std::string_view Json::text() const {
   return value_->get_ref<const std::string&>();
 }
 
-}  // namespace headrace::mesh
+}  // namespace headrace::readers

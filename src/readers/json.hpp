@@ -10,7 +10,7 @@
 
 #include "base/input.hpp"
 
-namespace headrace::mesh {
+namespace headrace::readers {
 
 /// A value in a JsonDocument, or the place of an absent one. Asking for the wrong type throws
 /// InvalidInput with the value's path, such as "accessors[2].count".
@@ -55,4 +55,4 @@ class JsonDocument {
   std::shared_ptr<const nlohmann::json> root_;
 };
 
-}  // namespace headrace::mesh
+}  // namespace headrace::readers

@@ -1,5 +1,3 @@
-
-
 #include <algorithm>
 #include <string>
 #include <utility>
@@ -10,7 +8,7 @@
 #include "readers/formats.hpp"
 #include "readers/words.hpp"
 
-namespace headrace::mesh {
+namespace headrace::readers {
 namespace {
 
 class Obj {
@@ -190,4 +188,4 @@ class Obj {
 
 void read_obj(Input& input, Builder& builder) { Obj(input, builder).read(); }
 
-}  // namespace headrace::mesh
+}  // namespace headrace::readers

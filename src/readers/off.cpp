@@ -3,7 +3,7 @@
 #include "readers/formats.hpp"
 #include "readers/rows.hpp"
 
-namespace headrace::mesh {
+namespace headrace::readers {
 namespace {
 
 /// What the keyword, [ST][C][N][4][n]OFF, says of each vertex.
@@ -71,4 +71,4 @@ void read_off(Input& input, Builder& builder) {
   rows.finish(builder);
 }
 
-}  // namespace headrace::mesh
+}  // namespace headrace::readers

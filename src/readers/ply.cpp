@@ -6,7 +6,7 @@
 #include "readers/formats.hpp"
 #include "readers/rows.hpp"
 
-namespace headrace::mesh {
+namespace headrace::readers {
 namespace {
 
 enum class Role : std::uint8_t { x, y, z, polygon, strips, other };
@@ -174,4 +174,4 @@ class Ply {
 
 void read_ply(Input& input, Builder& builder) { Ply(input, builder).read(); }
 
-}  // namespace headrace::mesh
+}  // namespace headrace::readers

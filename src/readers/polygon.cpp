@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace headrace::mesh {
+namespace headrace::readers {
 namespace {
 
 /// Twice the signed area of a, b, c.
@@ -23,8 +23,8 @@ constexpr double clear_turn = 1e-4;
 
 /// Views the polygon along the axis nearest its normal, so that it runs counter-clockwise.
 void Triangulator::project(std::span<const Face> fan) {
-  Vec3d normal{};
-  for (const Face& face : fan) normal = normal + Triangle::of(vertices_, face).vector_area();
+  math::Vec3d normal{};
+  for (const Face& face : fan) normal = normal + math::Triangle::of(vertices_, face).vector_area();
   const int axis = greatest_axis(max(normal, -normal));
   const int x = (axis + (normal[axis] < 0 ? 2 : 1)) % 3;
   const int y = 3 - axis - x;
@@ -116,4 +116,4 @@ bool Triangulator::recut(std::span<Face> fan) {
   return true;
 }
 
-}  // namespace headrace::mesh
+}  // namespace headrace::readers

@@ -6,7 +6,9 @@
 
 #include "mesh/geometry.hpp"
 
-namespace headrace::mesh {
+namespace headrace::readers {
+
+using mesh::Index;
 
 /// Cuts polygons into triangles by clipping ears. They may be concave, not quite flat, or have
 /// holes that are bridged to the outline by an edge run both ways.
@@ -37,4 +39,4 @@ class Triangulator {
   std::int64_t budget_ = 200'000'000;
 };
 
-}  // namespace headrace::mesh
+}  // namespace headrace::readers

@@ -1,12 +1,17 @@
 #include "readers/read.hpp"
 
+#include <cerrno>
+#include <new>
+
 #include "base/encodings.hpp"
 #include "base/text.hpp"
+#include "headrace/errors.hpp"
+#include "mesh/mesh_data.hpp"
 #include "readers/formats.hpp"
 #include "readers/gltf_document.hpp"
 #include "readers/sniff.hpp"
 
-namespace headrace::mesh {
+namespace headrace::readers {
 namespace {
 
 void read_as(Format format, Input& input, Builder& builder, const std::filesystem::path& path) {
@@ -54,15 +59,25 @@ std::set<std::filesystem::path> files_named_in(const std::filesystem::path& path
   return gltf::Document(input, path.parent_path()).buffer_files();
 }
 
-Draft read_stream(std::unique_ptr<Stream> stream, const std::filesystem::path& path) {
+mesh::Draft read_stream(std::unique_ptr<Stream> stream, const std::filesystem::path& path) {
   auto [input, gzipped] = decoded(std::move(stream), path);
   Builder builder(input);
   read_as(sniff(input, path), input, builder, path);
-  Draft draft = std::move(builder).finish();
+  mesh::Draft draft = std::move(builder).finish();
   // Only the checksum at its very end shows that gzip data is sound.
   while (gzipped && !input.take(65536).empty()) {
   }
   return draft;
 }
 
-}  // namespace headrace::mesh
+}  // namespace headrace::readers
+
+headrace::Mesh headrace::Mesh::from_file(const std::filesystem::path& path,
+                                         const MeshOptions& options) {
+  try {
+    mesh::Draft draft = readers::read_stream(file_stream(path), path);
+    return Mesh(std::make_shared<const Data>(prepared(std::move(draft), options)));
+  } catch (const std::bad_alloc&) {
+    throw FileError("read", path, ENOMEM);
+  }
+}

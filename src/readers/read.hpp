@@ -7,17 +7,13 @@
 #include "base/stream.hpp"
 #include "mesh/draft.hpp"
 
-namespace headrace::mesh {
+namespace headrace::readers {
 
 /// Reads a mesh in any format, judged by its content and then by the extension of `path`, which
 /// also names it in messages and locates the files that it refers to.
-Draft read_stream(std::unique_ptr<Stream> stream, const std::filesystem::path& path);
+mesh::Draft read_stream(std::unique_ptr<Stream> stream, const std::filesystem::path& path);
 
-inline Draft read_file(const std::filesystem::path& path) {
-  return read_stream(file_stream(path), path);
-}
-
-/// The other files that read_file would read, which are a glTF's buffers. Throws as that does.
+/// The other files that Mesh::from_file would read, which are a glTF's buffers. Throws as it does.
 std::set<std::filesystem::path> files_named_in(const std::filesystem::path& path);
 
-}  // namespace headrace::mesh
+}  // namespace headrace::readers

@@ -11,7 +11,7 @@
 #include "readers/scalar.hpp"
 #include "readers/words.hpp"
 
-namespace headrace::mesh {
+namespace headrace::readers {
 
 /// The body of a PLY or OFF file: rows of numbers, as text or, given a byte order, in binary.
 class Rows {
@@ -78,4 +78,4 @@ class Rows {
   std::vector<Index> corners_;
 };
 
-}  // namespace headrace::mesh
+}  // namespace headrace::readers

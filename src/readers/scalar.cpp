@@ -4,7 +4,7 @@
 
 #include "readers/words.hpp"
 
-namespace headrace::mesh {
+namespace headrace::readers {
 
 std::optional<Scalar> scalar_named(std::string_view name) {
   constexpr std::array<std::pair<Scalar, std::string_view>, 10> spellings{{
@@ -26,4 +26,4 @@ std::optional<Scalar> scalar_named(std::string_view name) {
   return std::nullopt;
 }
 
-}  // namespace headrace::mesh
+}  // namespace headrace::readers

@@ -10,7 +10,7 @@
 #include <string>
 #include <string_view>
 
-namespace headrace::mesh {
+namespace headrace::readers {
 
 /// The T stored at `bytes`, which need not be aligned.
 template <class T>
@@ -79,4 +79,4 @@ struct Numbers {
   }
 };
 
-}  // namespace headrace::mesh
+}  // namespace headrace::readers

@@ -12,7 +12,7 @@
 #include "readers/scalar.hpp"
 #include "readers/words.hpp"
 
-namespace headrace::mesh {
+namespace headrace::readers {
 namespace {
 
 constexpr std::size_t head_bytes = 16384;
@@ -109,7 +109,7 @@ bool may_be_binary_stl(Input& input) {
   if (head.size() < stl_header_bytes + stl_facet_bytes) return false;
   const std::uint32_t count = stl_facet_count(head);
   const auto surplus = stl_surplus(input);
-  if (!surplus) return count <= limits::triangles;
+  if (!surplus) return count <= mesh::limits::triangles;
   return count == 0 ? *surplus % stl_facet_bytes == 0 : *surplus >= 0 && *surplus < 65536;
 }
 
@@ -165,4 +165,4 @@ Format sniff(Input& input, const std::filesystem::path& path) {
        excerpt(head.substr(0, binary ? 12 : head.find_first_of("\r\n", 1))));
 }
 
-}  // namespace headrace::mesh
+}  // namespace headrace::readers

@@ -5,7 +5,7 @@
 
 #include "base/input.hpp"
 
-namespace headrace::mesh {
+namespace headrace::readers {
 
 enum class Format : std::uint8_t {
   binary_stl,
@@ -26,4 +26,4 @@ bool fits_binary_stl(Input& input);
 /// Throws InvalidInput for anything else, saying what it is and what to do with it.
 Format sniff(Input& input, const std::filesystem::path& path);
 
-}  // namespace headrace::mesh
+}  // namespace headrace::readers

@@ -8,7 +8,7 @@
 
 // Stored normals are never read: too many programs write zeros, NaNs or stale ones.
 
-namespace headrace::mesh {
+namespace headrace::readers {
 namespace {
 
 Point corner_of(std::string_view facet, int corner) {
@@ -199,4 +199,4 @@ void read_binary_stl(Input& input, Builder& builder) {
 
 void read_ascii_stl(Input& input, Builder& builder) { AsciiStl(input, builder).read(); }
 
-}  // namespace headrace::mesh
+}  // namespace headrace::readers

@@ -6,7 +6,7 @@
 
 #include "base/text.hpp"
 
-namespace headrace::mesh::vtk {
+namespace headrace::readers::vtk {
 namespace {
 
 constexpr std::string_view extract_surface =
@@ -72,7 +72,7 @@ Piece add_points(Builder& builder, const Numbers& coordinates) {
   const Piece piece{builder.vertex_count(), coordinates.size() / 3};
   builder.expect(piece.first + piece.count, 0);
   for (std::size_t i = 0; i < piece.count; ++i) {
-    tick("reading", i, piece.count);
+    mesh::tick("reading", i, piece.count);
     builder.add_vertex({coordinates[3 * i], coordinates[3 * i + 1], coordinates[3 * i + 2]});
   }
   return piece;
@@ -97,7 +97,7 @@ void add_cells(const Input& input, Builder& builder, Piece piece, Section sectio
   std::vector<Index> nodes;
   std::size_t at = 0;
   for (std::size_t cell = 0; cell < count; ++cell) {
-    tick("reading", cell, count);
+    mesh::tick("reading", cell, count);
     const std::int64_t cell_type = has_types ? whole(cells.types[cell]) : common_type;
     if (is_solid(cell_type)) {
       input.fail("the file is a volume grid of solid cells, not a surface; {}", extract_surface);
@@ -121,4 +121,4 @@ void refuse_dataset(const Input& input, std::string_view kind) {
              excerpt(kind), extract_surface);
 }
 
-}  // namespace headrace::mesh::vtk
+}  // namespace headrace::readers::vtk

@@ -8,7 +8,7 @@
 
 // What the legacy and XML forms of VTK share.
 
-namespace headrace::mesh::vtk {
+namespace headrace::readers::vtk {
 
 /// VTK numbers polydata's cells section by section in this order, through all the pieces. An
 /// unstructured grid has only `cells`.
@@ -43,4 +43,4 @@ void skip_cells(Builder& builder, Section section, std::uint64_t count);
 
 [[noreturn]] void refuse_dataset(const Input& input, std::string_view kind);
 
-}  // namespace headrace::mesh::vtk
+}  // namespace headrace::readers::vtk

@@ -7,7 +7,7 @@
 #include "readers/vtk_cells.hpp"
 #include "readers/words.hpp"
 
-namespace headrace::mesh {
+namespace headrace::readers {
 namespace {
 
 using vtk::Section;
@@ -200,4 +200,4 @@ class LegacyVtk {
 
 void read_legacy_vtk(Input& input, Builder& builder) { LegacyVtk(input, builder).read(); }
 
-}  // namespace headrace::mesh
+}  // namespace headrace::readers

@@ -12,7 +12,7 @@
 #include "readers/words.hpp"
 #include "readers/xml.hpp"
 
-namespace headrace::mesh {
+namespace headrace::readers {
 namespace {
 
 /// In the order of vtk::Section.
@@ -213,7 +213,7 @@ class XmlVtk {
     Numbers values;
     Words words(text);
     for (double value = 0; words.take_number(value);) {
-      tick("reading", values.size(), text.size());
+      mesh::tick("reading", values.size(), text.size());
       values.append_double(value);
     }
     if (!words.empty()) input_.fail("expected a number but found {}", excerpt(words.next()));
@@ -291,4 +291,4 @@ class XmlVtk {
 
 void read_xml_vtk(Input& input, Builder& builder) { XmlVtk(input, builder).read(); }
 
-}  // namespace headrace::mesh
+}  // namespace headrace::readers

@@ -9,7 +9,7 @@
 
 #include "base/text.hpp"
 
-namespace headrace::mesh {
+namespace headrace::readers {
 namespace {
 
 /// The end of the plain number at `first`, or null. One too large is read as infinite.
@@ -124,4 +124,4 @@ void Tokens::expected(std::string_view what) {
   input_.fail("expected {} but found {}{}", what, excerpt(word), input_.cut_short_hint());
 }
 
-}  // namespace headrace::mesh
+}  // namespace headrace::readers

@@ -7,7 +7,7 @@
 #include "base/input.hpp"
 #include "headrace/bounds.hpp"
 
-namespace headrace::mesh {
+namespace headrace::readers {
 
 inline constexpr std::size_t npos = std::string_view::npos;
 
@@ -130,4 +130,4 @@ class Tokens {
 /// `line` up to a '#' that starts a word.
 std::string_view without_comment(std::string_view line);
 
-}  // namespace headrace::mesh
+}  // namespace headrace::readers

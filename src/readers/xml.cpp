@@ -12,7 +12,7 @@
 #include "mesh/limits.hpp"
 #include "readers/words.hpp"
 
-namespace headrace::mesh {
+namespace headrace::readers {
 namespace {
 
 class XmlReader {
@@ -91,8 +91,8 @@ class XmlReader {
   void open(const char* name, const char** attributes) {
     const std::uint64_t line = point_at_line();
     has_root_ = true;
-    if (depth_ == limits::nesting) {
-      input_.fail("the XML is nested deeper than the limit of {} levels", limits::nesting);
+    if (depth_ == mesh::limits::nesting) {
+      input_.fail("the XML is nested deeper than the limit of {} levels", mesh::limits::nesting);
     }
     if (handler_.on_tag({name, depth_++, line, attributes})) return;
     stop_at_ = XML_GetCurrentByteIndex(parser_.get()) + XML_GetCurrentByteCount(parser_.get());
@@ -129,4 +129,4 @@ std::string_view XmlTag::attribute(std::string_view key) const {
 
 void read_xml(Input& input, const XmlHandler& handler) { XmlReader(input, handler).read(); }
 
-}  // namespace headrace::mesh
+}  // namespace headrace::readers

@@ -6,7 +6,7 @@
 
 #include "base/input.hpp"
 
-namespace headrace::mesh {
+namespace headrace::readers {
 
 struct XmlTag {
   std::string_view name;
@@ -32,4 +32,4 @@ struct XmlHandler {
 /// line.
 void read_xml(Input& input, const XmlHandler& handler);
 
-}  // namespace headrace::mesh
+}  // namespace headrace::readers

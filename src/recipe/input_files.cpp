@@ -26,7 +26,7 @@ std::set<fs::path> files_named_in(const fs::path& file, bool is_mesh) {
   std::error_code unreadable;
   if (!fs::is_regular_file(file, unreadable)) return {};
   try {
-    if (is_mesh) return mesh::files_named_in(file);
+    if (is_mesh) return readers::files_named_in(file);
     std::set<fs::path> meshes;
     find_meshes(*config::read_yaml(file), file.parent_path(), meshes);
     return meshes;

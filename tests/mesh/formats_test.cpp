@@ -59,11 +59,11 @@ TEST_F(Formats, LinesMayStraddleTheWindow) {
 
 TEST(Numbers, AreReadInEverySpelling) {
   for (const char* word : {"-1.25", "-1,25", "−1.25", "-0.125D+01", "-.125E+001", "-1.25,"}) {
-    EXPECT_EQ(mesh::parse_number(word), -1.25) << word;
+    EXPECT_EQ(readers::parse_number(word), -1.25) << word;
   }
-  EXPECT_EQ(mesh::parse_number("+0.5-100"), 0.5e-100);
+  EXPECT_EQ(readers::parse_number("+0.5-100"), 0.5e-100);
   for (const char* word : {"", "1.234,5", "1,2,3", "1.5x", "--1", "+-1", "0x10", "1-2"}) {
-    EXPECT_EQ(mesh::parse_number(word), std::nullopt) << word;
+    EXPECT_EQ(readers::parse_number(word), std::nullopt) << word;
   }
 }
 
