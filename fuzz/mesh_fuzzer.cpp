@@ -36,12 +36,12 @@ mesh::Draft read(std::string_view bytes) {
   Input input(memory_stream(bytes), "mesh");
   Builder builder(input);
   const bool is_text = bytes.find('\0') == std::string_view::npos;
-  if (target == "stl") (is_text ? read_ascii_stl : read_binary_stl)(input, builder);
-  if (target == "obj") read_obj(input, builder);
-  if (target == "ply") read_ply(input, builder);
-  if (target == "off") read_off(input, builder);
-  if (target == "vtk") read_legacy_vtk(input, builder);
-  if (target == "vtp") read_xml_vtk(input, builder);
+  if (target == "stl") (is_text ? read_ascii_stl : read_binary_stl)(input, builder, empty_folder);
+  if (target == "obj") read_obj(input, builder, empty_folder);
+  if (target == "ply") read_ply(input, builder, empty_folder);
+  if (target == "off") read_off(input, builder, empty_folder);
+  if (target == "vtk") read_legacy_vtk(input, builder, empty_folder);
+  if (target == "vtp") read_xml_vtk(input, builder, empty_folder);
   if (target == "gltf") read_gltf(input, builder, empty_folder);
   return std::move(builder).finish();
 }

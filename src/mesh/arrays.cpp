@@ -70,9 +70,11 @@ void drop_unused_vertices(MeshArrays& mesh) {
   }
   mesh.vertices.resize(kept);
   mesh.vertices.shrink_to_fit();
-  for (Face& face : mesh.faces) {
-    for (Index& v : face) v = numbers[v];
-  }
+  renumber_vertices(mesh, numbers);
+}
+
+void renumber_vertices(MeshArrays& mesh, std::span<const Index> numbers) {
+  for (Face& face : mesh.faces) face = {numbers[face[0]], numbers[face[1]], numbers[face[2]]};
 }
 
 void number_faces(MeshArrays& mesh) {

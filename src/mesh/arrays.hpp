@@ -13,6 +13,9 @@ void check_arrays(const MeshArrays& mesh, std::string_view source);
 /// Keeps the order of the used vertices.
 void drop_unused_vertices(MeshArrays& mesh);
 
+/// Makes the faces use vertex `numbers[v]` in place of each `v`.
+void renumber_vertices(MeshArrays& mesh, std::span<const std::uint32_t> numbers);
+
 /// Fills in `source_faces` if it is empty, as must be done before any face changes its place.
 void number_faces(MeshArrays& mesh);
 

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "base/parity_forest.hpp"
+#include "mesh/open_edges.hpp"
 
 namespace headrace::mesh {
 namespace {
@@ -52,6 +53,17 @@ Topology topology_of(const MeshArrays& mesh) {
   });
   topology.is_one_sheet = topology.is_one_sheet && sheets.is_one_set();
   return topology;
+}
+
+std::vector<OpenEdge> open_edges(const Mesh& mesh) {
+  std::vector<OpenEdge> open;
+  if (mesh.info().closed) return open;
+  EdgeTable(mesh.faces(), mesh.vertices().size()).for_each([&](const Edge& edge) {
+    const int balance = edge.balance();
+    if (balance > 0) open.push_back({edge.low, edge.high(), static_cast<Index>(balance)});
+    if (balance < 0) open.push_back({edge.high(), edge.low, static_cast<Index>(-balance)});
+  });
+  return open;
 }
 
 }  // namespace headrace::mesh

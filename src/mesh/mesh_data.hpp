@@ -1,8 +1,5 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "mesh/draft.hpp"
 
 namespace headrace {

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 
+#include "mesh/arrays.hpp"
 #include "mesh/growth.hpp"
 
 namespace headrace::mesh {
@@ -79,9 +80,7 @@ void weld_equal_vertices(MeshArrays& mesh) {
   std::vector<Point> distinct = std::move(welder).take();
   if (distinct.size() == given.size()) return;
   mesh.vertices = std::move(distinct);
-  for (Face& face : mesh.faces) {
-    for (Index& v : face) v = numbers[v];
-  }
+  renumber_vertices(mesh, numbers);
 }
 
 }  // namespace headrace::mesh

@@ -1,7 +1,6 @@
 #include "readers/builder.hpp"
 
 #include <algorithm>
-#include <array>
 #include <numeric>
 #include <utility>
 
@@ -50,27 +49,11 @@ void Builder::refuse_index(std::int64_t index, std::uint64_t count) const {
               index, count);
 }
 
-void Builder::add_polygon(std::span<const Index> corners) {
-  if (corners.size() == 3) return add_triangle({corners[0], corners[1], corners[2]});
-  const std::size_t first = face_count();
-  for (std::size_t i = 2; i < corners.size(); ++i) {
-    add_triangle({corners[0], corners[i - 1], corners[i]});
-  }
-  end_polygon(first);
-}
-
-void Builder::add_polygon(std::span<const Point> corners) {
-  const std::size_t first = face_count();
-  for (std::size_t i = 2; i < corners.size(); ++i) {
-    add_triangle(corners[0], corners[i - 1], corners[i]);
-  }
-  end_polygon(first);
-}
-
 void Builder::end_polygon(std::size_t first) {
   const std::size_t count = face_count() - first;
   if (count == 0) ++short_polygons_;
-  if (count > 1) mesh::append(fans_, {static_cast<Index>(first), static_cast<Index>(count)});
+  if (count > 1)
+    mesh::append(draft_.polygons, {static_cast<Index>(first), static_cast<Index>(count)});
   end_face(first);
 }
 
@@ -134,10 +117,10 @@ void Builder::weld_corners() {
   std::array<Index, corner_batch> numbers;
   welder_.add(corners_, numbers.data());
   for (std::size_t i = 0; i < corners_.size(); i += 3) {
-    add_triangle({numbers[i], numbers[i + 1], numbers[i + 2]});
+    add_triangle(Face{numbers[i], numbers[i + 1], numbers[i + 2]});
   }
   corners_.clear();
-  by_corners_ = true;
+  draft_.welded = true;
 }
 
 void Builder::end_part() {
@@ -162,12 +145,12 @@ void Builder::begin_part(std::string_view name) {
 }
 
 void Builder::warn(std::string_view sentence) {
-  warnings_.push_back(fmt::format("{}: {}", input_.place(), sentence));
+  draft_.warnings.push_back(fmt::format("{}: {}", input_.place(), sentence));
 }
 
 void Builder::suspect(std::string_view sign) {
-  warning_if_open_ = fmt::format("{}: the mesh is open and {}, so the file may have been cut short",
-                                 input_.place(), sign);
+  draft_.warning_if_open = fmt::format(
+      "{}: the mesh is open and {}, so the file may have been cut short", input_.place(), sign);
 }
 
 void Builder::suspect_if_unended() {
@@ -176,9 +159,9 @@ void Builder::suspect_if_unended() {
 
 void Builder::triangulate_fans() {
   Triangulator triangulator(mesh_.vertices);
-  for (std::size_t i = 0; i < fans_.size(); ++i) {
-    mesh::tick("triangulating", i, fans_.size());
-    const mesh::PolygonFaces fan = fans_[i];
+  for (std::size_t i = 0; i < draft_.polygons.size(); ++i) {
+    mesh::tick("triangulating", i, draft_.polygons.size());
+    const mesh::PolygonFaces fan = draft_.polygons[i];
     if (!triangulator.recut(std::span(mesh_.faces).subspan(fan.first, fan.count))) {
       fail("{}: a polygon of {} corners is too tangled to triangulate; export triangles",
            input_.source(), fan.count + 2);
@@ -188,7 +171,7 @@ void Builder::triangulate_fans() {
 
 mesh::Draft Builder::finish() && {
   if (!corners_.empty()) weld_corners();
-  if (by_corners_) mesh_.vertices = std::move(welder_).take();
+  if (draft_.welded) mesh_.vertices = std::move(welder_).take();
   if (mesh_.faces.empty() && mesh_.vertices.empty()) {
     input_.fail("the file ends with no faces in it; check that the export had a surface selected");
   }
@@ -203,11 +186,10 @@ mesh::Draft Builder::finish() && {
   number_by_rank();
   triangulate_fans();
   if (short_polygons_ > 0) {
-    warnings_.push_back(fmt::format("{}: left out {} face(s) with fewer than three corners",
-                                    input_.source(), short_polygons_));
+    draft_.warnings.push_back(fmt::format("{}: left out {} face(s) with fewer than three corners",
+                                          input_.source(), short_polygons_));
   }
-  return {std::move(mesh_), std::move(fans_),     input_.source(),
-          by_corners_,      std::move(warnings_), std::move(warning_if_open_)};
+  return std::move(draft_);
 }
 
 }  // namespace headrace::readers

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -28,7 +29,7 @@ inline Face strip_triangle(std::span<const Index> corners, std::size_t last) {
 /// it adds takes the next face number.
 class Builder {
  public:
-  explicit Builder(const Input& input) : input_(input) {}
+  explicit Builder(const Input& input) : input_(input), draft_{.source = input.source()} {}
 
   /// Refuses counts past the limits, and makes room as far as the file's size bears them out.
   void expect(std::uint64_t vertices, std::uint64_t faces);
@@ -62,17 +63,25 @@ class Builder {
     mesh::append(mesh_.faces, face);
   }
 
-  void add_triangle(const Point& a, const Point& b, const Point& c) {
-    for (const Point* corner : {&a, &b, &c}) {
-      check(*corner);
-      corners_.push_back(*corner);
+  void add_triangle(const std::array<Point, 3>& corners) {
+    for (const Point& corner : corners) {
+      check(corner);
+      corners_.push_back(corner);
     }
     if (corners_.size() >= corner_batch) weld_corners();
   }
 
-  /// The vertices may come later. Fewer than three corners make no triangle.
-  void add_polygon(std::span<const Index> corners);
-  void add_polygon(std::span<const Point> corners);
+  /// Takes points, or the numbers of vertices that may come later. Fewer than three corners make no
+  /// triangle.
+  template <class Corners>
+  void add_polygon(const Corners& corners) {
+    const std::size_t first = face_count();
+    for (std::size_t i = 2; i < corners.size(); ++i) {
+      add_triangle(std::array{corners[0], corners[i - 1], corners[i]});
+    }
+    if (corners.size() != 3) end_polygon(first);
+  }
+
   void add_strip(std::span<const Index> corners);
 
   /// Gives the triangles from `first` on, of which there may be none, a single face number.
@@ -118,21 +127,18 @@ class Builder {
   void triangulate_fans();
 
   const Input& input_;
-  MeshArrays mesh_;
-  /// Each is a fan until all vertices are known.
-  std::vector<mesh::PolygonFaces> fans_;
+  /// Each of its polygons is a fan until all vertices are known.
+  mesh::Draft draft_;
+  MeshArrays& mesh_ = draft_.arrays;
   /// A triangle past the end of `source_faces` has its own index plus this as its face number.
   std::int64_t number_offset_ = 0;
   std::vector<Run> runs_;
   std::vector<Point> corners_;
   mesh::Welder welder_;
-  bool by_corners_ = false;
   std::string part_;
   std::size_t part_start_ = 0;
   std::unordered_map<std::string, Index> part_numbers_;
   std::size_t short_polygons_ = 0;
-  std::vector<std::string> warnings_;
-  std::string warning_if_open_;
 };
 
 }  // namespace headrace::readers

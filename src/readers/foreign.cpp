@@ -1,7 +1,6 @@
-#include "readers/foreign.hpp"
-
 #include <array>
 
+#include "readers/formats.hpp"
 #include "readers/words.hpp"
 
 namespace headrace::readers {

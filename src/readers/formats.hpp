@@ -2,13 +2,12 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string_view>
 
 #include "base/input.hpp"
 #include "readers/builder.hpp"
 #include "readers/scalar.hpp"
-
-// Each reader takes its file from the first byte, and throws InvalidInput if it is malformed.
 
 namespace headrace::readers {
 
@@ -19,14 +18,28 @@ inline std::uint32_t stl_facet_count(std::string_view header) {
   return load<std::uint32_t>(header.data() + stl_header_bytes - 4);
 }
 
-void read_binary_stl(Input& input, Builder& builder);
-void read_ascii_stl(Input& input, Builder& builder);
-void read_obj(Input& input, Builder& builder);
-void read_ply(Input& input, Builder& builder);
-void read_off(Input& input, Builder& builder);
-void read_legacy_vtk(Input& input, Builder& builder);
-void read_xml_vtk(Input& input, Builder& builder);
-/// Both .gltf and .glb. It may read other files in or below `folder`.
-void read_gltf(Input& input, Builder& builder, const std::filesystem::path& folder);
+/// Takes a file from its first byte, and throws InvalidInput if it is malformed. Files that it
+/// refers to, as only a glTF does, must be in or below `folder`.
+using Reader = void(Input& input, Builder& builder, const std::filesystem::path& folder);
+
+Reader read_binary_stl, read_ascii_stl, read_obj, read_ply, read_off;
+Reader read_legacy_vtk, read_xml_vtk, read_gltf;
+
+/// Whether the file is exactly as long as a binary STL with its count. That outweighs whatever
+/// its first 80 bytes look like, for those are free text.
+bool fits_binary_stl(Input& input);
+
+/// Chooses the reader by content, then by the extension of `path`, and takes a byte order mark off
+/// text. Throws InvalidInput for any other file, saying what it is and what to do with it.
+Reader* sniff(Input& input, const std::filesystem::path& path);
+
+/// A kind of file that is mistaken for a mesh that we read.
+struct Foreign {
+  std::string_view name;
+  std::string_view advice;
+};
+
+/// Recognises a foreign file by its first few thousand bytes.
+std::optional<Foreign> foreign_file(std::string_view head);
 
 }  // namespace headrace::readers

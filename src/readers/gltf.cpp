@@ -10,8 +10,6 @@
 #include "base/text.hpp"
 #include "readers/formats.hpp"
 #include "readers/gltf_document.hpp"
-#include "readers/scalar.hpp"
-#include "readers/words.hpp"
 
 namespace headrace::readers {
 namespace {

@@ -17,26 +17,14 @@ namespace fs = std::filesystem;
 
 /// The type, and the value that stands for 1 when it is normalised.
 std::pair<Scalar, double> component_of(const Json& type) {
-  switch (type.count()) {
-    case 5120:
-      return {Scalar::i8, 127};
-    case 5121:
-      return {Scalar::u8, 255};
-    case 5122:
-      return {Scalar::i16, 32767};
-    case 5123:
-      return {Scalar::u16, 65535};
-    case 5124:
-      return {Scalar::i32, 1};
-    case 5125:
-      return {Scalar::u32, 1};
-    case 5126:
-      return {Scalar::f32, 1};
-    case 5130:
-      return {Scalar::f64, 1};
-    default:
-      type.here().fail("{} is not a component type", type.count());
-  }
+  using enum Scalar;
+  // OpenGL's codes from GL_BYTE to GL_FLOAT, and GL_DOUBLE.
+  constexpr std::array<std::pair<Scalar, double>, 7> types{
+      {{i8, 127}, {u8, 255}, {i16, 32767}, {u16, 65535}, {i32, 1}, {u32, 1}, {f32, 1}}};
+  const std::uint64_t code = type.count();
+  if (code == 5130) return {f64, 1};
+  if (code - 5120 >= types.size()) type.here().fail("{} is not a component type", code);
+  return types[code - 5120];
 }
 
 std::string percent_decoded(std::string_view uri) {

@@ -186,6 +186,8 @@ class Obj {
 
 }  // namespace
 
-void read_obj(Input& input, Builder& builder) { Obj(input, builder).read(); }
+void read_obj(Input& input, Builder& builder, const std::filesystem::path& /*folder*/) {
+  Obj(input, builder).read();
+}
 
 }  // namespace headrace::readers

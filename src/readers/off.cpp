@@ -22,9 +22,7 @@ Layout read_keyword(Input& input, Tokens& tokens) {
   const std::string_view line = tokens.line().rest();
   const std::string prefix(line.substr(0, at));
   tokens.line() = Words(line.substr(at + 3));  // ModelNet joins the first count to it.
-  const auto has = [&](std::string_view letters) {
-    return prefix.find(letters) != std::string::npos;
-  };
+  const auto has = [&](std::string_view letters) { return prefix.find(letters) != npos; };
   layout.binary = is_word(tokens.line().peek(), "binary");
   layout.homogeneous = has("4");
   layout.extras = (has("N") ? 3 : 0) + (has("C") ? 4 : 0) + (has("ST") ? 2 : 0);
@@ -38,7 +36,7 @@ Layout read_keyword(Input& input, Tokens& tokens) {
 
 }  // namespace
 
-void read_off(Input& input, Builder& builder) {
+void read_off(Input& input, Builder& builder, const std::filesystem::path& /*folder*/) {
   Tokens tokens(input, true);
   if (!tokens.more()) tokens.expected("'OFF'");
   const Layout layout = read_keyword(input, tokens);

@@ -23,10 +23,7 @@ struct Element {
   std::uint64_t count = 0;
   std::vector<Property> properties{};
 
-  bool has(Role role) const {
-    return std::any_of(properties.begin(), properties.end(),
-                       [&](const Property& property) { return property.role == role; });
-  }
+  bool has(Role role) const { return std::ranges::count(properties, role, &Property::role) > 0; }
   bool holds_vertices() const { return is_one_of(name, "vertex vertices"); }
   bool holds_faces() const { return is_one_of(name, "face faces"); }
 };
@@ -172,6 +169,8 @@ class Ply {
 
 }  // namespace
 
-void read_ply(Input& input, Builder& builder) { Ply(input, builder).read(); }
+void read_ply(Input& input, Builder& builder, const std::filesystem::path& /*folder*/) {
+  Ply(input, builder).read();
+}
 
 }  // namespace headrace::readers

@@ -9,31 +9,9 @@
 #include "mesh/mesh_data.hpp"
 #include "readers/formats.hpp"
 #include "readers/gltf_document.hpp"
-#include "readers/sniff.hpp"
 
 namespace headrace::readers {
 namespace {
-
-void read_as(Format format, Input& input, Builder& builder, const std::filesystem::path& path) {
-  switch (format) {
-    case Format::binary_stl:
-      return read_binary_stl(input, builder);
-    case Format::ascii_stl:
-      return read_ascii_stl(input, builder);
-    case Format::obj:
-      return read_obj(input, builder);
-    case Format::ply:
-      return read_ply(input, builder);
-    case Format::off:
-      return read_off(input, builder);
-    case Format::legacy_vtk:
-      return read_legacy_vtk(input, builder);
-    case Format::xml_vtk:
-      return read_xml_vtk(input, builder);
-    case Format::gltf:
-      return read_gltf(input, builder, path.parent_path());
-  }
-}
 
 struct Decoded {
   Input input;
@@ -55,14 +33,14 @@ Decoded decoded(std::unique_ptr<Stream> stream, const std::filesystem::path& pat
 
 std::set<std::filesystem::path> files_named_in(const std::filesystem::path& path) {
   Input input = decoded(file_stream(path), path).input;
-  if (sniff(input, path) != Format::gltf) return {};
+  if (sniff(input, path) != read_gltf) return {};
   return gltf::Document(input, path.parent_path()).buffer_files();
 }
 
 mesh::Draft read_stream(std::unique_ptr<Stream> stream, const std::filesystem::path& path) {
   auto [input, gzipped] = decoded(std::move(stream), path);
   Builder builder(input);
-  read_as(sniff(input, path), input, builder, path);
+  sniff(input, path)(input, builder, path.parent_path());
   mesh::Draft draft = std::move(builder).finish();
   // Only the checksum at its very end shows that gzip data is sound.
   while (gzipped && !input.take(65536).empty()) {

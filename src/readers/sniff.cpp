@@ -1,5 +1,3 @@
-#include "readers/sniff.hpp"
-
 #include <algorithm>
 #include <optional>
 #include <string>
@@ -7,9 +5,7 @@
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "mesh/limits.hpp"
-#include "readers/foreign.hpp"
 #include "readers/formats.hpp"
-#include "readers/scalar.hpp"
 #include "readers/words.hpp"
 
 namespace headrace::readers {
@@ -43,44 +39,44 @@ bool is_off_keyword(std::string_view word) {
 }
 
 /// Formats that announce themselves. Binary data may follow.
-std::optional<Format> by_header(std::string_view head) {
+Reader* by_header(std::string_view head) {
   const std::string_view start = Words(head).rest();
   const std::string_view body = past_comments(head);
   const std::string_view word = Words(body).next();
-  if (head.starts_with("glTF")) return Format::gltf;
+  if (head.starts_with("glTF")) return read_gltf;
   if (start.starts_with('#') && holds(start.substr(0, 20), "vtk datafile")) {
-    return Format::legacy_vtk;
+    return read_legacy_vtk;
   }
   if (start.starts_with('<') && holds(start, "<vtkfile") && !holds(start.substr(0, 99), "html")) {
-    return Format::xml_vtk;
+    return read_xml_vtk;
   }
-  if (is_word(word, "ply") && holds(body, "format")) return Format::ply;
+  if (is_word(word, "ply") && holds(body, "format")) return read_ply;
   if (is_off_keyword(word) && (!looks_binary(head) || holds(body.substr(0, 20), "binary"))) {
-    return Format::off;
+    return read_off;
   }
   // Some programs pad the name of an ASCII solid with zeros.
   const std::string_view past_stl_header = head.substr(std::min(head.size(), stl_header_bytes));
-  if (is_word(word, "solid") && holds(past_stl_header, "endloop")) return Format::ascii_stl;
-  return std::nullopt;
+  if (is_word(word, "solid") && holds(past_stl_header, "endloop")) return read_ascii_stl;
+  return nullptr;
 }
 
-std::optional<Format> by_first_word(std::string_view text) {
+Reader* by_first_word(std::string_view text) {
   const std::string_view body = past_comments(text);
   const std::string_view word = Words(body).next();
-  if (is_one_of(word, "solid facet")) return Format::ascii_stl;
-  if (is_one_of(word, "v vn vt vp f g o s mtllib usemtl")) return Format::obj;
-  if (body.starts_with('{')) return Format::gltf;
-  return std::nullopt;
+  if (is_one_of(word, "solid facet")) return read_ascii_stl;
+  if (is_one_of(word, "v vn vt vp f g o s mtllib usemtl")) return read_obj;
+  if (body.starts_with('{')) return read_gltf;
+  return nullptr;
 }
 
-std::optional<Format> by_extension(std::string_view extension) {
-  if (is_one_of(extension, ".stl .stla .ast")) return Format::ascii_stl;
-  if (is_word(extension, ".obj")) return Format::obj;
-  if (is_word(extension, ".ply")) return Format::ply;
-  if (is_word(extension, ".off")) return Format::off;
-  if (is_word(extension, ".vtk")) return Format::legacy_vtk;
-  if (is_one_of(extension, ".vtp .vtu")) return Format::xml_vtk;
-  return std::nullopt;
+Reader* by_extension(std::string_view extension) {
+  if (is_one_of(extension, ".stl .stla .ast")) return read_ascii_stl;
+  if (is_word(extension, ".obj")) return read_obj;
+  if (is_word(extension, ".ply")) return read_ply;
+  if (is_word(extension, ".off")) return read_off;
+  if (is_word(extension, ".vtk")) return read_legacy_vtk;
+  if (is_one_of(extension, ".vtp .vtu")) return read_xml_vtk;
+  return nullptr;
 }
 
 /// Whether its last whole line is only numbers, as in .xyz, .pts and .csv files.
@@ -119,12 +115,12 @@ bool fits_binary_stl(Input& input) {
   return stl_surplus(input) == 0 && looks_binary(input.peek(head_bytes));
 }
 
-Format sniff(Input& input, const std::filesystem::path& path) {
-  if (fits_binary_stl(input)) return Format::binary_stl;
+Reader* sniff(Input& input, const std::filesystem::path& path) {
+  if (fits_binary_stl(input)) return read_binary_stl;
   std::string_view head = input.peek(head_bytes);
   const bool has_mark = head.starts_with(byte_order_mark);
   if (has_mark) head.remove_prefix(byte_order_mark.size());
-  const auto as_text = [&](Format format) {
+  const auto as_text = [&](Reader* format) {
     if (has_mark) input.take(byte_order_mark.size());
     return format;
   };
@@ -136,30 +132,31 @@ Format sniff(Input& input, const std::filesystem::path& path) {
     fail("{}: the file is empty; copy or export it again", input.source());
   }
   const bool binary = looks_binary(head);
-  if (const auto format = by_header(head)) return as_text(*format);
-  if (const auto format = binary ? std::nullopt : by_first_word(head)) return as_text(*format);
+  if (Reader* format = by_header(head)) return as_text(format);
+  if (Reader* format = binary ? nullptr : by_first_word(head)) return as_text(format);
   if (const auto foreign = foreign_file(head)) refuse(foreign->name, foreign->advice);
 
   const bool gzipped = is_word(path.extension().string(), ".gz");
   const std::string extension = (gzipped ? path.stem() : path).extension().string();
-  const auto format = by_extension(extension);
+  Reader* format = by_extension(extension);
   if (binary) {
-    if (format == Format::ascii_stl || is_word(extension, ".stlb") || may_be_binary_stl(input)) {
-      return Format::binary_stl;
+    if (format == read_ascii_stl || is_word(extension, ".stlb") || may_be_binary_stl(input)) {
+      return read_binary_stl;
     }
     // A control code in a name or a comment does not stop a file from being text.
-    const auto text = by_first_word(head);
-    if (text && (text == format || head.find('\0') == npos)) return as_text(*text);
+    Reader* text = by_first_word(head);
+    if (text != nullptr && (text == format || head.find('\0') == npos)) return as_text(text);
   } else {
-    if (holds(head, "outer loop")) return as_text(Format::ascii_stl);
-    if (head.find("\nv ") != npos) return as_text(Format::obj);
-    if ((!format || format == Format::obj || format == Format::ascii_stl) &&
+    if (holds(head, "outer loop")) return as_text(read_ascii_stl);
+    if (head.find("\nv ") != npos) return as_text(read_obj);
+    if ((format == nullptr || format == read_obj || format == read_ascii_stl) &&
         is_table_of_numbers(head)) {
       refuse("a table of numbers, such as a point cloud",
              "reconstruct a surface from it, as MeshLab can");
     }
     // An OBJ's reader passes over words it does not know, so it could not say what is wrong.
-    if (format && (format != Format::obj || past_comments(head).empty())) return as_text(*format);
+    if (format != nullptr && (format != read_obj || past_comments(head).empty()))
+      return as_text(format);
   }
   fail("{}: the file is not STL, OBJ, PLY, OFF, VTK or glTF; it starts with {}", input.source(),
        excerpt(head.substr(0, binary ? 12 : head.find_first_of("\r\n", 1))));

@@ -3,7 +3,6 @@
 
 #include "base/text.hpp"
 #include "readers/formats.hpp"
-#include "readers/scalar.hpp"
 #include "readers/words.hpp"
 
 // Stored normals are never read: too many programs write zeros, NaNs or stale ones.
@@ -17,7 +16,7 @@ Point corner_of(std::string_view facet, int corner) {
 }
 
 void add_facet(Builder& builder, std::string_view facet) {
-  builder.add_triangle(corner_of(facet, 0), corner_of(facet, 1), corner_of(facet, 2));
+  builder.add_triangle({corner_of(facet, 0), corner_of(facet, 1), corner_of(facet, 2)});
 }
 
 bool is_padding(std::string_view bytes) {
@@ -173,7 +172,7 @@ class AsciiStl {
 
 }  // namespace
 
-void read_binary_stl(Input& input, Builder& builder) {
+void read_binary_stl(Input& input, Builder& builder, const std::filesystem::path& /*folder*/) {
   const std::string_view header = input.take(stl_header_bytes);
   if (header.size() < stl_header_bytes) {
     input.fail("the file is cut short inside the header of a binary STL; copy or export it again");
@@ -197,6 +196,8 @@ void read_binary_stl(Input& input, Builder& builder) {
   read_undeclared_facets(input, builder, declared);
 }
 
-void read_ascii_stl(Input& input, Builder& builder) { AsciiStl(input, builder).read(); }
+void read_ascii_stl(Input& input, Builder& builder, const std::filesystem::path& /*folder*/) {
+  AsciiStl(input, builder).read();
+}
 
 }  // namespace headrace::readers

@@ -58,7 +58,7 @@ void add_cell(const Input& input, Builder& builder, std::int64_t type,
     }
     for (std::size_t i = 0; i < pattern.size(); i += 3) {
       builder.add_triangle(
-          {nodes[pattern[i] - '0'], nodes[pattern[i + 1] - '0'], nodes[pattern[i + 2] - '0']});
+          Face{nodes[pattern[i] - '0'], nodes[pattern[i + 1] - '0'], nodes[pattern[i + 2] - '0']});
     }
     builder.end_face(builder.face_count() - pattern.size() / 3);
   } else {

@@ -198,6 +198,8 @@ class LegacyVtk {
 
 }  // namespace
 
-void read_legacy_vtk(Input& input, Builder& builder) { LegacyVtk(input, builder).read(); }
+void read_legacy_vtk(Input& input, Builder& builder, const std::filesystem::path& /*folder*/) {
+  LegacyVtk(input, builder).read();
+}
 
 }  // namespace headrace::readers

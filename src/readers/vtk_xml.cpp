@@ -42,7 +42,7 @@ class Payload {
   Payload(const Input& input, std::string_view stored, bool base64)
       : input_(input), stored_(stored), base64_(base64) {}
 
-  /// Lasts until the next call.
+  /// The view lasts until the next call.
   std::string_view take(std::uint64_t size) {
     decoded_.erase(0, taken_);
     if (base64_) decode_base64(stored_, decoded_, size);
@@ -289,6 +289,8 @@ class XmlVtk {
 
 }  // namespace
 
-void read_xml_vtk(Input& input, Builder& builder) { XmlVtk(input, builder).read(); }
+void read_xml_vtk(Input& input, Builder& builder, const std::filesystem::path& /*folder*/) {
+  XmlVtk(input, builder).read();
+}
 
 }  // namespace headrace::readers

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <numeric>
 #include <span>
-#include <tuple>
 #include <utility>
 
 #include "mesh/arrays.hpp"
@@ -11,11 +10,15 @@
 namespace headrace::mesh {
 namespace {
 
-PointBvh bvh_of_vertices(const MeshArrays& mesh, const std::vector<Index>& vertices) {
-  std::vector<NumberedPoint> entries;
-  entries.reserve(vertices.size());
-  for (const Index v : vertices) entries.push_back({to_vec3(mesh.vertices[v]), v});
-  return bvh_of(std::move(entries));
+/// The vertices at the ends of open edges, each once, in order.
+std::vector<NumberedPoint> rim_vertices(const MeshArrays& mesh, const std::vector<RimSide>& rim) {
+  std::vector<bool> on_rim(mesh.vertices.size());
+  for (const RimSide side : rim) on_rim[side.from(mesh)] = on_rim[side.to(mesh)] = true;
+  std::vector<NumberedPoint> vertices;
+  for (Index v = 0; v < on_rim.size(); ++v) {
+    if (on_rim[v]) vertices.push_back({to_vec3(mesh.vertices[v]), v});
+  }
+  return vertices;
 }
 
 /// A vertex on a face's side, the share `along` of the way from its start.
@@ -24,7 +27,7 @@ struct Cut {
   double along;
   Index vertex;
 
-  auto order() const { return std::tie(side.face, side.corner, along, vertex); }
+  auto operator<=>(const Cut&) const = default;
 };
 
 bool segment_meets(const Vec3d& start, const Vec3d& step, const Aabb& box) {
@@ -47,10 +50,9 @@ bool segment_meets(const Vec3d& start, const Vec3d& step, const Aabb& box) {
 bool is_nearest_side(const MeshArrays& mesh, RimSide side, const Vec3d& point) {
   const auto distance_from = [&](Index corner) {
     const RimSide one{side.face, corner % 3};
-    const Vec3d start = to_vec3(mesh.vertices[one.from(mesh)]);
-    const Vec3d step = to_vec3(mesh.vertices[one.to(mesh)]) - start;
-    const double along = std::clamp(dot(point - start, step) / dot(step, step), 0.0, 1.0);
-    return length(point - start - step * along);
+    const Vec3d offset = point - one.start(mesh);
+    const Vec3d step = one.step(mesh);
+    return length(offset - step * std::clamp(dot(offset, step) / dot(step, step), 0.0, 1.0));
   };
   return distance_from(side.corner) <
          std::min(distance_from(side.corner + 1), distance_from(side.corner + 2));
@@ -59,7 +61,7 @@ bool is_nearest_side(const MeshArrays& mesh, RimSide side, const Vec3d& point) {
 /// In the order of the rim, and along each side.
 std::vector<Cut> find_cuts(const MeshArrays& mesh, const std::vector<RimSide>& rim,
                            double tolerance, double margin) {
-  const PointBvh bvh = bvh_of_vertices(mesh, rim_vertices(mesh, rim));
+  const PointBvh bvh = bvh_of(rim_vertices(mesh, rim));
   // Countless sides along one line would each be cut at every vertex.
   const std::size_t most_cuts = 8 * rim.size() + 4096;
   std::int64_t budget = 2000 * std::ssize(rim) + 100'000'000;
@@ -68,8 +70,8 @@ std::vector<Cut> find_cuts(const MeshArrays& mesh, const std::vector<RimSide>& r
     if (cuts.size() > most_cuts || budget < 0) return {};
     tick("repairing", 16 * i, 16 * rim.size());
     const Face& face = mesh.faces[rim[i].face];
-    const Vec3d start = to_vec3(mesh.vertices[rim[i].from(mesh)]);
-    const Vec3d step = to_vec3(mesh.vertices[rim[i].to(mesh)]) - start;
+    const Vec3d start = rim[i].start(mesh);
+    const Vec3d step = rim[i].step(mesh);
     // Staying well under the face's height keeps every piece of it right side up.
     const double height = 2 * Triangle::of(mesh.vertices, face).area() / length(step);
     const double reach = std::min({tolerance, length(step) / 100, height / 2});
@@ -90,8 +92,7 @@ std::vector<Cut> find_cuts(const MeshArrays& mesh, const std::vector<RimSide>& r
             cuts.push_back({rim[i], along, entry.id});
           }
         });
-    std::sort(cuts.data() + first, cuts.data() + cuts.size(),
-              [](const Cut& a, const Cut& b) { return a.order() < b.order(); });
+    std::sort(cuts.data() + first, cuts.data() + cuts.size());
   }
   return cuts;
 }
@@ -104,9 +105,7 @@ void for_each_chain(const MeshArrays& mesh, const std::vector<RimSide>& rim,
   for (const RimSide side : rim) {
     chain.assign(1, side.from(mesh));
     std::size_t count = 0;
-    for (; count < cuts.size() && cuts[count].side.face == side.face &&
-           cuts[count].side.corner == side.corner;
-         ++count) {
+    for (; count < cuts.size() && cuts[count].side == side; ++count) {
       chain.push_back(cuts[count].vertex);
     }
     chain.push_back(side.to(mesh));
@@ -177,18 +176,14 @@ double gap_tolerance(std::span<const Point> vertices, double widening) {
 
 std::size_t weld_near_vertices(MeshArrays& mesh, const std::vector<RimSide>& rim, double tolerance,
                                bool gently) {
-  const auto at = [&](Index v) { return to_vec3(mesh.vertices[v]); };
   std::vector<double> reach(mesh.vertices.size(), tolerance);
   for (const RimSide side : gently ? std::span(rim) : std::span<const RimSide>()) {
-    const Index a = side.from(mesh);
-    const Index b = side.to(mesh);
-    const double limit = length(at(a) - at(b)) / 4;
-    reach[a] = std::min(reach[a], limit);
-    reach[b] = std::min(reach[b], limit);
+    const double limit = length(side.step(mesh)) / 4;
+    for (const Index v : {side.from(mesh), side.to(mesh)}) reach[v] = std::min(reach[v], limit);
   }
 
-  const std::vector<Index> candidates = rim_vertices(mesh, rim);
-  const PointBvh bvh = bvh_of_vertices(mesh, candidates);
+  const std::vector<NumberedPoint> candidates = rim_vertices(mesh, rim);
+  const PointBvh bvh = bvh_of(candidates);
   std::vector<Index> target(mesh.vertices.size());
   std::iota(target.begin(), target.end(), 0);
   std::size_t welded = 0;
@@ -196,20 +191,19 @@ std::size_t weld_near_vertices(MeshArrays& mesh, const std::vector<RimSide>& rim
   // Each vertex goes to the first one in reach. Chains would let it wander any distance.
   for (std::size_t i = 0; i < candidates.size() && budget > 0; ++i) {
     tick("repairing", i, candidates.size());
-    const Index v = candidates[i];
+    const NumberedPoint& kept = candidates[i];
+    const Index v = kept.id;
     if (target[v] != v) continue;
-    for_each_in(bvh, Aabb{at(v), at(v)}.grown(reach[v]), [&](const NumberedPoint& other) {
+    for_each_in(bvh, kept.box().grown(reach[v]), [&](const NumberedPoint& other) {
       --budget;
       if (other.id > v && target[other.id] == other.id &&
-          length(other.point - at(v)) <= std::min(reach[v], reach[other.id])) {
+          length(other.point - kept.point) <= std::min(reach[v], reach[other.id])) {
         target[other.id] = v;
         ++welded;
       }
     });
   }
-  for (Face& face : mesh.faces) {
-    for (Index& v : face) v = target[v];
-  }
+  renumber_vertices(mesh, target);
   return welded;
 }
 
@@ -218,8 +212,7 @@ std::size_t stitch_t_junctions(MeshArrays& mesh, const std::vector<RimSide>& rim
   std::vector<Cut> cuts = find_cuts(mesh, rim, tolerance, margin);
   if (!cuts.empty()) cuts = cuts_that_join(mesh, rim, cuts, 16 * tolerance);
   if (cuts.empty() || mesh.faces.size() + cuts.size() > limits::triangles) return 0;
-  std::sort(cuts.begin(), cuts.end(),
-            [](const Cut& a, const Cut& b) { return a.order() < b.order(); });
+  std::sort(cuts.begin(), cuts.end());
 
   number_faces(mesh);
   std::vector<Face> faces;
@@ -232,7 +225,7 @@ std::size_t stitch_t_junctions(MeshArrays& mesh, const std::vector<RimSide>& rim
     SideCuts own;
     for (Index corner = 0; corner < 3; ++corner) {
       const auto first = next;
-      while (next != cuts.end() && next->side.face == f && next->side.corner == corner) ++next;
+      while (next != cuts.end() && next->side == RimSide{f, corner}) ++next;
       own[corner] = {first, next};
     }
     split(mesh.faces[f], own, faces);

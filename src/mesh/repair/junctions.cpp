@@ -1,10 +1,10 @@
-#include "mesh/repair/junctions.hpp"
-
 #include <algorithm>
 #include <numbers>
 #include <span>
 #include <unordered_map>
 #include <utility>
+
+#include "mesh/repair/shells.hpp"
 
 namespace headrace::mesh {
 namespace {
@@ -199,8 +199,7 @@ class JunctionPairer {
   /// The wings that no other of their own shell runs back against.
   void find_loose_ends(const Junction& junction) {
     find_ends(junction, survey_, turned_, all_);
-    std::stable_sort(all_.begin(), all_.end(),
-                     [](const End& a, const End& b) { return a.root < b.root; });
+    std::ranges::stable_sort(all_, {}, &End::root);
     ends_.clear();
     for (const End& end : all_) {
       const bool cancels = !ends_.empty() && ends_.back().root == end.root &&
@@ -256,11 +255,8 @@ class JunctionPairer {
 
 }  // namespace
 
-void wind_touching_solids(MeshArrays& mesh, Survey& survey, std::vector<bool>& turned) {
+void join_at_junctions(MeshArrays& mesh, Survey& survey, std::vector<bool>& turned) {
   TouchingWinder(mesh, survey, turned).run();
-}
-
-void pair_at_junctions(const MeshArrays& mesh, Survey& survey, const std::vector<bool>& turned) {
   JunctionPairer(mesh, survey, turned).pair_all();
 }
 

@@ -2,11 +2,9 @@
 // another shell if most of the six rays along the axes say so, which holds up where there are
 // holes.
 
-#include "mesh/repair/nesting.hpp"
-
 #include <algorithm>
-#include <numeric>
-#include <span>
+
+#include "mesh/repair/shells.hpp"
 
 namespace headrace::mesh {
 namespace {

@@ -1,9 +1,6 @@
-#include "mesh/repair/orient.hpp"
-
 #include <algorithm>
 #include <numeric>
 
-#include "mesh/repair/nesting.hpp"
 #include "mesh/repair/shells.hpp"
 
 namespace headrace::mesh {
@@ -60,7 +57,7 @@ Orientation orient(MeshArrays& mesh, Survey& survey, const std::vector<bool>& tw
   }
   if (leader != no_index) reverse[shells.scraps] = reverse[leader];
 
-  if (std::find(reverse.begin(), reverse.end(), true) != reverse.end()) {
+  if (std::ranges::count(reverse, true) > 0) {
     for (Index f = 0; f < mesh.faces.size(); ++f) {
       if (reverse[shells.of_face[f]]) turn_over(mesh, f, turned);
     }

@@ -9,7 +9,7 @@
 #include "mesh/arrays.hpp"
 #include "mesh/repair/copies.hpp"
 #include "mesh/repair/gaps.hpp"
-#include "mesh/repair/orient.hpp"
+#include "mesh/repair/shells.hpp"
 
 namespace headrace::mesh {
 namespace {
@@ -117,10 +117,8 @@ class Repairer {
     // Sides shorter than the tolerance are either real detail or noise. If collapsing them
     // closes the mesh, they were noise.
     const double tolerance = gap_tolerance(mesh_.vertices, widening_);
-    const bool has_short_side = std::ranges::any_of(survey().rim, [&](RimSide side) {
-      return length(to_vec3(mesh_.vertices[side.from(mesh_)]) -
-                    to_vec3(mesh_.vertices[side.to(mesh_)])) < 4 * tolerance;
-    });
+    const bool has_short_side = std::ranges::any_of(
+        survey().rim, [&](RimSide side) { return length(side.step(mesh_)) < 4 * tolerance; });
     if (has_short_side) keep_only_if_closed([&] { weld(tolerance, false); });
   }
 

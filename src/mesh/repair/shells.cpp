@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "mesh/repair/junctions.hpp"
-
 namespace headrace::mesh {
 namespace {
 
@@ -23,19 +21,17 @@ void wind_by_majority(MeshArrays& mesh, ParityForest& sets, std::vector<bool>& t
   sets.forget_turns();
 }
 
-/// The open edges: those with one face, since at a junction it is not clear whose the rim is.
-std::vector<std::array<Index, 3>> lone_sides(const MeshArrays& mesh, const Survey& survey) {
-  std::vector<std::array<Index, 3>> sides;
-  sides.reserve(survey.rim.size());
-  for (const RimSide side : survey.rim)
-    sides.push_back({side.from(mesh), side.to(mesh), side.face});
-  const auto edge = [&](std::size_t i) {
-    return std::pair<Index, Index>(std::minmax(sides[i][0], sides[i][1]));
+/// The start, the end and the face of each open edge that has only one face. At a non-manifold edge
+/// it is not clear which shell is the open one.
+std::vector<std::array<Index, 3>> lone_sides(const MeshArrays& mesh,
+                                             const std::vector<RimSide>& rim) {
+  const auto edge = [&](std::size_t i) -> std::pair<Index, Index> {
+    return std::minmax({rim[i].from(mesh), rim[i].to(mesh)});
   };
   std::vector<std::array<Index, 3>> lone;
-  for (std::size_t i = 0; i < sides.size(); ++i) {
-    if ((i == 0 || edge(i - 1) != edge(i)) && (i + 1 == sides.size() || edge(i + 1) != edge(i))) {
-      lone.push_back(sides[i]);
+  for (std::size_t i = 0; i < rim.size(); ++i) {
+    if ((i == 0 || edge(i - 1) != edge(i)) && (i + 1 == rim.size() || edge(i + 1) != edge(i))) {
+      lone.push_back({rim[i].from(mesh), rim[i].to(mesh), rim[i].face});
     }
   }
   return lone;
@@ -124,11 +120,10 @@ void measure(const MeshArrays& mesh, Shells& shells) {
 }  // namespace
 
 Shells find_shells(MeshArrays& mesh, Survey& survey, std::vector<bool>& turned) {
-  const auto open_sides = lone_sides(mesh, survey);
+  const auto open_sides = lone_sides(mesh, survey.rim);
   if (survey.has_misfit) wind_by_majority(mesh, survey.patches, turned);
   if (!survey.junctions.empty()) {
-    wind_touching_solids(mesh, survey, turned);
-    pair_at_junctions(mesh, survey, turned);
+    join_at_junctions(mesh, survey, turned);
     wind_by_majority(mesh, survey.patches, turned);
   }
   Shells shells;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "base/memory.hpp"
@@ -32,5 +33,25 @@ struct Shells {
 /// Gathers the faces into shells, and winds each shell as most of its area is wound. `turned`
 /// records the faces that this reverses. It uses up the survey's patches.
 Shells find_shells(MeshArrays& mesh, Survey& survey, std::vector<bool>& turned);
+
+/// Joins the survey's patches, two by two, into shells at the edges where solids touch. Each patch
+/// must be wound consistently already. Patches that are wound against each other, and whose shapes
+/// show them to be solids that touch, are first rewound as such. A sound mesh is left as it is.
+void join_at_junctions(MeshArrays& mesh, Survey& survey, std::vector<bool>& turned);
+
+/// For each shell, the shell directly around it, or no_index. A shell is around another only if
+/// it comes earlier in `largest_first`. Absent if the shells are too tangled to tell in good time.
+std::optional<std::vector<Index>> find_containers(const MeshArrays& mesh, const Shells& shells,
+                                                  const std::vector<Index>& largest_first);
+
+struct Orientation {
+  std::size_t flipped_faces = 0;
+  /// False if there was no telling which shells are cavities. All then follow the largest.
+  bool certain = true;
+};
+
+/// Winds every shell outward, and every cavity inward. A cavity is a shell that lies within a
+/// solid, is mostly wound against it, and is not made of `two_sided` vertices.
+Orientation orient(MeshArrays& mesh, Survey& survey, const std::vector<bool>& two_sided);
 
 }  // namespace headrace::mesh

@@ -28,14 +28,4 @@ Survey::Survey(const MeshArrays& mesh) : patches(mesh.faces.size()) {
   });
 }
 
-std::vector<Index> rim_vertices(const MeshArrays& mesh, const std::vector<RimSide>& rim) {
-  std::vector<bool> on_rim(mesh.vertices.size());
-  for (const RimSide side : rim) on_rim[side.from(mesh)] = on_rim[side.to(mesh)] = true;
-  std::vector<Index> vertices;
-  for (Index v = 0; v < on_rim.size(); ++v) {
-    if (on_rim[v]) vertices.push_back(v);
-  }
-  return vertices;
-}
-
 }  // namespace headrace::mesh

@@ -16,6 +16,12 @@ struct RimSide {
 
   Index from(const MeshArrays& mesh) const { return mesh.faces[face][corner]; }
   Index to(const MeshArrays& mesh) const { return mesh.faces[face][(corner + 1) % 3]; }
+  Vec3d start(const MeshArrays& mesh) const { return to_vec3(mesh.vertices[from(mesh)]); }
+  Vec3d step(const MeshArrays& mesh) const {
+    return to_vec3(mesh.vertices[to(mesh)]) - start(mesh);
+  }
+
+  auto operator<=>(const RimSide&) const = default;
 };
 
 /// One face at a junction.
@@ -48,9 +54,6 @@ struct Survey {
   /// Two faces have the same three vertices, or may have.
   bool may_have_copies = false;
 };
-
-/// The vertices at the ends of `rim`, each once, in order.
-std::vector<Index> rim_vertices(const MeshArrays& mesh, const std::vector<RimSide>& rim);
 
 struct NumberedPoint {
   Vec3d point;

@@ -17,8 +17,8 @@ constexpr std::size_t faces_per_task = 128;
 
 /// A step of this length must not be lost in rounding, however far the mesh is from the origin.
 double tolerance_of(const Mesh& mesh) {
-  const Bounds& bounds = mesh.info().bounds;
-  const double farthest = length(max(-to_vec3(bounds.low), to_vec3(bounds.high)));
+  const Aabb box = Aabb::of(mesh.info().bounds);
+  const double farthest = length(max(-box.low, box.high));
   return std::max(gap_tolerance(mesh.vertices()), 0x1p-48 * farthest);
 }
 
