@@ -13,7 +13,7 @@ struct Aabb {
   static Aabb of(const Bounds& b) { return {to_vec3(b.low), to_vec3(b.high)}; }
   Bounds bounds() const { return {{low.x, low.y, low.z}, {high.x, high.y, high.z}}; }
 
-  void add(const Vec3d& point) { *this = *this | Aabb{point, point}; }
+  void add(const Vec3d& point) { *this = {min(low, point), max(high, point)}; }
   Aabb grown(const Vec3d& by) const { return {low - by, high + by}; }
   Aabb grown(double by) const { return grown({by, by, by}); }
 

@@ -19,9 +19,8 @@ void check_labels(const MeshArrays& mesh, std::string_view source) {
   };
   if (!mesh.source_faces.empty()) {
     check_size("source_faces", mesh.source_faces.size());
-    if (const auto lowest = std::ranges::min_element(mesh.source_faces); *lowest < -1) {
-      fail("{}: face {} has the source face {}; count from 0, or give -1 for none", source,
-           lowest - mesh.source_faces.begin(), *lowest);
+    if (const std::int32_t lowest = std::ranges::min(mesh.source_faces); lowest < -1) {
+      fail("{}: source_faces holds {}; count from 0, or give -1 for none", source, lowest);
     }
   }
   if (mesh.parts.empty() && mesh.face_parts.empty()) return;

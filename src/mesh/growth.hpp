@@ -11,7 +11,7 @@ namespace headrace::mesh {
 
 /// As `reserve`, but asks for huge pages: faulting small ones in costs more than parsing.
 template <class T>
-void reserve_large(std::vector<T>& items, std::size_t capacity) {
+[[gnu::noinline]] void reserve_large(std::vector<T>& items, std::size_t capacity) {
   if (capacity <= items.capacity()) return;
   std::vector<T> larger;
   larger.reserve(capacity);
@@ -28,7 +28,7 @@ void reserve_large(std::vector<T>& items, std::size_t capacity) {
 }
 
 template <class T>
-void append(std::vector<T>& items, const T& item) {
+inline void append(std::vector<T>& items, const T& item) {
   if (items.size() == items.capacity()) [[unlikely]] {
     reserve_large(items, std::max<std::size_t>(64, 2 * items.size()));
   }

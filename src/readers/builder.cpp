@@ -82,7 +82,7 @@ void Builder::number_triangles(std::size_t end) {
 void Builder::end_face(std::size_t first) {
   const std::size_t end = face_count();
   if (end == first + 1) return;
-  number_triangles(first);
+  if (mesh_.source_faces.size() < first) number_triangles(first);
   const std::int32_t number = checked_number(std::int64_t(first) + number_offset_);
   for (std::size_t f = first; f < end; ++f) mesh::append(mesh_.source_faces, number);
   number_offset_ += 1 - std::int64_t(end - first);

@@ -146,7 +146,7 @@ MeshArrays damaged_torus(std::mt19937& random) {
   for (const math::Triangle& t : triangles) {
     const auto first = static_cast<std::uint32_t>(soup.vertices.size());
     for (const auto& p : {t.a, t.b, t.c}) soup.vertices.push_back({p.x + jitter(random), p.y, p.z});
-    soup.faces.push_back({first, first + 1, first + 2});
+    soup.faces.push_back({first, first + 1, t.area() > 1e-12 ? first + 2 : first});
   }
   return soup;
 }
@@ -168,7 +168,7 @@ TEST_F(SourceFaces, AreTheLowestFaceUnderEachRepairedTriangle) {
     }
     EXPECT_THAT(numbers_of(Mesh::from_arrays(given, {.repair = false})), IsEmpty());
   }
-  EXPECT_EQ(repairs.size(), 5);  // Every kind but buried faces.
+  EXPECT_EQ(repairs.size(), 6);  // Every kind of repair took part.
 }
 
 TEST_F(SourceFaces, SurviveSolidsThatShareFaces) {
@@ -212,7 +212,7 @@ TEST_F(SourceFaces, MayBeGiven) {
   EXPECT_THAT(with({-1, 7, 8}), ElementsAre(8, 7));
   EXPECT_THAT(with({0, 1, 2}), IsEmpty());
   EXPECT_ERROR(with({0, 1}), InvalidInput, "source_faces has 2 entries for 3 faces");
-  EXPECT_ERROR(with({0, -2, 1}), InvalidInput, "face 1 has the source face -2");
+  EXPECT_ERROR(with({0, -2, 1}), InvalidInput, "source_faces holds -2");
 }
 
 }  // namespace

@@ -65,7 +65,7 @@ struct NumberedPoint {
 using PointBvh = math::Bvh<NumberedPoint>;
 
 inline PointBvh bvh_of(std::vector<NumberedPoint> points) {
-  return {std::move(points), 12, [](const NumberedPoint& p) { return p.box(); }};
+  return {std::move(points), 12, [](const NumberedPoint& p) -> auto& { return p.point; }};
 }
 
 /// Calls `visit(NumberedPoint)` for each point in `region`.
