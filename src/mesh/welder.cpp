@@ -1,7 +1,6 @@
 #include "mesh/welder.hpp"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 
 #include "mesh/arrays.hpp"

@@ -1,6 +1,5 @@
 #include "readers/vtk_cells.hpp"
 
-#include <array>
 #include <utility>
 #include <vector>
 

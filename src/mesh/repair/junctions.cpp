@@ -179,85 +179,69 @@ class TouchingWinder {
   std::vector<End> ends_;
 };
 
-/// Joins the patches that end at an edge where solids touch, two by two, into shells.
-class JunctionPairer {
- public:
-  JunctionPairer(const MeshArrays& mesh, Survey& survey, const std::vector<bool>& turned)
-      : mesh_(mesh), survey_(survey), turned_(turned) {}
+/// Keeps the ends that no other end of the same shell runs back against.
+void drop_paired_ends(std::vector<End>& ends) {
+  std::ranges::stable_sort(ends, {}, &End::root);
+  std::size_t kept = 0;
+  for (const End end : ends) {
+    if (kept > 0 && ends[kept - 1].root == end.root &&
+        ends[kept - 1].rises_in_root != end.rises_in_root) {
+      --kept;
+    } else {
+      ends[kept++] = end;
+    }
+  }
+  ends.resize(kept);
+}
 
-  void pair_all() {
-    // One choice settles a whole seam, so the edges that leave no choice go first.
-    for (const bool may_choose : {false, true}) {
-      for (std::size_t i = 0; i < survey_.junctions.size(); ++i) {
-        tick("repairing", i, survey_.junctions.size());
-        pair(survey_.junctions[i], may_choose);
+/// The best pair agrees in winding and has the thinnest wedge of solid between its faces. Faces
+/// that coincide belong to two solids.
+double pairing_cost(const End& a, const End& b) {
+  const double behind = a.wing.rises ? a.angle - b.angle : b.angle - a.angle;
+  const double wedge = behind - full_turn * std::floor(behind / full_turn);
+  const bool coincide = std::min(wedge, full_turn - wedge) < least_angle;
+  return wedge + (coincide ? 4 * full_turn : 0) +
+         (a.wing.rises == b.wing.rises ? 2 * full_turn : 0);
+}
+
+/// Joins the patches that end at one non-manifold edge, two by two, and uses up `ends`.
+void pair_ends(const MeshArrays& mesh, const Junction& junction, std::vector<End>& ends,
+               ParityForest& patches) {
+  constexpr std::size_t most_ends_to_weigh = 16;
+  if (ends.size() > most_ends_to_weigh) {
+    for (const End& end : ends) patches.join(ends[0].wing.face, end.wing.face);
+    return;
+  }
+  if (ends.size() > 2) measure_angles(mesh, junction, ends);
+  while (ends.size() >= 2) {
+    std::pair best{ends.begin(), ends.begin() + 1};
+    for (auto a = ends.begin(); a != ends.end(); ++a) {
+      for (auto b = a + 1; b != ends.end(); ++b) {
+        if (pairing_cost(*a, *b) < pairing_cost(*best.first, *best.second)) best = {a, b};
       }
     }
+    const auto [a, b] = best;
+    patches.join(a->wing.face, b->wing.face, a->wing.rises == b->wing.rises);
+    ends.erase(b);
+    ends.erase(a);
   }
-
- private:
-  /// The wings that no other of their own shell runs back against.
-  void find_loose_ends(const Junction& junction) {
-    find_ends(junction, survey_, turned_, all_);
-    std::ranges::stable_sort(all_, {}, &End::root);
-    ends_.clear();
-    for (const End& end : all_) {
-      const bool cancels = !ends_.empty() && ends_.back().root == end.root &&
-                           ends_.back().rises_in_root != end.rises_in_root;
-      if (cancels) {
-        ends_.pop_back();
-      } else {
-        ends_.push_back(end);
-      }
-    }
-  }
-
-  /// Best is a pair that agree as they are wound, with the thinnest wedge of solid between them.
-  /// Wings that lie on each other belong to two solids.
-  static double cost(const End& a, const End& b) {
-    const double behind = a.wing.rises ? a.angle - b.angle : b.angle - a.angle;
-    const double wedge = behind - full_turn * std::floor(behind / full_turn);
-    const bool coincide = std::min(wedge, full_turn - wedge) < least_angle;
-    return wedge + (coincide ? 4 * full_turn : 0) +
-           (a.wing.rises == b.wing.rises ? 2 * full_turn : 0);
-  }
-
-  void pair(const Junction& junction, bool may_choose) {
-    find_loose_ends(junction);
-    if (ends_.size() > 2 && !may_choose) return;
-    constexpr std::size_t most_ends_to_weigh = 16;
-    if (ends_.size() > most_ends_to_weigh) {
-      for (const End& end : ends_) survey_.patches.join(ends_[0].wing.face, end.wing.face);
-      return;
-    }
-    if (ends_.size() > 2) measure_angles(mesh_, junction, ends_);
-    while (ends_.size() >= 2) {
-      std::pair<std::size_t, std::size_t> best{0, 1};
-      for (std::size_t i = 0; i < ends_.size(); ++i) {
-        for (std::size_t j = i + 1; j < ends_.size(); ++j) {
-          if (cost(ends_[i], ends_[j]) < cost(ends_[best.first], ends_[best.second])) best = {i, j};
-        }
-      }
-      const Wing a = ends_[best.first].wing;
-      const Wing b = ends_[best.second].wing;
-      survey_.patches.join(a.face, b.face, a.rises == b.rises);
-      ends_.erase(ends_.begin() + static_cast<std::ptrdiff_t>(best.second));
-      ends_.erase(ends_.begin() + static_cast<std::ptrdiff_t>(best.first));
-    }
-  }
-
-  const MeshArrays& mesh_;
-  Survey& survey_;
-  const std::vector<bool>& turned_;
-  std::vector<End> all_;
-  std::vector<End> ends_;
-};
+}
 
 }  // namespace
 
 void join_at_junctions(MeshArrays& mesh, Survey& survey, std::vector<bool>& turned) {
   TouchingWinder(mesh, survey, turned).run();
-  JunctionPairer(mesh, survey, turned).pair_all();
+  std::vector<End> ends;
+  // One choice settles a whole seam, so the edges that leave no choice go first.
+  for (const bool may_choose : {false, true}) {
+    for (std::size_t i = 0; i < survey.junctions.size(); ++i) {
+      tick("repairing", i, survey.junctions.size());
+      find_ends(survey.junctions[i], survey, turned, ends);
+      drop_paired_ends(ends);
+      if (ends.size() <= 2 || may_choose)
+        pair_ends(mesh, survey.junctions[i], ends, survey.patches);
+    }
+  }
 }
 
 }  // namespace headrace::mesh
