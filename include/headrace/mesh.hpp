@@ -45,7 +45,7 @@ struct MeshInfo {
   double area = 0;
   /// Summed over shells, less cavities. Absent unless the mesh is closed.
   std::optional<double> volume{};
-  /// Every edge is run as often one way as the other, so the faces leave no gap.
+  /// Watertight: every edge is run as often one way as the other, so the faces leave no gap.
   bool closed = false;
   std::vector<std::string> parts{};
   Bounds bounds{};

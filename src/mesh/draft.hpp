@@ -15,10 +15,10 @@ struct PolygonFaces {
 };
 
 struct Topology {
-  /// Every edge is run as often one way as the other.
+  /// Watertight: every edge is run as often one way as the other.
   bool closed = false;
-  /// If so, all faces are connected across edges, none of which has more than two.
-  bool is_one_sheet = false;
+  /// Of a closed mesh: all faces are connected across edges, and no edge is non-manifold.
+  bool is_one_manifold = false;
 };
 
 /// Triangles on their way to becoming a Mesh.
@@ -30,7 +30,7 @@ struct Draft {
   /// No two vertices are equal.
   bool welded = false;
   std::vector<std::string> warnings{};
-  /// A sign of a cut-off file that sound files show too, so it counts only if the mesh is open.
+  /// Warns of a cut-off file. Sound files show the same sign, so only an open mesh gets this.
   std::string warning_if_open{};
   std::vector<Repair> repairs{};
   Topology topology{};

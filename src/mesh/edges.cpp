@@ -10,7 +10,7 @@ namespace headrace::mesh {
 namespace {
 
 template <class Visit>
-void for_each_side(std::span<const Face> faces, const Index* by_vertex, const Visit& visit) {
+void for_each_half_edge(std::span<const Face> faces, const Index* by_vertex, const Visit& visit) {
   constexpr std::size_t ahead = 16;
   for (Index f = 0; f < faces.size(); ++f) {
     tick("finding edges", f, faces.size());
@@ -22,7 +22,7 @@ void for_each_side(std::span<const Face> faces, const Index* by_vertex, const Vi
     for (Index corner = 0; corner < 3; ++corner) {
       const Index from = face[corner];
       const Index to = face[(corner + 1) % 3];
-      if (from != to) visit(std::min(from, to), Side(std::max(from, to), f, corner, from < to));
+      if (from != to) visit(std::min(from, to), HalfEdge(std::max(from, to), f, corner, from < to));
     }
   }
 }
@@ -30,28 +30,28 @@ void for_each_side(std::span<const Face> faces, const Index* by_vertex, const Vi
 }  // namespace
 
 EdgeTable::EdgeTable(std::span<const Face> faces, std::size_t vertex_count)
-    : ends_(vertex_count), sides_(3 * faces.size()) {
+    : ends_(vertex_count), halves_(3 * faces.size()) {
   Index* ends = ends_.data();
-  Side* sides = sides_.data();
+  HalfEdge* halves = halves_.data();
   std::fill_n(ends, vertex_count, 0);
-  for_each_side(faces, ends, [&](Index low, Side) { ++ends[low]; });
+  for_each_half_edge(faces, ends, [&](Index low, HalfEdge) { ++ends[low]; });
   std::exclusive_scan(ends, ends + vertex_count, ends, Index{0});
-  for_each_side(faces, ends, [&](Index low, Side side) { sides[ends[low]++] = side; });
+  for_each_half_edge(faces, ends, [&](Index low, HalfEdge half) { halves[ends[low]++] = half; });
   for (std::size_t v = 0; v < vertex_count; ++v) {
     tick("finding edges", v, vertex_count);
-    std::sort(sides + (v == 0 ? 0 : ends[v - 1]), sides + ends[v]);
+    std::sort(halves + (v == 0 ? 0 : ends[v - 1]), halves + ends[v]);
   }
 }
 
 Topology topology_of(const MeshArrays& mesh) {
   Topology topology{true, true};
-  ParityForest sheets(mesh.faces.size());
+  ParityForest components(mesh.faces.size());
   EdgeTable(mesh.faces, mesh.vertices.size()).for_each([&](const Edge& edge) {
     topology.closed &= edge.balance() == 0;
-    topology.is_one_sheet &= edge.sides.size() <= 2;
-    sheets.join(edge.sides.front().face(), edge.sides.back().face());
+    topology.is_one_manifold &= edge.halves.size() <= 2;
+    components.join(edge.halves.front().face(), edge.halves.back().face());
   });
-  topology.is_one_sheet = topology.is_one_sheet && sheets.is_one_set();
+  topology.is_one_manifold = topology.is_one_manifold && components.is_one_set();
   return topology;
 }
 

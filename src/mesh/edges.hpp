@@ -9,22 +9,22 @@
 
 namespace headrace::mesh {
 
-/// One face's use of an edge.
-class Side {
+/// One face's use of an edge, directed by the face's winding.
+class HalfEdge {
  public:
-  Side() = default;
-  Side(Index high, Index face, Index corner, bool rises)
-      : bits_(std::uint64_t{high} << 32 | face << 3 | corner << 1 | Index{rises}) {}
+  HalfEdge() = default;
+  HalfEdge(Index high, Index face, Index corner, bool ascends)
+      : bits_(std::uint64_t{high} << 32 | face << 3 | corner << 1 | Index{ascends}) {}
 
   /// The edge's vertex of higher number.
   Index high() const { return static_cast<Index>(bits_ >> 32); }
   Index face() const { return static_cast<Index>(bits_) >> 3; }
-  /// The side runs from this corner of the face to the next.
+  /// The half-edge runs from this corner of the face to the next.
   Index corner() const { return bits_ >> 1 & 3; }
-  /// Whether it runs toward `high()`.
-  bool rises() const { return (bits_ & 1) != 0; }
+  /// Whether the half-edge runs toward `high()`.
+  bool ascends() const { return (bits_ & 1) != 0; }
 
-  friend bool operator<(Side a, Side b) { return a.bits_ < b.bits_; }
+  friend bool operator<(HalfEdge a, HalfEdge b) { return a.bits_ < b.bits_; }
 
  private:
   static_assert(limits::triangles <= no_index >> 3);
@@ -33,19 +33,19 @@ class Side {
 
 struct Edge {
   Index low;
-  /// In face order.
-  std::span<const Side> sides;
+  /// The half-edges, in face order.
+  std::span<const HalfEdge> halves;
 
-  Index high() const { return sides.front().high(); }
-  /// How many more sides rise than fall.
+  Index high() const { return halves.front().high(); }
+  /// How many more half-edges ascend than descend. It is 0 at every edge of a watertight mesh.
   int balance() const {
     int sum = 0;
-    for (const Side side : sides) sum += side.rises() ? 1 : -1;
+    for (const HalfEdge half : halves) sum += half.ascends() ? 1 : -1;
     return sum;
   }
 };
 
-/// The faces at each edge. A side from a vertex to itself is no edge.
+/// The incident faces of each edge. A half-edge from a vertex to itself is left out.
 class EdgeTable {
  public:
   EdgeTable(std::span<const Face> faces, std::size_t vertex_count);
@@ -53,12 +53,12 @@ class EdgeTable {
   /// Calls `visit(Edge)` for each edge, ordered by its two vertices.
   template <class Visit>
   void for_each(const Visit& visit) const {
-    const Side* first = sides_.data();
+    const HalfEdge* first = halves_.data();
     for (Index low = 0; low < ends_.size(); ++low) {
       tick("checking edges", low, ends_.size());
-      const Side* end = sides_.data() + ends_[low];
+      const HalfEdge* end = halves_.data() + ends_[low];
       while (first != end) {
-        const Side* last = first + 1;
+        const HalfEdge* last = first + 1;
         while (last != end && last->high() == first->high()) ++last;
         visit(Edge{low, {first, last}});
         first = last;
@@ -67,9 +67,9 @@ class EdgeTable {
   }
 
  private:
-  /// Sides are sorted by their lower vertex. This gives where each vertex's sides end.
+  /// Half-edges are sorted by their lower vertex. This gives where each vertex's run ends.
   Buffer<Index> ends_;
-  Buffer<Side> sides_;
+  Buffer<HalfEdge> halves_;
 };
 
 Topology topology_of(const MeshArrays& mesh);

@@ -17,7 +17,7 @@ using math::to_vec3;
 using math::Triangle;
 using math::Vec3d;
 
-/// The number of a vertex, a face, or a side of a face.
+/// The number of a vertex, a face or a corner.
 using Index = std::uint32_t;
 inline constexpr Index no_index = std::numeric_limits<Index>::max();
 

@@ -59,7 +59,7 @@ Mesh::Data::Data(mesh::Draft draft)
   info.vertices = std::ssize(arrays.vertices);
   if (draft.topology.closed) info.volume = volume / 3;
   info.closed = draft.topology.closed;
-  info.is_one_sheet = draft.topology.is_one_sheet;
+  info.is_one_manifold = draft.topology.is_one_manifold;
   info.parts = arrays.parts;
   info.bounds = box.bounds();
   info.repairs = std::move(draft.repairs);

@@ -5,10 +5,10 @@
 namespace headrace {
 namespace mesh {
 
-/// What `Mesh::info` refers to. The rest is kept out of the public interface.
+/// The object that `Mesh::info` refers to, with a field that the public interface leaves out.
 struct FullInfo : MeshInfo {
   /// As in Topology. It spares the usual mesh the search for shells that overlap.
-  bool is_one_sheet = false;
+  bool is_one_manifold = false;
 };
 
 inline const FullInfo& full_info(const Mesh& mesh) {

@@ -16,7 +16,7 @@ struct OpenEdge {
   friend bool operator==(const OpenEdge&, const OpenEdge&) = default;
 };
 
-/// The rims of the holes, in a fixed order; none if the mesh is closed. They form closed loops.
+/// The edges of the boundary loops around holes, in a fixed order; none if the mesh is closed.
 std::vector<OpenEdge> open_edges(const Mesh& mesh);
 
 }  // namespace headrace::mesh

@@ -10,8 +10,8 @@ namespace headrace::mesh {
 namespace {
 
 std::uint32_t hash_of(const Point& point) {
-  // An address that differs between runs, so that no file can be made to collide. The numbers
-  // that points get do not depend on it.
+  // The seed is an address that differs between runs, so that no file can be made to collide. The
+  // numbers that points get do not depend on it.
   static const char seed = 0;
   std::uint64_t hash = reinterpret_cast<std::uintptr_t>(&seed);
   for (const double x : point) {

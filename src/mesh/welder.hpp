@@ -12,7 +12,7 @@ namespace headrace::mesh {
 class Welder {
  public:
   void reserve(std::size_t points);
-  /// Writes the number of each of `points`. Hundreds at a time hide the cache misses.
+  /// Writes the number of each point. Pass hundreds at a time, so that cache misses overlap.
   void add(std::span<const Point> points, Index* numbers);
   std::vector<Point> take() && { return std::move(points_); }
 

@@ -86,7 +86,7 @@ fs::path Document::confined_path(const Json& uri) const {
   std::error_code error;
   const fs::path folder = fs::canonical(folder_.empty() ? "." : folder_, error);
   if (error) throw FileError("read", folder_, error.value());
-  // Judged by its name first, so that the message never tells whether a file outside exists.
+  // The name is checked first, so that the message never tells whether a file outside exists.
   if (!lies_within((folder / name).lexically_normal(), folder)) refuse();
   fs::path path = fs::canonical((folder / name).lexically_normal(), error);
   if (error) throw FileError("read", folder_ / printable(name), error.value());

@@ -51,7 +51,7 @@ class Obj {
     if (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
     line = trimmed(line);
     if (!line.ends_with('\\') || without_comment(line).size() < line.size()) return true;
-    // A Windows folder may end in that byte too, as may a name in Shift JIS.
+    // A Windows folder may end in a backslash too, and a name in Shift JIS in the same byte.
     if (starts_with_word(line, "mtllib") || starts_with_word(line, "usemtl") ||
         (line.size() > 1 && (line[line.size() - 2] & 0x80) != 0)) {
       return true;

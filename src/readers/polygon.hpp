@@ -10,8 +10,8 @@ namespace headrace::readers {
 
 using mesh::Index;
 
-/// Cuts polygons into triangles by clipping ears. They may be concave, not quite flat, or have
-/// holes that are bridged to the outline by an edge run both ways.
+/// Triangulates polygons by ear clipping (Meisters, "Polygons Have Ears", 1975). They may be
+/// concave, not quite flat, or have holes that are bridged to the outline by an edge run both ways.
 class Triangulator {
  public:
   explicit Triangulator(std::span<const Point> vertices) : vertices_(vertices) {}
@@ -35,7 +35,7 @@ class Triangulator {
   std::vector<Corner> corners_;
   /// The corners that were not convex, by x. Only these can lie within an ear.
   std::vector<Index> blockers_;
-  /// A few seconds' worth for one file, and more for each corner, so only a tangle runs out.
+  /// Ear tests left: a few seconds' worth, and more for each corner, so only a tangle runs out.
   std::int64_t budget_ = 200'000'000;
 };
 

@@ -52,8 +52,8 @@ class Rows {
     return corners_;
   }
 
-  /// Extra values, such as colours, may follow on a row's own line. After a row that ran on to
-  /// another line they mean that it was short, and took the next row's values.
+  /// Extra values, such as colours, may follow on a row's own line. If the row ran on to another
+  /// line, extra values mean that it was short and took values from the next row.
   void end_row() {
     if (order_ || tokens_.line().empty()) return;
     if (input_.line_number() != first_line_) {

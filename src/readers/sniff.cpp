@@ -23,7 +23,7 @@ bool looks_binary(std::string_view head) {
                      [](char c) { return static_cast<unsigned char>(c) < '\t'; });
 }
 
-/// From the first word that is not in a comment.
+/// The text from its first word that is not in a comment.
 std::string_view past_comments(std::string_view text) {
   text = Words(text).rest();
   while (text.starts_with('#')) {
@@ -38,7 +38,7 @@ bool is_off_keyword(std::string_view word) {
          word.find_first_not_of("0123456789", at + 3) == npos;
 }
 
-/// Formats that announce themselves. Binary data may follow.
+/// Recognises the formats that have a header. Binary data may follow it.
 Reader* by_header(std::string_view head) {
   const std::string_view start = Words(head).rest();
   const std::string_view body = past_comments(head);
@@ -79,7 +79,7 @@ Reader* by_extension(std::string_view extension) {
   return nullptr;
 }
 
-/// Whether its last whole line is only numbers, as in .xyz, .pts and .csv files.
+/// Whether the text's last whole line is only numbers, as in .xyz, .pts and .csv files.
 bool is_table_of_numbers(std::string_view text) {
   text = trimmed(text.substr(0, text.find_last_of("\r\n")));
   std::string row(text.substr(text.find_last_of("\r\n") + 1));

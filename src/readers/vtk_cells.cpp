@@ -67,14 +67,14 @@ void add_cell(const Input& input, Builder& builder, std::int64_t type,
 
 }  // namespace
 
-Piece add_points(Builder& builder, const Numbers& coordinates) {
-  const Piece piece{builder.vertex_count(), coordinates.size() / 3};
-  builder.expect(piece.first + piece.count, 0);
-  for (std::size_t i = 0; i < piece.count; ++i) {
-    mesh::tick("reading", i, piece.count);
+PointRange add_points(Builder& builder, const Numbers& coordinates) {
+  const PointRange points{builder.vertex_count(), coordinates.size() / 3};
+  builder.expect(points.first + points.count, 0);
+  for (std::size_t i = 0; i < points.count; ++i) {
+    mesh::tick("reading", i, points.count);
     builder.add_vertex({coordinates[3 * i], coordinates[3 * i + 1], coordinates[3 * i + 2]});
   }
-  return piece;
+  return points;
 }
 
 void skip_cells(Builder& builder, Section section, std::uint64_t count) {
@@ -82,7 +82,7 @@ void skip_cells(Builder& builder, Section section, std::uint64_t count) {
   builder.skip_faces(count);
 }
 
-void add_cells(const Input& input, Builder& builder, Piece piece, Section section,
+void add_cells(const Input& input, Builder& builder, PointRange points, Section section,
                const Cells& cells) {
   builder.begin_rank(static_cast<int>(section));
   const bool has_types = section == Section::cells;
@@ -108,8 +108,8 @@ void add_cells(const Input& input, Builder& builder, Piece piece, Section sectio
     }
     nodes.clear();
     for (; std::cmp_less(at, end); ++at) {
-      nodes.push_back(piece.first +
-                      builder.checked_index(whole(cells.connectivity[at]), piece.count));
+      nodes.push_back(points.first +
+                      builder.checked_index(whole(cells.connectivity[at]), points.count));
     }
     add_cell(input, builder, cell_type, nodes);
   }

@@ -27,15 +27,15 @@ struct Cells {
 };
 
 /// The vertices of one piece, which its cells count from 0.
-struct Piece {
+struct PointRange {
   std::size_t first = 0;
   std::size_t count = 0;
 };
 
-Piece add_points(Builder& builder, const Numbers& coordinates);
+PointRange add_points(Builder& builder, const Numbers& coordinates);
 
 /// Adds the cells that are surfaces, passes over points and lines, and refuses solid cells.
-void add_cells(const Input& input, Builder& builder, Piece piece, Section section,
+void add_cells(const Input& input, Builder& builder, PointRange points, Section section,
                const Cells& cells);
 
 /// Counts a section of verts or lines, which take cell ids too.

@@ -56,10 +56,10 @@ class LegacyVtk {
     if (is_word(keyword, "points")) {
       const std::uint64_t count = tokens_.count("the number of points");
       builder_.expect(count, 0);
-      piece_ = vtk::add_points(builder_, read_array(3 * count, read_type(), "a coordinate"));
+      points_ = vtk::add_points(builder_, read_array(3 * count, read_type(), "a coordinate"));
     } else if (is_one_of(keyword, "polygons triangle_strips")) {
       const Section section = is_word(keyword, "polygons") ? Section::polys : Section::strips;
-      vtk::add_cells(input_, builder_, piece_, section, read_cells());
+      vtk::add_cells(input_, builder_, points_, section, read_cells());
     } else if (is_one_of(keyword, "vertices lines")) {
       const Section section = is_word(keyword, "lines") ? Section::lines : Section::verts;
       vtk::skip_cells(builder_, section, read_cells().count());
@@ -67,7 +67,7 @@ class LegacyVtk {
       grid_ = read_cells();
     } else if (is_word(keyword, "cell_types")) {
       grid_.types = read_array(tokens_.count("the number of cells"), Scalar::i32, "a cell's type");
-      vtk::add_cells(input_, builder_, piece_, Section::cells, std::exchange(grid_, {}));
+      vtk::add_cells(input_, builder_, points_, Section::cells, std::exchange(grid_, {}));
     } else if (is_word(keyword, "field")) {
       tokens_.next();
       field_arrays_ = tokens_.count("the number of arrays");
@@ -176,7 +176,7 @@ class LegacyVtk {
     return true;
   }
 
-  /// The top two bits of its length say how many bytes the length has.
+  /// The top two bits of a string's first byte say how many bytes its length takes.
   void skip_binary_string() {
     const auto first = static_cast<unsigned char>(take_binary(1, 1, "a string")[0]);
     std::uint64_t length = first & 0x3F;
@@ -192,7 +192,7 @@ class LegacyVtk {
   bool binary_ = false;
   bool in_free_text_ = false;
   std::uint64_t field_arrays_ = 0;
-  vtk::Piece piece_;
+  vtk::PointRange points_;
   vtk::Cells grid_;
 };
 

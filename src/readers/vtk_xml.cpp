@@ -28,7 +28,7 @@ struct DataArray {
   std::string text{};
 };
 
-struct XmlPiece {
+struct Piece {
   std::uint64_t line = 0;
   /// The number of points or cells in each section.
   std::map<std::string, std::uint64_t> counts{};
@@ -82,7 +82,7 @@ class XmlVtk {
     const std::string_view rest = input_.take_all();
     budget_ = most_expanded(input_.offset());
     if (has_appended_) appended_ = rest.substr(std::min(rest.find('_'), rest.size() - 1) + 1);
-    for (XmlPiece& piece : pieces_) add(piece);
+    for (Piece& piece : pieces_) add(piece);
     const std::string_view tail =
         rest.substr(rest.size() - std::min<std::size_t>(rest.size(), 4096));
     input_.point_at(fmt::format("byte {}", input_.offset()));
@@ -143,7 +143,7 @@ class XmlVtk {
   }
 
   void open_piece(const XmlTag& tag) {
-    XmlPiece piece{.line = tag.line};
+    Piece piece{.line = tag.line};
     for (const std::string section : {"points", "verts", "lines", "polys", "strips", "cells"}) {
       const std::uint64_t count = count_in(tag, "numberof" + section);
       builder_.expect(section == "points" ? count : 0, section == "points" ? 0 : count);
@@ -173,7 +173,7 @@ class XmlVtk {
     if (is_new) array_ = &entry->second;
   }
 
-  void add(XmlPiece& piece) {
+  void add(Piece& piece) {
     const auto points =
         vtk::add_points(builder_, numbers(piece, "points", 3 * piece.counts["points"]));
     for (std::size_t i = 0; i < section_names.size(); ++i) {
@@ -195,7 +195,7 @@ class XmlVtk {
   }
 
   /// The `count` values of an array, whose text is then let go.
-  Numbers numbers(XmlPiece& piece, const std::string& key, std::uint64_t count) {
+  Numbers numbers(Piece& piece, const std::string& key, std::uint64_t count) {
     if (count == 0) return {};
     const auto entry = piece.arrays.extract(key);
     input_.point_at(fmt::format("line {}", entry ? entry.mapped().line : piece.line));
@@ -277,7 +277,7 @@ class XmlVtk {
   std::endian order_ = std::endian::little;
   Scalar header_type_ = Scalar::u32;
   std::optional<Codec> codec_;
-  std::vector<XmlPiece> pieces_;
+  std::vector<Piece> pieces_;
   bool in_piece_ = false;
   std::string section_;
   DataArray* array_ = nullptr;

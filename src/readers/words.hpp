@@ -40,7 +40,7 @@ std::optional<double> parse_number(std::string_view word);
 /// A whole word as an integer. 3.0 is one.
 std::optional<std::int64_t> parse_integer(std::string_view word);
 
-/// The words of a piece of text.
+/// The words of a stretch of text.
 class Words {
  public:
   Words() = default;
@@ -65,7 +65,7 @@ class Words {
     return {at_, end_};
   }
 
-  /// These take the next word only if it is what they ask for.
+  /// These take the next word only if it parses as their type.
   bool take_number(double& value);
   bool take_integer(std::int64_t& value);
 

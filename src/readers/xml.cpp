@@ -45,17 +45,17 @@ class XmlReader {
     for (std::string_view next; !(next = input_.peek(1)).empty() && is_space(next[0]);) {
       if (input_.take(1) == "\n") ++lines_before_;
     }
-    // Expat scans an unfinished token again with each piece, so pieces grow with the file. It may
-    // report a tag pieces after it came, so no bytes are taken until the place to stop is known.
+    // Expat scans an unfinished token again with each chunk, so chunks grow with the file. It may
+    // report a tag several chunks late, so no bytes are taken until the place to stop is known.
     std::size_t done = 0;
     for (bool last = false; !last;) {
       const std::size_t size = std::clamp<std::size_t>(done, 1 << 16, 1 << 25);
-      const std::string_view piece = input_.peek(done + size).substr(done);
-      done += piece.size();
+      const std::string_view chunk = input_.peek(done + size).substr(done);
+      done += chunk.size();
       report_progress("reading", 0);
-      last = piece.empty();
+      last = chunk.empty();
       const XML_Status status =
-          XML_Parse(parser_.get(), piece.data(), static_cast<int>(piece.size()), int{last});
+          XML_Parse(parser_.get(), chunk.data(), static_cast<int>(chunk.size()), int{last});
       if (error_) std::rethrow_exception(error_);
       if (stop_at_) {
         input_.take(*stop_at_);

@@ -14,7 +14,7 @@ namespace {
 /// How often a face was listed.
 struct Listing {
   Index copies = 0;
-  /// Those wound one way, less those wound the other.
+  /// The copies wound one way, less the copies wound the other.
   int net = 0;
   /// The part and the source face of the last copy.
   Index part = 0;
@@ -25,20 +25,20 @@ struct Listing {
 /// copies get an empty listing.
 std::vector<Listing> count_listings(MeshArrays& mesh) {
   number_faces(mesh);
-  // Copies share their edge between their two lowest vertices, and differ from others in the tip.
+  // Copies have the same edge between their two lowest vertices, and the same opposite vertex.
   std::vector<Listing> listings(mesh.faces.size());
-  std::vector<std::pair<Index, Side>> by_tip;
+  std::vector<std::pair<Index, HalfEdge>> by_opposite;
   EdgeTable(mesh.faces, mesh.vertices.size()).for_each([&](const Edge& edge) {
-    by_tip.clear();
-    for (const Side side : edge.sides) {
-      const Index tip = mesh.faces[side.face()][(side.corner() + 2) % 3];
-      if (tip > edge.high()) by_tip.emplace_back(tip, side);
+    by_opposite.clear();
+    for (const HalfEdge half : edge.halves) {
+      const Index opposite = mesh.faces[half.face()][(half.corner() + 2) % 3];
+      if (opposite > edge.high()) by_opposite.emplace_back(opposite, half);
     }
-    std::sort(by_tip.begin(), by_tip.end());
-    for (std::size_t i = 0, first = 0; i < by_tip.size(); ++i) {
-      if (by_tip[i].first != by_tip[first].first) first = i;
-      const Index kept = by_tip[first].second.face();
-      const Index copy = by_tip[i].second.face();
+    std::sort(by_opposite.begin(), by_opposite.end());
+    for (std::size_t i = 0, first = 0; i < by_opposite.size(); ++i) {
+      if (by_opposite[i].first != by_opposite[first].first) first = i;
+      const Index kept = by_opposite[first].second.face();
+      const Index copy = by_opposite[i].second.face();
       // Compared without sign, -1 gives way to any known number.
       if (Index(mesh.source_faces[copy]) < Index(mesh.source_faces[kept])) {
         std::swap(mesh.source_faces[copy], mesh.source_faces[kept]);
@@ -47,7 +47,7 @@ std::vector<Listing> count_listings(MeshArrays& mesh) {
       ++listing.copies;
       if (!mesh.face_parts.empty()) listing.part = mesh.face_parts[copy];
       listing.source = mesh.source_faces[copy];
-      listing.net += by_tip[i].second.rises() ? 1 : -1;
+      listing.net += by_opposite[i].second.ascends() ? 1 : -1;
     }
   });
   return listings;
@@ -55,31 +55,32 @@ std::vector<Listing> count_listings(MeshArrays& mesh) {
 
 enum class Fate : std::uint8_t { keep_one, drop_both, keep_both };
 
-/// A sheet of doubled faces belongs to two solids if one copy of it would leave edges with an odd
-/// number of faces. Wound against each other, the solids touch there; else they overlap.
+/// A component of doubled faces belongs to two solids if one copy of it would leave edges with an
+/// odd number of faces. If the copies are wound against each other the solids touch; else they
+/// overlap.
 std::vector<Fate> judge_doubled_faces(const MeshArrays& mesh,
                                       const std::vector<Listing>& listings) {
-  const auto is_doubled = [&](Side side) { return listings[side.face()].copies % 2 == 0; };
+  const auto is_doubled = [&](HalfEdge half) { return listings[half.face()].copies % 2 == 0; };
   const EdgeTable edges(mesh.faces, mesh.vertices.size());
-  ParityForest sheets(mesh.faces.size());
+  ParityForest components(mesh.faces.size());
   edges.for_each([&](const Edge& edge) {
-    if (!std::ranges::all_of(edge.sides, is_doubled)) return;
-    for (const Side side : edge.sides) sheets.join(side.face(), edge.sides[0].face());
+    if (!std::ranges::all_of(edge.halves, is_doubled)) return;
+    for (const HalfEdge half : edge.halves) components.join(half.face(), edge.halves[0].face());
   });
 
-  // Each edge at which a sheet ends votes on whether the other faces close up without it.
+  // Each edge at which a component ends votes on whether the other faces close up without it.
   std::vector<std::int64_t> votes(mesh.faces.size());
   constexpr std::int64_t veto = -(std::int64_t{1} << 31);
   std::vector<Index> roots;
   edges.for_each([&](const Edge& edge) {
     roots.clear();
-    // Beside a tripled face, it is a whole solid that is doubled, with the wall as its third copy.
-    bool must_stay = edge.sides.size() == 1;
-    for (const Side side : edge.sides) {
-      if (is_doubled(side)) roots.push_back(sheets.find(side.face()).root);
-      must_stay |= !is_doubled(side) && listings[side.face()].copies > 1;
+    // A tripled face here means that a whole solid is doubled, and a wall is the third copy.
+    bool must_stay = edge.halves.size() == 1;
+    for (const HalfEdge half : edge.halves) {
+      if (is_doubled(half)) roots.push_back(components.find(half.face()).root);
+      must_stay |= !is_doubled(half) && listings[half.face()].copies > 1;
     }
-    const bool others_close = (edge.sides.size() - roots.size()) % 2 == 0;
+    const bool others_close = (edge.halves.size() - roots.size()) % 2 == 0;
     std::sort(roots.begin(), roots.end());
     for (auto first = roots.begin(); first != roots.end();) {
       const auto last = std::upper_bound(first, roots.end(), *first);
@@ -89,10 +90,10 @@ std::vector<Fate> judge_doubled_faces(const MeshArrays& mesh,
   });
   std::vector<Fate> fates(votes.size(), Fate::drop_both);
   for (Index f = 0; f < votes.size(); ++f) {
-    if (listings[f].net != 0) fates[sheets.find(f).root] = Fate::keep_both;
+    if (listings[f].net != 0) fates[components.find(f).root] = Fate::keep_both;
   }
   for (Index f = 0; f < votes.size(); ++f) {
-    const Index root = sheets.find(f).root;
+    const Index root = components.find(f).root;
     fates[f] = votes[root] > 0 ? fates[root] : Fate::keep_one;
   }
   return fates;
@@ -147,7 +148,7 @@ DroppedCopies drop_copies(MeshArrays& mesh) {
   }
   DroppedCopies dropped{.duplicates = drop_faces(mesh, is_copy)};
   std::erase_if(listings, [](const Listing& listing) { return listing.copies == 0; });
-  // What is true of every face, as in a file that is double-sided throughout, tells nothing.
+  // A factor common to all faces, as in a file that is double-sided throughout, shows no wall.
   for (Listing& listing : listings) listing.copies /= common;
   if (std::ranges::none_of(listings, [](const Listing& one) { return one.copies % 2 == 0; })) {
     return dropped;

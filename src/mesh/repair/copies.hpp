@@ -22,8 +22,8 @@ struct DroppedCopies {
   std::vector<bool> two_sided{};
 };
 
-/// Keeps one of the faces that have the same three vertices, unless two solids share it. Then one
-/// would leave edges with three faces, so it keeps none where they touch, and two if they overlap.
+/// Keeps one of the faces that have the same three vertices. If two solids share the face, one copy
+/// would leave edges with three faces, so none is kept where they touch, and two if they overlap.
 DroppedCopies drop_copies(MeshArrays& mesh);
 
 }  // namespace headrace::mesh

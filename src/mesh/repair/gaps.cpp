@@ -11,19 +11,20 @@ namespace headrace::mesh {
 namespace {
 
 /// The vertices at the ends of open edges, each once, in order.
-std::vector<NumberedPoint> rim_vertices(const MeshArrays& mesh, const std::vector<RimSide>& rim) {
-  std::vector<bool> on_rim(mesh.vertices.size());
-  for (const RimSide side : rim) on_rim[side.from(mesh)] = on_rim[side.to(mesh)] = true;
+std::vector<NumberedPoint> open_vertices(const MeshArrays& mesh,
+                                         const std::vector<OpenHalfEdge>& open) {
+  std::vector<bool> is_open(mesh.vertices.size());
+  for (const OpenHalfEdge half : open) is_open[half.from(mesh)] = is_open[half.to(mesh)] = true;
   std::vector<NumberedPoint> vertices;
-  for (Index v = 0; v < on_rim.size(); ++v) {
-    if (on_rim[v]) vertices.push_back({to_vec3(mesh.vertices[v]), v});
+  for (Index v = 0; v < is_open.size(); ++v) {
+    if (is_open[v]) vertices.push_back({to_vec3(mesh.vertices[v]), v});
   }
   return vertices;
 }
 
-/// A vertex on a face's side, the share `along` of the way from its start.
+/// A vertex on an open edge, the fraction `along` of the way from its start.
 struct Cut {
-  RimSide side;
+  OpenHalfEdge half;
   double along;
   Index vertex;
 
@@ -46,36 +47,36 @@ bool segment_meets(const Vec3d& start, const Vec3d& step, const Aabb& box) {
   return enter <= leave;
 }
 
-/// Near a corner, a point may be in reach of two sides. Cutting both would leave a face of no area.
-bool is_nearest_side(const MeshArrays& mesh, RimSide side, const Vec3d& point) {
+/// Near a corner, a point may be in reach of two edges. Cutting both would leave a degenerate face.
+bool is_nearest_edge(const MeshArrays& mesh, OpenHalfEdge half, const Vec3d& point) {
   const auto distance_from = [&](Index corner) {
-    const RimSide one{side.face, corner % 3};
+    const OpenHalfEdge one{half.face, corner % 3};
     const Vec3d offset = point - one.start(mesh);
     const Vec3d step = one.step(mesh);
     return length(offset - step * std::clamp(dot(offset, step) / dot(step, step), 0.0, 1.0));
   };
-  return distance_from(side.corner) <
-         std::min(distance_from(side.corner + 1), distance_from(side.corner + 2));
+  return distance_from(half.corner) <
+         std::min(distance_from(half.corner + 1), distance_from(half.corner + 2));
 }
 
-/// In the order of the rim, and along each side.
-std::vector<Cut> find_cuts(const MeshArrays& mesh, const std::vector<RimSide>& rim,
+/// Gives the cuts in the order of `open`, and along each edge.
+std::vector<Cut> find_cuts(const MeshArrays& mesh, const std::vector<OpenHalfEdge>& open,
                            double tolerance, double margin) {
-  const PointBvh bvh = bvh_of(rim_vertices(mesh, rim));
-  // Countless sides along one line would each be cut at every vertex.
-  const std::size_t most_cuts = 8 * rim.size() + 4096;
-  std::int64_t budget = 2000 * std::ssize(rim) + 100'000'000;
+  const PointBvh bvh = bvh_of(open_vertices(mesh, open));
+  // Without a limit, countless edges along one line would each be cut at every vertex.
+  const std::size_t most_cuts = 8 * open.size() + 4096;
+  std::int64_t budget = 2000 * std::ssize(open) + 100'000'000;
   std::vector<Cut> cuts;
-  for (std::size_t i = 0; i < rim.size(); ++i) {
+  for (std::size_t i = 0; i < open.size(); ++i) {
     if (cuts.size() > most_cuts || budget < 0) return {};
-    tick("repairing", 16 * i, 16 * rim.size());
-    const Face& face = mesh.faces[rim[i].face];
-    const Vec3d start = rim[i].start(mesh);
-    const Vec3d step = rim[i].step(mesh);
-    // Staying well under the face's height keeps every piece of it right side up.
+    tick("repairing", 16 * i, 16 * open.size());
+    const Face& face = mesh.faces[open[i].face];
+    const Vec3d start = open[i].start(mesh);
+    const Vec3d step = open[i].step(mesh);
+    // A reach well under the face's height keeps the split triangles from folding over.
     const double height = 2 * Triangle::of(mesh.vertices, face).area() / length(step);
     const double reach = std::min({tolerance, length(step) / 100, height / 2});
-    const double end_share = margin / length(step);
+    const double end_fraction = margin / length(step);
     const std::size_t first = cuts.size();
     bvh.search(
         [&](const math::BvhNode& node) {
@@ -85,11 +86,11 @@ std::vector<Cut> find_cuts(const MeshArrays& mesh, const std::vector<RimSide>& r
           --budget;
           const Vec3d offset = entry.point - start;
           const double along = dot(offset, step) / dot(step, step);
-          if (along > end_share && along < 1 - end_share &&
+          if (along > end_fraction && along < 1 - end_fraction &&
               length(offset - step * along) <= reach &&
               std::find(face.begin(), face.end(), entry.id) == face.end() &&
-              is_nearest_side(mesh, rim[i], entry.point)) {
-            cuts.push_back({rim[i], along, entry.id});
+              is_nearest_edge(mesh, open[i], entry.point)) {
+            cuts.push_back({open[i], along, entry.id});
           }
         });
     std::sort(cuts.data() + first, cuts.data() + cuts.size());
@@ -97,41 +98,43 @@ std::vector<Cut> find_cuts(const MeshArrays& mesh, const std::vector<RimSide>& r
   return cuts;
 }
 
-/// Calls `visit(cuts of the side, vertices along it)` for each rim side.
+/// Calls `visit(cuts of the edge, vertices along it)` for each open half-edge.
 template <class Visit>
-void for_each_chain(const MeshArrays& mesh, const std::vector<RimSide>& rim,
+void for_each_chain(const MeshArrays& mesh, const std::vector<OpenHalfEdge>& open,
                     std::span<const Cut> cuts, const Visit& visit) {
   std::vector<Index> chain;
-  for (const RimSide side : rim) {
-    chain.assign(1, side.from(mesh));
+  for (const OpenHalfEdge half : open) {
+    chain.assign(1, half.from(mesh));
     std::size_t count = 0;
-    for (; count < cuts.size() && cuts[count].side == side; ++count) {
+    for (; count < cuts.size() && cuts[count].half == half; ++count) {
       chain.push_back(cuts[count].vertex);
     }
-    chain.push_back(side.to(mesh));
+    chain.push_back(half.to(mesh));
     visit(cuts.first(count), chain);
     cuts = cuts.subspan(count);
   }
 }
 
-/// Those on sides of which some piece then meets another. A corner that only touches is let be.
-/// Pieces up to `least_length` do not count, as two corners that nearly meet may cut each other.
-std::vector<Cut> cuts_that_join(const MeshArrays& mesh, const std::vector<RimSide>& rim,
+/// Keeps the cuts of an edge only if one of its segments then has a partner, so a corner that only
+/// touches an edge cuts nothing. Segments up to `least_length` do not count, as two corners that
+/// nearly meet may cut each other's edges.
+std::vector<Cut> cuts_that_join(const MeshArrays& mesh, const std::vector<OpenHalfEdge>& open,
                                 const std::vector<Cut>& cuts, double least_length) {
-  using Piece = std::pair<Index, Index>;
-  std::vector<Piece> pieces;
-  for_each_chain(mesh, rim, cuts, [&](std::span<const Cut>, const std::vector<Index>& chain) {
+  using Segment = std::pair<Index, Index>;
+  std::vector<Segment> segments;
+  for_each_chain(mesh, open, cuts, [&](std::span<const Cut>, const std::vector<Index>& chain) {
     for (std::size_t i = 1; i < chain.size(); ++i) {
-      pieces.emplace_back(std::minmax(chain[i - 1], chain[i]));
+      segments.emplace_back(std::minmax(chain[i - 1], chain[i]));
     }
   });
-  std::sort(pieces.begin(), pieces.end());
+  std::sort(segments.begin(), segments.end());
   std::vector<Cut> useful;
-  for_each_chain(mesh, rim, cuts, [&](std::span<const Cut> own, const std::vector<Index>& chain) {
+  for_each_chain(mesh, open, cuts, [&](std::span<const Cut> own, const std::vector<Index>& chain) {
     for (std::size_t i = 1; !own.empty() && i < chain.size(); ++i) {
-      const Piece piece = std::minmax(chain[i - 1], chain[i]);
-      const auto [first, last] = std::equal_range(pieces.begin(), pieces.end(), piece);
-      const Vec3d step = to_vec3(mesh.vertices[piece.first]) - to_vec3(mesh.vertices[piece.second]);
+      const Segment segment = std::minmax(chain[i - 1], chain[i]);
+      const auto [first, last] = std::equal_range(segments.begin(), segments.end(), segment);
+      const Vec3d step =
+          to_vec3(mesh.vertices[segment.first]) - to_vec3(mesh.vertices[segment.second]);
       if (last - first == 1 || length(step) <= least_length) continue;
       useful.insert(useful.end(), own.begin(), own.end());
       return;
@@ -140,10 +143,10 @@ std::vector<Cut> cuts_that_join(const MeshArrays& mesh, const std::vector<RimSid
   return useful;
 }
 
-using SideCuts = std::array<std::span<const Cut>, 3>;
+using EdgeCuts = std::array<std::span<const Cut>, 3>;
 
-/// Fans the first cut side from the opposite corner. The fan's two outer faces take the others.
-void split(const Face& face, const SideCuts& cuts, std::vector<Face>& out) {
+/// Fans the first cut edge from the opposite corner. The fan's outer faces take the other cuts.
+void split(const Face& face, const EdgeCuts& cuts, std::vector<Face>& out) {
   for (int corner = 0; corner < 3; ++corner) {
     const std::span<const Cut> own = cuts[corner];
     if (own.empty()) continue;
@@ -174,21 +177,21 @@ double gap_tolerance(std::span<const Point> vertices, double widening) {
                   1e-4 * diagonal);
 }
 
-std::size_t weld_near_vertices(MeshArrays& mesh, const std::vector<RimSide>& rim, double tolerance,
-                               bool gently) {
+std::size_t weld_near_vertices(MeshArrays& mesh, const std::vector<OpenHalfEdge>& open,
+                               double tolerance, bool gently) {
   std::vector<double> reach(mesh.vertices.size(), tolerance);
-  for (const RimSide side : gently ? std::span(rim) : std::span<const RimSide>()) {
-    const double limit = length(side.step(mesh)) / 4;
-    for (const Index v : {side.from(mesh), side.to(mesh)}) reach[v] = std::min(reach[v], limit);
+  for (const OpenHalfEdge half : gently ? std::span(open) : std::span<const OpenHalfEdge>()) {
+    const double limit = length(half.step(mesh)) / 4;
+    for (const Index v : {half.from(mesh), half.to(mesh)}) reach[v] = std::min(reach[v], limit);
   }
 
-  const std::vector<NumberedPoint> candidates = rim_vertices(mesh, rim);
+  const std::vector<NumberedPoint> candidates = open_vertices(mesh, open);
   const PointBvh bvh = bvh_of(candidates);
   std::vector<Index> target(mesh.vertices.size());
   std::iota(target.begin(), target.end(), 0);
   std::size_t welded = 0;
   std::int64_t budget = 200 * std::ssize(candidates) + 100'000'000;
-  // Each vertex goes to the first one in reach. Chains would let it wander any distance.
+  // Each vertex joins the first one in reach. Welding in chains could move it any distance.
   for (std::size_t i = 0; i < candidates.size() && budget > 0; ++i) {
     tick("repairing", i, candidates.size());
     const NumberedPoint& kept = candidates[i];
@@ -207,10 +210,10 @@ std::size_t weld_near_vertices(MeshArrays& mesh, const std::vector<RimSide>& rim
   return welded;
 }
 
-std::size_t stitch_t_junctions(MeshArrays& mesh, const std::vector<RimSide>& rim, double tolerance,
-                               double margin) {
-  std::vector<Cut> cuts = find_cuts(mesh, rim, tolerance, margin);
-  if (!cuts.empty()) cuts = cuts_that_join(mesh, rim, cuts, 16 * tolerance);
+std::size_t stitch_t_junctions(MeshArrays& mesh, const std::vector<OpenHalfEdge>& open,
+                               double tolerance, double margin) {
+  std::vector<Cut> cuts = find_cuts(mesh, open, tolerance, margin);
+  if (!cuts.empty()) cuts = cuts_that_join(mesh, open, cuts, 16 * tolerance);
   if (cuts.empty() || mesh.faces.size() + cuts.size() > limits::triangles) return 0;
   std::sort(cuts.begin(), cuts.end());
 
@@ -222,10 +225,10 @@ std::size_t stitch_t_junctions(MeshArrays& mesh, const std::vector<RimSide>& rim
   source_faces.reserve(faces.capacity());
   auto next = cuts.begin();
   for (Index f = 0; f < mesh.faces.size(); ++f) {
-    SideCuts own;
+    EdgeCuts own;
     for (Index corner = 0; corner < 3; ++corner) {
       const auto first = next;
-      while (next != cuts.end() && next->side == RimSide{f, corner}) ++next;
+      while (next != cuts.end() && next->half == OpenHalfEdge{f, corner}) ++next;
       own[corner] = {first, next};
     }
     split(mesh.faces[f], own, faces);

@@ -1,6 +1,5 @@
-// Each shell is stood for by a few points just inside it, its outermost among them. A point is in
-// another shell if most of the six rays along the axes say so, which holds up where there are
-// holes.
+// Each shell is represented by a few probe points just inside it, its outermost among them. A probe
+// is in another shell if most of its six rays along the axes say so, which tolerates holes.
 
 #include <algorithm>
 
@@ -55,7 +54,7 @@ class Nesting {
     const Shell& shell = shells_.list[order_[rank]];
     const std::vector<Index>& faces = faces_[order_[rank]];
     if (shell.sense == 0) return;
-    // The weights are uneven, so that no ray meets an edge on a regular grid.
+    // The barycentric weights are uneven, so that no ray meets an edge on a regular grid.
     const auto add = [&](Index face, int corner, double spread) {
       Face corners = mesh_.faces[face];
       std::rotate(corners.begin(), corners.begin() + corner, corners.end());
@@ -83,8 +82,8 @@ class Nesting {
     for (std::size_t i = 0; i < spread_out; ++i) add(faces[i * faces.size() / spread_out], 0, 1);
   }
 
-  /// 1 or -1 where the line through `p` along `axis` leaves the face's solid on its way from `p`,
-  /// or enters it; half that on an edge; else 0.
+  /// For the rays from `p` along `axis`: 1 if one leaves the solid through `t`, -1 if it enters,
+  /// half that if it hits an edge, and 0 if both miss.
   static double crossing(const Triangle& t, const Vec3d& p, int axis) {
     const Vec3d a = t.a - p;
     const Vec3d b = t.b - p;

@@ -6,12 +6,12 @@
 namespace headrace::mesh {
 namespace {
 
-/// Scraps that are the lesser part of the open faces broke off the largest holed shell.
-Index shell_that_scraps_follow(const Shells& shells, const std::vector<Index>& largest_first) {
-  if (shells.scraps == no_index) return no_index;
+/// Loose patches with less area than an open shell are taken to have broken off the largest one.
+Index leader_of_loose_patches(const Shells& shells, const std::vector<Index>& largest_first) {
+  if (shells.loose == no_index) return no_index;
   for (const Index s : largest_first) {
     const Shell& shell = shells.list[s];
-    if (shell.open && shell.area > shells.list[shells.scraps].area) return s;
+    if (shell.open && shell.area > shells.list[shells.loose].area) return s;
   }
   return no_index;
 }
@@ -30,16 +30,16 @@ std::vector<bool> filled_shells(const MeshArrays& mesh, const Shells& shells,
 }  // namespace
 
 Orientation orient(MeshArrays& mesh, Survey& survey, const std::vector<bool>& two_sided) {
-  std::vector<bool> turned(mesh.faces.size());
-  Shells shells = find_shells(mesh, survey, turned);
+  std::vector<bool> flipped(mesh.faces.size());
+  Shells shells = find_shells(mesh, survey, flipped);
   std::vector<Shell>& list = shells.list;
   std::vector<Index> order(list.size());
   std::iota(order.begin(), order.end(), 0);
   std::stable_sort(order.begin(), order.end(), [&](Index a, Index b) {
     return std::abs(list[a].volume) > std::abs(list[b].volume);
   });
-  const Index leader = shell_that_scraps_follow(shells, order);
-  if (leader != no_index) list[shells.scraps].sense = 0;
+  const Index leader = leader_of_loose_patches(shells, order);
+  if (leader != no_index) list[shells.loose].sense = 0;
 
   const auto is_inward = [&](Index s) { return list[s].sense < 0; };
   std::optional containers = std::vector<Index>(list.size(), no_index);
@@ -55,14 +55,14 @@ Orientation orient(MeshArrays& mesh, Survey& survey, const std::vector<bool>& tw
         around != no_index && !is_cavity[around] && !filled[s] && is_inward(s) != is_inward(around);
     reverse[s] = is_inward(s) != is_cavity[s];
   }
-  if (leader != no_index) reverse[shells.scraps] = reverse[leader];
+  if (leader != no_index) reverse[shells.loose] = reverse[leader];
 
   if (std::ranges::count(reverse, true) > 0) {
     for (Index f = 0; f < mesh.faces.size(); ++f) {
-      if (reverse[shells.of_face[f]]) turn_over(mesh, f, turned);
+      if (reverse[shells.of_face[f]]) flip(mesh, f, flipped);
     }
   }
-  return {static_cast<std::size_t>(std::count(turned.begin(), turned.end(), true)),
+  return {static_cast<std::size_t>(std::count(flipped.begin(), flipped.end(), true)),
           containers.has_value()};
 }
 

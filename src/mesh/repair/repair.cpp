@@ -14,8 +14,8 @@
 namespace headrace::mesh {
 namespace {
 
-/// Its area is lost in the rounding of its own sides. A sliver, however thin, has more.
-bool is_flat(const Triangle& t) {
+/// Whether the area is lost in the rounding of the edges. A sliver, however thin, has more area.
+bool is_degenerate(const Triangle& t) {
   constexpr double noise = 2 * std::numeric_limits<double>::epsilon();
   const Vec3d u = t.b - t.a;
   const Vec3d v = t.c - t.a;
@@ -36,7 +36,7 @@ class Repairer {
     close_gaps();
     const bool had_copies = survey().may_have_copies;
     drop_copied_faces();
-    drop_flat_faces_and_stitch();
+    drop_degenerate_faces_and_stitch();
     // Stitching cuts two copies of a surface alike.
     if (counts_.t_junctions > 0) drop_copied_faces();
     if (mesh_.faces.empty()) {
@@ -44,20 +44,20 @@ class Repairer {
     }
 
     const Orientation orientation = orient(mesh_, survey(), copies_.two_sided);
-    // A wall whose two sides were wound alike has passed for an overlap so far.
+    // A wall whose two sides were wound alike was taken for an overlap until they were flipped.
     if (had_copies && orientation.flipped_faces > 0) drop_copied_faces();
     if (survey_ && !survey_->may_have_copies) {
-      draft_.topology = {survey_->rim.empty() && !survey_->has_twist,
+      draft_.topology = {survey_->open.empty() && !survey_->is_non_orientable,
                          survey_->patches.is_one_set()};
     } else {
       draft_.topology = topology_of(mesh_);
     }
-    tell(orientation);
+    report(orientation);
     if (!draft_.repairs.empty()) drop_unused_vertices(mesh_);
   }
 
  private:
-  /// Made again only after a step has changed the faces.
+  /// The survey is made again only after a step has changed the faces.
   Survey& survey() {
     if (!survey_) survey_.emplace(mesh_);
     return *survey_;
@@ -89,13 +89,13 @@ class Repairer {
     auto state = std::tie(mesh_.faces, mesh_.face_parts, mesh_.source_faces, counts_);
     auto before = std::apply([](const auto&... items) { return std::tuple(items...); }, state);
     step();
-    if (survey().rim.empty() && !mesh_.faces.empty()) return;
+    if (survey().open.empty() && !mesh_.faces.empty()) return;
     state = std::move(before);
     survey_.reset();
   }
 
   bool weld(double tolerance, bool gently) {
-    const std::size_t count = weld_near_vertices(mesh_, survey().rim, tolerance, gently);
+    const std::size_t count = weld_near_vertices(mesh_, survey().open, tolerance, gently);
     if (count == 0) return false;
     counts_.welded += count;
     survey_.reset();
@@ -107,39 +107,41 @@ class Repairer {
     // Gaps that are just within the tolerance suggest others just beyond it.
     constexpr double wide = 16;
     constexpr double widest = 256;
-    for (double widening = 1; widening <= widest && !survey().rim.empty(); widening *= 4) {
+    for (double widening = 1; widening <= widest && !survey().open.empty(); widening *= 4) {
       const double tolerance = gap_tolerance(mesh_.vertices, widening);
       if (!weld(tolerance, true)) break;
       widening_ = widening;
       if (widening >= wide) unwelded_noise_ = wide * tolerance;
     }
-    if (survey().rim.empty()) return;
-    // Sides shorter than the tolerance are either real detail or noise. If collapsing them
+    if (survey().open.empty()) return;
+    // Open edges shorter than the tolerance are either real detail or noise. If collapsing them
     // closes the mesh, they were noise.
     const double tolerance = gap_tolerance(mesh_.vertices, widening_);
-    const bool has_short_side = std::ranges::any_of(
-        survey().rim, [&](RimSide side) { return length(side.step(mesh_)) < 4 * tolerance; });
-    if (has_short_side) keep_only_if_closed([&] { weld(tolerance, false); });
+    const bool has_short_edge = std::ranges::any_of(
+        survey().open, [&](OpenHalfEdge half) { return length(half.step(mesh_)) < 4 * tolerance; });
+    if (has_short_edge) keep_only_if_closed([&] { weld(tolerance, false); });
   }
 
-  /// A flat face in a closed mesh plugs a T-junction, which must be stitched once it is gone.
-  void drop_flat_faces_and_stitch() {
-    const auto flat = [&](const Face& face) { return is_flat(Triangle::of(mesh_.vertices, face)); };
+  /// A degenerate face in a closed mesh plugs a T-junction, which needs stitching once it is gone.
+  void drop_degenerate_faces_and_stitch() {
+    const auto degenerate = [&](const Face& face) {
+      return is_degenerate(Triangle::of(mesh_.vertices, face));
+    };
     const auto step = [&] {
-      counts_.zero_area += drop_where(flat);
-      if (survey().rim.empty()) return;
+      counts_.zero_area += drop_where(degenerate);
+      if (survey().open.empty()) return;
       counts_.t_junctions = stitch_t_junctions(
-          mesh_, survey().rim, gap_tolerance(mesh_.vertices, widening_), unwelded_noise_);
+          mesh_, survey().open, gap_tolerance(mesh_.vertices, widening_), unwelded_noise_);
       if (counts_.t_junctions > 0) survey_.reset();
     };
-    if (!survey().rim.empty() || std::ranges::all_of(mesh_.faces, flat)) {
+    if (!survey().open.empty() || std::ranges::all_of(mesh_.faces, degenerate)) {
       step();
-    } else if (std::ranges::any_of(mesh_.faces, flat)) {
+    } else if (std::ranges::any_of(mesh_.faces, degenerate)) {
       keep_only_if_closed(step);
     }
   }
 
-  void tell(const Orientation& orientation) {
+  void report(const Orientation& orientation) {
     std::string done;
     const auto note = [&](const char* kind, std::size_t count, std::string_view verb,
                           std::string_view one, std::string_view many) {

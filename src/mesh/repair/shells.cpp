@@ -6,7 +6,7 @@
 namespace headrace::mesh {
 namespace {
 
-void wind_by_majority(MeshArrays& mesh, ParityForest& sets, std::vector<bool>& turned) {
+void wind_by_majority(MeshArrays& mesh, ParityForest& sets, std::vector<bool>& flipped) {
   std::vector<double> lead_of_root(mesh.faces.size());
   for (Index f = 0; f < mesh.faces.size(); ++f) {
     tick("repairing", f, mesh.faces.size());
@@ -16,40 +16,40 @@ void wind_by_majority(MeshArrays& mesh, ParityForest& sets, std::vector<bool>& t
   }
   for (Index f = 0; f < mesh.faces.size(); ++f) {
     const auto place = sets.find(f);
-    if (place.turned != (lead_of_root[place.root] < 0)) turn_over(mesh, f, turned);
+    if (place.turned != (lead_of_root[place.root] < 0)) flip(mesh, f, flipped);
   }
   sets.forget_turns();
 }
 
 /// The start, the end and the face of each open edge that has only one face. At a non-manifold edge
 /// it is not clear which shell is the open one.
-std::vector<std::array<Index, 3>> lone_sides(const MeshArrays& mesh,
-                                             const std::vector<RimSide>& rim) {
+std::vector<std::array<Index, 3>> lone_edges(const MeshArrays& mesh,
+                                             const std::vector<OpenHalfEdge>& open) {
   const auto edge = [&](std::size_t i) -> std::pair<Index, Index> {
-    return std::minmax({rim[i].from(mesh), rim[i].to(mesh)});
+    return std::minmax({open[i].from(mesh), open[i].to(mesh)});
   };
   std::vector<std::array<Index, 3>> lone;
-  for (std::size_t i = 0; i < rim.size(); ++i) {
-    if ((i == 0 || edge(i - 1) != edge(i)) && (i + 1 == rim.size() || edge(i + 1) != edge(i))) {
-      lone.push_back({rim[i].from(mesh), rim[i].to(mesh), rim[i].face});
+  for (std::size_t i = 0; i < open.size(); ++i) {
+    if ((i == 0 || edge(i - 1) != edge(i)) && (i + 1 == open.size() || edge(i + 1) != edge(i))) {
+      lone.push_back({open[i].from(mesh), open[i].to(mesh), open[i].face});
     }
   }
   return lone;
 }
 
-/// Numbers the shells, and pools as scraps those whose holes are large beside their area. A hole
-/// is measured by the fan from its lowest vertex.
+/// Numbers the shells, and pools the loose patches, whose holes are large beside their area. The
+/// area of a hole is that of the fan from the lowest vertex of its boundary loop.
 void number_shells(const MeshArrays& mesh, ParityForest& sets,
-                   const std::vector<std::array<Index, 3>>& open_sides, Shells& shells) {
+                   const std::vector<std::array<Index, 3>>& open_halves, Shells& shells) {
   const std::size_t faces = mesh.faces.size();
   std::vector<double> holes;
   std::vector<double> areas;
-  if (!open_sides.empty()) {
+  if (!open_halves.empty()) {
     holes.assign(faces, -1);
     areas.resize(faces);
     ParityForest loops(mesh.vertices.size());
-    for (const auto& [from, to, face] : open_sides) loops.join(from, to);
-    for (const auto& [from, to, face] : open_sides) {
+    for (const auto& [from, to, face] : open_halves) loops.join(from, to);
+    for (const auto& [from, to, face] : open_halves) {
       double& hole = holes[sets.find(face).root];
       hole = std::max(hole, 0.0) +
              Triangle::of(mesh.vertices, Face{from, to, loops.find(from).root}).area();
@@ -65,30 +65,30 @@ void number_shells(const MeshArrays& mesh, ParityForest& sets,
       continue;
     }
     const bool open = !holes.empty() && holes[f] >= 0;
-    const bool is_scrap = open && holes[f] > largest_share_of_holes * areas[f];
-    if (!is_scrap || shells.scraps == no_index) {
-      if (is_scrap) shells.scraps = static_cast<Index>(shells.list.size());
+    const bool is_loose = open && holes[f] > largest_hole_fraction * areas[f];
+    if (!is_loose || shells.loose == no_index) {
+      if (is_loose) shells.loose = static_cast<Index>(shells.list.size());
       shells.list.push_back({.open = open});
     }
-    shells.of_face[f] = is_scrap ? shells.scraps : static_cast<Index>(shells.list.size() - 1);
+    shells.of_face[f] = is_loose ? shells.loose : static_cast<Index>(shells.list.size() - 1);
   }
 }
 
-/// Scraps surround something if they face every way, and agree about their centre by more than
-/// chance would have them.
-bool scraps_surround(const MeshArrays& mesh, const Shells& shells, const Vec3d& centre,
-                     const Vec3d& normal) {
-  const Shell& scraps = shells.list[shells.scraps];
+/// Loose patches surround something if their normals nearly cancel, and their signed volumes about
+/// the centre agree by more than chance would give.
+bool loose_patches_surround(const MeshArrays& mesh, const Shells& shells, const Vec3d& centre,
+                            const Vec3d& normal) {
+  const Shell& loose = shells.list[shells.loose];
   double squares = 0;
   for (Index f = 0; f < mesh.faces.size(); ++f) {
-    if (shells.of_face[f] != shells.scraps) continue;
-    squares += std::pow(Triangle::of(mesh.vertices, mesh.faces[f]).volume(centre) / scraps.area, 2);
+    if (shells.of_face[f] != shells.loose) continue;
+    squares += std::pow(Triangle::of(mesh.vertices, mesh.faces[f]).volume(centre) / loose.area, 2);
   }
-  return length(normal) < 0.3 * scraps.area &&
-         std::abs(scraps.volume) > 3 * std::sqrt(squares) * scraps.area;
+  return length(normal) < 0.3 * loose.area &&
+         std::abs(loose.volume) > 3 * std::sqrt(squares) * loose.area;
 }
 
-void measure(const MeshArrays& mesh, Shells& shells) {
+void compute_volumes(const MeshArrays& mesh, Shells& shells) {
   struct Sums {
     Vec3d apex, normal, moment;
   };
@@ -111,24 +111,25 @@ void measure(const MeshArrays& mesh, Shells& shells) {
     Shell& shell = shells.list[s];
     const Vec3d to_centre = shell.area > 0 ? sums[s].moment * (1 / shell.area) : Vec3d{};
     shell.volume -= dot(to_centre, sums[s].normal) / 3;
-    const bool surrounds = s != shells.scraps ||
-                           scraps_surround(mesh, shells, sums[s].apex + to_centre, sums[s].normal);
+    const bool surrounds =
+        s != shells.loose ||
+        loose_patches_surround(mesh, shells, sums[s].apex + to_centre, sums[s].normal);
     if (surrounds && shell.volume != 0) shell.sense = shell.volume > 0 ? 1 : -1;
   }
 }
 
 }  // namespace
 
-Shells find_shells(MeshArrays& mesh, Survey& survey, std::vector<bool>& turned) {
-  const auto open_sides = lone_sides(mesh, survey.rim);
-  if (survey.has_misfit) wind_by_majority(mesh, survey.patches, turned);
-  if (!survey.junctions.empty()) {
-    join_at_junctions(mesh, survey, turned);
-    wind_by_majority(mesh, survey.patches, turned);
+Shells find_shells(MeshArrays& mesh, Survey& survey, std::vector<bool>& flipped) {
+  const auto open_halves = lone_edges(mesh, survey.open);
+  if (survey.has_clash) wind_by_majority(mesh, survey.patches, flipped);
+  if (!survey.non_manifold.empty()) {
+    join_at_non_manifold_edges(mesh, survey, flipped);
+    wind_by_majority(mesh, survey.patches, flipped);
   }
   Shells shells;
-  number_shells(mesh, survey.patches, open_sides, shells);
-  measure(mesh, shells);
+  number_shells(mesh, survey.patches, open_halves, shells);
+  compute_volumes(mesh, shells);
   return shells;
 }
 

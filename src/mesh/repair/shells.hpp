@@ -8,14 +8,14 @@
 
 namespace headrace::mesh {
 
-/// An open shell counts as a solid while its holes are no larger than this share of its area.
-inline constexpr double largest_share_of_holes = 0.2;
+/// An open shell counts as a solid while its holes are at most this fraction of its area.
+inline constexpr double largest_hole_fraction = 0.2;
 
 /// Connected faces that are wound alike.
 struct Shell {
   Aabb box{};
   double area = 0;
-  /// Signed, and for an open shell measured from its own centroid.
+  /// The volume is signed. An open shell's is taken about its own centroid.
   double volume = 0;
   /// 1 if the shell is wound outward, -1 if inward, and 0 if it surrounds too little to say.
   int sense = 0;
@@ -25,19 +25,19 @@ struct Shell {
 struct Shells {
   std::vector<Shell> list;
   Buffer<Index> of_face;
-  /// Open pieces that are far from closed, such as unstitched CAD faces, have no outside of their
-  /// own. They count as this one shell, or no_index if there are none.
-  Index scraps = no_index;
+  /// Loose patches, which are far from closed as unstitched CAD faces are, have no outside of their
+  /// own. Together they make this one shell, or no_index if there are none.
+  Index loose = no_index;
 };
 
-/// Gathers the faces into shells, and winds each shell as most of its area is wound. `turned`
+/// Gathers the faces into shells, and winds each shell as most of its area is wound. `flipped`
 /// records the faces that this reverses. It uses up the survey's patches.
-Shells find_shells(MeshArrays& mesh, Survey& survey, std::vector<bool>& turned);
+Shells find_shells(MeshArrays& mesh, Survey& survey, std::vector<bool>& flipped);
 
 /// Joins the survey's patches, two by two, into shells at the edges where solids touch. Each patch
 /// must be wound consistently already. Patches that are wound against each other, and whose shapes
 /// show them to be solids that touch, are first rewound as such. A sound mesh is left as it is.
-void join_at_junctions(MeshArrays& mesh, Survey& survey, std::vector<bool>& turned);
+void join_at_non_manifold_edges(MeshArrays& mesh, Survey& survey, std::vector<bool>& flipped);
 
 /// For each shell, the shell directly around it, or no_index. A shell is around another only if
 /// it comes earlier in `largest_first`. Absent if the shells are too tangled to tell in good time.

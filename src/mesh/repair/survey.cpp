@@ -5,25 +5,29 @@
 namespace headrace::mesh {
 
 Survey::Survey(const MeshArrays& mesh) : patches(mesh.faces.size()) {
-  const auto tip = [&](Side side) { return mesh.faces[side.face()][(side.corner() + 2) % 3]; };
+  const auto opposite = [&](HalfEdge half) {
+    return mesh.faces[half.face()][(half.corner() + 2) % 3];
+  };
   EdgeTable(mesh.faces, mesh.vertices.size()).for_each([&](const Edge& edge) {
-    const auto sides = edge.sides;
-    const bool one_face = std::all_of(sides.begin() + 1, sides.end(),
-                                      [&](Side side) { return tip(side) == tip(sides[0]); });
-    if (sides.size() == 2) [[likely]] {
-      const bool misfit = sides[0].rises() == sides[1].rises();
-      has_misfit |= misfit;
-      has_twist |= !patches.join(sides[0].face(), sides[1].face(), misfit);
+    const auto halves = edge.halves;
+    const bool one_face = std::all_of(halves.begin() + 1, halves.end(), [&](HalfEdge half) {
+      return opposite(half) == opposite(halves[0]);
+    });
+    if (halves.size() == 2) [[likely]] {
+      const bool clash = halves[0].ascends() == halves[1].ascends();
+      has_clash |= clash;
+      is_non_orientable |= !patches.join(halves[0].face(), halves[1].face(), clash);
       if (!one_face) return;
     }
-    may_have_copies |= sides.size() > 1;
-    if (one_face || sides.size() % 2 == 1) {
-      for (const Side side : sides) rim.push_back({side.face(), side.corner()});
+    may_have_copies |= halves.size() > 1;
+    if (one_face || halves.size() % 2 == 1) {
+      for (const HalfEdge half : halves) open.push_back({half.face(), half.corner()});
     }
-    if (sides.size() > 2) {
-      junctions.push_back({edge.low, edge.high(), static_cast<Index>(wings.size()),
-                           static_cast<Index>(sides.size())});
-      for (const Side side : sides) wings.push_back({side.face(), tip(side), side.rises()});
+    if (halves.size() > 2) {
+      non_manifold.push_back({edge.low, edge.high(), static_cast<Index>(incident_faces.size()),
+                              static_cast<Index>(halves.size())});
+      for (const HalfEdge half : halves)
+        incident_faces.push_back({half.face(), opposite(half), half.ascends()});
     }
   });
 }

@@ -9,8 +9,8 @@
 
 namespace headrace::mesh {
 
-/// The side of a face that runs from `corner` to the next.
-struct RimSide {
+/// A half-edge that no face runs back along. It goes from `corner` of `face` to the next corner.
+struct OpenHalfEdge {
   Index face;
   Index corner;
 
@@ -21,36 +21,36 @@ struct RimSide {
     return to_vec3(mesh.vertices[to(mesh)]) - start(mesh);
   }
 
-  auto operator<=>(const RimSide&) const = default;
+  auto operator<=>(const OpenHalfEdge&) const = default;
 };
 
-/// One face at a junction.
-struct Wing {
+/// One face at a non-manifold edge.
+struct IncidentFace {
   Index face;
-  /// The vertex that is not on the junction's edge.
-  Index tip;
-  bool rises;
+  /// The face's vertex that is not on the edge.
+  Index opposite;
+  bool ascends;
 };
 
-/// An edge with more than two faces, which are `wings[first]` onward.
-struct Junction {
+/// An edge with more than two faces, which are `Survey::incident_faces[first]` onward.
+struct NonManifoldEdge {
   Index low, high, first, count;
 };
 
-/// How the faces fit together. For a sound mesh all the lists are empty.
+/// How the faces are connected. For a watertight manifold mesh all the lists are empty.
 struct Survey {
   explicit Survey(const MeshArrays& mesh);
 
-  /// Faces joined across the edges that have two, turned where they disagree.
+  /// Faces joined across manifold edges. A face is marked as turned if it disagrees with its root.
   ParityForest patches;
-  /// The sides at each edge with an odd number of faces, or only copies of one face.
-  std::vector<RimSide> rim;
-  std::vector<Junction> junctions;
-  std::vector<Wing> wings;
+  /// The half-edges of each edge with an odd number of faces, or only copies of one face.
+  std::vector<OpenHalfEdge> open;
+  std::vector<NonManifoldEdge> non_manifold;
+  std::vector<IncidentFace> incident_faces;
   /// Two neighbours are wound against each other.
-  bool has_misfit = false;
+  bool has_clash = false;
   /// No winding suits every neighbour, as on a Moebius strip.
-  bool has_twist = false;
+  bool is_non_orientable = false;
   /// Two faces have the same three vertices, or may have.
   bool may_have_copies = false;
 };
@@ -77,9 +77,9 @@ void for_each_in(const PointBvh& bvh, const Aabb& region, const Visit& visit) {
              });
 }
 
-inline void turn_over(MeshArrays& mesh, Index face, std::vector<bool>& turned) {
+inline void flip(MeshArrays& mesh, Index face, std::vector<bool>& flipped) {
   std::swap(mesh.faces[face][1], mesh.faces[face][2]);
-  turned[face].flip();
+  flipped[face].flip();
 }
 
 }  // namespace headrace::mesh

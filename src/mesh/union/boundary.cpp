@@ -15,7 +15,8 @@ namespace {
 
 constexpr std::size_t faces_per_task = 128;
 
-/// A step of this length must not be lost in rounding, however far the mesh is from the origin.
+/// The distance within which faces coincide. A probe's step of this length must survive rounding,
+/// however far the mesh is from the origin.
 double tolerance_of(const Mesh& mesh) {
   const Aabb box = Aabb::of(mesh.info().bounds);
   const double farthest = length(max(-box.low, box.high));
@@ -80,10 +81,10 @@ class FaceBvh {
   std::vector<Index> solid_of_node_;
 };
 
-/// A face that is not wholly on the boundary, and the pieces of it that are.
+/// A face that is not wholly on the boundary, and the fragments of it that are.
 struct Trimmed {
   Index face;
-  std::vector<Polygon> pieces;
+  std::vector<Polygon> fragments;
 };
 
 class Trimmer {
@@ -100,7 +101,8 @@ class Trimmer {
     Pending pending;
     for (Index f = begin; f < end; ++f) {
       if (solids_.of_face[f] != no_index && triangle(f).area() > 0) cut(f, pending);
-      if (f + 1 == end || pending.probes.size() > 4096) judge(std::exchange(pending, {}), trimmed);
+      if (f + 1 == end || pending.probes.size() > 4096)
+        classify(std::exchange(pending, {}), trimmed);
     }
     return trimmed;
   }
@@ -108,13 +110,13 @@ class Trimmer {
  private:
   struct CutFace {
     Index face;
-    std::vector<FaceCutter::Piece> pieces;
-    /// Only a cavity can leave a face with no solid behind it. Other faces are not asked, as a
-    /// plate may be thinner than the step.
+    std::vector<FaceCutter::Fragment> fragments;
+    /// Only a cavity can leave a face with no solid behind it. Other faces are not probed from
+    /// behind, as a plate may be thinner than the step.
     bool meets_cavity;
   };
 
-  /// For each piece there is a probe just in front, and then one behind if it meets a cavity.
+  /// Each fragment has a probe just in front, and then one behind if its face meets a cavity.
   struct Pending {
     std::vector<CutFace> faces;
     std::vector<Vec3d> probes;
@@ -131,25 +133,26 @@ class Trimmer {
       cutter.meet(triangle(other), other < face);
       meets_cavity = meets_cavity || solids_.is_cavity[solids_.of_face[other]];
     });
-    pending.faces.push_back({face, cutter.pieces(), meets_cavity});
+    pending.faces.push_back({face, cutter.fragments(), meets_cavity});
     const Vec3d step = cutter.normal() * tolerance_;
-    for (const auto& piece : pending.faces.back().pieces) {
-      pending.probes.push_back(piece.centre + step);
-      if (meets_cavity) pending.probes.push_back(piece.centre - step);
+    for (const auto& fragment : pending.faces.back().fragments) {
+      pending.probes.push_back(fragment.centre + step);
+      if (meets_cavity) pending.probes.push_back(fragment.centre - step);
     }
   }
 
-  void judge(Pending pending, std::vector<Trimmed>& trimmed) const {
+  void classify(Pending pending, std::vector<Trimmed>& trimmed) const {
     const std::vector<bool> is_inside = contains_(pending.probes);
     std::size_t probe = 0;
-    for (auto& [face, pieces, meets_cavity] : pending.faces) {
+    for (auto& [face, fragments, meets_cavity] : pending.faces) {
       std::vector<Polygon> kept;
-      for (FaceCutter::Piece& piece : pieces) {
+      for (FaceCutter::Fragment& fragment : fragments) {
         const bool is_buried = is_inside[probe++];
         const bool is_backed = !meets_cavity || is_inside[probe++];
-        if (!is_buried && is_backed && !piece.is_taken) kept.push_back(std::move(piece.corners));
+        if (!is_buried && is_backed && !fragment.is_taken)
+          kept.push_back(std::move(fragment.corners));
       }
-      if (kept.size() < pieces.size()) trimmed.push_back({face, std::move(kept)});
+      if (kept.size() < fragments.size()) trimmed.push_back({face, std::move(kept)});
     }
   }
 
@@ -166,11 +169,11 @@ std::optional<UnionBoundary> assemble(const Mesh& mesh,
   std::vector<Index> origins;
   std::vector<bool> is_trimmed(mesh.faces().size());
   for (const std::vector<Trimmed>& some : trimmed) {
-    for (const auto& [face, pieces] : some) {
+    for (const auto& [face, fragments] : some) {
       is_trimmed[face] = true;
-      for (const Polygon& piece : pieces) {
+      for (const Polygon& fragment : fragments) {
         const auto first = static_cast<Index>(arrays.vertices.size());
-        for (const Vec3d& p : piece) arrays.vertices.push_back({p.x, p.y, p.z});
+        for (const Vec3d& p : fragment) arrays.vertices.push_back({p.x, p.y, p.z});
         for (Index i = first + 2; i < arrays.vertices.size(); ++i) {
           arrays.faces.push_back({first, i - 1, i});
         }
@@ -192,7 +195,7 @@ std::optional<UnionBoundary> assemble(const Mesh& mesh,
 
 std::optional<UnionBoundary> union_boundary(const Mesh& mesh,
                                             const std::function<Contains(const Mesh&)>& inside_of) {
-  if (full_info(mesh).is_one_sheet) return std::nullopt;
+  if (full_info(mesh).is_one_manifold) return std::nullopt;
   const double tolerance = tolerance_of(mesh);
   const Solids solids = find_solids(mesh, tolerance);
   if (!solids.may_overlap) return std::nullopt;

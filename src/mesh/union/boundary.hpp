@@ -22,7 +22,7 @@ struct UnionBoundary {
 /// Says of each point whether it is inside. Many threads call it at once.
 using Contains = std::function<std::vector<bool>(std::span<const math::Vec3d> points)>;
 
-/// Cuts faces where solids meet, drops the pieces that are buried or that cavities leave with no
+/// Cuts faces where solids meet, drops the fragments that are buried or that cavities leave with no
 /// solid behind them, and keeps the earliest of those that coincide. Absent if that leaves every
 /// face whole. Loose patches neither bury nor are buried.
 ///

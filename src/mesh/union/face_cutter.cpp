@@ -6,12 +6,12 @@
 namespace headrace::mesh {
 namespace {
 
-/// Where a quantity that runs evenly from `at_a` to `at_b` is 0.
+/// The point between `a` and `b` where a linear function with those values there is 0.
 Vec3d zero_between(const Vec3d& a, const Vec3d& b, double at_a, double at_b) {
   return a + (b - a) * (at_a / (at_a - at_b));
 }
 
-/// The part where `level`, which is linear, is not negative.
+/// Sutherland-Hodgman clipping (1974): the part of `polygon` where the linear `level` is 0 or more.
 template <class Level>
 Polygon clipped(const Polygon& polygon, const Level& level) {
   Polygon kept;
@@ -98,7 +98,7 @@ bool FaceCutter::clip(Seam& seam, const Line& line) const {
   return true;
 }
 
-/// Many seams are first halved, or a curve of n of them would take n * n steps.
+/// A large set of seams is first split at its median, or a curve of n would take n * n steps.
 FaceCutter::Line FaceCutter::choose_cut(std::vector<Seam>& seams) const {
   const auto along_seam = [&] {
     const Line line = std::exchange(seams[seams.size() / 2], seams.back()).line;
@@ -146,10 +146,10 @@ bool FaceCutter::covers(const Triangle& rival, const Vec3d& point) const {
          is_within(rival.a, rival.b) && is_within(rival.b, rival.c) && is_within(rival.c, rival.a);
 }
 
-std::vector<FaceCutter::Piece> FaceCutter::pieces() const {
+std::vector<FaceCutter::Fragment> FaceCutter::fragments() const {
   std::vector<Job> jobs(1, {{face_.a, face_.b, face_.c}, seams_, {}});
   for (const Triangle& rival : rivals_) jobs[0].rivals.push_back(&rival);
-  std::vector<Piece> pieces;
+  std::vector<Fragment> fragments;
   while (!jobs.empty()) {
     Job job = std::move(jobs.back());
     jobs.pop_back();
@@ -157,7 +157,7 @@ std::vector<FaceCutter::Piece> FaceCutter::pieces() const {
       const Vec3d centre = mean_of(job.corners);
       const bool is_taken = std::ranges::any_of(
           job.rivals, [&](const Triangle* rival) { return covers(*rival, centre); });
-      pieces.push_back({std::move(job.corners), centre, is_taken});
+      fragments.push_back({std::move(job.corners), centre, is_taken});
       continue;
     }
     const auto reach = [&](const Line& line) {
@@ -171,7 +171,7 @@ std::vector<FaceCutter::Piece> FaceCutter::pieces() const {
     jobs.push_back(part_of(job, cut, is_cut));
     if (is_cut) jobs.push_back(part_of(job, cut.reversed(), true));
   }
-  return pieces;
+  return fragments;
 }
 
 }  // namespace headrace::mesh

@@ -10,7 +10,7 @@ namespace headrace::mesh {
 /// Convex and flat, and wound as the face that it was cut from.
 using Polygon = std::vector<Vec3d>;
 
-/// Cuts a face into pieces, each of which other solids bury wholly or not at all.
+/// Cuts a face into fragments, each of which other solids bury wholly or not at all.
 class FaceCutter {
  public:
   /// Faces within `tolerance` of each other coincide. `face` must have some area.
@@ -21,19 +21,19 @@ class FaceCutter {
   /// may count, which is `other` if it `has_priority`.
   void meet(const Triangle& other, bool has_priority);
 
-  struct Piece {
+  struct Fragment {
     Polygon corners;
     Vec3d centre;
-    /// A face with priority lies on it.
+    /// A face with priority coincides with the fragment.
     bool is_taken;
   };
-  std::vector<Piece> pieces() const;
+  std::vector<Fragment> fragments() const;
 
  private:
   /// A line in the face's plane.
   struct Line {
     Vec3d through;
-    /// Of unit length.
+    /// The unit normal of the line, within the plane.
     Vec3d across;
 
     double side_of(const Vec3d& p) const { return dot(p - through, across); }
@@ -56,9 +56,9 @@ class FaceCutter {
   Line line_through(const Vec3d& start, const Vec3d& end) const;
   void meet_steeply(const Triangle& corners, std::array<double, 3> heights);
   void add_seam(const Vec3d& start, const Vec3d& end);
-  /// Keeps the part on the line's positive side. False if too little is left.
+  /// Clips `seam` to the line's positive side. False if too little is left.
   bool clip(Seam& seam, const Line& line) const;
-  /// Takes away the seam that it follows, if any.
+  /// Chooses the next line to cut along. If the line follows a seam, that seam is removed.
   Line choose_cut(std::vector<Seam>& seams) const;
   Job part_of(const Job& job, const Line& line, bool is_cut) const;
   bool covers(const Triangle& rival, const Vec3d& point) const;
@@ -66,7 +66,7 @@ class FaceCutter {
   Triangle face_;
   Vec3d normal_;
   double tolerance_;
-  /// No narrower piece is cut off. One could lie in the gap between two solids that touch.
+  /// No narrower fragment is cut off, as it could lie in the gap between two solids that touch.
   double least_width_;
   std::vector<Seam> seams_;
   std::vector<Triangle> rivals_;

@@ -27,29 +27,29 @@ Solids find_solids(const Mesh& mesh, double tolerance) {
   const auto vertices = mesh.vertices();
   const auto faces = mesh.faces();
   ParityForest shells(faces.size());
-  ParityForest rims(vertices.size());
-  std::vector<Side> open_sides;
-  std::vector<Index> at_junctions;
+  ParityForest loops(vertices.size());
+  std::vector<HalfEdge> open_halves;
+  std::vector<Index> at_non_manifold;
   EdgeTable(faces, vertices.size()).for_each([&](const Edge& edge) {
     const int balance = edge.balance();
-    for (const Side side : edge.sides) {
-      if (balance == 0 || edge.sides.size() == 2) shells.join(side.face(), edge.sides[0].face());
-      if (balance != 0 && side.rises() == (balance > 0)) open_sides.push_back(side);
+    for (const HalfEdge half : edge.halves) {
+      if (balance == 0 || edge.halves.size() == 2) shells.join(half.face(), edge.halves[0].face());
+      if (balance != 0 && half.ascends() == (balance > 0)) open_halves.push_back(half);
     }
-    if (balance != 0) rims.join(edge.low, edge.high());
-    if (balance == 0 && edge.sides.size() > 2) at_junctions.push_back(edge.sides[0].face());
+    if (balance != 0) loops.join(edge.low, edge.high());
+    if (balance == 0 && edge.halves.size() > 2) at_non_manifold.push_back(edge.halves[0].face());
   });
 
   // For each shell, by its first face: how much larger its holes could be.
   std::vector<double> spare(faces.size());
   for (Index f = 0; f < faces.size(); ++f) {
-    spare[shells.find(f).root] += largest_share_of_holes * Triangle::of(vertices, faces[f]).area();
+    spare[shells.find(f).root] += largest_hole_fraction * Triangle::of(vertices, faces[f]).area();
   }
-  for (const Side side : open_sides) {
-    const Face& face = faces[side.face()];
-    const Index from = face[side.corner()];
-    const Face cap{from, face[(side.corner() + 1) % 3], rims.find(from).root};
-    spare[shells.find(side.face()).root] -= Triangle::of(vertices, cap).area();
+  for (const HalfEdge half : open_halves) {
+    const Face& face = faces[half.face()];
+    const Index from = face[half.corner()];
+    const Face cap{from, face[(half.corner() + 1) % 3], loops.find(from).root};
+    spare[shells.find(half.face()).root] -= Triangle::of(vertices, cap).area();
   }
 
   Solids solids{std::vector<Index>(faces.size(), no_index), {}};
@@ -70,7 +70,7 @@ Solids find_solids(const Mesh& mesh, double tolerance) {
   }
   for (const double volume : volumes) solids.is_cavity.push_back(volume < 0);
   solids.is_compound.resize(boxes.size());
-  for (const Index f : at_junctions) {
+  for (const Index f : at_non_manifold) {
     if (solids.of_face[f] == no_index) continue;
     solids.is_compound[solids.of_face[f]] = true;
     solids.may_overlap = true;
@@ -87,7 +87,7 @@ bool is_inside_out(const Mesh& mesh) {
     if (solids.of_face[f] == no_index) continue;
     volume += Triangle::of(mesh.vertices(), mesh.faces()[f]).volume(centre);
   }
-  // What is flat has a volume of either sign, by rounding.
+  // A flat mesh has a volume of either sign, by rounding.
   return volume < -1e-9 * std::pow(mesh.info().area, 1.5);
 }
 

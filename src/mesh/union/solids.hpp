@@ -11,8 +11,8 @@ namespace headrace::mesh {
 struct Solids {
   /// no_index for a face of a loose patch.
   std::vector<Index> of_face;
-  /// For each solid, whether some edge has more than two of its faces. It may then be many that
-  /// touch or overlap.
+  /// For each solid, whether it has a non-manifold edge. It may then be many solids that touch or
+  /// overlap.
   std::vector<bool> is_compound;
   /// For each solid, whether it is wound inward.
   std::vector<bool> is_cavity{};

@@ -10,67 +10,67 @@ namespace headrace::mesh {
 namespace {
 
 constexpr double full_turn = 2 * std::numbers::pi;
-/// Wings that are closer than this lie on each other.
+/// Incident faces coincide if the angle between them is less than this.
 constexpr double least_angle = 1e-4;
 
-/// Where a patch, or a set of them, ends at a junction.
+/// Where a patch, or a set of them, ends at a non-manifold edge.
 struct End {
   Index root;
-  Wing wing;
-  /// Its direction once the face agrees with `root`.
-  bool rises_in_root;
-  /// Counter-clockwise about the rising edge, which is where a rising wing's normal points.
+  IncidentFace incident;
+  /// The half-edge's direction once its face is wound as `root` is.
+  bool ascends_in_root;
+  /// Counter-clockwise about the ascending edge, which is where an ascending face's normal points.
   double angle;
 };
 
-void find_ends(const Junction& junction, Survey& survey, const std::vector<bool>& turned,
+void find_ends(const NonManifoldEdge& edge, Survey& survey, const std::vector<bool>& flipped,
                std::vector<End>& ends) {
   ends.clear();
-  for (Wing wing : std::span(survey.wings).subspan(junction.first, junction.count)) {
-    wing.rises = wing.rises != turned[wing.face];
-    const auto place = survey.patches.find(wing.face);
-    ends.push_back({place.root, wing, wing.rises != place.turned, 0});
+  for (IncidentFace incident : std::span(survey.incident_faces).subspan(edge.first, edge.count)) {
+    incident.ascends = incident.ascends != flipped[incident.face];
+    const auto place = survey.patches.find(incident.face);
+    ends.push_back({place.root, incident, incident.ascends != place.turned, 0});
   }
 }
 
-void measure_angles(const MeshArrays& mesh, const Junction& junction, std::vector<End>& ends) {
+void compute_angles(const MeshArrays& mesh, const NonManifoldEdge& edge, std::vector<End>& ends) {
   const auto from_low = [&](Index v) {
-    return to_vec3(mesh.vertices[v]) - to_vec3(mesh.vertices[junction.low]);
+    return to_vec3(mesh.vertices[v]) - to_vec3(mesh.vertices[edge.low]);
   };
-  const Vec3d axis = normalized(from_low(junction.high), Vec3d{});
-  const Vec3d y = cross(axis, from_low(ends[0].wing.tip));
+  const Vec3d axis = normalized(from_low(edge.high), Vec3d{});
+  const Vec3d y = cross(axis, from_low(ends[0].incident.opposite));
   const Vec3d x = cross(y, axis);
   for (End& end : ends) {
-    const Vec3d tip = from_low(end.wing.tip);
-    end.angle = std::atan2(dot(tip, y), dot(tip, x));
+    const Vec3d opposite = from_low(end.incident.opposite);
+    end.angle = std::atan2(dot(opposite, y), dot(opposite, x));
   }
 }
 
 /// Finds the winding of solids that touch from their shapes alone.
 ///
-/// Two wings that lie on each other are the sides of a wall, so they run opposite ways. The other
-/// wings are skin. Round an edge they lead into the solid and out by turns, with every wall inside.
-/// Solids that overlap contradict this, or come out with a negative volume, and are let be.
+/// Two incident faces that coincide are the sides of a wall, so they run opposite ways. The others
+/// are skin. Around an edge, skin faces lead into the solid and out by turns, with every wall
+/// inside. Solids that overlap contradict this, or get a negative volume, and are left as they are.
 class TouchingWinder {
  public:
-  TouchingWinder(MeshArrays& mesh, Survey& survey, std::vector<bool>& turned)
+  TouchingWinder(MeshArrays& mesh, Survey& survey, std::vector<bool>& flipped)
       : mesh_(mesh),
         survey_(survey),
-        turned_(turned),
+        flipped_(flipped),
         outward_(static_cast<Index>(mesh.faces.size())),
         clusters_(mesh.faces.size()),
         ties_(mesh.faces.size() + 1),
         roles_(mesh.faces.size()) {}
 
   void run() {
-    for (const Junction& junction : survey_.junctions) {
-      find_ends(junction, survey_, turned_, ends_);
+    for (const NonManifoldEdge& edge : survey_.non_manifold) {
+      find_ends(edge, survey_, flipped_, ends_);
       for (const End& end : ends_) clusters_.join(end.root, ends_[0].root);
     }
-    for (std::size_t i = 0; i < survey_.junctions.size(); ++i) {
-      tick("repairing", i, survey_.junctions.size());
-      // At a hole, a wing is missing.
-      if (survey_.junctions[i].count % 2 == 0) tie(survey_.junctions[i]);
+    for (std::size_t i = 0; i < survey_.non_manifold.size(); ++i) {
+      tick("repairing", i, survey_.non_manifold.size());
+      // An odd count means that a face is missing, at a hole.
+      if (survey_.non_manifold[i].count % 2 == 0) tie(survey_.non_manifold[i]);
     }
     if (std::ranges::any_of(findings_, [](auto& entry) { return entry.second.is_miswound(); })) {
       rewind();
@@ -80,7 +80,7 @@ class TouchingWinder {
  private:
   enum Role : std::uint8_t { skin = 1, wall = 2 };
 
-  /// About the patches that junctions connect.
+  /// What is known of one cluster: the patches that non-manifold edges connect.
   struct Findings {
     bool is_unbalanced = false;
     bool has_wall = false;
@@ -90,16 +90,16 @@ class TouchingWinder {
     bool has_contradiction = false;
     double volume = 0;
 
-    /// Without an unbalanced edge the winding may be right, so it takes more to overrule it.
+    /// With every edge balanced the winding may be right, so overruling it needs more evidence.
     bool is_miswound() const {
       return !has_contradiction && has_wall == has_wall_at_skin &&
              (is_unbalanced || (has_wall_wound_alike && !has_patch_in_both_roles));
     }
   };
 
-  void tie(const Junction& junction) {
-    find_ends(junction, survey_, turned_, ends_);
-    measure_angles(mesh_, junction, ends_);
+  void tie(const NonManifoldEdge& edge) {
+    find_ends(edge, survey_, flipped_, ends_);
+    compute_angles(mesh_, edge, ends_);
     std::ranges::stable_sort(ends_, {}, &End::angle);
     const auto count = std::ssize(ends_);
     const auto at = [&](std::ptrdiff_t i) -> const End& { return ends_[(i + count) % count]; };
@@ -111,14 +111,14 @@ class TouchingWinder {
     Findings& found = findings_[clusters_.find(ends_[0].root).root];
     const auto require = [&](bool holds) { found.has_contradiction |= !holds; };
     const auto tie_opposite = [&](const End& a, const End& b) {
-      require(ties_.join(a.root, b.root, a.wing.rises == b.wing.rises));
+      require(ties_.join(a.root, b.root, a.incident.ascends == b.incident.ascends));
     };
     const End* last_skin = nullptr;
     for (std::ptrdiff_t i = 0; i < count; ++i) last_skin = is_skin(i) ? &at(i) : last_skin;
     int balance = 0;
     for (std::ptrdiff_t i = 0; i < count; ++i) {
       const End& end = at(i);
-      balance += end.wing.rises ? 1 : -1;
+      balance += end.incident.ascends ? 1 : -1;
       roles_[end.root] |= is_skin(i) ? skin : wall;
       found.has_patch_in_both_roles |= roles_[end.root] == (skin | wall);
       if (is_skin(i)) tie_opposite(end, *std::exchange(last_skin, &end));
@@ -126,9 +126,9 @@ class TouchingWinder {
       require(!lies_on_next(i + 1));
       tie_opposite(end, at(i + 1));
       found.has_wall = true;
-      found.has_wall_wound_alike |= end.wing.rises == at(i + 1).wing.rises;
+      found.has_wall_wound_alike |= end.incident.ascends == at(i + 1).incident.ascends;
       if (last_skin == nullptr) continue;
-      require(ties_.join(last_skin->root, outward_, last_skin->wing.rises));
+      require(ties_.join(last_skin->root, outward_, last_skin->incident.ascends));
       found.has_wall_at_skin = true;
     }
     found.is_unbalanced |= balance != 0;
@@ -162,16 +162,16 @@ class TouchingWinder {
     });
     for_each_miswound([&](Index f, Index cluster, Findings& found, ParityForest::Place place) {
       if (found.has_wall && found.volume <= 0) return;
-      if (place.turned != (lead_of(cluster, place) < 0)) turn_over(mesh_, f, turned_);
+      if (place.turned != (lead_of(cluster, place) < 0)) flip(mesh_, f, flipped_);
     });
   }
 
   MeshArrays& mesh_;
   Survey& survey_;
-  std::vector<bool>& turned_;
+  std::vector<bool>& flipped_;
   /// A member of `ties_` that stands for any patch that is wound outward.
   Index outward_;
-  // These three are of patches, by their roots.
+  // These three are indexed by the root faces of patches.
   ParityForest clusters_;
   ParityForest ties_;
   std::vector<std::uint8_t> roles_;
@@ -185,7 +185,7 @@ void drop_paired_ends(std::vector<End>& ends) {
   std::size_t kept = 0;
   for (const End end : ends) {
     if (kept > 0 && ends[kept - 1].root == end.root &&
-        ends[kept - 1].rises_in_root != end.rises_in_root) {
+        ends[kept - 1].ascends_in_root != end.ascends_in_root) {
       --kept;
     } else {
       ends[kept++] = end;
@@ -197,22 +197,22 @@ void drop_paired_ends(std::vector<End>& ends) {
 /// The best pair agrees in winding and has the thinnest wedge of solid between its faces. Faces
 /// that coincide belong to two solids.
 double pairing_cost(const End& a, const End& b) {
-  const double behind = a.wing.rises ? a.angle - b.angle : b.angle - a.angle;
+  const double behind = a.incident.ascends ? a.angle - b.angle : b.angle - a.angle;
   const double wedge = behind - full_turn * std::floor(behind / full_turn);
   const bool coincide = std::min(wedge, full_turn - wedge) < least_angle;
   return wedge + (coincide ? 4 * full_turn : 0) +
-         (a.wing.rises == b.wing.rises ? 2 * full_turn : 0);
+         (a.incident.ascends == b.incident.ascends ? 2 * full_turn : 0);
 }
 
 /// Joins the patches that end at one non-manifold edge, two by two, and uses up `ends`.
-void pair_ends(const MeshArrays& mesh, const Junction& junction, std::vector<End>& ends,
+void pair_ends(const MeshArrays& mesh, const NonManifoldEdge& edge, std::vector<End>& ends,
                ParityForest& patches) {
   constexpr std::size_t most_ends_to_weigh = 16;
   if (ends.size() > most_ends_to_weigh) {
-    for (const End& end : ends) patches.join(ends[0].wing.face, end.wing.face);
+    for (const End& end : ends) patches.join(ends[0].incident.face, end.incident.face);
     return;
   }
-  if (ends.size() > 2) measure_angles(mesh, junction, ends);
+  if (ends.size() > 2) compute_angles(mesh, edge, ends);
   while (ends.size() >= 2) {
     std::pair best{ends.begin(), ends.begin() + 1};
     for (auto a = ends.begin(); a != ends.end(); ++a) {
@@ -221,7 +221,7 @@ void pair_ends(const MeshArrays& mesh, const Junction& junction, std::vector<End
       }
     }
     const auto [a, b] = best;
-    patches.join(a->wing.face, b->wing.face, a->wing.rises == b->wing.rises);
+    patches.join(a->incident.face, b->incident.face, a->incident.ascends == b->incident.ascends);
     ends.erase(b);
     ends.erase(a);
   }
@@ -229,17 +229,17 @@ void pair_ends(const MeshArrays& mesh, const Junction& junction, std::vector<End
 
 }  // namespace
 
-void join_at_junctions(MeshArrays& mesh, Survey& survey, std::vector<bool>& turned) {
-  TouchingWinder(mesh, survey, turned).run();
+void join_at_non_manifold_edges(MeshArrays& mesh, Survey& survey, std::vector<bool>& flipped) {
+  TouchingWinder(mesh, survey, flipped).run();
   std::vector<End> ends;
   // One choice settles a whole seam, so the edges that leave no choice go first.
   for (const bool may_choose : {false, true}) {
-    for (std::size_t i = 0; i < survey.junctions.size(); ++i) {
-      tick("repairing", i, survey.junctions.size());
-      find_ends(survey.junctions[i], survey, turned, ends);
+    for (std::size_t i = 0; i < survey.non_manifold.size(); ++i) {
+      tick("repairing", i, survey.non_manifold.size());
+      find_ends(survey.non_manifold[i], survey, flipped, ends);
       drop_paired_ends(ends);
       if (ends.size() <= 2 || may_choose)
-        pair_ends(mesh, survey.junctions[i], ends, survey.patches);
+        pair_ends(mesh, survey.non_manifold[i], ends, survey.patches);
     }
   }
 }
