@@ -48,10 +48,11 @@ class Bvh {
                  .count = static_cast<std::uint32_t>(items.size())};
     constexpr bool of_points = std::is_convertible_v<decltype(box_of(items[0])), Vec3d>;
     const auto centre_of = [&](const Item& item) -> decltype(auto) {
-      if constexpr (of_points)
+      if constexpr (of_points) {
         return box_of(item);
-      else
+      } else {
         return box_of(item).centre();
+      }
     };
     Aabb centres;
     for (const Item& item : items) {

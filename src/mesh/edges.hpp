@@ -21,6 +21,8 @@ class HalfEdge {
   Index face() const { return static_cast<Index>(bits_) >> 3; }
   /// The half-edge runs from this corner of the face to the next.
   Index corner() const { return bits_ >> 1 & 3; }
+  /// The vertex of the face that is not on the edge.
+  Index opposite(const MeshArrays& mesh) const { return mesh.faces[face()][(corner() + 2) % 3]; }
   /// Whether the half-edge runs toward `high()`.
   bool ascends() const { return (bits_ & 1) != 0; }
 

@@ -10,14 +10,13 @@
 namespace headrace::readers {
 
 void Builder::check_counts(std::uint64_t vertices, std::uint64_t faces) const {
-  if (faces > mesh::limits::triangles) {
-    input_.fail("{} faces are past the limit of {}; the file is damaged, or needs decimating",
-                faces, mesh::limits::triangles);
-  }
-  if (vertices > mesh::limits::vertices) {
-    input_.fail("{} vertices are past the limit of {}; the file is damaged, or needs decimating",
-                vertices, mesh::limits::vertices);
-  }
+  const auto check_count = [&](std::uint64_t count, std::string_view what, std::uint64_t limit) {
+    if (count <= limit) return;
+    input_.fail("{} {} are past the limit of {}; the file is damaged, or needs decimating", count,
+                what, limit);
+  };
+  check_count(faces, "faces", mesh::limits::triangles);
+  check_count(vertices, "vertices", mesh::limits::vertices);
 }
 
 std::size_t Builder::credible(std::uint64_t count, std::uint64_t least_bytes_each) const {

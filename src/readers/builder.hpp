@@ -30,6 +30,7 @@ inline Face strip_triangle(std::span<const Index> corners, std::size_t last) {
 class Builder {
  public:
   explicit Builder(const Input& input) : input_(input), draft_{.source = input.source()} {}
+  Builder(Builder&&) = delete;
 
   /// Refuses counts past the limits, and makes room as far as the file's size bears them out.
   void expect(std::uint64_t vertices, std::uint64_t faces);

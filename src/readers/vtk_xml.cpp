@@ -48,11 +48,8 @@ class Payload {
     if (base64_) decode_base64(stored_, decoded_, size);
     const std::string_view bytes = (base64_ ? decoded_ : stored_).substr(0, size);
     if (bytes.size() < size) input_.fail("this array's data is cut short; copy the file again");
-    if (base64_) {
-      taken_ = size;
-    } else {
-      stored_.remove_prefix(size);
-    }
+    taken_ = base64_ ? size : 0;
+    if (!base64_) stored_.remove_prefix(size);
     return bytes;
   }
 

@@ -51,6 +51,13 @@ TEST_F(SourceFaces, CountFacesThatMakeNoTriangle) {
               ElementsAre(2));
 }
 
+TEST_F(SourceFaces, AreThoseOfTheFrontOfADoubleSidedPolygon) {
+  std::string text = listed(dart_points, "v ");
+  for (const auto& [a, b, c, d] : dart_quads)
+    text += listed(Rows{{a, b, c, d}, {d, c, b, a}}, "f ", 1);
+  EXPECT_THAT(numbers_of(read(text)), ElementsAre(0, 0, 2, 2, 4, 4, 6, 6, 8, 8, 10, 10));
+}
+
 TEST_F(SourceFaces, RunThroughTheSolidsOfAnStl) {
   const auto facet = [](const Rows& corners) {
     return "facet\nouter loop\n" + listed(corners, "vertex ") + "endloop\nendfacet\n";
@@ -168,7 +175,7 @@ TEST_F(SourceFaces, AreTheLowestFaceUnderEachRepairedTriangle) {
     }
     EXPECT_THAT(numbers_of(Mesh::from_arrays(given, {.repair = false})), IsEmpty());
   }
-  EXPECT_EQ(repairs.size(), 6);  // Every kind of repair took part.
+  EXPECT_EQ(repairs.size(), 5);  // Every kind of repair took part, but for buried faces.
 }
 
 TEST_F(SourceFaces, SurviveSolidsThatShareFaces) {

@@ -31,8 +31,7 @@ std::vector<Listing> count_listings(MeshArrays& mesh) {
   EdgeTable(mesh.faces, mesh.vertices.size()).for_each([&](const Edge& edge) {
     by_opposite.clear();
     for (const HalfEdge half : edge.halves) {
-      const Index opposite = mesh.faces[half.face()][(half.corner() + 2) % 3];
-      if (opposite > edge.high()) by_opposite.emplace_back(opposite, half);
+      if (half.opposite(mesh) > edge.high()) by_opposite.emplace_back(half.opposite(mesh), half);
     }
     std::sort(by_opposite.begin(), by_opposite.end());
     for (std::size_t i = 0, first = 0; i < by_opposite.size(); ++i) {

@@ -57,7 +57,7 @@ Orientation orient(MeshArrays& mesh, Survey& survey, const std::vector<bool>& tw
   }
   if (leader != no_index) reverse[shells.loose] = reverse[leader];
 
-  if (std::ranges::count(reverse, true) > 0) {
+  if (std::find(reverse.begin(), reverse.end(), true) != reverse.end()) {
     for (Index f = 0; f < mesh.faces.size(); ++f) {
       if (reverse[shells.of_face[f]]) flip(mesh, f, flipped);
     }

@@ -5,14 +5,10 @@
 namespace headrace::mesh {
 
 Survey::Survey(const MeshArrays& mesh) : patches(mesh.faces.size()) {
-  const auto opposite = [&](HalfEdge half) {
-    return mesh.faces[half.face()][(half.corner() + 2) % 3];
-  };
   EdgeTable(mesh.faces, mesh.vertices.size()).for_each([&](const Edge& edge) {
     const auto halves = edge.halves;
-    const bool one_face = std::all_of(halves.begin() + 1, halves.end(), [&](HalfEdge half) {
-      return opposite(half) == opposite(halves[0]);
-    });
+    const auto differs = [&](HalfEdge h) { return h.opposite(mesh) != halves[0].opposite(mesh); };
+    const bool one_face = std::none_of(halves.begin() + 1, halves.end(), differs);
     if (halves.size() == 2) [[likely]] {
       const bool clash = halves[0].ascends() == halves[1].ascends();
       has_clash |= clash;
@@ -26,8 +22,9 @@ Survey::Survey(const MeshArrays& mesh) : patches(mesh.faces.size()) {
     if (halves.size() > 2) {
       non_manifold.push_back({edge.low, edge.high(), static_cast<Index>(incident_faces.size()),
                               static_cast<Index>(halves.size())});
-      for (const HalfEdge half : halves)
-        incident_faces.push_back({half.face(), opposite(half), half.ascends()});
+      for (const HalfEdge half : halves) {
+        incident_faces.push_back({half.face(), half.opposite(mesh), half.ascends()});
+      }
     }
   });
 }
