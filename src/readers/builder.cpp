@@ -48,7 +48,7 @@ void Builder::refuse_index(std::int64_t index, std::uint64_t count) const {
               index, count);
 }
 
-void Builder::end_polygon(std::size_t first) {
+[[gnu::flatten]] void Builder::end_polygon(std::size_t first) {
   const std::size_t count = face_count() - first;
   if (count == 0) ++short_polygons_;
   if (count > 1)

@@ -39,7 +39,7 @@ void Triangulator::project(std::span<const Face> fan) {
 }
 
 /// The sine of the angle turned, squared but with its sign; 0 beside a repeated corner.
-double Triangulator::turn_at(Index corner) const {
+inline double Triangulator::turn_at(Index corner) const {
   const Corner& b = corners_[corner];
   const Corner& a = corners_[b.before];
   const Corner& c = corners_[b.after];

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -19,7 +18,11 @@ inline char to_lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c
 
 /// Whether `word` is `lower` in any letter case.
 inline bool is_word(std::string_view word, std::string_view lower) {
-  return std::ranges::equal(word, lower, {}, [](char c) { return to_lower(c); });
+  if (word.size() != lower.size()) return false;
+  for (std::size_t i = 0; i < lower.size(); ++i) {
+    if (to_lower(word[i]) != lower[i]) return false;
+  }
+  return true;
 }
 
 inline bool starts_with_word(std::string_view text, std::string_view lower) {
