@@ -1,5 +1,6 @@
 // Gives bytes to one reader, named by the program, and checks the mesh that comes of them.
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <cstdlib>
@@ -18,7 +19,7 @@
 namespace {
 
 using namespace headrace;
-using namespace headrace::mesh;
+using namespace headrace::readers;
 
 std::string target;
 /// Holds no file, so a glTF can make us read none.
@@ -28,19 +29,19 @@ void require(bool holds) {
   if (!holds) std::abort();
 }
 
-Draft read(std::string_view bytes) {
+mesh::Draft read(std::string_view bytes) {
   if (target == "any") {
     return read_stream(memory_stream(bytes), empty_folder / "mesh");
   }
   Input input(memory_stream(bytes), "mesh");
   Builder builder(input);
   const bool is_text = bytes.find('\0') == std::string_view::npos;
-  if (target == "stl") (is_text ? read_ascii_stl : read_binary_stl)(input, builder);
-  if (target == "obj") read_obj(input, builder);
-  if (target == "ply") read_ply(input, builder);
-  if (target == "off") read_off(input, builder);
-  if (target == "vtk") read_legacy_vtk(input, builder);
-  if (target == "vtp") read_xml_vtk(input, builder);
+  if (target == "stl") (is_text ? read_ascii_stl : read_binary_stl)(input, builder, empty_folder);
+  if (target == "obj") read_obj(input, builder, empty_folder);
+  if (target == "ply") read_ply(input, builder, empty_folder);
+  if (target == "off") read_off(input, builder, empty_folder);
+  if (target == "vtk") read_legacy_vtk(input, builder, empty_folder);
+  if (target == "vtp") read_xml_vtk(input, builder, empty_folder);
   if (target == "gltf") read_gltf(input, builder, empty_folder);
   return std::move(builder).finish();
 }
@@ -55,9 +56,15 @@ Mesh mesh_from(std::string_view bytes) {
 void check(const Mesh& mesh) {
   const MeshInfo& info = mesh.info();
   require(std::isfinite(info.area) && std::isfinite(info.volume.value_or(0)));
-  require(info.closed == EdgeTable(mesh.faces(), mesh.vertices().size()).balanced());
+  bool balanced = true;
+  mesh::EdgeTable(mesh.faces(), mesh.vertices().size()).for_each([&](const mesh::Edge& edge) {
+    balanced &= edge.balance() == 0;
+  });
+  require(info.closed == balanced);
   for (const std::string& part : info.parts) require(to_utf8(part) == part);
-  require(to_json(Mesh::deserialize(mesh.serialize()).info()) == to_json(info));
+  const Mesh copy = Mesh::deserialize(mesh.serialize());
+  require(to_json(copy.info()) == to_json(info));
+  require(std::ranges::equal(copy.source_faces(), mesh.source_faces()));
 }
 
 }  // namespace

@@ -14,6 +14,13 @@ struct PolygonFaces {
   std::uint32_t count;
 };
 
+struct Topology {
+  /// Watertight: every edge is run as often one way as the other.
+  bool closed = false;
+  /// Of a closed mesh: all faces are connected across edges, and no edge is non-manifold.
+  bool is_one_manifold = false;
+};
+
 /// Triangles on their way to becoming a Mesh.
 struct Draft {
   MeshArrays arrays{};
@@ -23,8 +30,13 @@ struct Draft {
   /// No two vertices are equal.
   bool welded = false;
   std::vector<std::string> warnings{};
-  /// A sign of a cut-off file that sound files show too, so it counts only if the mesh is open.
+  /// Warns of a cut-off file. Sound files show the same sign, so only an open mesh gets this.
   std::string warning_if_open{};
+  std::vector<Repair> repairs{};
+  Topology topology{};
 };
+
+/// Checks, welds and perhaps repairs the draft, which fills in its `repairs` and `topology`.
+Draft prepared(Draft draft, const MeshOptions& options);
 
 }  // namespace headrace::mesh

@@ -1,18 +1,14 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
-#include "headrace/mesh.hpp"
-#include "mesh/edges.hpp"
+#include "mesh/draft.hpp"
 
 namespace headrace {
 namespace mesh {
 
-/// What `Mesh::info` refers to. The rest is kept out of the public interface.
+/// The object that `Mesh::info` refers to, with a field that the public interface leaves out.
 struct FullInfo : MeshInfo {
   /// As in Topology. It spares the usual mesh the search for shells that overlap.
-  bool is_one_sheet = false;
+  bool is_one_manifold = false;
 };
 
 inline const FullInfo& full_info(const Mesh& mesh) {
@@ -22,9 +18,8 @@ inline const FullInfo& full_info(const Mesh& mesh) {
 }  // namespace mesh
 
 struct Mesh::Data {
-  /// Measures `checked`, which has passed `check_arrays`.
-  Data(MeshArrays checked, mesh::Topology topology, std::vector<Repair> repairs,
-       std::vector<std::string> sentences);
+  /// Computes `info` for a draft whose arrays are checked and whose topology is known.
+  explicit Data(mesh::Draft draft);
 
   MeshArrays arrays;
   mesh::FullInfo info;

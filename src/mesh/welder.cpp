@@ -1,17 +1,17 @@
 #include "mesh/welder.hpp"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 
+#include "mesh/arrays.hpp"
 #include "mesh/growth.hpp"
 
 namespace headrace::mesh {
 namespace {
 
 std::uint32_t hash_of(const Point& point) {
-  // An address that differs between runs, so that no file can be made to collide. The numbers
-  // that points get do not depend on it.
+  // The seed is an address that differs between runs, so that no file can be made to collide. The
+  // numbers that points get do not depend on it.
   static const char seed = 0;
   std::uint64_t hash = reinterpret_cast<std::uintptr_t>(&seed);
   for (const double x : point) {
@@ -79,9 +79,7 @@ void weld_equal_vertices(MeshArrays& mesh) {
   std::vector<Point> distinct = std::move(welder).take();
   if (distinct.size() == given.size()) return;
   mesh.vertices = std::move(distinct);
-  for (Face& face : mesh.faces) {
-    for (Index& v : face) v = numbers[v];
-  }
+  renumber_vertices(mesh, numbers);
 }
 
 }  // namespace headrace::mesh

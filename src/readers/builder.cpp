@@ -1,22 +1,22 @@
 #include "readers/builder.hpp"
 
 #include <algorithm>
-#include <array>
+#include <numeric>
+#include <utility>
 
 #include "base/fail.hpp"
 #include "readers/polygon.hpp"
 
-namespace headrace::mesh {
+namespace headrace::readers {
 
 void Builder::check_counts(std::uint64_t vertices, std::uint64_t faces) const {
-  if (faces > limits::triangles) {
-    input_.fail("{} faces are past the limit of {}; the file is damaged, or needs decimating",
-                faces, limits::triangles);
-  }
-  if (vertices > limits::vertices) {
-    input_.fail("{} vertices are past the limit of {}; the file is damaged, or needs decimating",
-                vertices, limits::vertices);
-  }
+  const auto check_count = [&](std::uint64_t count, std::string_view what, std::uint64_t limit) {
+    if (count <= limit) return;
+    input_.fail("{} {} are past the limit of {}; the file is damaged, or needs decimating", count,
+                what, limit);
+  };
+  check_count(faces, "faces", mesh::limits::triangles);
+  check_count(vertices, "vertices", mesh::limits::vertices);
 }
 
 std::size_t Builder::credible(std::uint64_t count, std::uint64_t least_bytes_each) const {
@@ -26,8 +26,8 @@ std::size_t Builder::credible(std::uint64_t count, std::uint64_t least_bytes_eac
 
 void Builder::expect(std::uint64_t vertices, std::uint64_t faces) {
   check_counts(vertices, faces);
-  if (mesh_.vertices.empty()) reserve_large(mesh_.vertices, credible(vertices, 12));
-  if (mesh_.faces.empty()) reserve_large(mesh_.faces, credible(faces, 7));
+  if (mesh_.vertices.empty()) mesh::reserve_large(mesh_.vertices, credible(vertices, 12));
+  if (mesh_.faces.empty()) mesh::reserve_large(mesh_.faces, credible(faces, 7));
 }
 
 void Builder::expect_corners(std::uint64_t faces) {
@@ -40,7 +40,7 @@ void Builder::refuse_point(const Point& point) const {
   input_.fail(
       "a vertex is ({}, {}, {}); coordinates must be finite, not NaN, and within {}, so "
       "mend it in the program that wrote the file",
-      point[0], point[1], point[2], limits::largest_coordinate);
+      point[0], point[1], point[2], mesh::limits::largest_coordinate);
 }
 
 void Builder::refuse_index(std::int64_t index, std::uint64_t count) const {
@@ -48,48 +48,78 @@ void Builder::refuse_index(std::int64_t index, std::uint64_t count) const {
               index, count);
 }
 
-bool Builder::note_polygon(std::size_t corners) {
-  if (corners < 3) ++short_polygons_;
-  if (corners > 3) {
-    append(fans_, {static_cast<Index>(face_count()), static_cast<Index>(corners - 2)});
-  }
-  return corners >= 3;
-}
-
-void Builder::add_polygon(std::span<const Index> corners) {
-  if (!note_polygon(corners.size())) return;
-  for (std::size_t i = 2; i < corners.size(); ++i) {
-    add_triangle({corners[0], corners[i - 1], corners[i]});
-  }
-}
-
-void Builder::add_polygon(std::span<const Point> corners) {
-  if (!note_polygon(corners.size())) return;
-  for (std::size_t i = 2; i < corners.size(); ++i) {
-    add_triangle(corners[0], corners[i - 1], corners[i]);
-  }
+[[gnu::flatten]] void Builder::end_polygon(std::size_t first) {
+  const std::size_t count = face_count() - first;
+  if (count == 0) ++short_polygons_;
+  if (count > 1)
+    mesh::append(draft_.polygons, {static_cast<Index>(first), static_cast<Index>(count)});
+  end_face(first);
 }
 
 void Builder::add_strip(std::span<const Index> corners) {
+  const std::size_t first = face_count();
   for (std::size_t i = 2; i < corners.size(); ++i) {
-    const Face face{corners[i - 2 + i % 2], corners[i - 1 - i % 2], corners[i]};
     // A strip repeats a vertex to turn a corner, which is no damage.
-    if (face[0] != face[1] && face[1] != face[2] && face[2] != face[0]) add_triangle(face);
+    if (const Face face = strip_triangle(corners, i); !mesh::repeats_a_vertex(face))
+      add_triangle(face);
   }
+  end_face(first);
 }
 
-void Builder::turn_over_from(std::size_t first) {
-  for (Face& face : std::span(mesh_.faces).subspan(first)) std::swap(face[1], face[2]);
+std::int32_t Builder::checked_number(std::int64_t number) const {
+  if (number > INT32_MAX) input_.fail("the limit is {} faces, lines and points", INT32_MAX);
+  return static_cast<std::int32_t>(number);
+}
+
+/// Extends `source_faces` to the first `end` triangles.
+void Builder::number_triangles(std::size_t end) {
+  std::vector<std::int32_t>& numbers = mesh_.source_faces;
+  while (numbers.size() < end)
+    mesh::append(numbers, checked_number(std::ssize(numbers) + number_offset_));
+}
+
+void Builder::end_face(std::size_t first) {
+  const std::size_t end = face_count();
+  if (end == first + 1) return;
+  if (mesh_.source_faces.size() < first) number_triangles(first);
+  const std::int32_t number = checked_number(std::int64_t(first) + number_offset_);
+  for (std::size_t f = first; f < end; ++f) mesh::append(mesh_.source_faces, number);
+  number_offset_ += 1 - std::int64_t(end - first);
+}
+
+void Builder::skip_faces(std::uint64_t count) {
+  number_triangles(face_count());
+  number_offset_ += checked_number(std::int64_t(count));
+}
+
+void Builder::begin_rank(int rank) {
+  runs_.push_back({rank, face_count(), std::int64_t(face_count()) + number_offset_});
+}
+
+void Builder::number_by_rank() {
+  if (std::ranges::is_sorted(runs_, {}, &Run::rank)) return;
+  std::vector<std::size_t> order(runs_.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::size_t i) { return runs_[i].rank; });
+  begin_rank(0);  // Marks the end of the last run.
+  number_triangles(face_count());
+  std::int64_t next = 0;
+  for (const std::size_t i : order) {
+    for (std::size_t f = runs_[i].first_triangle; f < runs_[i + 1].first_triangle; ++f) {
+      mesh_.source_faces[f] = checked_number(mesh_.source_faces[f] - runs_[i].first_number + next);
+    }
+    next += runs_[i + 1].first_number - runs_[i].first_number;
+  }
 }
 
 void Builder::weld_corners() {
   std::array<Index, corner_batch> numbers;
   welder_.add(corners_, numbers.data());
   for (std::size_t i = 0; i < corners_.size(); i += 3) {
-    add_triangle({numbers[i], numbers[i + 1], numbers[i + 2]});
+    add_triangle(Face{numbers[i], numbers[i + 1], numbers[i + 2]});
   }
   corners_.clear();
-  by_corners_ = true;
+  draft_.welded = true;
 }
 
 void Builder::end_part() {
@@ -98,26 +128,28 @@ void Builder::end_part() {
   const auto [entry, is_new] =
       part_numbers_.try_emplace(part_, static_cast<Index>(mesh_.parts.size()));
   if (is_new) mesh_.parts.push_back(part_);
-  if (mesh_.parts.size() > limits::parts) input_.fail("the limit is {} parts", limits::parts);
+  if (mesh_.parts.size() > mesh::limits::parts)
+    input_.fail("the limit is {} parts", mesh::limits::parts);
   mesh_.face_parts.resize(part_start_, entry->second);
 }
 
 void Builder::begin_part(std::string_view name) {
   if (name == part_) return;
-  if (name.size() > limits::name_bytes) {
-    input_.fail("a name of {} bytes is past the limit of {}", name.size(), limits::name_bytes);
+  if (name.size() > mesh::limits::name_bytes) {
+    input_.fail("a name of {} bytes is past the limit of {}", name.size(),
+                mesh::limits::name_bytes);
   }
   end_part();
   part_ = name;
 }
 
 void Builder::warn(std::string_view sentence) {
-  warnings_.push_back(fmt::format("{}: {}", input_.place(), sentence));
+  draft_.warnings.push_back(fmt::format("{}: {}", input_.place(), sentence));
 }
 
 void Builder::suspect(std::string_view sign) {
-  warning_if_open_ = fmt::format("{}: the mesh is open and {}, so the file may have been cut short",
-                                 input_.place(), sign);
+  draft_.warning_if_open = fmt::format(
+      "{}: the mesh is open and {}, so the file may have been cut short", input_.place(), sign);
 }
 
 void Builder::suspect_if_unended() {
@@ -126,9 +158,9 @@ void Builder::suspect_if_unended() {
 
 void Builder::triangulate_fans() {
   Triangulator triangulator(mesh_.vertices);
-  for (std::size_t i = 0; i < fans_.size(); ++i) {
-    tick("triangulating", i, fans_.size());
-    const PolygonFaces fan = fans_[i];
+  for (std::size_t i = 0; i < draft_.polygons.size(); ++i) {
+    mesh::tick("triangulating", i, draft_.polygons.size());
+    const mesh::PolygonFaces fan = draft_.polygons[i];
     if (!triangulator.recut(std::span(mesh_.faces).subspan(fan.first, fan.count))) {
       fail("{}: a polygon of {} corners is too tangled to triangulate; export triangles",
            input_.source(), fan.count + 2);
@@ -136,9 +168,9 @@ void Builder::triangulate_fans() {
   }
 }
 
-Draft Builder::finish() && {
+mesh::Draft Builder::finish() && {
   if (!corners_.empty()) weld_corners();
-  if (by_corners_) mesh_.vertices = std::move(welder_).take();
+  if (draft_.welded) mesh_.vertices = std::move(welder_).take();
   if (mesh_.faces.empty() && mesh_.vertices.empty()) {
     input_.fail("the file ends with no faces in it; check that the export had a surface selected");
   }
@@ -149,13 +181,14 @@ Draft Builder::finish() && {
         mesh_.vertices.size());
   }
   if (!part_.empty() || !mesh_.parts.empty()) end_part();
+  if (number_offset_ != 0 || !mesh_.source_faces.empty()) number_triangles(face_count());
+  number_by_rank();
   triangulate_fans();
   if (short_polygons_ > 0) {
-    warnings_.push_back(fmt::format("{}: left out {} face(s) with fewer than three corners",
-                                    input_.source(), short_polygons_));
+    draft_.warnings.push_back(fmt::format("{}: left out {} face(s) with fewer than three corners",
+                                          input_.source(), short_polygons_));
   }
-  return {std::move(mesh_), std::move(fans_),     input_.source(),
-          by_corners_,      std::move(warnings_), std::move(warning_if_open_)};
+  return std::move(draft_);
 }
 
-}  // namespace headrace::mesh
+}  // namespace headrace::readers

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -12,13 +13,24 @@
 #include "mesh/growth.hpp"
 #include "mesh/welder.hpp"
 
-namespace headrace::mesh {
+namespace headrace::readers {
+
+using math::to_vec3;
+using math::Vec3d;
+using mesh::Index;
+
+/// The triangle of a strip that ends at corner `last`, wound as the strip's first.
+inline Face strip_triangle(std::span<const Index> corners, std::size_t last) {
+  return {corners[last - 2 + last % 2], corners[last - 1 - last % 2], corners[last]};
+}
 
 /// Collects what a reader finds, and checks it while `input` still knows the place. A reader gives
-/// faces either all by vertex numbers or all by their corners.
+/// faces either all by vertex numbers or all by their corners. Each triangle, polygon or strip that
+/// it adds takes the next face number.
 class Builder {
  public:
-  explicit Builder(const Input& input) : input_(input) {}
+  explicit Builder(const Input& input) : input_(input), draft_{.source = input.source()} {}
+  Builder(Builder&&) = delete;
 
   /// Refuses counts past the limits, and makes room as far as the file's size bears them out.
   void expect(std::uint64_t vertices, std::uint64_t faces);
@@ -31,14 +43,14 @@ class Builder {
 
   /// Throws unless the coordinates are finite and within the limit.
   void check(const Point& point) const {
-    if (!in_range(point)) [[unlikely]] {
+    if (!mesh::in_range(point)) [[unlikely]] {
       refuse_point(point);
     }
   }
 
   void add_vertex(const Point& point) {
     check(point);
-    append(mesh_.vertices, point);
+    mesh::append(mesh_.vertices, point);
   }
 
   /// Gives `index`, which a file counts from 0, if it is below `count`.
@@ -48,26 +60,37 @@ class Builder {
   }
 
   void add_triangle(const Face& face) {
-    if (mesh_.faces.size() >= limits::triangles) check_counts(0, mesh_.faces.size() + 1);
-    append(mesh_.faces, face);
+    if (mesh_.faces.size() >= mesh::limits::triangles) check_counts(0, mesh_.faces.size() + 1);
+    mesh::append(mesh_.faces, face);
   }
 
-  /// The vertices may come later. Fewer than three corners make no face.
-  void add_polygon(std::span<const Index> corners);
-  void add_strip(std::span<const Index> corners);
-
-  void add_triangle(const Point& a, const Point& b, const Point& c) {
-    for (const Point* corner : {&a, &b, &c}) {
-      check(*corner);
-      corners_.push_back(*corner);
+  void add_triangle(const std::array<Point, 3>& corners) {
+    for (const Point& corner : corners) {
+      check(corner);
+      corners_.push_back(corner);
     }
     if (corners_.size() >= corner_batch) weld_corners();
   }
 
-  void add_polygon(std::span<const Point> corners);
+  /// Takes points, or the numbers of vertices that may come later. Fewer than three corners make no
+  /// triangle.
+  template <class Corners>
+  void add_polygon(const Corners& corners) {
+    const std::size_t first = face_count();
+    for (std::size_t i = 2; i < corners.size(); ++i) {
+      add_triangle(std::array{corners[0], corners[i - 1], corners[i]});
+    }
+    if (corners.size() != 3) end_polygon(first);
+  }
 
-  /// Reverses the triangles from `first` on, none of which may have come as a polygon.
-  void turn_over_from(std::size_t first);
+  void add_strip(std::span<const Index> corners);
+
+  /// Gives the triangles from `first` on, of which there may be none, a single face number.
+  void end_face(std::size_t first);
+  /// Passes over face numbers that make no triangle.
+  void skip_faces(std::uint64_t count);
+  /// The faces that follow are numbered after all faces of lower rank, wherever those are.
+  void begin_rank(int rank);
 
   /// Puts the faces that follow in the part `name`, or in none if it is empty.
   void begin_part(std::string_view name);
@@ -80,33 +103,43 @@ class Builder {
   void suspect_if_unended();
 
   /// Throws if there are no faces.
-  Draft finish() &&;
+  mesh::Draft finish() &&;
 
  private:
   static constexpr std::size_t corner_batch = 3 * 512;
+
+  /// Consecutive faces of one rank.
+  struct Run {
+    int rank;
+    std::size_t first_triangle;
+    std::int64_t first_number;
+  };
 
   [[noreturn]] void refuse_point(const Point& point) const;
   [[noreturn]] void refuse_index(std::int64_t index, std::uint64_t count) const;
   void check_counts(std::uint64_t vertices, std::uint64_t faces) const;
   std::size_t credible(std::uint64_t count, std::uint64_t least_bytes_each) const;
-  bool note_polygon(std::size_t corners);
+  void end_polygon(std::size_t first);
+  std::int32_t checked_number(std::int64_t number) const;
+  void number_triangles(std::size_t end);
+  void number_by_rank();
   void weld_corners();
   void end_part();
   void triangulate_fans();
 
   const Input& input_;
-  MeshArrays mesh_;
-  /// Each is a fan until all vertices are known.
-  std::vector<PolygonFaces> fans_;
+  /// Each of its polygons is a fan until all vertices are known.
+  mesh::Draft draft_;
+  MeshArrays& mesh_ = draft_.arrays;
+  /// A triangle past the end of `source_faces` has its own index plus this as its face number.
+  std::int64_t number_offset_ = 0;
+  std::vector<Run> runs_;
   std::vector<Point> corners_;
-  Welder welder_;
-  bool by_corners_ = false;
+  mesh::Welder welder_;
   std::string part_;
   std::size_t part_start_ = 0;
   std::unordered_map<std::string, Index> part_numbers_;
   std::size_t short_polygons_ = 0;
-  std::vector<std::string> warnings_;
-  std::string warning_if_open_;
 };
 
-}  // namespace headrace::mesh
+}  // namespace headrace::readers

@@ -1,10 +1,9 @@
-#include "readers/foreign.hpp"
-
 #include <array>
 
+#include "readers/formats.hpp"
 #include "readers/words.hpp"
 
-namespace headrace::mesh {
+namespace headrace::readers {
 namespace {
 
 using namespace std::string_view_literals;
@@ -102,4 +101,4 @@ std::optional<Foreign> foreign_file(std::string_view head) {
   return std::nullopt;
 }
 
-}  // namespace headrace::mesh
+}  // namespace headrace::readers

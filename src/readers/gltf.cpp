@@ -2,7 +2,6 @@
 #include <array>
 #include <map>
 #include <numeric>
-#include <string>
 #include <utility>
 #include <vector>
 
@@ -10,10 +9,8 @@
 #include "base/text.hpp"
 #include "readers/formats.hpp"
 #include "readers/gltf_document.hpp"
-#include "readers/scalar.hpp"
-#include "readers/words.hpp"
 
-namespace headrace::mesh {
+namespace headrace::readers {
 namespace {
 
 struct Transform {
@@ -141,8 +138,9 @@ class Gltf {
   void visit(std::size_t index, const Transform& outer, std::string_view outer_name, int depth) {
     const Json node = root_["nodes"][index];
     if (visited_[index]) node.here().fail("this node has two parents, or is its own ancestor");
-    if (depth == limits::nesting) {
-      node.here().fail("nodes are nested deeper than the limit of {} levels", limits::nesting);
+    if (depth == mesh::limits::nesting) {
+      node.here().fail("nodes are nested deeper than the limit of {} levels",
+                       mesh::limits::nesting);
     }
     visited_[index] = true;
     const Transform transform = outer.after(transform_of(node));
@@ -256,23 +254,25 @@ class Gltf {
       const std::vector<double> values = document_.values(accessor(indices), 1);
       indices.here();
       for (const double value : values) {
-        append<Index>(corners, first + builder_.checked_index(whole(value), size));
+        mesh::append<Index>(corners, first + builder_.checked_index(whole(value), size));
       }
     } else {
       corners.resize(size);
       std::iota(corners.begin(), corners.end(), static_cast<Index>(first));
     }
-    const std::size_t first_face = builder_.face_count();
     const std::uint64_t mode = primitive["mode"].count_or(triangles);
     if (mode == triangles && corners.size() % 3 != 0) {
       primitive.here().fail("{} corners do not make whole triangles", corners.size());
     }
-    if (mode == triangle_strip) builder_.add_strip(corners);
-    for (std::size_t i = 2; mode != triangle_strip && i < corners.size();) {
-      builder_.add_triangle({corners[mode == triangles ? i - 2 : 0], corners[i - 1], corners[i]});
-      i += mode == triangles ? 3 : 1;
+    for (std::size_t i = 2; i < corners.size(); i += mode == triangles ? 3 : 1) {
+      Face face{corners[mode == triangles ? i - 2 : 0], corners[i - 1], corners[i]};
+      if (mode == triangle_strip) face = strip_triangle(corners, i);
+      if (mode == triangle_strip && mesh::repeats_a_vertex(face)) {
+        builder_.skip_faces(1);
+      } else {
+        builder_.add_triangle(mirrored ? mesh::reversed(face) : face);
+      }
     }
-    if (mirrored) builder_.turn_over_from(first_face);
   }
 
   Builder& builder_;
@@ -291,4 +291,4 @@ void read_gltf(Input& input, Builder& builder, const std::filesystem::path& fold
   Gltf(input, builder, folder).read();
 }
 
-}  // namespace headrace::mesh
+}  // namespace headrace::readers

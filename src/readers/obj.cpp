@@ -1,5 +1,3 @@
-
-
 #include <algorithm>
 #include <string>
 #include <utility>
@@ -10,7 +8,7 @@
 #include "readers/formats.hpp"
 #include "readers/words.hpp"
 
-namespace headrace::mesh {
+namespace headrace::readers {
 namespace {
 
 class Obj {
@@ -53,7 +51,7 @@ class Obj {
     if (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
     line = trimmed(line);
     if (!line.ends_with('\\') || without_comment(line).size() < line.size()) return true;
-    // A Windows folder may end in that byte too, as may a name in Shift JIS.
+    // A Windows folder may end in a backslash too, and a name in Shift JIS in the same byte.
     if (starts_with_word(line, "mtllib") || starts_with_word(line, "usemtl") ||
         (line.size() > 1 && (line[line.size() - 2] & 0x80) != 0)) {
       return true;
@@ -188,6 +186,8 @@ class Obj {
 
 }  // namespace
 
-void read_obj(Input& input, Builder& builder) { Obj(input, builder).read(); }
+void read_obj(Input& input, Builder& builder, const std::filesystem::path& /*folder*/) {
+  Obj(input, builder).read();
+}
 
-}  // namespace headrace::mesh
+}  // namespace headrace::readers

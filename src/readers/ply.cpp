@@ -6,7 +6,7 @@
 #include "readers/formats.hpp"
 #include "readers/rows.hpp"
 
-namespace headrace::mesh {
+namespace headrace::readers {
 namespace {
 
 enum class Role : std::uint8_t { x, y, z, polygon, strips, other };
@@ -23,10 +23,7 @@ struct Element {
   std::uint64_t count = 0;
   std::vector<Property> properties{};
 
-  bool has(Role role) const {
-    return std::any_of(properties.begin(), properties.end(),
-                       [&](const Property& property) { return property.role == role; });
-  }
+  bool has(Role role) const { return std::ranges::count(properties, role, &Property::role) > 0; }
   bool holds_vertices() const { return is_one_of(name, "vertex vertices"); }
   bool holds_faces() const { return is_one_of(name, "face faces"); }
 };
@@ -42,6 +39,8 @@ class Ply {
     for (const Element& element : elements_) {
       if (element.properties.empty()) continue;
       const bool is_vertex = element.holds_vertices();
+      if (element.has(Role::polygon)) builder_.begin_rank(0);
+      if (element.has(Role::strips)) builder_.begin_rank(1);
       for (std::uint64_t i = 0; i < element.count; ++i) {
         Point point{};
         rows.begin_row();
@@ -170,6 +169,8 @@ class Ply {
 
 }  // namespace
 
-void read_ply(Input& input, Builder& builder) { Ply(input, builder).read(); }
+void read_ply(Input& input, Builder& builder, const std::filesystem::path& /*folder*/) {
+  Ply(input, builder).read();
+}
 
-}  // namespace headrace::mesh
+}  // namespace headrace::readers

@@ -6,10 +6,12 @@
 
 #include "mesh/geometry.hpp"
 
-namespace headrace::mesh {
+namespace headrace::readers {
 
-/// Cuts polygons into triangles by clipping ears. They may be concave, not quite flat, or have
-/// holes that are bridged to the outline by an edge run both ways.
+using mesh::Index;
+
+/// Triangulates polygons by ear clipping (Meisters, "Polygons Have Ears", 1975). They may be
+/// concave, not quite flat, or have holes that are bridged to the outline by an edge run both ways.
 class Triangulator {
  public:
   explicit Triangulator(std::span<const Point> vertices) : vertices_(vertices) {}
@@ -33,8 +35,8 @@ class Triangulator {
   std::vector<Corner> corners_;
   /// The corners that were not convex, by x. Only these can lie within an ear.
   std::vector<Index> blockers_;
-  /// A few seconds' worth for one file, and more for each corner, so only a tangle runs out.
+  /// Ear tests left: a few seconds' worth, and more for each corner, so only a tangle runs out.
   std::int64_t budget_ = 200'000'000;
 };
 
-}  // namespace headrace::mesh
+}  // namespace headrace::readers

@@ -7,8 +7,10 @@
 #include "readers/vtk_cells.hpp"
 #include "readers/words.hpp"
 
-namespace headrace::mesh {
+namespace headrace::readers {
 namespace {
+
+using vtk::Section;
 
 class LegacyVtk {
  public:
@@ -54,17 +56,18 @@ class LegacyVtk {
     if (is_word(keyword, "points")) {
       const std::uint64_t count = tokens_.count("the number of points");
       builder_.expect(count, 0);
-      piece_ = vtk::add_points(builder_, read_array(3 * count, read_type(), "a coordinate"));
+      points_ = vtk::add_points(builder_, read_array(3 * count, read_type(), "a coordinate"));
     } else if (is_one_of(keyword, "polygons triangle_strips")) {
-      vtk::add_cells(input_, builder_, piece_, read_cells(),
-                     is_word(keyword, "polygons") ? vtk::polygon_type : vtk::strip_type);
+      const Section section = is_word(keyword, "polygons") ? Section::polys : Section::strips;
+      vtk::add_cells(input_, builder_, points_, section, read_cells());
     } else if (is_one_of(keyword, "vertices lines")) {
-      read_cells();
+      const Section section = is_word(keyword, "lines") ? Section::lines : Section::verts;
+      vtk::skip_cells(builder_, section, read_cells().count());
     } else if (is_word(keyword, "cells")) {
       grid_ = read_cells();
     } else if (is_word(keyword, "cell_types")) {
       grid_.types = read_array(tokens_.count("the number of cells"), Scalar::i32, "a cell's type");
-      vtk::add_cells(input_, builder_, piece_, std::exchange(grid_, {}), std::nullopt);
+      vtk::add_cells(input_, builder_, points_, Section::cells, std::exchange(grid_, {}));
     } else if (is_word(keyword, "field")) {
       tokens_.next();
       field_arrays_ = tokens_.count("the number of arrays");
@@ -128,6 +131,7 @@ class LegacyVtk {
     vtk::Cells cells;
     if (has_offsets) {
       cells.offsets = read_named_array("offsets", count);
+      cells.has_leading_zero = count > 0 && cells.offsets[0] == 0;
       cells.connectivity = read_named_array("connectivity", size);
       return cells;
     }
@@ -172,7 +176,7 @@ class LegacyVtk {
     return true;
   }
 
-  /// The top two bits of its length say how many bytes the length has.
+  /// The top two bits of a string's first byte say how many bytes its length takes.
   void skip_binary_string() {
     const auto first = static_cast<unsigned char>(take_binary(1, 1, "a string")[0]);
     std::uint64_t length = first & 0x3F;
@@ -188,12 +192,14 @@ class LegacyVtk {
   bool binary_ = false;
   bool in_free_text_ = false;
   std::uint64_t field_arrays_ = 0;
-  vtk::Piece piece_;
+  vtk::PointRange points_;
   vtk::Cells grid_;
 };
 
 }  // namespace
 
-void read_legacy_vtk(Input& input, Builder& builder) { LegacyVtk(input, builder).read(); }
+void read_legacy_vtk(Input& input, Builder& builder, const std::filesystem::path& /*folder*/) {
+  LegacyVtk(input, builder).read();
+}
 
-}  // namespace headrace::mesh
+}  // namespace headrace::readers

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <map>
 #include <string>
 #include <utility>
@@ -11,8 +12,11 @@
 #include "readers/words.hpp"
 #include "readers/xml.hpp"
 
-namespace headrace::mesh {
+namespace headrace::readers {
 namespace {
+
+/// In the order of vtk::Section.
+constexpr std::array section_names{"verts", "lines", "polys", "strips", "cells"};
 
 enum class Storage : std::uint8_t { ascii, base64, appended };
 
@@ -24,7 +28,7 @@ struct DataArray {
   std::string text{};
 };
 
-struct XmlPiece {
+struct Piece {
   std::uint64_t line = 0;
   /// The number of points or cells in each section.
   std::map<std::string, std::uint64_t> counts{};
@@ -38,17 +42,14 @@ class Payload {
   Payload(const Input& input, std::string_view stored, bool base64)
       : input_(input), stored_(stored), base64_(base64) {}
 
-  /// Lasts until the next call.
+  /// The view lasts until the next call.
   std::string_view take(std::uint64_t size) {
     decoded_.erase(0, taken_);
     if (base64_) decode_base64(stored_, decoded_, size);
     const std::string_view bytes = (base64_ ? decoded_ : stored_).substr(0, size);
     if (bytes.size() < size) input_.fail("this array's data is cut short; copy the file again");
-    if (base64_) {
-      taken_ = size;
-    } else {
-      stored_.remove_prefix(size);
-    }
+    taken_ = base64_ ? size : 0;
+    if (!base64_) stored_.remove_prefix(size);
     return bytes;
   }
 
@@ -78,7 +79,7 @@ class XmlVtk {
     const std::string_view rest = input_.take_all();
     budget_ = most_expanded(input_.offset());
     if (has_appended_) appended_ = rest.substr(std::min(rest.find('_'), rest.size() - 1) + 1);
-    for (XmlPiece& piece : pieces_) add(piece);
+    for (Piece& piece : pieces_) add(piece);
     const std::string_view tail =
         rest.substr(rest.size() - std::min<std::size_t>(rest.size(), 4096));
     input_.point_at(fmt::format("byte {}", input_.offset()));
@@ -139,8 +140,8 @@ class XmlVtk {
   }
 
   void open_piece(const XmlTag& tag) {
-    XmlPiece piece{.line = tag.line};
-    for (const std::string section : {"points", "polys", "strips", "cells"}) {
+    Piece piece{.line = tag.line};
+    for (const std::string section : {"points", "verts", "lines", "polys", "strips", "cells"}) {
       const std::uint64_t count = count_in(tag, "numberof" + section);
       builder_.expect(section == "points" ? count : 0, section == "points" ? 0 : count);
       if (count > 0) piece.counts[section] = count;
@@ -169,27 +170,29 @@ class XmlVtk {
     if (is_new) array_ = &entry->second;
   }
 
-  void add(XmlPiece& piece) {
+  void add(Piece& piece) {
     const auto points =
         vtk::add_points(builder_, numbers(piece, "points", 3 * piece.counts["points"]));
-    for (const std::string section : {"polys", "strips", "cells"}) {
-      const std::uint64_t count = piece.counts[section];
+    for (std::size_t i = 0; i < section_names.size(); ++i) {
+      const auto section = static_cast<vtk::Section>(i);
+      const std::string name = section_names[i];
+      const std::uint64_t count = piece.counts[name];
       if (count == 0) continue;
-      vtk::Cells cells{.offsets = numbers(piece, section + " offsets", count)};
-      std::optional type = section == "polys" ? vtk::polygon_type : vtk::strip_type;
-      if (section == "cells") {
-        cells.types = numbers(piece, "cells types", count);
-        type.reset();
+      if (section < vtk::Section::polys) {
+        vtk::skip_cells(builder_, section, count);
+        continue;
       }
+      vtk::Cells cells{.offsets = numbers(piece, name + " offsets", count)};
+      if (section == vtk::Section::cells) cells.types = numbers(piece, "cells types", count);
       const std::int64_t indices = whole(cells.offsets[count - 1]);
       if (indices < 0) input_.fail("the last offset is not a count, so the file is damaged");
-      cells.connectivity = numbers(piece, section + " connectivity", indices);
-      vtk::add_cells(input_, builder_, points, cells, type);
+      cells.connectivity = numbers(piece, name + " connectivity", indices);
+      vtk::add_cells(input_, builder_, points, section, cells);
     }
   }
 
   /// The `count` values of an array, whose text is then let go.
-  Numbers numbers(XmlPiece& piece, const std::string& key, std::uint64_t count) {
+  Numbers numbers(Piece& piece, const std::string& key, std::uint64_t count) {
     if (count == 0) return {};
     const auto entry = piece.arrays.extract(key);
     input_.point_at(fmt::format("line {}", entry ? entry.mapped().line : piece.line));
@@ -207,7 +210,7 @@ class XmlVtk {
     Numbers values;
     Words words(text);
     for (double value = 0; words.take_number(value);) {
-      tick("reading", values.size(), text.size());
+      mesh::tick("reading", values.size(), text.size());
       values.append_double(value);
     }
     if (!words.empty()) input_.fail("expected a number but found {}", excerpt(words.next()));
@@ -271,7 +274,7 @@ class XmlVtk {
   std::endian order_ = std::endian::little;
   Scalar header_type_ = Scalar::u32;
   std::optional<Codec> codec_;
-  std::vector<XmlPiece> pieces_;
+  std::vector<Piece> pieces_;
   bool in_piece_ = false;
   std::string section_;
   DataArray* array_ = nullptr;
@@ -283,6 +286,8 @@ class XmlVtk {
 
 }  // namespace
 
-void read_xml_vtk(Input& input, Builder& builder) { XmlVtk(input, builder).read(); }
+void read_xml_vtk(Input& input, Builder& builder, const std::filesystem::path& /*folder*/) {
+  XmlVtk(input, builder).read();
+}
 
-}  // namespace headrace::mesh
+}  // namespace headrace::readers

@@ -7,7 +7,7 @@
 #include "base/input.hpp"
 #include "headrace/bounds.hpp"
 
-namespace headrace::mesh {
+namespace headrace::readers {
 
 inline constexpr std::size_t npos = std::string_view::npos;
 
@@ -43,7 +43,7 @@ std::optional<double> parse_number(std::string_view word);
 /// A whole word as an integer. 3.0 is one.
 std::optional<std::int64_t> parse_integer(std::string_view word);
 
-/// The words of a piece of text.
+/// The words of a stretch of text.
 class Words {
  public:
   Words() = default;
@@ -68,7 +68,7 @@ class Words {
     return {at_, end_};
   }
 
-  /// These take the next word only if it is what they ask for.
+  /// These take the next word only if it parses as their type.
   bool take_number(double& value);
   bool take_integer(std::int64_t& value);
 
@@ -130,4 +130,4 @@ class Tokens {
 /// `line` up to a '#' that starts a word.
 std::string_view without_comment(std::string_view line);
 
-}  // namespace headrace::mesh
+}  // namespace headrace::readers

@@ -12,7 +12,7 @@
 #include "mesh/limits.hpp"
 #include "readers/words.hpp"
 
-namespace headrace::mesh {
+namespace headrace::readers {
 namespace {
 
 class XmlReader {
@@ -45,17 +45,17 @@ class XmlReader {
     for (std::string_view next; !(next = input_.peek(1)).empty() && is_space(next[0]);) {
       if (input_.take(1) == "\n") ++lines_before_;
     }
-    // Expat scans an unfinished token again with each piece, so pieces grow with the file. It may
-    // report a tag pieces after it came, so no bytes are taken until the place to stop is known.
+    // Expat scans an unfinished token again with each chunk, so chunks grow with the file. It may
+    // report a tag several chunks late, so no bytes are taken until the place to stop is known.
     std::size_t done = 0;
     for (bool last = false; !last;) {
       const std::size_t size = std::clamp<std::size_t>(done, 1 << 16, 1 << 25);
-      const std::string_view piece = input_.peek(done + size).substr(done);
-      done += piece.size();
+      const std::string_view chunk = input_.peek(done + size).substr(done);
+      done += chunk.size();
       report_progress("reading", 0);
-      last = piece.empty();
+      last = chunk.empty();
       const XML_Status status =
-          XML_Parse(parser_.get(), piece.data(), static_cast<int>(piece.size()), int{last});
+          XML_Parse(parser_.get(), chunk.data(), static_cast<int>(chunk.size()), int{last});
       if (error_) std::rethrow_exception(error_);
       if (stop_at_) {
         input_.take(*stop_at_);
@@ -91,8 +91,8 @@ class XmlReader {
   void open(const char* name, const char** attributes) {
     const std::uint64_t line = point_at_line();
     has_root_ = true;
-    if (depth_ == limits::nesting) {
-      input_.fail("the XML is nested deeper than the limit of {} levels", limits::nesting);
+    if (depth_ == mesh::limits::nesting) {
+      input_.fail("the XML is nested deeper than the limit of {} levels", mesh::limits::nesting);
     }
     if (handler_.on_tag({name, depth_++, line, attributes})) return;
     stop_at_ = XML_GetCurrentByteIndex(parser_.get()) + XML_GetCurrentByteCount(parser_.get());
@@ -129,4 +129,4 @@ std::string_view XmlTag::attribute(std::string_view key) const {
 
 void read_xml(Input& input, const XmlHandler& handler) { XmlReader(input, handler).read(); }
 
-}  // namespace headrace::mesh
+}  // namespace headrace::readers

@@ -9,17 +9,13 @@
 #include "mesh/arrays.hpp"
 #include "mesh/repair/copies.hpp"
 #include "mesh/repair/gaps.hpp"
-#include "mesh/repair/orient.hpp"
+#include "mesh/repair/shells.hpp"
 
 namespace headrace::mesh {
 namespace {
 
-bool repeats_a_vertex(const Face& face) {
-  return face[0] == face[1] || face[1] == face[2] || face[2] == face[0];
-}
-
-/// Its area is lost in the rounding of its own sides. A sliver, however thin, has more.
-bool is_flat(const Triangle& t) {
+/// Whether the area is lost in the rounding of the edges. A sliver, however thin, has more area.
+bool is_degenerate(const Triangle& t) {
   constexpr double noise = 2 * std::numeric_limits<double>::epsilon();
   const Vec3d u = t.b - t.a;
   const Vec3d v = t.c - t.a;
@@ -31,7 +27,7 @@ class Repairer {
  public:
   explicit Repairer(Draft& draft) : draft_(draft), mesh_(draft.arrays) {}
 
-  RepairReport run() {
+  void run() {
     if (!draft_.polygons.empty() && survey().may_have_copies &&
         cut_copies_alike(mesh_, draft_.polygons)) {
       survey_.reset();
@@ -40,29 +36,28 @@ class Repairer {
     close_gaps();
     const bool had_copies = survey().may_have_copies;
     drop_copied_faces();
-    drop_flat_faces_and_stitch();
+    drop_degenerate_faces_and_stitch();
     // Stitching cuts two copies of a surface alike.
-    if (t_junctions_ > 0) drop_copied_faces();
+    if (counts_.t_junctions > 0) drop_copied_faces();
     if (mesh_.faces.empty()) {
       fail("{}: the mesh has no area: every face is a line or a point", draft_.source);
     }
 
     const Orientation orientation = orient(mesh_, survey(), copies_.two_sided);
-    // A wall whose two sides were wound alike has passed for an overlap so far.
+    // A wall whose two sides were wound alike was taken for an overlap until they were flipped.
     if (had_copies && orientation.flipped_faces > 0) drop_copied_faces();
     if (survey_ && !survey_->may_have_copies) {
-      report_.topology = {survey_->rim.empty() && !survey_->has_twist,
-                          survey_->patches.is_one_set()};
+      draft_.topology = {survey_->open.empty() && !survey_->is_non_orientable,
+                         survey_->patches.is_one_set()};
     } else {
-      report_.topology = topology_of(mesh_);
+      draft_.topology = topology_of(mesh_);
     }
-    tell(orientation);
-    if (!report_.repairs.empty()) drop_unused_vertices(mesh_);
-    return std::move(report_);
+    report(orientation);
+    if (!draft_.repairs.empty()) drop_unused_vertices(mesh_);
   }
 
  private:
-  /// Made again only after a step has changed the faces.
+  /// The survey is made again only after a step has changed the faces.
   Survey& survey() {
     if (!survey_) survey_.emplace(mesh_);
     return *survey_;
@@ -77,7 +72,7 @@ class Repairer {
     return drop_faces(mesh_, drop);
   }
 
-  void drop_collapsed_faces() { zero_area_ += drop_where(repeats_a_vertex); }
+  void drop_collapsed_faces() { counts_.zero_area += drop_where(repeats_a_vertex); }
 
   void drop_copied_faces() {
     if (!survey().may_have_copies) return;
@@ -91,17 +86,18 @@ class Repairer {
   /// Runs `step`, and takes it back if the mesh is open after it.
   template <class Step>
   void keep_only_if_closed(const Step& step) {
-    auto before = std::tuple(mesh_.faces, mesh_.face_parts, welded_, zero_area_, t_junctions_);
+    auto state = std::tie(mesh_.faces, mesh_.face_parts, mesh_.source_faces, counts_);
+    auto before = std::apply([](const auto&... items) { return std::tuple(items...); }, state);
     step();
-    if (survey().rim.empty() && !mesh_.faces.empty()) return;
-    std::tie(mesh_.faces, mesh_.face_parts, welded_, zero_area_, t_junctions_) = std::move(before);
+    if (survey().open.empty() && !mesh_.faces.empty()) return;
+    state = std::move(before);
     survey_.reset();
   }
 
   bool weld(double tolerance, bool gently) {
-    const std::size_t count = weld_near_vertices(mesh_, survey().rim, tolerance, gently);
+    const std::size_t count = weld_near_vertices(mesh_, survey().open, tolerance, gently);
     if (count == 0) return false;
-    welded_ += count;
+    counts_.welded += count;
     survey_.reset();
     drop_collapsed_faces();
     return true;
@@ -111,54 +107,54 @@ class Repairer {
     // Gaps that are just within the tolerance suggest others just beyond it.
     constexpr double wide = 16;
     constexpr double widest = 256;
-    for (double widening = 1; widening <= widest && !survey().rim.empty(); widening *= 4) {
+    for (double widening = 1; widening <= widest && !survey().open.empty(); widening *= 4) {
       const double tolerance = gap_tolerance(mesh_.vertices, widening);
       if (!weld(tolerance, true)) break;
       widening_ = widening;
       if (widening >= wide) unwelded_noise_ = wide * tolerance;
     }
-    if (survey().rim.empty()) return;
-    // Sides shorter than the tolerance are either real detail or noise. If collapsing them
+    if (survey().open.empty()) return;
+    // Open edges shorter than the tolerance are either real detail or noise. If collapsing them
     // closes the mesh, they were noise.
     const double tolerance = gap_tolerance(mesh_.vertices, widening_);
-    const bool has_short_side = std::ranges::any_of(survey().rim, [&](RimSide side) {
-      return length(to_vec3(mesh_.vertices[side.from(mesh_)]) -
-                    to_vec3(mesh_.vertices[side.to(mesh_)])) < 4 * tolerance;
-    });
-    if (has_short_side) keep_only_if_closed([&] { weld(tolerance, false); });
+    const bool has_short_edge = std::ranges::any_of(
+        survey().open, [&](OpenHalfEdge half) { return length(half.step(mesh_)) < 4 * tolerance; });
+    if (has_short_edge) keep_only_if_closed([&] { weld(tolerance, false); });
   }
 
-  /// A flat face in a closed mesh plugs a T-junction, which must be stitched once it is gone.
-  void drop_flat_faces_and_stitch() {
-    const auto flat = [&](const Face& face) { return is_flat(Triangle(mesh_.vertices, face)); };
-    const auto step = [&] {
-      zero_area_ += drop_where(flat);
-      if (survey().rim.empty()) return;
-      t_junctions_ = stitch_t_junctions(mesh_, survey().rim,
-                                        gap_tolerance(mesh_.vertices, widening_), unwelded_noise_);
-      if (t_junctions_ > 0) survey_.reset();
+  /// A degenerate face in a closed mesh plugs a T-junction, which needs stitching once it is gone.
+  void drop_degenerate_faces_and_stitch() {
+    const auto degenerate = [&](const Face& face) {
+      return is_degenerate(Triangle::of(mesh_.vertices, face));
     };
-    if (!survey().rim.empty() || std::ranges::all_of(mesh_.faces, flat)) {
+    const auto step = [&] {
+      counts_.zero_area += drop_where(degenerate);
+      if (survey().open.empty()) return;
+      counts_.t_junctions = stitch_t_junctions(
+          mesh_, survey().open, gap_tolerance(mesh_.vertices, widening_), unwelded_noise_);
+      if (counts_.t_junctions > 0) survey_.reset();
+    };
+    if (!survey().open.empty() || std::ranges::all_of(mesh_.faces, degenerate)) {
       step();
-    } else if (std::ranges::any_of(mesh_.faces, flat)) {
+    } else if (std::ranges::any_of(mesh_.faces, degenerate)) {
       keep_only_if_closed(step);
     }
   }
 
-  void tell(const Orientation& orientation) {
+  void report(const Orientation& orientation) {
     std::string done;
     const auto note = [&](const char* kind, std::size_t count, std::string_view verb,
                           std::string_view one, std::string_view many) {
       if (count == 0) return;
-      report_.repairs.push_back({kind, static_cast<std::int64_t>(count)});
+      draft_.repairs.push_back({kind, static_cast<std::int64_t>(count)});
       done +=
           fmt::format("{}{} {} {}", done.empty() ? "" : ", ", verb, count, count == 1 ? one : many);
     };
-    note("welded_vertices", welded_, "welded", "nearby vertex", "nearby vertices");
-    note("zero_area_faces", zero_area_, "dropped", "zero-area face", "zero-area faces");
+    note("welded_vertices", counts_.welded, "welded", "nearby vertex", "nearby vertices");
+    note("zero_area_faces", counts_.zero_area, "dropped", "zero-area face", "zero-area faces");
     note("duplicate_faces", copies_.duplicates, "dropped", "duplicate face", "duplicate faces");
     note("buried_faces", copies_.buried, "dropped", "", "faces buried between touching solids");
-    note("t_junctions", t_junctions_, "stitched", "T-junction", "T-junctions");
+    note("t_junctions", counts_.t_junctions, "stitched", "T-junction", "T-junctions");
     note("flipped_faces", orientation.flipped_faces, "flipped", "face", "faces");
     if (!done.empty()) {
       draft_.warnings.push_back(fmt::format("{}: repaired the mesh: {}", draft_.source, done));
@@ -177,15 +173,14 @@ class Repairer {
   double widening_ = 1;
   /// How far apart vertices may still be that are really one.
   double unwelded_noise_ = 0;
-  std::size_t welded_ = 0;
-  std::size_t zero_area_ = 0;
-  std::size_t t_junctions_ = 0;
+  struct {
+    std::size_t welded = 0, zero_area = 0, t_junctions = 0;
+  } counts_;
   DroppedCopies copies_;
-  RepairReport report_;
 };
 
 }  // namespace
 
-RepairReport repair(Draft& draft) { return Repairer(draft).run(); }
+void repair(Draft& draft) { Repairer(draft).run(); }
 
 }  // namespace headrace::mesh

@@ -4,20 +4,22 @@
 #include <utility>
 
 #include "base/parallel.hpp"
+#include "math/bvh.hpp"
 #include "mesh/mesh_data.hpp"
 #include "mesh/repair/gaps.hpp"
 #include "mesh/union/face_cutter.hpp"
-#include "mesh/union/face_tree.hpp"
+#include "mesh/union/solids.hpp"
 
 namespace headrace::mesh {
 namespace {
 
 constexpr std::size_t faces_per_task = 128;
 
-/// A step of this length must not be lost in rounding, however far the mesh is from the origin.
+/// The distance within which faces coincide. A probe's step of this length must survive rounding,
+/// however far the mesh is from the origin.
 double tolerance_of(const Mesh& mesh) {
-  const Bounds& bounds = mesh.info().bounds;
-  const double farthest = length(max(-to_vec3(bounds.low), to_vec3(bounds.high)));
+  const Aabb box = Aabb::of(mesh.info().bounds);
+  const double farthest = length(max(-box.low, box.high));
   return std::max(gap_tolerance(mesh.vertices()), 0x1p-48 * farthest);
 }
 
@@ -30,10 +32,59 @@ Mesh without_loose_patches(const Mesh& mesh, const Solids& solids) {
   return Mesh::from_arrays(std::move(arrays), {.repair = false});
 }
 
-/// A face that is not wholly on the boundary, and the pieces of it that are.
+/// Finds the faces of solids that may meet a face.
+class FaceBvh {
+ public:
+  /// `solids` must outlive the BVH.
+  FaceBvh(const Mesh& mesh, const Solids& solids) : solids_(solids) {
+    std::vector<Item> items;
+    for (Index f = 0; f < mesh.faces().size(); ++f) {
+      if (solids.of_face[f] == no_index) continue;
+      items.push_back(
+          {Triangle::of(mesh.vertices(), mesh.faces()[f]).bounds(), f, solids.of_face[f]});
+    }
+    bvh_ = {std::move(items), 8, [](const Item& item) { return item.box; }};
+    for (const math::BvhNode& node : bvh_.nodes()) {
+      const auto below = std::span(bvh_.items()).subspan(node.first, node.count);
+      const auto differs = [&](const Item& item) { return item.solid != below[0].solid; };
+      solid_of_node_.push_back(std::ranges::any_of(below, differs) ? no_index : below[0].solid);
+    }
+  }
+
+  /// Calls `visit(Index)` for the faces other than `face` whose boxes overlap `region`. Faces of
+  /// its own solid are left out, unless that solid is compound.
+  template <class Visit>
+  void for_each_near(Index face, const Aabb& region, const Visit& visit) const {
+    const Index own = solids_.of_face[face];
+    const auto may_meet = [&, is_compound = solids_.is_compound[own]](const Aabb& box,
+                                                                      Index solid) {
+      return (is_compound || solid != own) && box.overlaps(region);
+    };
+    bvh_.search(
+        [&](const math::BvhNode& node) {
+          return may_meet(node.box, solid_of_node_[&node - bvh_.nodes().data()]);
+        },
+        [&](const Item& item) {
+          if (item.face != face && may_meet(item.box, item.solid)) visit(item.face);
+        });
+  }
+
+ private:
+  struct Item {
+    Aabb box;
+    Index face, solid;
+  };
+
+  const Solids& solids_;
+  math::Bvh<Item> bvh_;
+  /// The solid of all the faces below a node, or no_index if they are of several.
+  std::vector<Index> solid_of_node_;
+};
+
+/// A face that is not wholly on the boundary, and the fragments of it that are.
 struct Trimmed {
   Index face;
-  std::vector<Polygon> pieces;
+  std::vector<Polygon> fragments;
 };
 
 class Trimmer {
@@ -41,7 +92,7 @@ class Trimmer {
   Trimmer(const Mesh& mesh, const Solids& solids, double tolerance, Contains contains)
       : mesh_(mesh),
         solids_(solids),
-        tree_(mesh, solids),
+        bvh_(mesh, solids),
         tolerance_(tolerance),
         contains_(std::move(contains)) {}
 
@@ -50,7 +101,8 @@ class Trimmer {
     Pending pending;
     for (Index f = begin; f < end; ++f) {
       if (solids_.of_face[f] != no_index && triangle(f).area() > 0) cut(f, pending);
-      if (f + 1 == end || pending.probes.size() > 4096) judge(std::exchange(pending, {}), trimmed);
+      if (f + 1 == end || pending.probes.size() > 4096)
+        classify(std::exchange(pending, {}), trimmed);
     }
     return trimmed;
   }
@@ -58,52 +110,55 @@ class Trimmer {
  private:
   struct CutFace {
     Index face;
-    std::vector<FaceCutter::Piece> pieces;
-    /// Only a cavity can leave a face with no solid behind it. Other faces are not asked, as a
-    /// plate may be thinner than the step.
+    std::vector<FaceCutter::Fragment> fragments;
+    /// Only a cavity can leave a face with no solid behind it. Other faces are not probed from
+    /// behind, as a plate may be thinner than the step.
     bool meets_cavity;
   };
 
-  /// For each piece there is a probe just in front, and then one behind if it meets a cavity.
+  /// Each fragment has a probe just in front, and then one behind if its face meets a cavity.
   struct Pending {
     std::vector<CutFace> faces;
     std::vector<Vec3d> probes;
   };
 
-  Triangle triangle(Index face) const { return {mesh_.vertices(), mesh_.faces()[face]}; }
+  Triangle triangle(Index face) const {
+    return Triangle::of(mesh_.vertices(), mesh_.faces()[face]);
+  }
 
   void cut(Index face, Pending& pending) const {
     FaceCutter cutter(triangle(face), tolerance_);
     bool meets_cavity = solids_.is_cavity[solids_.of_face[face]];
-    tree_.for_each_near(face, tolerance_, [&](Index other) {
+    bvh_.for_each_near(face, triangle(face).bounds().grown(tolerance_), [&](Index other) {
       cutter.meet(triangle(other), other < face);
       meets_cavity = meets_cavity || solids_.is_cavity[solids_.of_face[other]];
     });
-    pending.faces.push_back({face, cutter.pieces(), meets_cavity});
+    pending.faces.push_back({face, cutter.fragments(), meets_cavity});
     const Vec3d step = cutter.normal() * tolerance_;
-    for (const auto& piece : pending.faces.back().pieces) {
-      pending.probes.push_back(piece.centre + step);
-      if (meets_cavity) pending.probes.push_back(piece.centre - step);
+    for (const auto& fragment : pending.faces.back().fragments) {
+      pending.probes.push_back(fragment.centre + step);
+      if (meets_cavity) pending.probes.push_back(fragment.centre - step);
     }
   }
 
-  void judge(Pending pending, std::vector<Trimmed>& trimmed) const {
+  void classify(Pending pending, std::vector<Trimmed>& trimmed) const {
     const std::vector<bool> is_inside = contains_(pending.probes);
     std::size_t probe = 0;
-    for (auto& [face, pieces, meets_cavity] : pending.faces) {
+    for (auto& [face, fragments, meets_cavity] : pending.faces) {
       std::vector<Polygon> kept;
-      for (FaceCutter::Piece& piece : pieces) {
+      for (FaceCutter::Fragment& fragment : fragments) {
         const bool is_buried = is_inside[probe++];
         const bool is_backed = !meets_cavity || is_inside[probe++];
-        if (!is_buried && is_backed && !piece.is_taken) kept.push_back(std::move(piece.corners));
+        if (!is_buried && is_backed && !fragment.is_taken)
+          kept.push_back(std::move(fragment.corners));
       }
-      if (kept.size() < pieces.size()) trimmed.push_back({face, std::move(kept)});
+      if (kept.size() < fragments.size()) trimmed.push_back({face, std::move(kept)});
     }
   }
 
   const Mesh& mesh_;
   const Solids& solids_;
-  FaceTree tree_;
+  FaceBvh bvh_;
   double tolerance_;
   Contains contains_;
 };
@@ -114,11 +169,11 @@ std::optional<UnionBoundary> assemble(const Mesh& mesh,
   std::vector<Index> origins;
   std::vector<bool> is_trimmed(mesh.faces().size());
   for (const std::vector<Trimmed>& some : trimmed) {
-    for (const auto& [face, pieces] : some) {
+    for (const auto& [face, fragments] : some) {
       is_trimmed[face] = true;
-      for (const Polygon& piece : pieces) {
+      for (const Polygon& fragment : fragments) {
         const auto first = static_cast<Index>(arrays.vertices.size());
-        for (const Vec3d& p : piece) arrays.vertices.push_back({p.x, p.y, p.z});
+        for (const Vec3d& p : fragment) arrays.vertices.push_back({p.x, p.y, p.z});
         for (Index i = first + 2; i < arrays.vertices.size(); ++i) {
           arrays.faces.push_back({first, i - 1, i});
         }
@@ -128,7 +183,7 @@ std::optional<UnionBoundary> assemble(const Mesh& mesh,
   }
   if (std::ranges::count(is_trimmed, true) == 0) return std::nullopt;
   for (Index f = 0; f < is_trimmed.size(); ++f) {
-    if (is_trimmed[f] || Triangle(mesh.vertices(), mesh.faces()[f]).area() == 0) continue;
+    if (is_trimmed[f] || Triangle::of(mesh.vertices(), mesh.faces()[f]).area() == 0) continue;
     arrays.faces.push_back(mesh.faces()[f]);
     origins.push_back(f);
   }
@@ -140,7 +195,7 @@ std::optional<UnionBoundary> assemble(const Mesh& mesh,
 
 std::optional<UnionBoundary> union_boundary(const Mesh& mesh,
                                             const std::function<Contains(const Mesh&)>& inside_of) {
-  if (full_info(mesh).is_one_sheet) return std::nullopt;
+  if (full_info(mesh).is_one_manifold) return std::nullopt;
   const double tolerance = tolerance_of(mesh);
   const Solids solids = find_solids(mesh, tolerance);
   if (!solids.may_overlap) return std::nullopt;

@@ -6,12 +6,12 @@
 namespace headrace::mesh {
 namespace {
 
-/// Where a quantity that runs evenly from `at_a` to `at_b` is 0.
+/// The point between `a` and `b` where a linear function with those values there is 0.
 Vec3d zero_between(const Vec3d& a, const Vec3d& b, double at_a, double at_b) {
   return a + (b - a) * (at_a / (at_a - at_b));
 }
 
-/// The part where `level`, which is linear, is not negative.
+/// Sutherland-Hodgman clipping (1974): the part of `polygon` where the linear `level` is 0 or more.
 template <class Level>
 Polygon clipped(const Polygon& polygon, const Level& level) {
   Polygon kept;
@@ -51,7 +51,7 @@ void FaceCutter::meet(const Triangle& other, bool has_priority) {
   const auto [lowest, highest] = std::ranges::minmax(heights);
   if (lowest > tolerance_ || highest < -tolerance_) return;
   const double alignment = dot(normalized(other.vector_area(), Vec3d{}), normal_);
-  if (std::abs(alignment) < 0.99995) return meet_steeply({other.a, other.b, other.c}, heights);
+  if (std::abs(alignment) < 0.99995) return meet_steeply(other, heights);
 
   // At less than half a degree, the region in which the two coincide has some width.
   Polygon contact{other.a, other.b, other.c};
@@ -63,7 +63,7 @@ void FaceCutter::meet(const Triangle& other, bool has_priority) {
   if (has_priority && alignment > 0) rivals_.push_back(other);
 }
 
-void FaceCutter::meet_steeply(const std::array<Vec3d, 3>& corners, std::array<double, 3> heights) {
+void FaceCutter::meet_steeply(const Triangle& corners, std::array<double, 3> heights) {
   for (double& height : heights) height = std::abs(height) <= tolerance_ ? 0 : height;
   std::array<Vec3d, 3> ends{};
   int count = 0;
@@ -98,7 +98,7 @@ bool FaceCutter::clip(Seam& seam, const Line& line) const {
   return true;
 }
 
-/// Many seams are first halved, or a curve of n of them would take n * n steps.
+/// A large set of seams is first split at its median, or a curve of n would take n * n steps.
 FaceCutter::Line FaceCutter::choose_cut(std::vector<Seam>& seams) const {
   const auto along_seam = [&] {
     const Line line = std::exchange(seams[seams.size() / 2], seams.back()).line;
@@ -107,7 +107,7 @@ FaceCutter::Line FaceCutter::choose_cut(std::vector<Seam>& seams) const {
   };
   if (seams.size() <= 32) return along_seam();
   std::vector<Vec3d> middles;
-  Box box;
+  Aabb box;
   for (const Seam& seam : seams) box.add(middles.emplace_back((seam.start + seam.end) * 0.5));
   Vec3d axis{};
   axis[box.longest_axis()] = 1;
@@ -146,10 +146,10 @@ bool FaceCutter::covers(const Triangle& rival, const Vec3d& point) const {
          is_within(rival.a, rival.b) && is_within(rival.b, rival.c) && is_within(rival.c, rival.a);
 }
 
-std::vector<FaceCutter::Piece> FaceCutter::pieces() const {
+std::vector<FaceCutter::Fragment> FaceCutter::fragments() const {
   std::vector<Job> jobs(1, {{face_.a, face_.b, face_.c}, seams_, {}});
   for (const Triangle& rival : rivals_) jobs[0].rivals.push_back(&rival);
-  std::vector<Piece> pieces;
+  std::vector<Fragment> fragments;
   while (!jobs.empty()) {
     Job job = std::move(jobs.back());
     jobs.pop_back();
@@ -157,11 +157,11 @@ std::vector<FaceCutter::Piece> FaceCutter::pieces() const {
       const Vec3d centre = mean_of(job.corners);
       const bool is_taken = std::ranges::any_of(
           job.rivals, [&](const Triangle* rival) { return covers(*rival, centre); });
-      pieces.push_back({std::move(job.corners), centre, is_taken});
+      fragments.push_back({std::move(job.corners), centre, is_taken});
       continue;
     }
     const auto reach = [&](const Line& line) {
-      double most = -Box::far;
+      double most = -HUGE_VAL;
       for (const Vec3d& corner : job.corners) most = std::max(most, line.side_of(corner));
       return most;
     };
@@ -171,7 +171,7 @@ std::vector<FaceCutter::Piece> FaceCutter::pieces() const {
     jobs.push_back(part_of(job, cut, is_cut));
     if (is_cut) jobs.push_back(part_of(job, cut.reversed(), true));
   }
-  return pieces;
+  return fragments;
 }
 
 }  // namespace headrace::mesh
