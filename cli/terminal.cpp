@@ -1,7 +1,6 @@
 #include "terminal.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cerrno>
 #include <cstdio>
 #include <new>
@@ -9,6 +8,7 @@
 #include <fmt/format.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
+#include <utf8.h>
 
 #include "headrace/errors.hpp"
 
@@ -32,18 +32,13 @@ std::size_t terminal_columns() {
   return ::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
 }
 
-bool is_continuation(char byte) { return (byte & 0xc0) == 0x80; }
-
 /// The bytes in the UTF-8 character that starts `text`; 0 for a control code or a broken one.
 std::size_t printable_length(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  if (lead < 0x80) return lead >= ' ' && lead != 0x7f ? 1 : 0;
-  const auto length = static_cast<std::size_t>(std::countl_one(lead));
-  if (lead < 0xc2 || lead > 0xf4 || length > text.size()) return 0;
-  if (!std::ranges::all_of(text.substr(1, length - 1), is_continuation)) return 0;
-  // Below these are the C1 controls, and longer spellings of shorter characters.
-  const int least_second = lead == 0xc2 || lead == 0xe0 ? 0xa0 : (lead == 0xf0 ? 0x90 : 0x80);
-  return static_cast<unsigned char>(text[1]) >= least_second ? length : 0;
+  text = text.substr(0, 4);
+  auto next = text.begin();
+  if (utf8::find_invalid(next, text.end()) == next) return 0;
+  const char32_t code = utf8::next(next, text.end());
+  return code < 0x20 || (code >= 0x7f && code < 0xa0) ? 0 : next - text.begin();
 }
 
 }  // namespace
@@ -106,12 +101,11 @@ void ProgressBar::update(std::string_view stage, double done) {
       fmt::format("[{:{}}] {:3.0f}%  {}: {}", std::string(static_cast<int>(done * cells), '#'),
                   cells, 100 * done, label_, stage);
   // A line that wrapped could not be drawn over. No character has more columns than bytes.
-  std::size_t length = std::min(line.size(), terminal_columns() - 1);
-  while (length < line.size() && is_continuation(line[length])) --length;
-  line.resize(length);
+  line.resize(std::min(line.size(), terminal_columns() - 1));
+  line.erase(utf8::find_invalid(line.begin(), line.end()), line.end());
   erase_bar();
   put(line);
-  bar_columns = length;
+  bar_columns = line.size();
 }
 
 }  // namespace headrace::cli

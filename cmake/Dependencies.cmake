@@ -48,6 +48,8 @@ headrace_header_library(json HEADER nlohmann/json.hpp
   GIT https://github.com/nlohmann/json.git TAG v3.11.2 FOLDER include)
 headrace_header_library(nanoflann HEADER nanoflann.hpp
   GIT https://github.com/jlblancoc/nanoflann.git TAG v1.4.3 FOLDER include)
+headrace_header_library(utfcpp HEADER utf8.h SUFFIXES utf8cpp
+  GIT https://github.com/nemtrif/utfcpp.git TAG v3.2.3 FOLDER source)
 # GCC cannot obey xxHash's demands to inline at -Og.
 headrace_header_library(xxhash HEADER xxhash.h DEFINE XXH_INLINE_ALL XXH_NO_INLINE_HINTS=1
   GIT https://github.com/Cyan4973/xxHash.git TAG v0.8.1)

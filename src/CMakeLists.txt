@@ -12,7 +12,7 @@ target_link_libraries(headrace PRIVATE
 target_link_libraries(headrace PRIVATE ${HEADRACE_FORMAT_LIBRARIES} $<BUILD_INTERFACE:deps::json>)
 target_include_directories(headrace SYSTEM PRIVATE ${HEADRACE_FORMAT_INCLUDE_DIRS})
 target_link_libraries(headrace PRIVATE $<BUILD_INTERFACE:deps::nanoflann>
-  $<BUILD_INTERFACE:deps::xxhash>)
+  $<BUILD_INTERFACE:deps::xxhash> $<BUILD_INTERFACE:deps::utfcpp>)
 target_link_libraries(headrace PRIVATE ${HEADRACE_yaml_LIBRARY})
 target_include_directories(headrace SYSTEM PRIVATE ${HEADRACE_yaml_INCLUDE_DIR})
 

@@ -10,7 +10,8 @@ if(HEADRACE_SANITIZE STREQUAL "thread")
   set_source_files_properties(pipeline/pipeline_test.cpp ${src}/base/fmt_library.cpp
                               PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   target_include_directories(pipeline_test PRIVATE ${PROJECT_SOURCE_DIR}/include ${src} .)
-  target_link_libraries(pipeline_test PRIVATE deps::fmt ZLIB::ZLIB GTest::gmock GTest::gtest_main)
+  target_link_libraries(pipeline_test PRIVATE deps::fmt deps::utfcpp ZLIB::ZLIB GTest::gmock
+                        GTest::gtest_main)
   add_test(NAME pipeline COMMAND pipeline_test --gtest_brief=1)
   return()
 endif()

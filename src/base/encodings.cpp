@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <climits>
 #include <new>
 #include <utility>
@@ -11,8 +10,6 @@
 #include <lzma.h>
 #define ZLIB_CONST
 #include <zlib.h>
-
-#include "base/text.hpp"
 
 namespace headrace {
 namespace {
@@ -68,55 +65,6 @@ class GzipStream final : public Stream {
   bool ended_ = false;
 };
 
-std::endian utf16_order(std::string_view head) {
-  return head.starts_with("\xFE\xFF") || head.starts_with('\0') ? std::endian::big
-                                                                : std::endian::little;
-}
-
-char16_t utf16_unit(const char* bytes, std::endian order) {
-  const int high = order == std::endian::big ? 0 : 1;
-  return static_cast<unsigned char>(bytes[high]) << 8 | static_cast<unsigned char>(bytes[1 - high]);
-}
-
-class Utf16Stream final : public Stream {
- public:
-  explicit Utf16Stream(Input input)
-      : input_(std::move(input)), order_(utf16_order(input_.peek(2))) {}
-
-  std::size_t read(std::span<char> out) override {
-    if (given_ == text_.size()) convert_more();
-    const std::size_t count = text_.copy(out.data(), out.size(), given_);
-    given_ += count;
-    return count;
-  }
-
- private:
-  /// 0 at the end.
-  char32_t next_unit() {
-    const std::string_view unit = input_.peek(2);
-    return unit.size() == 2 ? utf16_unit(unit.data(), order_) : 0;
-  }
-
-  void convert_more() {
-    text_.clear();
-    given_ = 0;
-    while (text_.size() < chunk && input_.peek(2).size() == 2) {
-      char32_t code = next_unit();
-      input_.take(2);
-      if (code >> 10 == 0xD800 >> 10 && next_unit() >> 10 == 0xDC00 >> 10) {
-        code = 0x10000 + ((code & 0x3FF) << 10 | (next_unit() & 0x3FF));
-        input_.take(2);
-      }
-      append_utf8(text_, code >= 0xD800 && code < 0xE000 ? 0xFFFD : code);
-    }
-  }
-
-  Input input_;
-  std::endian order_;
-  std::string text_;
-  std::size_t given_ = 0;
-};
-
 constexpr std::array<std::int8_t, 256> base64_values = [] {
   constexpr std::string_view digits =
       "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
@@ -136,22 +84,6 @@ std::uint64_t most_expanded(std::uint64_t stored) {
 
 std::unique_ptr<Stream> gunzipped(Input input) {
   return std::make_unique<GzipStream>(std::move(input));
-}
-
-bool is_utf16(std::string_view head) {
-  const std::endian order = utf16_order(head);
-  const std::size_t units = std::min<std::size_t>(head.size() / 2, 256);
-  std::size_t ascii = 0;
-  for (std::size_t i = 0; i < units; ++i) {
-    const auto unit = utf16_unit(head.data() + 2 * i, order);
-    if (unit < '\t') return false;
-    if (unit < 0x80) ++ascii;
-  }
-  return units > 0 && (2 * ascii > units || utf16_unit(&head[0], order) == 0xFEFF);
-}
-
-std::unique_ptr<Stream> from_utf16(Input input) {
-  return std::make_unique<Utf16Stream>(std::move(input));
 }
 
 bool decompress(Codec codec, std::string_view block, std::span<char> out) {

@@ -20,11 +20,6 @@ inline constexpr std::uint64_t most_expansion = 200;
 /// The content of a gzip file. It throws once it has grown past the limit of expansion.
 std::unique_ptr<Stream> gunzipped(Input input);
 
-/// Whether a file that starts with `head` is UTF-16 text, with or without a byte order mark.
-bool is_utf16(std::string_view head);
-/// Such a file as UTF-8.
-std::unique_ptr<Stream> from_utf16(Input input);
-
 /// The most bytes that `stored` compressed ones may give.
 std::uint64_t most_expanded(std::uint64_t stored);
 

@@ -1,20 +1,36 @@
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <string_view>
 
+#include "base/input.hpp"
+
+// Bytes to text. utfcpp validates and decodes UTF-8, and iconv converts other encodings to it.
+
 namespace headrace {
 
-void append_utf8(std::string& text, char32_t code);
+/// `bytes` unchanged if they are valid UTF-8, else read as Windows-1252, which extends Latin-1.
+std::string to_utf8(std::string_view bytes);
 
-/// `text` itself if it is valid UTF-8, else its bytes read as Windows-1252, which extends Latin-1.
-std::string to_utf8(std::string_view text);
+/// `input` converted to UTF-8 if it is UTF-16 text, else unchanged.
+Input without_utf16(Input input);
 
-/// A JSON string, quotes included. It holds no control code, so a terminal may show it.
-std::string json_string(std::string_view text);
+/// The code points of `to_utf8(bytes)`.
+std::u32string code_points(std::string_view bytes);
 
-/// `text` with its control codes spelled out, for a message.
-std::string printable(std::string_view text);
+struct Character {
+  char32_t code = 0;
+  /// In bytes. 0 if the text does not start with valid UTF-8.
+  std::size_t length = 0;
+};
+Character first_character(std::string_view text);
+
+/// At most `size` bytes from the start of `text`, never ending within a UTF-8 character.
+std::string_view truncated(std::string_view text, std::size_t size);
+
+/// `to_utf8(bytes)` with control codes spelled as in JSON, so that a terminal can show it safely.
+std::string printable(std::string_view bytes);
 
 /// The start of `text`, printable and in quotes.
 std::string excerpt(std::string_view text);

@@ -7,7 +7,6 @@
 
 #include <yaml.h>
 
-#include "base/encodings.hpp"
 #include "base/text.hpp"
 #include "config/document.hpp"
 
@@ -234,10 +233,7 @@ NodePtr compose(std::unique_ptr<Stream> stream, const std::filesystem::path& pat
                 std::string* header = nullptr) {
   const auto source =
       std::make_shared<const std::string>(fmt::format("'{}'", printable(path.string())));
-  Input input(std::move(stream), *source);
-  if (is_utf16(input.peek(512))) {
-    input = Input(from_utf16(std::move(input)), *source);
-  }
+  Input input = without_utf16({std::move(stream), *source});
   const std::string_view bytes = input.take(max_file_size + 1);
   if (bytes.size() > max_file_size) {
     fail("{}: a YAML file may hold at most {} MiB", *source, max_file_size >> 20);

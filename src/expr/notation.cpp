@@ -1,8 +1,9 @@
 #include "expr/notation.hpp"
 
-#include <bit>
 #include <limits>
 #include <numbers>
+
+#include "base/text.hpp"
 
 namespace headrace::expr {
 namespace {
@@ -17,19 +18,10 @@ bool is_foreign_letter(char32_t code) {
 
 /// The length of the letter, digit or underscore that starts the text, or 0.
 std::size_t letter_length(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  const auto length = static_cast<std::size_t>(std::countl_one(lead));
-  if (length == 0) {
-    const bool is_letter = (lead >= 'a' && lead <= 'z') || (lead >= 'A' && lead <= 'Z');
-    return is_letter || lead == '_' || (lead >= '0' && lead <= '9') ? 1 : 0;
-  }
-  if (length == 1 || length > 4 || length > text.size()) return 0;
-  char32_t code = lead & (0x7FU >> length);
-  for (const char byte : text.substr(1, length - 1)) {
-    if (!continues_character(byte)) return 0;
-    code = code << 6 | (byte & 0x3F);
-  }
-  return is_foreign_letter(code) ? length : 0;
+  const auto [code, length] = first_character(text);
+  const bool is_letter = (code >= 'a' && code <= 'z') || (code >= 'A' && code <= 'Z');
+  const bool is_digit = code >= '0' && code <= '9';
+  return is_letter || is_digit || code == '_' || is_foreign_letter(code) ? length : 0;
 }
 
 }  // namespace
@@ -60,10 +52,8 @@ bool is_plain_name(std::string_view name) {
 }
 
 std::string excerpt(std::string_view text) {
-  std::size_t length = 80;
-  if (text.size() <= length) return std::string(text);
-  while (length > 0 && continues_character(text[length])) --length;
-  return std::string(text.substr(0, length)) + "...";
+  const std::string_view start = truncated(text, 80);
+  return std::string(start) + (start.size() < text.size() ? "..." : "");
 }
 
 }  // namespace headrace::expr

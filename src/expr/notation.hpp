@@ -63,8 +63,6 @@ std::size_t word_length(std::string_view text);
 /// Whether `parse` reads the name as that variable.
 bool is_plain_name(std::string_view name);
 
-inline bool continues_character(char byte) { return (byte & 0xC0) == 0x80; }
-
 /// Text, or a formula's, cut short enough for an error message.
 std::string excerpt(std::string_view text);
 std::string excerpt(const Expr& formula);

@@ -4,6 +4,7 @@
 #include <fast_float/fast_float.h>
 
 #include "base/fail.hpp"
+#include "base/text.hpp"
 #include "expr/notation.hpp"
 
 namespace headrace::expr {
@@ -43,7 +44,7 @@ class Parser {
       return read_all();
     } catch (const InvalidInput& error) {
       const std::string_view before = text_.substr(0, blamed_ - text_.data());
-      const auto column = 1 + before.size() - std::ranges::count_if(before, continues_character);
+      const auto column = 1 + code_points(before).size();
       fail("in '{}' at column {}: {}", excerpt(text_), column, error.what());
     }
   }
@@ -74,10 +75,7 @@ class Parser {
     for (const std::string_view pair : {"**", "==", "!=", "<=", ">=", "&&", "||", "//"}) {
       if (text.starts_with(pair)) return 2;
     }
-    if (static_cast<unsigned char>(text[0]) < 0x80) return 1;
-    std::size_t length = 1;
-    while (length < text.size() && continues_character(text[length])) ++length;
-    return length;
+    return std::max<std::size_t>(first_character(text).length, 1);
   }
 
   /// The next token, which is empty at the end.

@@ -15,6 +15,7 @@
 #include "base/encodings.hpp"
 #include "base/fail.hpp"
 #include "base/progress.hpp"
+#include "base/text.hpp"
 #include "base/visit_dtype.hpp"
 #include "graph/join.hpp"
 
@@ -25,6 +26,7 @@ Input open_text(const std::filesystem::path& path) {
   const std::string name = fmt::format("'{}'", path.string());
   Input input(file_stream(path), name);
   if (input.peek(2) == "\x1F\x8B") input = Input(gunzipped(std::move(input)), name);
+  input = without_utf16(std::move(input));
   if (input.peek(3) == "\xEF\xBB\xBF") input.take(3);
   return input;
 }

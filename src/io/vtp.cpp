@@ -7,7 +7,7 @@
 #include "base/fail.hpp"
 #include "io/formats.hpp"
 #include "io/table.hpp"
-#include "io/utf8.hpp"
+#include "base/text.hpp"
 #include "io/writer.hpp"
 
 namespace headrace::io {

@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "io/utf8.hpp"
+#include "base/text.hpp"
 
 #define STB_TRUETYPE_IMPLEMENTATION
 #define STBTT_STATIC

@@ -40,9 +40,7 @@ Decoded decoded(std::unique_ptr<Stream> stream, const std::filesystem::path& pat
   Input input(std::move(stream), source);
   const bool gzipped = !fits_binary_stl(input) && input.peek(3) == "\x1F\x8B\x08";
   if (gzipped) input = Input(gunzipped(std::move(input)), source);
-  if (!fits_binary_stl(input) && is_utf16(input.peek(512))) {
-    input = Input(from_utf16(std::move(input)), source);
-  }
+  if (!fits_binary_stl(input)) input = without_utf16(std::move(input));
   return {std::move(input), gzipped};
 }
 

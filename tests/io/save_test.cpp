@@ -8,7 +8,6 @@
 #include "headrace/errors.hpp"
 #include "headrace/runtime.hpp"
 #include "io/scratch.hpp"
-#include "io/utf8.hpp"
 #include "io/zip.hpp"
 #include "support/expect_error.hpp"
 #include "support/thread_count.hpp"
@@ -180,8 +179,6 @@ TEST_F(Save, OnlyAbandonedFilesAreRemoved) {
   rival.commit_if_absent();
   EXPECT_EQ(contents_of(folder / "a"), "first");
 }
-
-TEST(Utf8, DecodesEveryLength) { EXPECT_EQ(io::code_points("aé流𝑥"), U"aé流𝑥"); }
 
 }  // namespace
 }  // namespace headrace::test
