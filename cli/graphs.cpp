@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include "arguments.hpp"
 #include "commands.hpp"
@@ -98,12 +99,11 @@ struct Packing {
     }
   }
 
-  std::string json_fields() const {
-    return fmt::format(
-        R"("max_nodes": {}, "max_edges": {}, "max_graphs": {}, "packs": {}, "lower_bound": {}, )"
-        R"("node_efficiency": {:.6g}, "edge_efficiency": {:.6g}, "graph_efficiency": {:.6g})",
-        limits.max_nodes, limits.max_edges, limits.max_graphs, packs, lower_bound, fill[0], fill[1],
-        fill[2]);
+  nlohmann::ordered_json json() const {
+    return {{"max_nodes", limits.max_nodes},   {"max_edges", limits.max_edges},
+            {"max_graphs", limits.max_graphs}, {"packs", packs},
+            {"lower_bound", lower_bound},      {"node_efficiency", fill[0]},
+            {"edge_efficiency", fill[1]},      {"graph_efficiency", fill[2]}};
   }
 
   std::string text(std::string_view title) const {
@@ -134,8 +134,10 @@ Status run_pack(const PackRequest& request) {
   const Packing suggested(counts, even);
   const std::size_t graphs = counts.nodes.size();
   if (request.json) {
-    print_result(fmt::format("{{\"graphs\": {}, {}, \"suggested\": {{{}}}}}\n", graphs,
-                             given.json_fields(), suggested.json_fields()));
+    nlohmann::ordered_json report{{"graphs", graphs}};
+    report.update(given.json());
+    report["suggested"] = suggested.json();
+    print_result(report.dump() + '\n');
   } else {
     const bool any_given = request.max_nodes || request.max_edges || request.max_graphs;
     print_result(fmt::format("graphs     {}, of up to {} nodes and {} edges\n\n{}{}", graphs,

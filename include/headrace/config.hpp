@@ -52,7 +52,7 @@ class Config {
   const std::filesystem::path& folder() const;
   /// It reads back as the same tree.
   std::string to_yaml() const;
-  /// Numbers that JSON lacks are written as Python does: NaN and Infinity.
+  /// Numbers that JSON lacks are written as the strings "nan", "inf" and "-inf".
   std::string to_json() const;
 
   const Value& impl() const { return *value_; }

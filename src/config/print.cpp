@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iomanip>
+#include <sstream>
 
-#include "base/text.hpp"
+#include "base/json.hpp"
 #include "config/value.hpp"
 
 namespace headrace::config {
@@ -58,12 +60,15 @@ std::string yaml_string(const std::string& text) {
   };
   const auto is_plain = [&](char c) { return is_letter(c) || (c >= '-' && c <= '9'); };
   const bool is_word = !text.empty() && is_letter(text[0]) && std::ranges::all_of(text, is_plain);
-  return is_word && plain_scalar(text, {}).kind == Kind::text ? text : json_string(text);
+  if (is_word && plain_scalar(text, {}).kind == Kind::text) return text;
+  return printable((std::ostringstream() << std::quoted(text)).str());
 }
 
 std::string yaml_scalar(const Value& value) {
   if (value.kind == Kind::text) return yaml_string(escaped(value.text));
-  if (value.kind != Kind::real || std::isfinite(value.real)) return json_text(value);
+  if (value.kind == Kind::missing) return yaml_string(python_text(value));
+  if (value.kind == Kind::null) return "null";
+  if (value.kind != Kind::real || std::isfinite(value.real)) return lower_case(python_text(value));
   return std::isnan(value.real) ? ".nan" : value.real > 0 ? ".inf" : "-.inf";
 }
 
@@ -88,6 +93,23 @@ void write_yaml(const Value& value, std::size_t indent, std::string& out) {
     out += holds_members(member.value) ? ":\n" + std::string(indent + 2, ' ') : ": ";
     write_yaml(member.value, indent + 2, out);
   }
+}
+
+OrderedJson json_of(const Value& value) {
+  if (value.kind == Kind::null) return nullptr;
+  if (value.kind == Kind::boolean) return value.integer != 0;
+  if (value.kind == Kind::integer) return value.integer;
+  if (value.kind == Kind::real && std::isfinite(value.real)) return value.real;
+  if (!value.is_container()) return to_utf8(python_text(value));
+  OrderedJson::array_t items;
+  for (const Value& item : value.items) items.push_back(json_of(item));
+  if (value.is_list()) return items;
+  OrderedJson::object_t members;  // Appending spares a search of all earlier keys.
+  members.reserve(value.members.size());
+  for (const Member& member : value.members) {
+    members.emplace_back(to_utf8(member.key), json_of(member.value));
+  }
+  return members;
 }
 
 }  // namespace
@@ -117,22 +139,6 @@ std::string yaml_text(const Value& value) {
   return text;
 }
 
-std::string json_text(const Value& value) {
-  if (value.kind == Kind::null) return "null";
-  if (value.kind == Kind::text || value.kind == Kind::missing) {
-    return json_string(python_text(value));
-  }
-  if (value.kind == Kind::real && !std::isfinite(value.real)) {
-    return std::isnan(value.real) ? "NaN" : value.real > 0 ? "Infinity" : "-Infinity";
-  }
-  if (!value.is_container()) return lower_case(python_text(value));
-  std::string text;
-  for (const Value& item : value.items) text += ", " + json_text(item);
-  for (const Member& member : value.members) {
-    text += fmt::format(", {}: {}", json_string(member.key), json_text(member.value));
-  }
-  text.erase(0, 2);
-  return value.is_list() ? '[' + text + ']' : '{' + text + '}';
-}
+std::string json_text(const Value& value) { return json_line(json_of(value)); }
 
 }  // namespace headrace::config

@@ -1,11 +1,13 @@
+// What `headrace info` reports of shapes and meshes.
+
 #include "headrace/shape_info.hpp"
 
 #include <fmt/ranges.h>
 
-#include "base/text.hpp"
+#include "base/json.hpp"
 #include "headrace/errors.hpp"
+#include "headrace/mesh.hpp"
 #include "headrace/sample.hpp"
-#include "mesh/info_json.hpp"
 
 namespace headrace {
 namespace {
@@ -26,24 +28,36 @@ std::optional<double> volume_of(const Shape& shape) try {
   return std::nullopt;  // It is open or flat: any other fault stops `area_of` first.
 }
 
-/// Each as a shape file would give it.
-std::string json_parameters(const Parameterization& parameters) {
-  std::vector<std::string> entries;
+OrderedJson json_number(std::optional<double> value) {
+  return value ? OrderedJson(*value + 0.0) : OrderedJson();  // The sum turns -0.0 into 0.0.
+}
+
+OrderedJson json_bounds(const Bounds& bounds, int dims) {
+  OrderedJson axes;
+  for (int axis = 0; axis < dims; ++axis) {
+    axes[std::string(1, "xyz"[axis])] = {json_number(bounds.low[axis]),
+                                         json_number(bounds.high[axis])};
+  }
+  return axes;
+}
+
+/// The parameters as a shape file spells them.
+OrderedJson json_parameters(const Parameterization& parameters) {
+  OrderedJson entries = OrderedJson::object();
   for (const Parameterization::Group& group : parameters.groups()) {
     const std::size_t width = group.names.size();
-    std::string values;
+    OrderedJson rows = OrderedJson::array();
     for (std::size_t i = 0; i < group.values->size(); ++i) {
-      values += i == 0 ? "" : (width > 1 && i % width == 0 ? "], [" : ", ");
-      values += mesh::json_number((*group.values)[i]);
+      (width > 1 ? rows[i / width] : rows).push_back(json_number((*group.values)[i]));
     }
-    if (width > 1 || group.is_range) values = fmt::format("[{}]", values);
+    OrderedJson& entry = entries[fmt::to_string(fmt::join(group.names, ", "))];
     if (group.values->size() > 1 && !group.is_range) {
-      values = fmt::format(R"({{"values": [{}]}})", values);
+      entry["values"] = std::move(rows);
+    } else {
+      entry = group.is_range ? rows : rows[0];
     }
-    const std::string key = fmt::format("{}", fmt::join(group.names, ", "));
-    entries.push_back(fmt::format("{}: {}", json_string(key), values));
   }
-  return fmt::format("{{{}}}", fmt::join(entries, ", "));
+  return entries;
 }
 
 }  // namespace
@@ -58,11 +72,25 @@ ShapeInfo describe(const Shape& shape) {
 }
 
 std::string to_json(const ShapeInfo& info) {
-  return fmt::format(
-      R"({{"dims": {}, "area": {}, "volume": {}, "parts": {}, "bounds": {}, "parameters": {}}})",
-      info.dims, mesh::json_number(info.area), mesh::json_number(info.volume),
-      mesh::json_list(info.parts), mesh::json_bounds(info.bounds, info.dims),
-      json_parameters(info.parameters));
+  return json_line({{"dims", info.dims},
+                    {"area", json_number(info.area)},
+                    {"volume", json_number(info.volume)},
+                    {"parts", info.parts},
+                    {"bounds", json_bounds(info.bounds, info.dims)},
+                    {"parameters", json_parameters(info.parameters)}});
+}
+
+std::string to_json(const MeshInfo& info) {
+  OrderedJson repairs = OrderedJson::object();
+  for (const Repair& repair : info.repairs) repairs[repair.kind] = repair.count;
+  return json_line({{"triangles", info.triangles},
+                    {"vertices", info.vertices},
+                    {"area", json_number(info.area)},
+                    {"volume", json_number(info.volume)},
+                    {"closed", info.closed},
+                    {"parts", info.parts},
+                    {"bounds", json_bounds(info.bounds, 3)},
+                    {"repairs", repairs}});
 }
 
 }  // namespace headrace

@@ -69,10 +69,10 @@ MeshArrays damaged_triangle() {
 
 TEST(Mesh, JsonEscapesNames) {
   EXPECT_EQ(to_json(Mesh::from_arrays(damaged_triangle()).info()),
-            R"({"triangles": 1, "vertices": 3, "area": 0.25, "volume": null, "closed": false, )"
-            R"("parts": ["a\"\\\u001b\u009bé"], )"
-            R"("bounds": {"x": [0.0, 1.0], "y": [0.0, 0.5], "z": [0.0, 0.0]}, )"
-            R"("repairs": {"duplicate_faces": 1}})");
+            R"({"triangles":1,"vertices":3,"area":0.25,"volume":null,"closed":false,)"
+            R"("parts":["a\"\\\u001b\u009bé"],)"
+            R"("bounds":{"x":[0.0,1.0],"y":[0.0,0.5],"z":[0.0,0.0]},)"
+            R"("repairs":{"duplicate_faces":1}})");
 }
 
 TEST(Mesh, StoredBytesGiveItBack) {

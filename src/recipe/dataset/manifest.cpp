@@ -1,7 +1,6 @@
 #include "recipe/dataset/manifest.hpp"
 
-#include <fmt/ranges.h>
-
+#include "base/json.hpp"
 #include "config/value.hpp"
 #include "headrace/runtime.hpp"
 
@@ -36,28 +35,16 @@ std::optional<pipeline::Copies> read_copies(const config::Node& root, std::strin
 }  // namespace
 
 std::string Manifest::to_json() const {
-  std::vector<std::string> parts, copies;
-  parts.reserve(splits.size());
+  OrderedJson root{
+      {"version", version}, {"headrace", headrace::version()}, {"fingerprint", fingerprint},
+      {"formats", formats}, {"splits", OrderedJson::object()}, {"copies", OrderedJson::object()}};
   for (const Part& part : splits) {
-    parts.push_back(fmt::format(R"(    "{}": {{"items": {}, "batches": {}, "joined_graphs": {}}})",
-                                part.name, part.items, part.batches, part.joined_graphs));
+    root["splits"][part.name] = {
+        {"items", part.items}, {"batches", part.batches}, {"joined_graphs", part.joined_graphs}};
     if (!part.copies) continue;
-    copies.push_back(fmt::format(R"("{}": {{"period": {}, "groups": [{}]}})", part.name,
-                                 part.copies->period, fmt::join(part.copies->groups, ",")));
+    root["copies"][part.name] = {{"period", part.copies->period}, {"groups", part.copies->groups}};
   }
-  return fmt::format(R"({{
-  "version": {},
-  "headrace": "{}",
-  "fingerprint": "{}",
-  "formats": ["{}"],
-  "splits": {{
-{}
-  }},
-  "copies": {{{}}}
-}}
-)",
-                     version, headrace::version(), fingerprint, fmt::join(formats, "\", \""),
-                     fmt::join(parts, ",\n"), fmt::join(copies, ", "));
+  return json_line(root) + '\n';
 }
 
 Manifest Manifest::read(const std::filesystem::path& folder) {
