@@ -102,6 +102,18 @@ std::string_view truncated(std::string_view text, std::size_t size) {
   return text.substr(0, size - valid < 4 ? valid : size);
 }
 
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower) {
+    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
+  }
+  return lower;
+}
+
+bool is_one_of(std::string_view text, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, text) != words.end();
+}
+
 std::string printable(std::string_view bytes) {
   std::string text;
   for (const std::uint32_t code : code_points(bytes)) {

@@ -29,6 +29,11 @@ Character first_character(std::string_view text);
 /// At most `size` bytes from the start of `text`, never ending within a UTF-8 character.
 std::string_view truncated(std::string_view text, std::size_t size);
 
+/// Changes ASCII letters only, whatever the locale.
+std::string lower_case(std::string_view text);
+
+bool is_one_of(std::string_view text, std::initializer_list<std::string_view> words);
+
 /// `to_utf8(bytes)` with control codes spelled as in JSON, so that a terminal can show it safely.
 std::string printable(std::string_view bytes);
 

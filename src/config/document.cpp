@@ -10,10 +10,6 @@
 namespace headrace::config {
 namespace {
 
-bool is_one_of(std::string_view text, std::initializer_list<std::string_view> words) {
-  return std::ranges::find(words, text) != words.end();
-}
-
 /// Edits of one letter, or swaps of two, that turn `a` into `b`. Case does not count.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   const auto same = [&](std::size_t i, std::size_t j) { return (a[i] | 0x20) == (b[j] | 0x20); };
@@ -51,8 +47,16 @@ std::string suggestion(std::string_view word, std::span<const std::string_view> 
   return printable(fmt::format("the choices are {}", fmt::join(known, ", ")));
 }
 
-bool Node::is_null() const {
-  return is_scalar() && !is_string && is_one_of(text, {"", "~", "null", "Null", "NULL"});
+bool is_null_word(std::string_view text) {
+  return is_one_of(text, {"", "~", "null", "Null", "NULL"});
+}
+
+std::optional<bool> parse_bool(std::string_view text) {
+  if (is_one_of(text, {"true", "True", "TRUE", "yes", "Yes", "YES", "on", "On", "ON"})) return true;
+  if (is_one_of(text, {"false", "False", "FALSE", "no", "No", "NO", "off", "Off", "OFF"})) {
+    return false;
+  }
+  return std::nullopt;
 }
 
 const Node* Node::find(std::string_view key) const {
@@ -72,11 +76,9 @@ const std::string& Node::as_text(std::string_view what) const {
 }
 
 bool Node::as_bool(std::string_view what) const {
-  if (is_one_of(text, {"true", "True", "TRUE", "yes", "Yes", "YES", "on", "On", "ON"})) return true;
-  if (!is_one_of(text, {"false", "False", "FALSE", "no", "No", "NO", "off", "Off", "OFF"})) {
-    refuse(what, "true or false");
-  }
-  return false;
+  const std::optional<bool> truth = parse_bool(text);
+  if (!truth) refuse(what, "true or false");
+  return *truth;
 }
 
 const std::vector<NodePtr>& Node::as_list(std::string_view what) const {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -40,6 +41,10 @@ struct Place {
   }
 };
 
+// YAML 1.1's spellings of null and of the booleans.
+bool is_null_word(std::string_view text);
+std::optional<bool> parse_bool(std::string_view text);
+
 struct Node;
 /// An alias is the same node as its anchor.
 using NodePtr = std::shared_ptr<const Node>;
@@ -68,7 +73,7 @@ struct Node {
   bool is_scalar() const { return kind == Kind::scalar; }
   bool is_list() const { return kind == Kind::list; }
   bool is_mapping() const { return kind == Kind::mapping; }
-  bool is_null() const;
+  bool is_null() const { return is_scalar() && !is_string && is_null_word(text); }
   /// The value of a key, or null if this is no mapping or lacks it.
   const Node* find(std::string_view key) const;
 

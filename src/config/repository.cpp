@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/text.hpp"
 #include "config/presets.hpp"
 #include "config/schema.hpp"
 

@@ -107,9 +107,8 @@ bool convert(Value& value, Kind kind) {
     value.real = is_text ? *parse_real(value.text) : static_cast<double>(*whole);
   } else if (kind == Kind::boolean && (whole || is_text)) {
     const std::string word = lower_case(value.text);
-    const bool is_yes = word == "yes" || word == "y" || word == "on" || word == "true";
-    const bool is_no = word == "no" || word == "n" || word == "off" || word == "false";
-    if (!whole && !is_yes && !is_no) return false;
+    const bool is_yes = is_one_of(word, {"yes", "y", "on", "true"});
+    if (!whole && !is_yes && !is_one_of(word, {"no", "n", "off", "false"})) return false;
     value.integer = is_yes || whole.value_or(0) != 0 ? 1 : 0;
   } else {
     return false;

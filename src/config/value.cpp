@@ -18,10 +18,6 @@ bool is_made_of(std::string_view text, std::string_view letters) {
   return !text.empty() && text.find_first_not_of(letters) == std::string_view::npos;
 }
 
-bool is_among(std::string_view text, std::initializer_list<std::string_view> words) {
-  return std::ranges::find(words, text) != words.end();
-}
-
 std::string bare_number(std::string_view text) {
   std::string bare(text.starts_with('+') && !text.starts_with("+-") ? text.substr(1) : text);
   std::erase(bare, '_');
@@ -70,10 +66,10 @@ std::optional<Value> yaml_number(std::string_view text, const Place& place) {
   const std::string_view body = text.substr(has_sign ? 1 : 0);
   if (!is_made_of(body.substr(0, 1), "0123456789.")) return {};
   using Limits = std::numeric_limits<double>;
-  if (is_among(body, {".inf", ".Inf", ".INF"})) {
+  if (is_one_of(body, {".inf", ".Inf", ".INF"})) {
     return Value{Kind::real, place, 0, sign * Limits::infinity()};
   }
-  if (is_among(text, {".nan", ".NaN", ".NAN"})) {
+  if (is_one_of(text, {".nan", ".NaN", ".NAN"})) {
     return Value{Kind::real, place, 0, Limits::quiet_NaN()};
   }
   const auto whole = [&](std::string_view figures, int base) {
@@ -108,14 +104,6 @@ std::optional<double> parse_real(std::string_view text) {
   const auto [end, error] = fast_float::from_chars(bare.data(), bare.data() + bare.size(), number);
   if (error == std::errc::invalid_argument || end != bare.data() + bare.size()) return {};
   return number;
-}
-
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& letter : lower) {
-    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
-  }
-  return lower;
 }
 
 const Value* Value::child(std::string_view key) const {
@@ -158,13 +146,8 @@ Value text_value(std::string text, const Place& place) {
 }
 
 Value plain_scalar(std::string_view text, const Place& place) {
-  if (is_among(text, {"", "~", "null", "Null", "NULL"})) return {Kind::null, place};
-  if (is_among(text, {"true", "True", "TRUE", "yes", "Yes", "YES", "on", "On", "ON"})) {
-    return {Kind::boolean, place, 1};
-  }
-  if (is_among(text, {"false", "False", "FALSE", "no", "No", "NO", "off", "Off", "OFF"})) {
-    return {Kind::boolean, place, 0};
-  }
+  if (is_null_word(text)) return {Kind::null, place};
+  if (const auto truth = parse_bool(text)) return {Kind::boolean, place, *truth ? 1 : 0};
   if (std::optional<Value> number = yaml_number(text, place)) return *std::move(number);
   return text_value(std::string(text), place);
 }

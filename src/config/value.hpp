@@ -79,7 +79,6 @@ Value plain_scalar(std::string_view text, const Place& place);
 /// Nothing unless all of `text`, less its underscores, is a number.
 std::optional<std::int64_t> parse_integer(std::string_view text, int base = 10);
 std::optional<double> parse_real(std::string_view text);
-std::string lower_case(std::string_view text);
 
 Value value_of(const Node& node);
 NodePtr node_of(const Value& value);

@@ -12,12 +12,12 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
+#include "base/columns.hpp"
 #include "base/encodings.hpp"
 #include "base/fail.hpp"
 #include "base/progress.hpp"
 #include "base/text.hpp"
 #include "base/visit_dtype.hpp"
-#include "graph/join.hpp"
 
 namespace headrace::graph {
 namespace {

@@ -50,11 +50,6 @@ void offset_node_numbers(const Array& joined, std::span<const Array> parts,
 
 }  // namespace
 
-std::size_t row_size(const Array& array) {
-  const Array::Extents& shape = array.shape();
-  return std::accumulate(shape.begin() + 1, shape.end(), std::size_t{1}, std::multiplies{});
-}
-
 Array concatenate(std::string_view name, std::span<const Array> parts) {
   const Array& first = parts.front();
   const std::size_t axis = holds_node_numbers(name) ? first.shape().size() - 1 : 0;

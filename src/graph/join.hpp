@@ -36,9 +36,6 @@ void append_counts(const Batch& joined, std::vector<std::int64_t>& nodes,
 inline bool is_membership(std::string_view name) { return name == "batch" || name == "ptr"; }
 inline bool holds_node_numbers(std::string_view name) { return name.ends_with("_index"); }
 
-/// Elements in a row of an array that has at least one axis.
-std::size_t row_size(const Array& array);
-
 /// The arrays end to end: along the last axis if `name` holds node numbers, else along the first.
 Array concatenate(std::string_view name, std::span<const Array> parts);
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "base/columns.hpp"
 #include "base/fail.hpp"
 #include "base/visit_dtype.hpp"
 #include "graph/join.hpp"

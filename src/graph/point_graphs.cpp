@@ -3,6 +3,7 @@
 
 #include <fmt/ranges.h>
 
+#include "base/columns.hpp"
 #include "base/fail.hpp"
 #include "graph/join.hpp"
 #include "graph/neighbors.hpp"
@@ -25,7 +26,7 @@ Array matrix_of(const Batch& points, const Names& names, std::int64_t rows) {
       fail("'{}' has the shape ({}); it needs a row for each of the {} points", name,
            fmt::join(column.shape(), ", "), rows);
     }
-    width += static_cast<std::int64_t>(graph::row_size(column));
+    width += static_cast<std::int64_t>(row_size(column));
   }
   Array matrix(dtype_of<Real>(), {rows, width});
   Real* to = matrix.values<Real>().data();
@@ -33,7 +34,7 @@ Array matrix_of(const Batch& points, const Names& names, std::int64_t rows) {
   for (const std::string& name : names) {
     const Array column = points.at(name).as(dtype_of<Real>());
     const Real* from = column.values<Real>().data();
-    const std::size_t size = graph::row_size(column);
+    const std::size_t size = row_size(column);
     for (std::size_t i = 0; i < size; ++i, ++first) {
       for (std::int64_t row = 0; row < rows; ++row) to[row * width + first] = from[row * size + i];
     }

@@ -2,6 +2,7 @@
 #include <numeric>
 #include <set>
 
+#include "base/columns.hpp"
 #include "base/fail.hpp"
 #include "graph/csv_table.hpp"
 #include "graph/join.hpp"
@@ -120,7 +121,7 @@ bool lists_both_directions(const Table& edges, const Table& edge_counts) {
 
 Array with_rows_doubled(const Array& table) {
   Array doubled(table.dtype(), {2 * table.shape()[0], table.shape()[1]});
-  const std::size_t bytes = graph::row_size(table) * size_of(table.dtype());
+  const std::size_t bytes = row_size(table) * size_of(table.dtype());
   auto* to = static_cast<std::byte*>(doubled.data());
   for (std::int64_t row = 0; row < doubled.shape()[0]; ++row) {
     to = std::copy_n(static_cast<const std::byte*>(table.data()) + row / 2 * bytes, bytes, to);

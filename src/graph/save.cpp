@@ -1,13 +1,13 @@
 #include <cstring>
 #include <deque>
 
+#include "base/columns.hpp"
 #include "base/fail.hpp"
 #include "base/progress.hpp"
 #include "graph/csv_table.hpp"
 #include "graph/join.hpp"
 #include "headrace/graphs.hpp"
-#include "io/formats.hpp"
-#include "io/npz_reader.hpp"
+#include "io/npz.hpp"
 
 namespace headrace {
 namespace {
@@ -86,7 +86,7 @@ void save_ogb(Batch arrays, const fs::path& folder) {
   for (const auto& [column, name, step] : layout) {
     const fs::path path = raw / fmt::format("{}.csv.gz", name);
     const Array* table = arrays.find(column);
-    if (table == nullptr || graph::row_size(*table) == 0) {
+    if (table == nullptr || row_size(*table) == 0) {
       stale.push_back(path);
     } else {
       graph::write_table(*table, step, files.emplace_back(path));
@@ -103,7 +103,7 @@ void save_graphs(const Source& graphs, const fs::path& path) {
   if (path.empty()) fail("the path is empty; name a .npz file or a folder");
   if (path.extension() != ".npz") return save_ogb(graphs_to_arrays(graphs), path);
   io::AtomicFile file(path);
-  io::write_npz({graphs_to_arrays(graphs), 0, {}}, file);
+  io::write_npz(graphs_to_arrays(graphs), file);
   report_progress("writing", 1);
   file.commit();
 }

@@ -5,6 +5,7 @@
 
 #include <fmt/ranges.h>
 
+#include "base/columns.hpp"
 #include "base/fail.hpp"
 #include "base/memory.hpp"
 #include "base/visit_dtype.hpp"
@@ -40,7 +41,7 @@ Array with_spare_block(DType dtype, Array::Extents shape) {
 class Column {
  public:
   explicit Column(const Array& array)
-      : dtype_(array.dtype()), shape_(array.shape()), width_(graph::row_size(array)) {
+      : dtype_(array.dtype()), shape_(array.shape()), width_(row_size(array)) {
     if (dtype_ == DType::int64) narrow(array.values<std::int64_t>());
     if (dtype_ == DType::int32) narrow(array.values<std::int32_t>());
     if (narrowed_) return;

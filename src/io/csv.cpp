@@ -1,5 +1,6 @@
 #include <charconv>
-#include <string>
+#include <iomanip>
+#include <sstream>
 
 #include "base/visit_dtype.hpp"
 #include "io/formats.hpp"
@@ -22,9 +23,7 @@ std::string defused(const std::string& name) {
 /// RFC 4180, and also for the semicolons and tabs at which some spreadsheets split.
 std::string quoted_if_needed(const std::string& text) {
   if (text.find_first_of(",;\t\"\r\n") == std::string::npos) return text;
-  std::string cell(1, '"');
-  for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
-  return cell + '"';
+  return (std::ostringstream() << std::quoted(text, '"', '"')).str();
 }
 
 /// The fewest digits that read back as the same number, whatever the locale.
@@ -36,8 +35,9 @@ char* put_number(const Scalar& scalar, std::size_t row, char* out) {
 
 }  // namespace
 
-void write_csv(const Contents& contents, AtomicFile& file) {
-  std::vector<Scalar> scalars = scalars_of(contents.columns);
+void write_csv(const Batch& columns, AtomicFile& file) {
+  const std::size_t rows = row_count(columns);
+  std::vector<Scalar> scalars = scalars_of(columns);
   std::string header;
   for (Scalar& scalar : scalars) {
     scalar.name = defused(scalar.name);
@@ -57,8 +57,7 @@ void write_csv(const Contents& contents, AtomicFile& file) {
     }
     return out;
   };
-  Writer(file, contents.rows)
-      .encode(contents.rows, scalars.size() * (longest_number + 1), encode_rows);
+  Writer(file, rows).encode(rows, scalars.size() * (longest_number + 1), encode_rows);
 }
 
 }  // namespace headrace::io

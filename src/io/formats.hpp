@@ -1,23 +1,13 @@
 #pragma once
 
-#include <cstddef>
-
-#include "headrace/io.hpp"
+#include "headrace/batch.hpp"
 #include "io/atomic_file.hpp"
 
 namespace headrace::io {
 
-/// What a format is asked to write. The columns have passed checked_row_count.
-struct Contents {
-  const Batch& columns;
-  std::size_t rows;
-  const SaveOptions& options;
-};
-
-void write_npz(const Contents& contents, AtomicFile& file);
-void write_vtp(const Contents& contents, AtomicFile& file);
-void write_csv(const Contents& contents, AtomicFile& file);
-void write_ply(const Contents& contents, AtomicFile& file);
-void write_png(const Contents& contents, AtomicFile& file);
+// The columns must be on the host, and must have passed check_table.
+void write_vtp(const Batch& columns, AtomicFile& file);
+void write_csv(const Batch& columns, AtomicFile& file);
+void write_ply(const Batch& columns, AtomicFile& file);
 
 }  // namespace headrace::io

@@ -53,10 +53,11 @@ std::vector<Scalar> properties_of(const Batch& columns) {
 
 }  // namespace
 
-void write_ply(const Contents& contents, AtomicFile& file) {
-  const std::vector<Scalar> properties = properties_of(contents.columns);
+void write_ply(const Batch& columns, AtomicFile& file) {
+  const std::size_t rows = row_count(columns);
+  const std::vector<Scalar> properties = properties_of(columns);
   std::string header =
-      fmt::format("ply\nformat binary_little_endian 1.0\nelement vertex {}\n", contents.rows);
+      fmt::format("ply\nformat binary_little_endian 1.0\nelement vertex {}\n", rows);
   std::size_t row_bytes = 0;
   for (const Scalar& property : properties) {
     const DType dtype = property.array.dtype();
@@ -77,7 +78,7 @@ void write_ply(const Contents& contents, AtomicFile& file) {
     }
     return out + (end - begin) * row_bytes;
   };
-  Writer(file, contents.rows).encode(contents.rows, row_bytes, encode_rows);
+  Writer(file, rows).encode(rows, row_bytes, encode_rows);
 }
 
 }  // namespace headrace::io

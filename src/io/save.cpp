@@ -1,37 +1,21 @@
-#include <algorithm>
-#include <array>
-#include <string>
-
 #include "base/fail.hpp"
 #include "base/progress.hpp"
+#include "base/text.hpp"
 #include "headrace/io.hpp"
 #include "io/formats.hpp"
+#include "io/npz.hpp"
 #include "io/table.hpp"
+#include "picture/render.hpp"
 
 namespace headrace {
 namespace {
 
-struct Format {
-  std::string_view extension;
-  void (*write)(const io::Contents&, io::AtomicFile&);
-};
-
-constexpr std::array<Format, 5> formats{{{".npz", io::write_npz},
-                                         {".vtp", io::write_vtp},
-                                         {".csv", io::write_csv},
-                                         {".ply", io::write_ply},
-                                         {".png", io::write_png}}};
-
-const Format& format_of(const std::filesystem::path& path) {
-  std::string extension = path.extension().string();
-  for (char& c : extension) {
-    if (c >= 'A' && c <= 'Z') c += 'a' - 'A';
-  }
-  const auto found = std::ranges::find(formats, extension, &Format::extension);
-  if (found == formats.end()) {
+std::string format_of(const std::filesystem::path& path) {
+  std::string extension = lower_case(path.extension().string());
+  if (!is_one_of(extension, {".npz", ".vtp", ".csv", ".ply", ".png"})) {
     fail("'{}' names no known format; end it in .npz, .vtp, .csv, .ply or .png", path.string());
   }
-  return *found;
+  return extension;
 }
 
 }  // namespace
@@ -42,10 +26,16 @@ void check_save_path(const std::filesystem::path& path) {
 }
 
 void save(const Batch& columns, const std::filesystem::path& path, const SaveOptions& options) {
-  const Format& format = format_of(path);
+  const std::string format = format_of(path);
   io::AtomicFile file(path);
   try {
-    format.write({columns.to_host(), io::checked_row_count(columns), options}, file);
+    io::check_table(columns);
+    const Batch host = columns.to_host();
+    if (format == ".npz") io::write_npz(host, file);
+    if (format == ".vtp") io::write_vtp(host, file);
+    if (format == ".csv") io::write_csv(host, file);
+    if (format == ".ply") io::write_ply(host, file);
+    if (format == ".png") file.write(picture::render_png(host, options.shape));
   } catch (const InvalidInput& error) {
     fail("cannot save '{}': {}", path.string(), error.what());
   }

@@ -37,12 +37,12 @@ void fill_positions(const Batch& columns, const Array& positions) {
 
 }  // namespace
 
-std::size_t checked_row_count(const Batch& columns) {
+void check_table(const Batch& columns) {
   if (columns.empty()) fail("there are no columns");
   const Batch::Entry& first = *columns.begin();
   for (const auto& [name, array] : columns) {
     check_name(name);
-    if (array.shape().empty() || width_of(array) == 0) {
+    if (array.shape().empty() || row_size(array) == 0) {
       fail("column {:?} has shape ({}); give it shape (N,) or (N, components)", name,
            fmt::join(array.shape(), ", "));
     }
@@ -51,33 +51,6 @@ std::size_t checked_row_count(const Batch& columns) {
            array.shape()[0], first.name, first.array.shape()[0]);
     }
   }
-  return first.array.shape()[0];
-}
-
-std::size_t width_of(const Array& column) {
-  std::size_t width = 1;
-  for (std::size_t i = 1; i < column.shape().size(); ++i) width *= column.shape()[i];
-  return width;
-}
-
-bool is_coordinate(std::string_view name) { return std::ranges::count(axis_names, name) > 0; }
-
-std::vector<int> coordinate_axes(const Batch& columns) {
-  std::vector<int> axes;
-  for (int axis = 0; axis < 3; ++axis) {
-    const Array* column = columns.find(axis_names[axis]);
-    if (column == nullptr) continue;
-    if (width_of(*column) != 1) {
-      fail("coordinate '{}' has shape ({}); give it shape (N,) or (N, 1)", axis_names[axis],
-           fmt::join(column->shape(), ", "));
-    }
-    axes.push_back(axis);
-  }
-  if (axes.empty()) {
-    fail("the format needs a column named x, y or z, and there are only {}; use .npz or .csv",
-         columns.names());
-  }
-  return axes;
 }
 
 Array positions_of(const Batch& columns) {
@@ -92,7 +65,7 @@ Array positions_of(const Batch& columns) {
 std::vector<Scalar> scalars_of(const Batch& columns) {
   std::vector<Scalar> scalars;
   for (const auto& [name, array] : columns) {
-    const std::size_t width = width_of(array);
+    const std::size_t width = row_size(array);
     for (std::size_t k = 0; k < width; ++k) {
       scalars.push_back({width == 1 ? name : fmt::format("{}_{}", name, k), array, width, k});
     }

@@ -1,29 +1,16 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "headrace/batch.hpp"
+#include "base/columns.hpp"
 
 namespace headrace::io {
 
-inline constexpr std::array<std::string_view, 3> axis_names{"x", "y", "z"};
-inline constexpr std::array<std::string_view, 3> normal_names{"normal_x", "normal_y", "normal_z"};
-
-/// The length that all columns share. Throws InvalidInput if they share none, or one has a name
-/// that no format can hold. The writers assume columns that have passed.
-std::size_t checked_row_count(const Batch& columns);
-
-/// The numbers in one row of a column.
-std::size_t width_of(const Array& column);
-
-bool is_coordinate(std::string_view name);
-
-/// Which of x, y and z there are. Throws InvalidInput if none is, or one is not a number a row.
-std::vector<int> coordinate_axes(const Batch& columns);
+/// Throws InvalidInput unless all columns have the same length, and names that the formats can
+/// hold.
+void check_table(const Batch& columns);
 
 /// An (N, 3) array of x, y and z, with zeros for those that are absent. It is float32 if they all
 /// are, else float64.

@@ -5,9 +5,9 @@
 #include <numeric>
 
 #include "base/fail.hpp"
+#include "base/text.hpp"
 #include "io/formats.hpp"
 #include "io/table.hpp"
-#include "base/text.hpp"
 #include "io/writer.hpp"
 
 namespace headrace::io {
@@ -77,7 +77,7 @@ void write_array(const Batch::Entry& entry, AtomicFile& file, Writer& writer) {
   file.write(fmt::format(
       "        <DataArray type=\"{}\" Name=\"{}\" NumberOfComponents=\"{}\" format=\"binary\">",
       vtk_type_names[static_cast<int>(entry.array.dtype())], xml_attribute(entry.name),
-      width_of(entry.array)));
+      row_size(entry.array)));
 
   // The byte count and the data form one base64 stream. With the first byte of the data, the
   // count fills three whole groups, so the rest can be encoded in place.
@@ -96,15 +96,16 @@ void write_array(const Batch::Entry& entry, AtomicFile& file, Writer& writer) {
 
 }  // namespace
 
-void write_vtp(const Contents& contents, AtomicFile& file) {
+void write_vtp(const Batch& columns, AtomicFile& file) {
+  const std::size_t rows = row_count(columns);
   Batch point_data;
-  for (const auto& [name, array] : contents.columns) {
+  for (const auto& [name, array] : columns) {
     if (!is_coordinate(name)) point_data.set(name, array);
   }
   Batch points;
-  points.set("Points", positions_of(contents.columns));
+  points.set("Points", positions_of(columns));
   const std::array<std::pair<std::string_view, Batch>, 3> sections{
-      {{"PointData", point_data}, {"Points", points}, {"Verts", vertex_cells(contents.rows)}}};
+      {{"PointData", point_data}, {"Points", points}, {"Verts", vertex_cells(rows)}}};
 
   std::size_t total_bytes = 0;
   for (const auto& [tag, arrays] : sections) {
@@ -117,7 +118,7 @@ void write_vtp(const Contents& contents, AtomicFile& file) {
   <PolyData>
     <Piece NumberOfPoints="{0}" NumberOfVerts="{0}" NumberOfLines="0" NumberOfStrips="0" NumberOfPolys="0">
 )",
-                         contents.rows));
+                         rows));
   for (const auto& [tag, arrays] : sections) {
     const bool colour_by_sdf = arrays.find("sdf") != nullptr;
     file.write(fmt::format("      <{}{}>\n", tag, colour_by_sdf ? " Scalars=\"sdf\"" : ""));

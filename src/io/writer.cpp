@@ -32,13 +32,9 @@ void Writer::encode(std::size_t items, std::size_t item_bytes, const Encoder& en
       });
     }
     for (std::size_t i = 0; i * grain < count; ++i) file_.write(pieces[i]);
-    advance(count);
+    done_ += count;
+    report_progress("writing", static_cast<double>(done_) / static_cast<double>(total_));
   }
-}
-
-void Writer::advance(std::size_t items) {
-  done_ += items;
-  report_progress("writing", static_cast<double>(done_) / static_cast<double>(total_));
 }
 
 std::string_view bytes_of(const Array& array) {

@@ -23,8 +23,6 @@ class Writer {
   void encode(std::size_t items, std::size_t item_bytes, const Encoder& encoder);
 
  private:
-  void advance(std::size_t items);
-
   AtomicFile& file_;
   std::size_t total_;
   std::size_t done_ = 0;

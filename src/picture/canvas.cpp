@@ -28,7 +28,7 @@ unsigned char* compress_with_zlib(unsigned char* data, int size, int* compressed
 #define STBIW_ZLIB_COMPRESS compress_with_zlib
 #include <stb_image_write.h>
 
-namespace headrace::io {
+namespace headrace::picture {
 
 Canvas::Canvas(int width, int height)
     : width_(width), height_(height), pixels_(width * height, paper) {}
@@ -92,4 +92,4 @@ std::string Canvas::png() const {
   return file;
 }
 
-}  // namespace headrace::io
+}  // namespace headrace::picture

@@ -5,7 +5,7 @@
 
 #include "picture/color.hpp"
 
-namespace headrace::io {
+namespace headrace::picture {
 
 /// A position in pixels from the top left corner. Pixel (0, 0) has its centre at (0.5, 0.5).
 struct Spot {
@@ -43,4 +43,4 @@ class Canvas {
   std::vector<Color> pixels_;
 };
 
-}  // namespace headrace::io
+}  // namespace headrace::picture

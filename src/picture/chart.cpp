@@ -5,7 +5,7 @@
 
 #include "picture/text.hpp"
 
-namespace headrace::io {
+namespace headrace::picture {
 namespace {
 
 constexpr int tick_length = 5;
@@ -149,4 +149,4 @@ void Plot::draw_axes() const {
   draw_text(canvas_, {box_.left + 0.0, box_.top - 18.0}, up_.name, axis_name);
 }
 
-}  // namespace headrace::io
+}  // namespace headrace::picture

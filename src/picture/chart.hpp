@@ -6,7 +6,7 @@
 
 #include "picture/canvas.hpp"
 
-namespace headrace::io {
+namespace headrace::picture {
 
 /// One of the picture's columns: a title over a drawing over a key.
 class Panel {
@@ -66,4 +66,4 @@ class Plot {
   Box box_;
 };
 
-}  // namespace headrace::io
+}  // namespace headrace::picture

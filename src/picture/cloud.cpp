@@ -1,15 +1,14 @@
 #include "picture/cloud.hpp"
 
 #include <cmath>
-#include <optional>
 
+#include "base/columns.hpp"
 #include "base/fail.hpp"
 #include "base/key.hpp"
 #include "base/progress.hpp"
 #include "base/visit_dtype.hpp"
-#include "io/table.hpp"
 
-namespace headrace::io {
+namespace headrace::picture {
 namespace {
 
 constexpr std::size_t most_points = 400'000;
@@ -21,20 +20,20 @@ bool drawable(double number) { return std::abs(number) < 1e100; }
 class Reader {
  public:
   Reader() = default;
-  Reader(const Batch& columns, std::string_view name) {
-    const Array* column = columns.find(name);
-    if (column != nullptr && width_of(*column) == 1) scalar_ = Scalar{{}, *column};
+  Reader(const Batch& columns, std::string_view name) : column_(columns.find(name)) {
+    if (column_ != nullptr && row_size(*column_) != 1) column_ = nullptr;
   }
 
-  explicit operator bool() const { return scalar_.has_value(); }
+  explicit operator bool() const { return column_ != nullptr; }
   double operator[](std::size_t row) const {
-    if (!scalar_) return 0;
-    return visit_dtype(scalar_->array.dtype(),
-                       [&]<class T>(T) { return static_cast<double>(scalar_->at<T>(row)); });
+    if (column_ == nullptr) return 0;
+    return visit_dtype(column_->dtype(), [&]<class T>(T) {
+      return static_cast<double>(static_cast<const T*>(column_->data())[row]);
+    });
   }
 
  private:
-  std::optional<Scalar> scalar_;
+  const Array* column_ = nullptr;
 };
 
 /// Reads the columns that are named `prefix` and then an axis.
@@ -77,7 +76,7 @@ Cloud cloud_of(const Batch& columns) {
   const Reader areas(columns, "area");
   if (cloud.value_name.starts_with("normal_")) cloud.values = {-1, 1};
 
-  const std::size_t rows = columns.begin()->array.shape()[0];
+  const std::size_t rows = row_count(columns);
   cloud.points.resize(std::min(rows, most_points));
   for (std::size_t row = 0; row < rows; ++row) {
     if (row % 65536 == 0) report_progress("drawing", static_cast<double>(row) / rows);
@@ -102,4 +101,4 @@ Cloud cloud_of(const Batch& columns) {
   return cloud;
 }
 
-}  // namespace headrace::io
+}  // namespace headrace::picture

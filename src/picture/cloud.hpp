@@ -8,7 +8,7 @@
 #include "math/vec3.hpp"
 #include "picture/color.hpp"
 
-namespace headrace::io {
+namespace headrace::picture {
 
 using math::Vec3d;
 using Extent = std::array<Range, 3>;
@@ -43,4 +43,4 @@ struct Cloud {
 /// Throws InvalidInput if there is no point to draw.
 Cloud cloud_of(const Batch& columns);
 
-}  // namespace headrace::io
+}  // namespace headrace::picture

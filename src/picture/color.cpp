@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-namespace headrace::io {
+namespace headrace::picture {
 namespace {
 
 using Ramp = std::array<Color, 5>;
@@ -46,4 +46,4 @@ Color ColorScale::operator()(double value) const {
   return range_.high > 0 ? warm.front() : cool.front();
 }
 
-}  // namespace headrace::io
+}  // namespace headrace::picture

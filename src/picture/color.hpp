@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <limits>
 
-namespace headrace::io {
+namespace headrace::picture {
 
 /// sRGB, each channel from 0 to 1.
 struct Color {
@@ -64,4 +64,4 @@ class ColorScale {
   bool diverging_;
 };
 
-}  // namespace headrace::io
+}  // namespace headrace::picture

@@ -3,7 +3,7 @@
 #include "picture/text.hpp"
 #include "picture/views.hpp"
 
-namespace headrace::io {
+namespace headrace::picture {
 namespace {
 
 Plot::Axis position_axis(const Subject& subject) {
@@ -65,4 +65,4 @@ void draw_histogram(const Subject& subject, const Panel& panel) {
   panel.draw_title("Density", fmt::format("The share of the points in each of {} bins", bins));
 }
 
-}  // namespace headrace::io
+}  // namespace headrace::picture

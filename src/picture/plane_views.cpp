@@ -5,7 +5,7 @@
 #include "picture/text.hpp"
 #include "picture/views.hpp"
 
-namespace headrace::io {
+namespace headrace::picture {
 namespace {
 
 Plot plot_of_cut(const Subject& subject, const Panel& panel) {
@@ -168,4 +168,4 @@ void draw_cut(const Subject& subject, const Panel& panel) {
   panel.draw_color_bar(scale, field.empty() ? cloud.value_name : field_name);
 }
 
-}  // namespace headrace::io
+}  // namespace headrace::picture

@@ -3,10 +3,10 @@
 #include <cmath>
 #include <limits>
 
-#include "io/table.hpp"
+#include "base/columns.hpp"
 #include "picture/text.hpp"
 
-namespace headrace::io {
+namespace headrace::picture {
 namespace {
 
 constexpr float nothing = -std::numeric_limits<float>::infinity();
@@ -198,4 +198,4 @@ void Scene::draw(Canvas& canvas) const {
   }
 }
 
-}  // namespace headrace::io
+}  // namespace headrace::picture

@@ -6,7 +6,7 @@
 #include "picture/canvas.hpp"
 #include "picture/cloud.hpp"
 
-namespace headrace::io {
+namespace headrace::picture {
 
 /// A lit view in parallel projection, with z up, that is drawn from discs and balls.
 class Scene {
@@ -58,4 +58,4 @@ class Scene {
   std::vector<Fragment> fragments_;
 };
 
-}  // namespace headrace::io
+}  // namespace headrace::picture

@@ -4,7 +4,7 @@
 #include "picture/text.hpp"
 #include "picture/views.hpp"
 
-namespace headrace::io {
+namespace headrace::picture {
 namespace {
 
 constexpr double discs_per_pixel = 2;
@@ -114,4 +114,4 @@ void draw_points_in_space(const Subject& subject, const Panel& panel) {
   panel.draw_color_bar(scale, cloud.value_name);
 }
 
-}  // namespace headrace::io
+}  // namespace headrace::picture

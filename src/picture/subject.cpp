@@ -4,14 +4,14 @@
 #include <set>
 #include <utility>
 
+#include "base/columns.hpp"
 #include "base/fail.hpp"
 #include "headrace/distance.hpp"
 #include "headrace/sample.hpp"
-#include "io/table.hpp"
 #include "picture/text.hpp"
 #include "picture/typical.hpp"
 
-namespace headrace::io {
+namespace headrace::picture {
 namespace {
 
 double longest_side(const Extent& extent) {
@@ -174,4 +174,4 @@ std::string Subject::ranges_text(const Extent& of) const {
   return text;
 }
 
-}  // namespace headrace::io
+}  // namespace headrace::picture

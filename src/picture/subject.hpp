@@ -8,7 +8,7 @@
 #include "picture/chart.hpp"
 #include "picture/cloud.hpp"
 
-namespace headrace::io {
+namespace headrace::picture {
 
 /// The plane through `position` on the axis `normal`. Flat points lie in the plane z = 0.
 struct Cut {
@@ -56,4 +56,4 @@ struct Subject {
   Cut cut;
 };
 
-}  // namespace headrace::io
+}  // namespace headrace::picture

@@ -11,7 +11,7 @@
 #define STBTT_STATIC
 #include <stb_truetype.h>
 
-namespace headrace::io {
+namespace headrace::picture {
 namespace {
 
 constexpr unsigned char font_file[] =
@@ -96,4 +96,4 @@ std::string points_text(std::size_t count) {
   return fmt::format("{} point{}", fmt::group_digits(count), count == 1 ? "" : "s");
 }
 
-}  // namespace headrace::io
+}  // namespace headrace::picture

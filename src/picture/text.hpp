@@ -6,7 +6,7 @@
 
 #include "picture/canvas.hpp"
 
-namespace headrace::io {
+namespace headrace::picture {
 
 enum class Align : std::uint8_t { left, centre, right };
 
@@ -30,4 +30,4 @@ std::string number_text(double value, double resolution);
 /// As in "1 point" and "12,000 points".
 std::string points_text(std::size_t count);
 
-}  // namespace headrace::io
+}  // namespace headrace::picture

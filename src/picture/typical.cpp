@@ -10,7 +10,7 @@
 #include "picture/text.hpp"
 #include "shape/assembly.hpp"
 
-namespace headrace::io {
+namespace headrace::picture {
 
 TypicalShape typical_shape(const Shape& shape, const Batch& columns) {
   const std::vector<std::string>& names = shape::assembly_of(shape).variables;
@@ -48,4 +48,4 @@ TypicalShape typical_shape(const Shape& shape, const Batch& columns) {
   return {shape.with_parameters(fixed), text};
 }
 
-}  // namespace headrace::io
+}  // namespace headrace::picture

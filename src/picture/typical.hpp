@@ -5,7 +5,7 @@
 #include "headrace/batch.hpp"
 #include "headrace/shape.hpp"
 
-namespace headrace::io {
+namespace headrace::picture {
 
 /// One of the forms that a shape takes as its parameters vary.
 struct TypicalShape {
@@ -18,4 +18,4 @@ struct TypicalShape {
 /// some, the rows are drawn from the shape's own parameters.
 TypicalShape typical_shape(const Shape& shape, const Batch& columns);
 
-}  // namespace headrace::io
+}  // namespace headrace::picture

@@ -5,7 +5,7 @@
 
 // Each fills a panel. Those of the shape need the subject to have one.
 
-namespace headrace::io {
+namespace headrace::picture {
 
 /// The shape, shaded and coloured by part, and the outline of the cut.
 void draw_solid(const Subject& subject, const Panel& panel);
@@ -22,4 +22,4 @@ void draw_profile(const Subject& subject, const Panel& panel);
 /// How many 1-D points lie where.
 void draw_histogram(const Subject& subject, const Panel& panel);
 
-}  // namespace headrace::io
+}  // namespace headrace::picture

@@ -17,8 +17,8 @@
 namespace headrace::test {
 namespace {
 
-using io::Color;
-using io::Panel;
+using picture::Color;
+using picture::Panel;
 
 constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
@@ -36,13 +36,13 @@ class Image {
 
   /// The pixels of a panel's drawing that pass `test`.
   int count(int panel, bool (*test)(Color)) const {
-    io::Canvas unused(0, 0);
-    const io::Box box = Panel(unused, panel).drawing();
+    picture::Canvas unused(0, 0);
+    const picture::Box box = Panel(unused, panel).drawing();
     int passed = 0;
     for (int y = box.top; y < box.bottom(); ++y) {
       for (int x = box.left; x < box.right(); ++x) {
         const stbi_uc* pixel = pixels_.get() + 3 * (y * width_ + x);
-        if (test(io::rgb(pixel[0] << 16 | pixel[1] << 8 | pixel[2]))) ++passed;
+        if (test(picture::rgb(pixel[0] << 16 | pixel[1] << 8 | pixel[2]))) ++passed;
       }
     }
     return passed;
@@ -89,7 +89,7 @@ TEST_F(Picture, ShowsTheShapeThePointsAndTheField) {
 TEST_F(Picture, AnOpenPatchHasNoField) {
   const Shape patch = octahedron(false);
   const Batch points = sample_boundary(patch, 500);
-  EXPECT_TRUE(io::Subject(points, patch).field_at({{0, 0, 0}}).empty());
+  EXPECT_TRUE(picture::Subject(points, patch).field_at({{0, 0, 0}}).empty());
   EXPECT_EQ(drawn(points, {.shape = patch}).panels(), 3);
 }
 
@@ -132,7 +132,7 @@ TEST_F(Picture, RefusesWhatItCannotDraw) {
 TEST(Cloud, IsAFairSampleOfSortedRows) {
   std::vector<float> x(1'000'000);
   for (std::size_t i = 0; i < x.size(); ++i) x[i] = static_cast<float>(i) / 1e6F;
-  const io::Cloud cloud = io::cloud_of(batch_of({{"x", column(x)}}));
+  const picture::Cloud cloud = picture::cloud_of(batch_of({{"x", column(x)}}));
   EXPECT_EQ(cloud.count, x.size());
   EXPECT_EQ(cloud.extent[0].high, x.back());
   double sum = 0;
@@ -144,18 +144,18 @@ TEST(Cut, GoesThroughPointsThatAvoidTheMiddle) {
   const Batch plates = batch_of({{"x", column<double>({0, 9, 0, 9})},
                                  {"y", column<double>({0, 9, 9, 0})},
                                  {"z", column<double>({0, 0, 1, 1})}});
-  const io::Cut cut = io::Subject(plates, {}).cut;
+  const picture::Cut cut = picture::Subject(plates, {}).cut;
   EXPECT_EQ(cut.normal, 2);
   EXPECT_DOUBLE_EQ(cut.position, 1);
 }
 
 TEST(Labels, HaveTheDigitsThatMatter) {
-  EXPECT_EQ(io::number_text(0.1 + 0.2, 0.1), "0.3");
-  EXPECT_EQ(io::number_text(-200, 100), "−200");
-  EXPECT_EQ(io::number_text(1e-17, 0.1), "0");
-  EXPECT_EQ(io::number_text(1000000.25, 0.05), "1000000.25");
-  EXPECT_EQ(io::number_text(2e-9, 1e-9), "2e-09");
-  EXPECT_EQ(io::points_text(1234567), "1,234,567 points");
+  EXPECT_EQ(picture::number_text(0.1 + 0.2, 0.1), "0.3");
+  EXPECT_EQ(picture::number_text(-200, 100), "−200");
+  EXPECT_EQ(picture::number_text(1e-17, 0.1), "0");
+  EXPECT_EQ(picture::number_text(1000000.25, 0.05), "1000000.25");
+  EXPECT_EQ(picture::number_text(2e-9, 1e-9), "2e-09");
+  EXPECT_EQ(picture::points_text(1234567), "1,234,567 points");
 }
 
 }  // namespace

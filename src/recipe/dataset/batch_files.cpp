@@ -6,7 +6,8 @@
 
 #include "base/text.hpp"
 #include "config/value.hpp"
-#include "io/formats.hpp"
+#include "headrace/io.hpp"
+#include "io/npz.hpp"
 
 namespace headrace::recipe {
 namespace {
@@ -52,7 +53,7 @@ std::vector<std::string> formats_in(const config::Config& file_types) {
   std::istringstream words(text);
   for (std::string word; words >> word;) {
     const std::string format = word == "vtk" ? "vtp" : word == "np" ? "npz" : word;
-    if (format != "vtp" && format != "npz" && format != "csv" && format != "ply") {
+    if (!is_one_of(format, {"vtp", "npz", "csv", "ply"})) {
       place.fail("{} is no file type; use np, vtk, csv or ply, with commas between", excerpt(word));
     }
     if (std::ranges::count(formats, format) == 0) formats.push_back(format);
@@ -67,7 +68,7 @@ void BatchFile::write(const std::filesystem::path& path) const {
     return;
   }
   io::AtomicFile file(path);  // `save` takes only columns of one length.
-  io::write_npz({columns, 0, {}}, file);
+  io::write_npz(columns, file);
   file.commit();
 }
 

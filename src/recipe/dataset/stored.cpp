@@ -11,7 +11,7 @@
 #include "headrace/dataset.hpp"
 #include "headrace/graphs.hpp"
 #include "io/hash.hpp"
-#include "io/npz_reader.hpp"
+#include "io/npz.hpp"
 #include "io/writer.hpp"
 #include "pipeline/fingerprint.hpp"
 #include "pipeline/staged.hpp"

@@ -5,7 +5,7 @@
 
 #include "base/fail.hpp"
 #include "config/value.hpp"
-#include "io/npz_reader.hpp"
+#include "io/npz.hpp"
 #include "pipeline/fingerprint.hpp"
 #include "recipe/dataset/output_folder.hpp"
 

@@ -7,6 +7,9 @@
 
 namespace headrace::io {
 
+/// The arrays may differ in length.
+void write_npz(const Batch& columns, AtomicFile& file);
+
 /// Reads what write_npz wrote, and only the bytes asked for. Throws FileError, and InvalidInput for
 /// a file that is damaged or of another make.
 class NpzReader {

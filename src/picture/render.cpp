@@ -1,8 +1,9 @@
+#include "picture/render.hpp"
+
 #include "base/progress.hpp"
-#include "io/formats.hpp"
 #include "picture/views.hpp"
 
-namespace headrace::io {
+namespace headrace::picture {
 namespace {
 
 using View = void (*)(const Subject&, const Panel&);
@@ -19,8 +20,8 @@ std::vector<View> views_of(const Subject& subject) {
 
 }  // namespace
 
-void write_png(const Contents& contents, AtomicFile& file) {
-  const Subject subject(contents.columns, contents.options.shape);
+std::string render_png(const Batch& columns, const std::optional<Shape>& shape) {
+  const Subject subject(columns, shape);
   const std::vector<View> views = views_of(subject);
   const auto count = static_cast<int>(views.size());
   Canvas canvas(count * Panel::width, Panel::height);
@@ -28,7 +29,7 @@ void write_png(const Contents& contents, AtomicFile& file) {
     views[i](subject, Panel(canvas, i));
     report_progress("drawing", (i + 1.0) / count);
   }
-  file.write(canvas.png());
+  return canvas.png();
 }
 
-}  // namespace headrace::io
+}  // namespace headrace::picture
