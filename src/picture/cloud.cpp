@@ -6,6 +6,7 @@
 #include "base/fail.hpp"
 #include "base/key.hpp"
 #include "base/progress.hpp"
+#include "base/text.hpp"
 #include "base/visit_dtype.hpp"
 
 namespace headrace::picture {
@@ -48,14 +49,17 @@ struct VectorReader {
   std::array<Reader, 3> axes;
 };
 
-/// sdf, else a column of the user's own, else a component of the normal, else a coordinate.
+/// The column that colours the points: sdf, else a column of the user's own, else a component of
+/// the normal, else the part, else a coordinate.
 std::string value_name_for(const Batch& columns, const std::string& last_axis) {
   std::vector<std::string> candidates{"sdf"};
   for (const std::string& name : columns.names()) {
-    const bool geometric = is_coordinate(name) || name == "area" || name.starts_with("normal_");
-    if (!geometric) candidates.push_back(name);
+    const bool is_closest = is_one_of(name, {"closest_x", "closest_y", "closest_z"});
+    const bool is_vector = name.starts_with("normal_") || is_closest;
+    if (is_coordinate(name) || is_vector || is_one_of(name, {"area", "part", "face"})) continue;
+    candidates.push_back(name);
   }
-  candidates.push_back("normal_" + last_axis);
+  candidates.insert(candidates.end(), {"normal_" + last_axis, "part"});
   for (const std::string& name : candidates) {
     if (Reader(columns, name)) return name;
   }

@@ -185,6 +185,26 @@ def test_graphs(run, tmp_path):
     assert next(iter(headrace.Loader(packs, len(packs) + 2)))["graph_mask"].sum() == 7
 
 
+def test_a_folder_stores_integer_columns_exactly(run, file):
+    first = file.parent / "first"
+    shutil.copytree(FIXTURE, first)
+    due = {"part": np.int32([[-1], [0], [1], [2]]), "face": np.int64([[-1], [0], [1], [2**53 - 1]])}
+    for path in (first / "train").iterdir():
+        with np.load(path) as stored:
+            batch = dict(stored)
+        rows = len(batch["mask"])
+        headrace.io.save(batch | {name: np.stack([due[name]] * rows) for name in due}, path)
+    file.write_text("{defaults: [headrace_default, _self_], data: {train: {folder: first/train}}}")
+    out = file.parent / "second"
+    run("run", file, f"network_dir={out}", "save_filetypes='np,vtk,csv,ply'")
+
+    item = headrace.StoredSource(out)[2]
+    table = np.genfromtxt(out / "train/000000.csv", delimiter=",", names=True, dtype=None)
+    for name, values in due.items():
+        np.testing.assert_array_equal(item[name], values, strict=True)
+        np.testing.assert_array_equal(table[name], values[:, 0].astype(np.int64), strict=True)
+
+
 def test_a_folder_of_version_1_still_opens(tmp_path):
     source = headrace.StoredSource(FIXTURE)
     assert len(source) == 3

@@ -275,6 +275,14 @@ def test_commas_that_end_every_row_start_no_column(tmp_path, ending):
         hg.GraphDataset.from_ogb(write_ogb(tmp_path, ragged))
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be"])
+def test_tables_are_read_in_any_unicode_encoding(tmp_path, encoding):
+    clean = hg.GraphDataset.from_ogb(write_ogb(tmp_path, FILES))
+    for name, text in FILES.items():
+        (tmp_path / f"{name}.csv").write_bytes(text.encode(encoding))
+    assert_same(hg.GraphDataset.from_ogb(tmp_path)[2], clean[2])
+
+
 def test_files_that_would_give_other_graphs_than_they_seem_to_are_refused(tmp_path):
     write_ogb(tmp_path, FILES, gzipped=True)
     assert len(hg.GraphDataset.from_ogb(write_ogb(tmp_path, FILES))) == 3

@@ -121,6 +121,53 @@ def test_vtk_reads_ply_with_its_normals(tmp_path):
     assert_array_equal(to_numpy(data.GetPointData().GetNormals()), numbers[:, 3:])
 
 
+def hits(top_face):
+    """A sample that says where each point's closest point lies. The first row has none."""
+    rng = np.random.default_rng(0)
+    names = [prefix + axis for prefix in ("", "normal_", "closest_") for axis in "xyz"]
+    return {name: rng.random((3, 1), np.float32) for name in names} | {
+        "part": np.int32([[-1], [0], [2**31 - 1]]),
+        "face": np.int64([[-1], [2**24 + 1], [top_face]]),
+    }
+
+
+def test_parts_and_faces_stay_exact_integers(tmp_path):
+    columns = hits(2**63 - 1)
+    for suffix in ("npz", "vtp", "csv"):
+        save(columns, tmp_path / f"a.{suffix}")
+    point_data = read_vtp(tmp_path / "a.vtp").GetPointData()
+    with np.load(tmp_path / "a.npz") as loaded, (tmp_path / "a.csv").open() as text:
+        rows = list(csv.DictReader(text))
+        for name in ("part", "face", "closest_x", "closest_y", "closest_z"):
+            due = columns[name]
+            assert_array_equal(loaded[name], due, strict=True)
+            assert_array_equal(to_numpy(point_data.GetArray(name)), due[:, 0], strict=True)
+            assert [due.dtype.type(row[name]) for row in rows] == list(due[:, 0])
+
+
+@pytest.mark.parametrize(("top_face", "face_type"), [(2**31 - 1, "int32"), (2**53, "float64")])
+def test_ply_holds_faces_as_int_where_they_fit(top_face, face_type, tmp_path):
+    columns = hits(top_face)
+    save(columns, tmp_path / "a.ply")
+    vertices = pytest.importorskip("plyfile").PlyData.read(tmp_path / "a.ply")["vertex"]
+    assert (vertices["part"].dtype, vertices["face"].dtype) == ("int32", face_type)
+    for name in ("part", "face", "closest_x", "closest_y", "closest_z"):
+        assert vertices[name].tolist() == columns[name][:, 0].tolist()
+    with pytest.raises(ValueError, match="too large for PLY"):
+        save(hits(2**53 + 1), tmp_path / "a.ply")
+
+
+def test_parts_faces_and_closest_points_do_not_take_over_a_picture(tmp_path):
+    def picture(*names):
+        columns = hits(7)
+        save({name: columns[name] for name in ("x", "y", "z", *names)}, tmp_path / "a.png")
+        return (tmp_path / "a.png").read_bytes()
+
+    normals = ("normal_x", "normal_y", "normal_z")
+    assert picture("closest_x", "face", "part", *normals) == picture(*normals)
+    assert picture("closest_x", "face", "part") == picture("part") != picture()
+
+
 def test_no_rows_make_an_empty_table(tmp_path):
     for suffix in ("npz", "csv", "vtp"):
         save(columns_of(0), tmp_path / f"a.{suffix}")
