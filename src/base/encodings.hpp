@@ -20,12 +20,12 @@ inline constexpr std::uint64_t most_expansion = 200;
 /// The content of a gzip file. It throws once it has grown past the limit of expansion.
 std::unique_ptr<Stream> gunzipped(Input input);
 
-/// The most bytes that `stored` compressed ones may give.
+/// The most bytes that `stored` compressed bytes may expand to.
 std::uint64_t most_expanded(std::uint64_t stored);
 
 enum class Codec : std::uint8_t { zlib, lz4, lzma };
 
-/// False unless `block` is sound and fills `out` exactly.
+/// False unless `block` is valid and fills `out` exactly.
 bool decompress(Codec codec, std::string_view block, std::span<char> out);
 
 /// Decodes base64 from the front of `text` until `out` has `size` bytes or up to two more, the

@@ -14,7 +14,7 @@
 
 namespace headrace {
 
-/// A window that moves over a stream, by lines or by bytes, and knows its place for messages.
+/// A buffered reader of a stream, by lines or by bytes, that tracks its position for messages.
 /// A view that it returns lasts until the next call that reads.
 class Input {
  public:
@@ -28,13 +28,13 @@ class Input {
   /// The bytes left, if that is known.
   std::optional<std::uint64_t> remaining() const;
 
-  /// The next `count` bytes, or all that are left. Memory grows only as bytes really come.
+  /// The next `count` bytes, or all that are left. The buffer grows only as data arrives.
   std::string_view peek(std::size_t count) {
     if (end_ - begin_ < count) fill(count);
     return {buffer_.data() + begin_, std::min(count, end_ - begin_)};
   }
 
-  /// As `peek`, and moves past them.
+  /// As `peek`, and consumes the bytes.
   std::string_view take(std::size_t count) {
     const std::string_view bytes = peek(count);
     begin_ += bytes.size();
@@ -51,9 +51,9 @@ class Input {
 
   std::uint64_t line_number() const { return line_number_; }
 
-  /// Makes messages name `where`, for a reader that works on what it took earlier.
+  /// Makes messages name `where`, for a parser that works on bytes that it consumed earlier.
   void point_at(std::string where) { where_ = std::move(where); }
-  /// Makes messages give bytes from now on, as binary data throws the count of lines off.
+  /// Makes messages give byte offsets from now on, since binary data spoils the line count.
   void stop_counting_lines() { counts_lines_ = false; }
 
   /// The file and the line or byte that was last read.
@@ -84,7 +84,7 @@ class Input {
   std::size_t begin_ = 0;
   std::size_t end_ = 0;
   bool ended_ = false;
-  /// Where the next LF and CR are, or `end_`. They are stale unless they lie past `begin_`.
+  /// The offsets of the next LF and CR, or `end_`. An offset is stale unless it exceeds `begin_`.
   std::size_t next_lf_ = 0;
   std::size_t next_cr_ = 0;
   std::uint64_t line_number_ = 0;

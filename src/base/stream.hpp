@@ -13,7 +13,7 @@ namespace headrace {
 class Stream {
  public:
   virtual ~Stream() = default;
-  /// Fills some of `out` and returns how much, which is 0 only at the end.
+  /// Fills the start of `out`, and returns the number of bytes, which is 0 only at the end.
   virtual std::size_t read(std::span<char> out) = 0;
   /// The whole length, if it is known before reading.
   virtual std::optional<std::uint64_t> size() const { return std::nullopt; }

@@ -44,9 +44,9 @@ void describe_job(Value& root, const std::string& name, const std::vector<Overri
 
 Config compose_job(const fs::path& folder, std::string_view name, const ComposeOptions& options,
                    const std::vector<Override>& overrides, std::optional<std::size_t> job) {
-  Selection selection = select_pieces({folder, options.store}, std::string(name), overrides);
-  Value root{Kind::mapping, selection.pieces.back().place};
-  for (Value& piece : selection.pieces) merge(root, std::move(piece));
+  Selection selection = select_configs({folder, options.store}, std::string(name), overrides);
+  Value root{Kind::mapping, selection.configs.back().place};
+  for (Value& loaded : selection.configs) merge(root, std::move(loaded));
   for (const Override& change : selection.changes) {
     if (change.package) change.place.fail("'{}' is no group, so it takes no '@'", change.key);
     apply(root, change);

@@ -19,11 +19,11 @@ std::string replaced(std::string_view text, std::string_view old, std::string_vi
 
 }  // namespace
 
-std::string Default::group_path() const {
+std::string DefaultsEntry::group_path() const {
   return group.starts_with('/') ? group.substr(1) : joined(outer_group, group, '/');
 }
 
-std::string Default::final_package(const std::optional<std::string>& header) const {
+std::string DefaultsEntry::final_package(const std::optional<std::string>& header) const {
   const std::string usual = replaced(group_path(), "/", ".");
   std::string own = replaced(group.substr(group.starts_with('/') ? 1 : 0), "/", ".");
   if (header) own = "_global_." + replaced(*header, "_group_", usual);
@@ -33,22 +33,22 @@ std::string Default::final_package(const std::optional<std::string>& header) con
   return global == std::string::npos ? whole : whole.substr(std::min(global + 9, whole.size()));
 }
 
-std::string Default::key() const {
+std::string DefaultsEntry::key() const {
   std::string path = group_path();
   const std::string where = final_package();
   if (where == replaced(path, "/", ".")) return path;
   return path + '@' + (where.empty() ? "_global_" : where);
 }
 
-void Default::name_config(const std::string& path) {
+void DefaultsEntry::name_config(const std::string& path) {
   const std::size_t slash = path.rfind('/');
   group = slash == 0 ? "/" : group_of(path);
   option = text_value(path.substr(slash + 1), place);
   is_choice = false;
 }
 
-Default read_default(const Value& item) {
-  Default entry{.is_choice = item.members.size() == 1, .place = item.place};
+DefaultsEntry read_default(const Value& item) {
+  DefaultsEntry entry{.is_choice = item.members.size() == 1, .place = item.place};
   if (!entry.is_choice && item.kind != Kind::text) {
     item.place.fail("an entry of 'defaults' is a config's name, or one 'group: option'");
   }

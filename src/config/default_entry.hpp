@@ -4,29 +4,29 @@
 
 namespace headrace::config {
 
-/// An entry of a defaults list, and where that list stands.
-struct Default {
-  /// As written. It is a config's folder if the entry has no `group: option` form.
+/// An entry of a Hydra defaults list, with the group and package of the config that holds it.
+struct DefaultsEntry {
+  /// The group as written, or the config's folder if the entry is a plain path.
   std::string group{};
   Value option{};
   std::optional<std::string> package{};
-  /// It has the form `group: option`, so an override can change it.
+  /// The entry has the form `group: option`, so an override can change the option.
   bool is_choice = false;
   bool is_optional = false, is_override = false, is_self = false;
   Place place{};
-  /// Of the config that holds the list.
+  /// The group and package of the config that holds the list.
   std::string outer_group{}, outer_package{};
 
-  /// From the top folder.
+  /// The group's path from the root of the config folder.
   std::string group_path() const;
-  /// The key that the config goes to. `header` is its own `# @package`, which this entry's hides.
+  /// The key that the config is merged at. The entry's `@package` overrides the file's `header`.
   std::string final_package(const std::optional<std::string>& header = {}) const;
-  /// How an override names it.
+  /// The name by which an override refers to this entry.
   std::string key() const;
   /// Takes the group and the option from a config's path.
   void name_config(const std::string& path);
 };
 
-Default read_default(const Value& item);
+DefaultsEntry read_default(const Value& item);
 
 }  // namespace headrace::config

@@ -1,5 +1,5 @@
-// Lists are walked backwards, as in Hydra: the last word on a group is then known before the group
-// is reached.
+// Defaults lists are walked backwards, as in Hydra, so that the last override of a group is known
+// before the group is reached.
 
 #include "config/defaults.hpp"
 
@@ -31,11 +31,11 @@ std::size_t count_values(const Value& value) {
 }
 
 /// A config's own keys, and the package that they go to.
-struct Part {
+struct PackagedConfig {
   std::string path;
   std::string package;
   Value body;
-  Piece::Origin origin;
+  LoadedConfig::Origin origin;
 };
 
 Value within(const std::string& package, Value body) {
@@ -60,17 +60,17 @@ class Selector {
     is_of_value.reserve(overrides.size());
     for (const Override& each : overrides) is_of_value.push_back(!take_group_override(each));
 
-    Default primary{.place = {std::make_shared<const std::string>("the config"), 0}};
+    DefaultsEntry primary{.place = {std::make_shared<const std::string>("the config"), 0}};
     primary.name_config(name);
-    std::optional<Piece> piece = Piece{{Kind::mapping, primary.place}};
-    if (!name.empty()) piece = repository_.load(name);
-    if (!piece) {
+    std::optional<LoadedConfig> loaded = LoadedConfig{{Kind::mapping, primary.place}};
+    if (!name.empty()) loaded = repository_.load(name);
+    if (!loaded) {
       const std::string file = without_extension(name) == name ? name + ".yaml" : name;
       throw FileError("read", repository_.folder() / file, ENOENT);
     }
-    for (Part& part : expand(primary, *std::move(piece), std::exchange(appended_, {}))) {
-      if (part.origin == Piece::Origin::file) match_schema(part);
-      result_.pieces.push_back(within(part.package, std::move(part.body)));
+    for (PackagedConfig& part : expand(primary, *std::move(loaded), std::exchange(appended_, {}))) {
+      if (part.origin == LoadedConfig::Origin::file) match_schema(part);
+      result_.configs.push_back(within(part.package, std::move(part.body)));
     }
 
     for (std::size_t i = 0; i < overrides.size(); ++i) {
@@ -92,7 +92,7 @@ class Selector {
     return change.package ? change.key + '@' + *change.package : change.key;
   }
 
-  /// False if it is an override of a value.
+  /// Records an override of a group. Returns false for an override of a value.
   bool take_group_override(const Override& change) {
     if (change.key.starts_with("hydra/")) return true;
     const Value option = change.values.empty() ? Value() : change.values[0];
@@ -137,9 +137,9 @@ class Selector {
 
   /// As in Hydra, a file is merged into the registered config of its name. The presets' names are
   /// free in a project that uses none of them.
-  void match_schema(Part& file) const {
-    std::optional<Piece> schema = repository_.load_registered(file.path);
-    if (!schema || (schema->origin == Piece::Origin::preset && !uses_presets_)) return;
+  void match_schema(PackagedConfig& file) const {
+    std::optional<LoadedConfig> schema = repository_.load_registered(file.path);
+    if (!schema || (schema->origin == LoadedConfig::Origin::preset && !uses_presets_)) return;
     if (schema->defaults.is_list() || schema->body.kind != file.body.kind) {
       file.body.place.fail("this file cannot extend the registered config '{}'; rename it",
                            without_extension(file.path));
@@ -149,13 +149,14 @@ class Selector {
     file.body = std::move(schema->body);
   }
 
-  /// The entries of a piece's list that name something to merge.
-  std::vector<Default> read_list(const Piece& piece, std::vector<Default> appended,
-                                 const std::string& group, const std::string& package) {
-    std::vector<Default> list;
+  /// The entries of a config's defaults list that name something to merge.
+  std::vector<DefaultsEntry> read_list(const LoadedConfig& loaded,
+                                       std::vector<DefaultsEntry> appended,
+                                       const std::string& group, const std::string& package) {
+    std::vector<DefaultsEntry> list;
     bool has_self = false, has_override = false;
-    for (const Value& item : piece.defaults.items) {
-      Default entry = read_default(item);
+    for (const Value& item : loaded.defaults.items) {
+      DefaultsEntry entry = read_default(item);
       entry.outer_group = group;
       entry.outer_package = package;
       if (is_of_hydra(entry.group)) continue;
@@ -171,7 +172,7 @@ class Selector {
       }
     }
     if (!has_self) list.push_back({.is_self = true});
-    for (Default& entry : appended) {
+    for (DefaultsEntry& entry : appended) {
       entry.outer_group = group;
       entry.outer_package = package;
       list.push_back(std::move(entry));
@@ -179,24 +180,26 @@ class Selector {
     return list;
   }
 
-  std::vector<Part> expand(const Default& self, Piece piece, std::vector<Default> appended = {}) {
+  std::vector<PackagedConfig> expand(const DefaultsEntry& self, LoadedConfig loaded,
+                                     std::vector<DefaultsEntry> appended = {}) {
     const std::string path = joined(self.group_path(), self.option.text, '/');
     if (std::ranges::count(open_, path) > 0) {
       self.place.fail("'{}' includes itself through this entry; break the cycle", path);
     }
     if (open_.size() > max_depth) self.place.fail("defaults go more than {} deep", max_depth);
-    if (++count_ > max_pieces) self.place.fail("defaults name more than {} configs", max_pieces);
-    values_ += count_values(piece.body) + count_values(piece.defaults);
+    if (++count_ > max_configs) self.place.fail("defaults name more than {} configs", max_configs);
+    values_ += count_values(loaded.body) + count_values(loaded.defaults);
     if (values_ > max_values) self.place.fail("the configs hold more than {} values", max_values);
     open_.push_back(path);
-    const bool is_preset = piece.origin == Piece::Origin::preset;
+    const bool is_preset = loaded.origin == LoadedConfig::Origin::preset;
     uses_presets_ |= is_preset;
 
-    const std::string package = self.final_package(piece.package);
-    std::vector<Default> list = read_list(piece, std::move(appended), self.group_path(), package);
-    std::vector<std::vector<Part>> parts(list.size());
+    const std::string package = self.final_package(loaded.package);
+    std::vector<DefaultsEntry> list =
+        read_list(loaded, std::move(appended), self.group_path(), package);
+    std::vector<std::vector<PackagedConfig>> parts(list.size());
     for (std::size_t i = list.size(); i-- > 0;) {
-      Default& entry = list[i];
+      DefaultsEntry& entry = list[i];
       if (const auto found = choices_.find(entry.key());
           entry.is_choice && found != choices_.end()) {
         entry.option = found->second.option;
@@ -204,7 +207,7 @@ class Selector {
         found->second.is_used = true;
       }
       if (entry.is_self) {
-        parts[i].push_back({path, package, std::exchange(piece.body, {}), piece.origin});
+        parts[i].push_back({path, package, std::exchange(loaded.body, {}), loaded.origin});
       } else if (is_preset && entry.is_optional) {
         entry.is_optional = false;
         if (result_.choices.child(entry.key()) == nullptr) parts[i] = visit(entry);
@@ -221,12 +224,13 @@ class Selector {
     }
     open_.pop_back();
 
-    std::vector<Part> pieces;
-    for (std::vector<Part>& part : parts) std::ranges::move(part, std::back_inserter(pieces));
-    return pieces;
+    std::vector<PackagedConfig> configs;
+    for (std::vector<PackagedConfig>& part : parts)
+      std::ranges::move(part, std::back_inserter(configs));
+    return configs;
   }
 
-  std::vector<Part> visit(const Default& entry) {
+  std::vector<PackagedConfig> visit(const DefaultsEntry& entry) {
     const Value& option = entry.option;
     if (option.is_list()) return visit_each(entry);
     const std::string key = entry.key();
@@ -236,33 +240,34 @@ class Selector {
     }
     if (option.kind != Kind::text) entry.place.fail("an option's name is text; put it in quotes");
 
-    std::optional<Piece> piece = repository_.load(joined(entry.group_path(), option.text, '/'));
-    if (!piece && entry.is_optional) return {};
-    if (!piece) {
+    std::optional<LoadedConfig> loaded =
+        repository_.load(joined(entry.group_path(), option.text, '/'));
+    if (!loaded && entry.is_optional) return {};
+    if (!loaded) {
       entry.place.fail("there is no config {}; {}",
                        excerpt(joined(entry.group_path(), option.text, '/')), hint_for(entry));
     }
-    if (entry.is_choice && piece->defaults.items.empty() && !leaves_.insert(key).second) {
+    if (entry.is_choice && loaded->defaults.items.empty() && !leaves_.insert(key).second) {
       entry.place.fail("'{0}' is chosen twice; write 'override {0}' for the later choice", key);
     }
-    return expand(entry, *std::move(piece));
+    return expand(entry, *std::move(loaded));
   }
 
-  std::vector<Part> visit_each(const Default& entry) {
-    std::vector<Part> pieces;
+  std::vector<PackagedConfig> visit_each(const DefaultsEntry& entry) {
+    std::vector<PackagedConfig> configs;
     for (auto item = entry.option.items.rbegin(); item != entry.option.items.rend(); ++item) {
       if (item->kind != Kind::text) item->place.fail("a list of options holds only names");
-      Default one = entry;
+      DefaultsEntry one = entry;
       one.name_config(entry.group + '/' + item->text);
-      std::vector<Part> part = visit(one);
-      pieces.insert(pieces.begin(), std::move_iterator(part.begin()),
-                    std::move_iterator(part.end()));
+      std::vector<PackagedConfig> part = visit(one);
+      configs.insert(configs.begin(), std::move_iterator(part.begin()),
+                     std::move_iterator(part.end()));
     }
-    return pieces;
+    return configs;
   }
 
-  /// Records it. False if it is removed or null.
-  bool take_choice(const Default& entry, const std::string& key) {
+  /// Records the entry's option. Returns false if the option is null, or an override removes it.
+  bool take_choice(const DefaultsEntry& entry, const std::string& key) {
     if (const auto found = removals_.find(key); found != removals_.end()) {
       const Value& only = found->second.option;
       if (only.kind == Kind::null || only.text == entry.option.text) {
@@ -279,7 +284,7 @@ class Selector {
     return entry.option.kind != Kind::null;
   }
 
-  std::string hint_for(const Default& entry) const {
+  std::string hint_for(const DefaultsEntry& entry) const {
     const std::vector<std::string> options = repository_.options_of(entry.group_path());
     if (options.empty()) return fmt::format("there is no group '{}'", entry.group_path());
     return suggestion(entry.option.text,
@@ -288,7 +293,7 @@ class Selector {
 
   const Repository& repository_;
   std::map<std::string, Request> choices_, removals_;
-  std::vector<Default> appended_;
+  std::vector<DefaultsEntry> appended_;
   std::set<std::string> leaves_;
   std::vector<std::string> open_;
   int count_ = 0;
@@ -299,8 +304,8 @@ class Selector {
 
 }  // namespace
 
-Selection select_pieces(const Repository& repository, const std::string& name,
-                        const std::vector<Override>& overrides) {
+Selection select_configs(const Repository& repository, const std::string& name,
+                         const std::vector<Override>& overrides) {
   return Selector(repository).select(name, overrides);
 }
 

@@ -6,21 +6,21 @@
 namespace headrace::config {
 
 /// The most configs that one composition may read.
-inline constexpr int max_pieces = 2000;
-/// The most values that they may hold between them. Every 16 bytes of text count as one more.
+inline constexpr int max_configs = 2000;
+/// The most values that those configs may hold in all. Every 16 bytes of text count as one more.
 inline constexpr std::size_t max_values = 2'000'000;
 
-/// What the defaults lists come to.
+/// The result of expanding the defaults lists.
 struct Selection {
-  /// In the order of merging, each within its package.
-  std::vector<Value> pieces{};
-  /// The overrides that are of values, not of groups.
+  /// The configs in the order of merging, each nested under its package.
+  std::vector<Value> configs{};
+  /// The overrides that change values, not groups.
   std::vector<Override> changes{};
   /// A mapping of groups to their options.
   Value choices{Kind::mapping};
 };
 
-Selection select_pieces(const Repository& repository, const std::string& name,
-                        const std::vector<Override>& overrides);
+Selection select_configs(const Repository& repository, const std::string& name,
+                         const std::vector<Override>& overrides);
 
 }  // namespace headrace::config

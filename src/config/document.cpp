@@ -10,7 +10,7 @@
 namespace headrace::config {
 namespace {
 
-/// Edits of one letter, or swaps of two, that turn `a` into `b`. Case does not count.
+/// The restricted Damerau-Levenshtein distance, ignoring case.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   const auto same = [&](std::size_t i, std::size_t j) { return (a[i] | 0x20) == (b[j] | 0x20); };
   std::vector<std::size_t> older(b.size() + 1);

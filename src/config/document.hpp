@@ -26,7 +26,7 @@ inline constexpr std::size_t max_file_size = std::size_t{32} << 20;
 struct Place {
   /// How messages name the file.
   std::shared_ptr<const std::string> source;
-  /// 0 for what has no lines, such as an override.
+  /// 0 for a source without lines, such as an override.
   std::size_t line = 1;
 
   /// As in "'pump.yaml', line 3".
@@ -62,12 +62,12 @@ struct Node {
 
   Kind kind = Kind::scalar;
   Place place;
-  /// A scalar's, in UTF-8.
+  /// A scalar's text, in UTF-8.
   std::string text{};
-  /// The scalar was quoted or tagged as a string, so it is no number, truth value or null.
+  /// The scalar was quoted or tagged as a string, so it is not a number, a boolean or null.
   bool is_string = false;
   std::vector<NodePtr> items{};
-  /// In the order written, then those merged by `<<`. No key comes twice.
+  /// A mapping's entries in the order written, then those merged by `<<`. Keys are unique.
   std::vector<Entry> entries{};
 
   bool is_scalar() const { return kind == Kind::scalar; }
@@ -77,7 +77,7 @@ struct Node {
   /// The value of a key, or null if this is no mapping or lacks it.
   const Node* find(std::string_view key) const;
 
-  // Each of these throws, calling this value `what`, unless it is of the kind asked for.
+  // Each accessor throws unless the node is of the kind asked for. Messages call the node `what`.
   const std::string& as_text(std::string_view what) const;
   bool as_bool(std::string_view what) const;
   const std::vector<NodePtr>& as_list(std::string_view what) const;

@@ -20,7 +20,7 @@ TypePtr element_type(const Value& holder) { return holder.type ? holder.type->el
 
 class Merger {
  public:
-  /// With `keeps_keys`, no mapping takes a new key. Otherwise only those of schemas refuse.
+  /// With `keeps_keys`, every mapping refuses new keys. Otherwise only mappings with a schema do.
   Merger(const Value& root, bool keeps_keys) : root_(root), keeps_keys_(keeps_keys) {}
 
   void merge(Value& into, Value source, const std::string& key) {
@@ -70,7 +70,7 @@ class Merger {
   }
 
   void merge_members(Value& into, Value source, const std::string& key) {
-    // Searching is quicker for few keys, and would take minutes for very many.
+    // A linear search is quicker for few keys, but would take minutes for very many.
     const bool is_large = source.members.size() > 64;
     std::unordered_map<std::string, std::size_t> positions;
     for (std::size_t i = 0; is_large && i < into.members.size(); ++i) {
@@ -116,7 +116,7 @@ void remove(Value& root, const Override& change) {
     change.place.fail("there is no '{}' to remove{}", change.key,
                       holder == nullptr ? "" : "; " + holder->hint_for(keys.back()));
   }
-  if (holder->is_closed && holder != &root) {  // Hydra opens only the top.
+  if (holder->is_closed && holder != &root) {  // Hydra lifts a schema only at the root.
     change.place.fail("'{}' belongs to a schema; give it a value, or null if it may be",
                       change.key);
   }

@@ -6,10 +6,10 @@
 
 namespace headrace::config {
 
-/// Mappings join, other values replace, and a missing value replaces nothing.
+/// Merges mappings key by key. Any other value replaces the old one, unless it is missing ("???").
 void merge(Value& root, Value source);
 
-/// For an override of a value, which is no sweep.
+/// Applies an override of a value. The override must not be a sweep.
 void apply(Value& root, const Override& change);
 
 /// As the override `++key=value`.

@@ -79,7 +79,7 @@ class Parser {
     return result;
   }
 
-  /// Any may be left out, as in ${oc.env:NAME,}, and is then empty text.
+  /// A resolver's arguments. One that is left out, as in ${oc.env:NAME,}, is an empty string.
   std::vector<Value> arguments() {
     std::vector<Value> values;
     do {
@@ -92,7 +92,7 @@ class Parser {
   }
 
  private:
-  /// Up to and with `close`, which is empty for the end of the text.
+  /// Parses values and consumes the bracket `close`. An empty `close` means the end of the text.
   std::vector<Value> elements(std::string_view close, int depth) {
     std::vector<Value> values;
     const auto closes = [&] { return close.empty() ? rest_.empty() : take(close[0]); };
@@ -172,7 +172,7 @@ class Parser {
     return value;
   }
 
-  /// Backslashes are themselves, except in a run that ends at the quote.
+  /// Backslashes are literal, except in a run that ends at the quote.
   std::string quoted() {
     const char quote = take_first(1)[0];
     std::string text;

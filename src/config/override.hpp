@@ -13,21 +13,21 @@ struct Override {
   Action action = Action::change;
   std::string key{};
   std::optional<std::string> package{};
-  /// The alternatives of a sweep, else one. A removal may have none.
+  /// The alternatives of a sweep, or else a single value. A removal may have no value.
   std::vector<Value> values{};
   bool is_sweep = false;
   Place place{};
-  /// As it was typed.
+  /// The override as it was typed.
   std::string text{};
 };
 
-/// In Hydra's grammar.
+/// Parses Hydra's override grammar.
 Override parse_override(std::string_view text);
 
 /// Values with commas between them, as a resolver's arguments are. Interpolations stay text.
 std::vector<Value> parse_elements(std::string_view text, const Place& place);
 
-/// How long the interpolation is that `text` starts with.
+/// The length of the interpolation that starts `text`.
 std::size_t interpolation_length(std::string_view text, const Place& place);
 
 }  // namespace headrace::config

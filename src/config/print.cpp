@@ -16,7 +16,7 @@ std::string real_text(double real) {
   return text.find_first_not_of("-0123456789") == std::string::npos ? text + ".0" : text;
 }
 
-/// On one line, with `scalar` for keys and scalars.
+/// The value in flow style, on one line. `scalar` spells the keys and the scalars.
 std::string inline_text(const Value& value, std::string (*scalar)(const Value&)) {
   if (!value.is_container()) return scalar(value);
   std::string text;
@@ -42,7 +42,7 @@ std::string python_scalar(const Value& value) {
   return quoted + quote;
 }
 
-/// So that "${" does not read as an interpolation.
+/// Escapes "${", so that it is not read back as an interpolation.
 std::string escaped(std::string_view text) {
   std::string result;
   std::size_t slashes = 0;
@@ -76,7 +76,7 @@ bool holds_members(const Value& value) {
   return !value.members.empty() || std::ranges::any_of(value.items, holds_members);
 }
 
-/// The first line is indented already.
+/// Appends the value in block style. The caller has indented the first line.
 void write_yaml(const Value& value, std::size_t indent, std::string& out) {
   if (!holds_members(value)) {
     out += inline_text(value, yaml_scalar) + '\n';

@@ -24,16 +24,17 @@ const Node* preset_group(const std::string& group) {
 
 std::string name_in_group(const std::string& path) { return path.substr(path.rfind('/') + 1); }
 
-Piece piece_of(Value body, Piece::Origin origin, std::optional<std::string> package) {
+LoadedConfig loaded_config(Value body, LoadedConfig::Origin origin,
+                           std::optional<std::string> package) {
   if (body.kind == Kind::null) body.kind = Kind::mapping;
   if (!body.is_container()) body.place.fail("a config must be a mapping of 'key: value'");
-  Piece piece{.body = std::move(body), .package = std::move(package), .origin = origin};
-  if (Value* defaults = piece.body.child("defaults")) {
+  LoadedConfig loaded{.body = std::move(body), .package = std::move(package), .origin = origin};
+  if (Value* defaults = loaded.body.child("defaults")) {
     if (!defaults->is_list()) defaults->place.fail("'defaults' must be a list");
-    piece.defaults = std::move(*defaults);
-    piece.body.erase("defaults");
+    loaded.defaults = std::move(*defaults);
+    loaded.body.erase("defaults");
   }
-  return piece;
+  return loaded;
 }
 
 std::optional<std::string> package_in(std::string_view header, const Place& place) {
@@ -59,9 +60,10 @@ void put(std::vector<std::shared_ptr<const Store::Entry>>& entries, std::string_
          std::string_view yaml, const StoreOptions& options, Value (*read)(const Node&)) {
   if (name.empty()) fail("a stored config needs a name");
   const std::string path = joined(options.group, without_extension(name), '/');
-  Piece piece = piece_of(read(*parse_yaml(yaml, path)), Piece::Origin::store, options.package);
+  LoadedConfig loaded =
+      loaded_config(read(*parse_yaml(yaml, path)), LoadedConfig::Origin::store, options.package);
   std::erase_if(entries, [&](const auto& entry) { return entry->path == path; });
-  entries.push_back(std::make_shared<Store::Entry>(Store::Entry{path, std::move(piece)}));
+  entries.push_back(std::make_shared<Store::Entry>(Store::Entry{path, std::move(loaded)}));
 }
 
 }  // namespace
@@ -85,7 +87,7 @@ std::string without_extension(std::string_view name) {
   return std::string(name.substr(0, name.size() - cut));
 }
 
-std::optional<Piece> Repository::load(const std::string& path) const {
+std::optional<LoadedConfig> Repository::load(const std::string& path) const {
   const std::string bare = without_extension(path);
   for (const char* extension : {".yaml", ".yml"}) {
     const fs::path file = folder_ / (bare == path ? path + extension : path);
@@ -93,20 +95,21 @@ std::optional<Piece> Repository::load(const std::string& path) const {
     if (folder_.empty() || !fs::is_regular_file(file, absent)) continue;
     std::string header;
     const NodePtr document = read_yaml(file, &header);
-    return piece_of(value_of(*document), Piece::Origin::file, package_in(header, document->place));
+    return loaded_config(value_of(*document), LoadedConfig::Origin::file,
+                         package_in(header, document->place));
   }
   return load_registered(bare);
 }
 
-std::optional<Piece> Repository::load_registered(const std::string& path) const {
+std::optional<LoadedConfig> Repository::load_registered(const std::string& path) const {
   const std::string bare = without_extension(path);
   for (const auto& entry : store_.entries()) {
-    if (entry->path == bare) return entry->piece;
+    if (entry->path == bare) return entry->loaded;
   }
   const Node* group = preset_group(group_of(bare));
   const Node* preset = group == nullptr ? nullptr : group->find(name_in_group(bare));
   if (preset == nullptr) return std::nullopt;
-  return piece_of(read_schema(*preset), Piece::Origin::preset, std::nullopt);
+  return loaded_config(read_schema(*preset), LoadedConfig::Origin::preset, std::nullopt);
 }
 
 fs::path Repository::folder_of(const std::string& group) const {

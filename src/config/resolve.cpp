@@ -65,13 +65,13 @@ class Resolver {
     return *(followed_[&value] = result);
   }
 
-  /// The value at a key, which starts at the top or, after dots, at the holders of `asker`.
+  /// The value at a key. The key starts at the root, or after leading dots at a parent of `asker`.
   const Value* select(std::string_view key, const Value& asker, bool may_be_absent) {
     const std::size_t dots = std::min(key.find_first_not_of('.'), key.size());
     const Value* at = dots == 0 ? &root_ : &asker;
     for (std::size_t i = 0; i < dots; ++i) {
-      const auto holder = holders_.find(at);
-      if (holder == holders_.end()) asker.place.fail("{} starts above the top", excerpt(key));
+      const auto holder = parents_.find(at);
+      if (holder == parents_.end()) asker.place.fail("{} starts above the top", excerpt(key));
       at = holder->second;
     }
     for (const std::string& name : split_key(key.substr(dots))) {
@@ -86,28 +86,28 @@ class Resolver {
       enter(*at, *next);
       at = &follow(*next);
     }
-    for (auto up = holders_.find(&asker); up != holders_.end(); up = holders_.find(up->second)) {
+    for (auto up = parents_.find(&asker); up != parents_.end(); up = parents_.find(up->second)) {
       if (up->second == at) refuse_cycle(asker);
     }
     return at;
   }
 
  private:
-  /// Notes where `value` is, for relative keys and for messages.
+  /// Records the parent of `value`, for relative keys and for messages.
   void enter(const Value& holder, const Value& value) {
-    if (value.is_container() || value.is_interpolation()) holders_[&value] = &holder;
+    if (value.is_container() || value.is_interpolation()) parents_[&value] = &holder;
   }
 
   std::string key_of(const Value& value) const {
-    const auto holder = holders_.find(&value);
-    if (holder == holders_.end()) return "";
+    const auto holder = parents_.find(&value);
+    if (holder == parents_.end()) return "";
     for (const Member& member : holder->second->members) {
       if (&member.value == &value) return joined(key_of(*holder->second), member.key);
     }
     return joined(key_of(*holder->second), std::to_string(&value - holder->second->items.data()));
   }
 
-  /// Computed text is final, whatever it looks like.
+  /// Stores a computed value. Its text is never resolved again, even if it contains "${".
   const Value& keep(Value value) {
     const Value& kept = computed_.emplace_back(std::move(value));
     return *(followed_[&kept] = &kept);
@@ -149,7 +149,7 @@ class Resolver {
     return keep({.kind = Kind::text, .place = asker.place, .text = std::move(result)});
   }
 
-  /// For what stands between the braces.
+  /// Evaluates the text between an interpolation's braces.
   const Value& look_up(std::string_view inside, const Value& asker) {
     if (++depth_ > max_depth) asker.place.fail("interpolations go more than {} deep", max_depth);
     spend(inside.size() / 64, asker);
@@ -171,7 +171,7 @@ class Resolver {
   const Value& argument(const Value& parsed, const Value& asker) {
     if (parsed.is_interpolation()) return evaluate(parsed.text, asker);
     const Value& kept = keep(parsed);
-    if (const auto holder = holders_.find(&asker); holder != holders_.end()) {
+    if (const auto holder = parents_.find(&asker); holder != parents_.end()) {
       enter(*holder->second, kept);
     }
     return kept;
@@ -217,8 +217,8 @@ class Resolver {
   }
 
   const Value& root_;
-  std::unordered_map<const Value*, const Value*> holders_;
-  /// Null while the answer is being sought.
+  std::unordered_map<const Value*, const Value*> parents_;
+  /// Each interpolation's target. It is null during evaluation, which reveals cycles.
   std::unordered_map<const Value*, const Value*> followed_;
   std::deque<Value> computed_;
   /// The interpolations whose targets are being copied.
@@ -241,7 +241,7 @@ std::optional<Value> target_of(const Value& root, const std::string& key) {
   try {
     return value_at(root, key);
   } catch (const InvalidInput&) {
-    return std::nullopt;  // If it is still there at the end, the fault is reported then.
+    return std::nullopt;  // A fault that remains is reported when the whole tree is resolved.
   }
 }
 

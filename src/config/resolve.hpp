@@ -11,10 +11,10 @@ inline constexpr std::size_t max_interpolation_growth = 200'000;
 /// referred to, and is left out.
 Value resolved(const Value& root);
 
-/// What `key` holds or stands for, with the interpolations within it as written. Nothing if it is
-/// absent or missing.
+/// The value at `key`, or its target if it is an interpolation. Nested interpolations are left
+/// unresolved. Nothing if the key is absent or its value is missing.
 std::optional<Value> value_at(const Value& root, const std::string& key);
-/// The same, but also nothing if it cannot be resolved yet.
+/// As `value_at`, but gives nothing for an interpolation that cannot be resolved yet.
 std::optional<Value> target_of(const Value& root, const std::string& key);
 
 }  // namespace headrace::config

@@ -15,7 +15,7 @@ using NamedTypes = std::map<std::string, std::shared_ptr<const Value>, std::less
 
 TypePtr shared(Type type) { return std::make_shared<const Type>(std::move(type)); }
 
-/// From "a|b", or "a|" for one alone.
+/// Splits "a|b" into its choices. A single choice is written "a|".
 std::vector<std::string> choices_in(std::string_view text) {
   std::vector<std::string> choices;
   while (!text.empty()) {
@@ -90,7 +90,7 @@ Value read_fields(const Node& node, NamedTypes named) {
   return schema;
 }
 
-/// False if it cannot be converted.
+/// Converts a scalar to `kind` in place. Returns false if that is impossible.
 bool convert(Value& value, Kind kind) {
   if (value.kind == kind) return true;
   if (value.kind == Kind::null || value.is_container()) return false;

@@ -7,8 +7,8 @@ namespace headrace::config {
 /// The defaults of a schema in the notation of Store::add_schema, each with its type.
 Value read_schema(const Node& node);
 
-/// `value` as `type` holds it, converted as OmegaConf converts. Interpolations and missing values
-/// pass. `key` is for messages.
+/// Converts `value` to `type` by OmegaConf's rules. Interpolations and missing values are left as
+/// they are. `key` is for messages.
 Value conformed(Value value, const TypePtr& type, const std::string& key);
 
 /// Throws, for a key that `mapping` lacks.

@@ -27,15 +27,15 @@ using Member = Keyed<Value>;
 struct Value {
   Kind kind = Kind::null;
   Place place{};
-  /// Also 0 or 1 for a truth value.
+  /// An integer, or 0 or 1 for a boolean.
   std::int64_t integer = 0;
   double real = 0;
   std::string text{};
   std::vector<Value> items{};
   std::vector<Member> members{};
-  /// What this place may hold.
+  /// The type that a schema requires of this value.
   TypePtr type{};
-  /// A mapping that a schema gave its keys.
+  /// The mapping's keys come from a schema, so it accepts no others.
   bool is_closed = false;
 
   bool is_mapping() const { return kind == Kind::mapping; }
@@ -49,14 +49,14 @@ struct Value {
   /// Adds a member, which must be new.
   Value& add(std::string key, Value value);
   void erase(std::string_view key);
-  /// For a key that is not there: the nearest that is.
+  /// A hint for a message about an absent key, such as the most similar key.
   std::string hint_for(std::string_view key) const;
 };
 
 struct Type {
   Kind kind = Kind::text;
   bool may_be_null = false;
-  /// Of a list's or an open mapping's values.
+  /// The type of a list's items, or of an open mapping's values.
   TypePtr element{};
   std::vector<std::string> choices{};
   /// A schema's keys, with their defaults.
@@ -88,7 +88,7 @@ std::vector<std::string> split_key(std::string_view key);
 /// "a.b" from "a" and "b", either of which may be empty.
 std::string joined(std::string_view first, std::string_view second, char separator = '.');
 
-/// As Python's str() gives it.
+/// The value as Python's str() spells it.
 std::string python_text(const Value& value);
 std::string yaml_text(const Value& value);
 std::string json_text(const Value& value);

@@ -79,7 +79,7 @@ class Composer {
   }
 
  private:
-  /// A finished node, and its extent if its aliases were written out.
+  /// A finished node, with the size and depth that it would have with its aliases expanded.
   struct Value {
     NodePtr node;
     std::size_t size = 1;
@@ -92,13 +92,13 @@ class Composer {
     std::string anchor;
     std::size_t size = 1;
     int depth = 1;
-    /// It awaits its value.
+    /// A mapping's key whose value has not come yet.
     std::optional<Entry> key{};
     std::map<std::string, std::size_t> key_lines{};
     std::vector<NodePtr> merged{};
   };
 
-  /// False at the end.
+  /// Handles an event. Returns false at the end of the stream.
   bool take(const yaml_event_t& event) {
     switch (event.type) {
       case YAML_SCALAR_EVENT:
@@ -161,7 +161,7 @@ class Composer {
   void open(Node::Kind kind, const yaml_char_t* anchor) {
     check_depth(1);
     open_.push_back({{.kind = kind, .place = events_.place()}, std::string(view_of(anchor))});
-    anchors_.erase(open_.back().anchor);  // An alias within must not find an earlier value.
+    anchors_.erase(open_.back().anchor);  // A nested alias must not find an older anchor.
   }
 
   void close() {

@@ -45,8 +45,8 @@ std::size_t trailing_commas(std::string_view line) {
   return std::ranges::count(line.substr(line.find_last_not_of(", \t") + 1), ',');
 }
 
-/// How many commas end every row. Spreadsheets and simple loops write those. For most files the
-/// first row settles it.
+/// The number of trailing commas that all rows have, as spreadsheets and simple loops write them.
+/// Reading stops at the first row that has none.
 std::size_t spare_commas(const std::filesystem::path& path) {
   Input input = open_text(path);
   std::optional<std::size_t> least;
@@ -56,7 +56,7 @@ std::size_t spare_commas(const std::filesystem::path& path) {
   return least.value_or(0);
 }
 
-/// As pandas, which OGB reads with, knows them from R and spreadsheets. "nan" is a number.
+/// The spellings of a missing value in pandas, which OGB reads with. "nan" is parsed as a number.
 bool is_missing(std::string_view field) {
   constexpr std::array<std::string_view, 9> marks{"",     "NA",   "N/A",  "n/a", "#N/A",
                                                   "<NA>", "NULL", "null", "None"};
@@ -149,12 +149,12 @@ class TableBuilder {
   std::string name_;
   Fields fields_;
   std::int64_t rows_ = 0, width_ = 0;
-  /// The values are in the first until one is no integer.
+  /// Values go to `integers_` until one is not an integer, and then all move to `reals_`.
   std::vector<std::int64_t> integers_;
   std::vector<float> reals_;
 };
 
-/// Writes `text` as a gzip member. A file may hold any number of them.
+/// Writes `text` as a gzip member. A file may hold any number of members.
 void write_member(std::string_view text, io::AtomicFile& file) {
   z_stream state{};
   constexpr int gzip_wrapper = 16;
@@ -179,14 +179,14 @@ void append_field(std::string& text, T value) {
     const fmt::format_int digits(static_cast<std::int64_t>(value));
     text.append(digits.data(), digits.size());
   } else {
-    // With a point, so that it is read back as a float.
+    // A whole number gets a decimal point, so that it is read back as a float.
     text += value == std::floor(value) ? fmt::format("{:.1f}", value) : fmt::to_string(value);
   }
 }
 
 }  // namespace
 
-Array read_table(const std::filesystem::path& path, Fields fields, std::int64_t due_rows) {
+Array read_table(const std::filesystem::path& path, Fields fields, std::int64_t expected_rows) {
   const std::size_t spare = spare_commas(path);
   if (spare > 0 && fields == Fields::numbers_or_missing) {
     fail(
@@ -207,7 +207,7 @@ Array read_table(const std::filesystem::path& path, Fields fields, std::int64_t 
     for (; blanks > 0; --blanks) table.add_row("");
     table.add_row(line);
   }
-  for (; blanks > 0 && table.rows() < due_rows; --blanks) table.add_row("");
+  for (; blanks > 0 && table.rows() < expected_rows; --blanks) table.add_row("");
   return std::move(table).finish();
 }
 

@@ -11,12 +11,11 @@ namespace headrace::graph {
 
 enum class Fields : std::uint8_t { integers, numbers, numbers_or_missing };
 
-/// A CSV file with no header, gzipped or not, as (rows, columns). It is int64 if every field is
-/// written as an integer, else float32. A blank line is no row, except as a missing value in a file
-/// of one column; at the end, only as many count as make up `due_rows`. Commas that end every row
-/// are ignored, or refused if values may be missing. Throws InvalidInput, naming the row, and
-/// FileError.
-Array read_table(const std::filesystem::path& path, Fields fields, std::int64_t due_rows = 0);
+/// Reads a CSV file with no header, gzipped or not, as (rows, columns): int64 if every field is an
+/// integer, else float32. Blank lines are skipped, but are missing values in a file of one column;
+/// trailing blank lines count only up to `expected_rows`. Commas that end every row are ignored, or
+/// refused if values may be missing. Throws InvalidInput, naming the row, and FileError.
+Array read_table(const std::filesystem::path& path, Fields fields, std::int64_t expected_rows = 0);
 
 /// Whether two files, each gzipped or not, have the same lines.
 bool have_same_text(const std::filesystem::path& first, const std::filesystem::path& second);

@@ -28,15 +28,15 @@ fs::path folder_of(const fs::path& file) {
 
 constexpr std::string_view hidden_prefix = ".headrace-", hidden_suffix = ".tmp";
 
-/// Makes a file, and holds a lock on it to show that its writer lives. -1 if the name is taken.
+/// Creates a file and locks it, to show that its writer is alive. Returns -1 if the name is taken.
 int create_locked(const fs::path& hidden, const fs::path& path) {
   const int descriptor = ::open(hidden.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   check(descriptor >= 0 || errno == EEXIST, path);
   if (descriptor < 0) return -1;
-  // Where a file system has no locks, no file is taken for abandoned either.
+  // Without locks this call fails, but then remove_abandoned_files cannot lock and removes nothing.
   ::flock(descriptor, LOCK_EX);
   if (::access(hidden.c_str(), F_OK) == 0) return descriptor;
-  ::close(descriptor);  // It was taken for abandoned just before the lock.
+  ::close(descriptor);  // remove_abandoned_files removed the file before it was locked.
   return -1;
 }
 
@@ -64,7 +64,7 @@ fs::path writable_target(const fs::path& path) {
     }
     check(::access(path.c_str(), W_OK) == 0, path);
   } else {
-    check(errno == ENOENT, path);  // So the links below do not form a loop.
+    check(errno == ENOENT, path);  // This rules out a loop of symbolic links below.
   }
   fs::path target = path;
   while (fs::is_symlink(target)) target = folder_of(target) / fs::read_symlink(target);
@@ -73,7 +73,7 @@ fs::path writable_target(const fs::path& path) {
 }
 
 AtomicFile::AtomicFile(fs::path path) : path_(std::move(path)), target_(writable_target(path_)) {
-  // Processes on other machines may share the folder and the number, so a name can be taken.
+  // A process on another machine may have the same folder and process id, so a name can be taken.
   static std::atomic<unsigned> counter{0};
   while (descriptor_ < 0) {
     temporary_ = folder_of(target_) /
@@ -103,7 +103,7 @@ void AtomicFile::seek(std::uint64_t offset) {
   check(::lseek(descriptor_, static_cast<off_t>(offset), SEEK_SET) >= 0, path_);
 }
 
-/// Without it, a power cut could leave the name on a file that is cut short.
+/// Without fsync before the rename, a power cut could leave a truncated file under the final name.
 void AtomicFile::flush_to_disk() const {
   check(::fsync(descriptor_) == 0 || errno == EINVAL, path_);
 }

@@ -15,11 +15,11 @@ class AtomicFile {
   AtomicFile(const AtomicFile&) = delete;
   AtomicFile& operator=(const AtomicFile&) = delete;
 
-  /// Unbuffered, so pass large pieces.
+  /// Unbuffered, so pass large blocks.
   void write(std::string_view bytes);
   void seek(std::uint64_t offset);
   void commit();
-  /// Gives way to a file that is there already, even to one that is committed at the same moment.
+  /// As `commit`, but never replaces a file, even one that is committed at the same moment.
   void commit_if_absent();
 
  private:
@@ -35,8 +35,8 @@ class AtomicFile {
 /// being written.
 void remove_abandoned_files(const std::filesystem::path& folder);
 
-/// The file that writing to `path` would make or replace, which for a link is the one it names.
-/// Throws unless that is a plain file, or absent, and may be written.
+/// The file that writing to `path` would create or replace, with symbolic links followed.
+/// Throws unless that file is writable, and is either a regular file or absent.
 std::filesystem::path writable_target(const std::filesystem::path& path);
 
 }  // namespace headrace::io

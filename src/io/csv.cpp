@@ -14,7 +14,7 @@ namespace {
 constexpr std::size_t longest_number = 24;
 
 /// A spreadsheet would run a cell that starts like a formula; after an apostrophe it is text.
-std::string defused(const std::string& name) {
+std::string without_formula(const std::string& name) {
   const std::size_t start = name.find_first_not_of(' ');
   const bool formula = start != std::string::npos && name.find_first_of("=+-@\t\r\n") == start;
   return formula ? '\'' + name : name;
@@ -40,7 +40,7 @@ void write_csv(const Batch& columns, AtomicFile& file) {
   std::vector<Scalar> scalars = scalars_of(columns);
   std::string header;
   for (Scalar& scalar : scalars) {
-    scalar.name = defused(scalar.name);
+    scalar.name = without_formula(scalar.name);
     header += quoted_if_needed(scalar.name) + ',';
   }
   require_distinct_names(scalars);

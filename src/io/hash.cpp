@@ -19,15 +19,15 @@ std::uint64_t io::hash_bytes(std::string_view bytes, std::uint64_t seed) {
 std::optional<std::string> hash_file(const std::filesystem::path& path) {
   std::error_code unreadable;
   const std::uintmax_t size = std::filesystem::file_size(path, unreadable);
-  if (unreadable) return std::nullopt;  // Also for a pipe, which reading would use up.
+  if (unreadable) return std::nullopt;  // A pipe too, since hashing would consume it.
   std::ifstream file(path, std::ios::binary);
-  std::vector<char> piece(std::size_t{1} << 18);
+  std::vector<char> block(std::size_t{1} << 18);
   XXH3_state_t state{};
   XXH3_128bits_reset(&state);
   for (double done = 0; file; done += static_cast<double>(file.gcount())) {
     report_progress("hashing", done / static_cast<double>(size + 1));
-    file.read(piece.data(), std::ssize(piece));
-    XXH3_128bits_update(&state, piece.data(), file.gcount());
+    file.read(block.data(), std::ssize(block));
+    XXH3_128bits_update(&state, block.data(), file.gcount());
   }
   if (file.bad() || !file.eof()) return std::nullopt;
   const XXH128_hash_t hash = XXH3_128bits_digest(&state);

@@ -103,8 +103,8 @@ Array NpzReader::read_unchecked_row(std::string_view name, std::int64_t row) {
   return take(header.dtype, std::move(header.shape));
 }
 
-void NpzReader::require(bool is_sound) const {
-  if (!is_sound) archive_.fail_damaged("a member is no array that headrace writes");
+void NpzReader::require(bool is_valid) const {
+  if (!is_valid) archive_.fail_damaged("a member is no array that headrace writes");
 }
 
 }  // namespace headrace::io

@@ -10,8 +10,8 @@ namespace headrace::io {
 /// The arrays may differ in length.
 void write_npz(const Batch& columns, AtomicFile& file);
 
-/// Reads what write_npz wrote, and only the bytes asked for. Throws FileError, and InvalidInput for
-/// a file that is damaged or of another make.
+/// Reads arrays on demand from a file that write_npz wrote. Throws FileError, and InvalidInput for
+/// a file that is damaged or has another layout.
 class NpzReader {
  public:
   explicit NpzReader(std::filesystem::path path,
@@ -20,7 +20,7 @@ class NpzReader {
   const std::vector<std::string>& names() const { return names_; }
   /// A whole array, whose CRC is checked.
   Array read(std::string_view name);
-  /// One row of an array. The CRC covers only the whole, so the caller must check these bytes.
+  /// One row of an array. The CRC covers only a whole array, so the caller must verify the row.
   Array read_unchecked_row(std::string_view name, std::int64_t row);
 
   const ZipReader& archive() const { return archive_; }
@@ -34,7 +34,7 @@ class NpzReader {
   /// Opens the array's member, and reads up to its first element.
   Header open(std::string_view name);
   Array take(DType dtype, Array::Extents shape);
-  void require(bool is_sound) const;
+  void require(bool is_valid) const;
 
   ZipReader archive_;
   std::vector<std::string> names_;

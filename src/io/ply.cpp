@@ -14,7 +14,7 @@ namespace {
 /// In the order of DType. PLY has no 64-bit integer.
 constexpr std::array<std::string_view, 5> type_names{"uchar", "int", "", "float", "double"};
 
-/// 64-bit integers, in a type that PLY has and that keeps them exact.
+/// Converts an int64 column to a type that PLY has and that holds its values exactly.
 Array without_int64(const std::string& name, const Array& column) {
   if (column.dtype() != DType::int64) return column;
   const auto all_within = [&](std::int64_t limit) {

@@ -25,7 +25,7 @@ std::optional<double> volume_of(const Shape& shape) try {
 } catch (const SamplingError&) {
   return std::nullopt;
 } catch (const InvalidInput&) {
-  return std::nullopt;  // It is open or flat: any other fault stops `area_of` first.
+  return std::nullopt;  // The shape is open or flat. `area_of` has thrown for any other fault.
 }
 
 OrderedJson json_number(std::optional<double> value) {

@@ -12,11 +12,11 @@ namespace headrace::io {
 /// hold.
 void check_table(const Batch& columns);
 
-/// An (N, 3) array of x, y and z, with zeros for those that are absent. It is float32 if they all
-/// are, else float64.
+/// An (N, 3) array of x, y and z, with zeros for absent coordinates. It is float32 if all the
+/// coordinate columns are, else float64.
 Array positions_of(const Batch& columns);
 
-/// One number in each row: a narrow column, or a component of a wide one.
+/// A strided view of one number in each row: a scalar column, or a component of a vector column.
 struct Scalar {
   std::string name;
   Array array;
@@ -29,10 +29,10 @@ struct Scalar {
   }
 };
 
-/// The components of a wide column "u" are named "u_0", "u_1" and so on.
+/// The components of a vector column "u" are named "u_0", "u_1" and so on.
 std::vector<Scalar> scalars_of(const Batch& columns);
 
-/// Throws InvalidInput if renaming has given two of them one name.
+/// Throws InvalidInput if renaming has given two scalars the same name.
 void require_distinct_names(const std::vector<Scalar>& scalars);
 
 }  // namespace headrace::io

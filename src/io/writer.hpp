@@ -9,16 +9,16 @@
 
 namespace headrace::io {
 
-/// Writes a file's body, and tells the Watcher how far it has come, which lets that cancel.
+/// Writes a file's body and reports progress, so that the Watcher can cancel.
 class Writer {
  public:
-  /// Puts items `begin` to `end` at `out`, and returns where they stop.
+  /// Encodes items `begin` to `end` at `out`, and returns the end of the output.
   using Encoder = std::function<char*(std::size_t begin, std::size_t end, char* out)>;
 
-  /// `total_items` is the sum over the calls to come of the items that they are given.
+  /// `total_items` is the sum of `items` over all the calls of `encode`.
   Writer(AtomicFile& file, std::size_t total_items) : file_(file), total_(total_items) {}
 
-  /// Encodes pieces on all threads and writes them in order. Pieces start at multiples of 3 items,
+  /// Encodes blocks on all threads and writes them in order. Blocks start at multiples of 3 items,
   /// as base64 needs. One item takes at most `item_bytes`, and there is room for two more.
   void encode(std::size_t items, std::size_t item_bytes, const Encoder& encoder);
 

@@ -14,7 +14,7 @@ namespace {
 
 constexpr zip_uint16_t first_of_january_1980 = 1 << 5 | 1;
 constexpr zip_uint32_t readable_file = zip_uint32_t{0100644} << 16;
-constexpr std::size_t piece_size = std::size_t{1} << 20;
+constexpr std::size_t buffer_bytes = std::size_t{1} << 20;
 
 struct ZipError : zip_error_t {
   ZipError() : zip_error_t{} { zip_error_init(this); }
@@ -28,11 +28,11 @@ class Sink {
  public:
   Sink(AtomicFile& file, std::size_t expected_bytes) : file_(file), expected_(expected_bytes) {}
 
-  /// An exception cannot pass through libzip, so it waits here.
+  /// An exception cannot pass through libzip, so it is stored for `require` to rethrow.
   static zip_int64_t callback(void* self, void* data, zip_uint64_t size, zip_source_cmd_t command) {
     Sink& sink = *static_cast<Sink*>(self);
     try {
-      return sink.obey(command, data, size);
+      return sink.handle(command, data, size);
     } catch (...) {
       sink.failure_ = std::current_exception();
       zip_error_set(&sink.error_, ZIP_ER_WRITE, EIO);
@@ -46,7 +46,7 @@ class Sink {
   }
 
  private:
-  zip_int64_t obey(zip_source_cmd_t command, void* data, zip_uint64_t size) {
+  zip_int64_t handle(zip_source_cmd_t command, void* data, zip_uint64_t size) {
     switch (command) {
       case ZIP_SOURCE_SUPPORTS:
         return ZIP_SOURCE_SUPPORTS_WRITABLE;
@@ -57,7 +57,7 @@ class Sink {
         return -1;
       case ZIP_SOURCE_WRITE:
         pending_.append(static_cast<const char*>(data), size);
-        if (pending_.size() >= piece_size) flush();
+        if (pending_.size() >= buffer_bytes) flush();
         return static_cast<zip_int64_t>(size);
       case ZIP_SOURCE_TELL_WRITE:
         return static_cast<zip_int64_t>(offset_ + pending_.size());
@@ -96,7 +96,7 @@ class Sink {
 bool add_member(zip_t* archive, const ZipMember& member) {
   std::vector<zip_buffer_fragment_t> fragments;
   for (const std::string_view bytes : {std::string_view(member.head), member.body}) {
-    // libzip only reads them.
+    // libzip does not write to these bytes.
     auto* data = reinterpret_cast<zip_uint8_t*>(const_cast<char*>(bytes.data()));
     if (!bytes.empty()) fragments.push_back({data, bytes.size()});
   }
@@ -151,7 +151,7 @@ ZipReader::ZipReader(std::filesystem::path path, Headers headers) : path_(std::m
   for (zip_int64_t index = 0; index < zip_get_num_entries(archive, 0); ++index) {
     zip_stat_t entry;
     if (zip_stat_index(archive, index, 0, &entry) != 0) fail_damaged(zip_strerror(archive));
-    // Memory is taken by this size before the CRC is known. Deflate packs at most 1,032 to 1.
+    // Memory is allocated for this size before the CRC is known. Deflate packs at most 1,032 to 1.
     if (entry.size / 1032 > file_size) fail_damaged("a size is impossible");
     entries_.push_back({entry.name, entry.size, entry.crc, entry.comp_method != ZIP_CM_STORE});
   }
@@ -183,9 +183,9 @@ void ZipReader::skip(std::uint64_t bytes) {
 }
 
 void ZipReader::discard(std::uint64_t bytes) {
-  std::vector<char> piece(std::min<std::uint64_t>(bytes, piece_size));
-  for (std::uint64_t done = 0; done < bytes; done += piece.size()) {
-    read(std::span(piece).first(std::min<std::uint64_t>(bytes - done, piece.size())));
+  std::vector<char> block(std::min<std::uint64_t>(bytes, buffer_bytes));
+  for (std::uint64_t done = 0; done < bytes; done += block.size()) {
+    read(std::span(block).first(std::min<std::uint64_t>(bytes - done, block.size())));
   }
 }
 
@@ -208,7 +208,7 @@ void ZipReader::fail_damaged(std::string_view cause) const {
        path_.string(), cause);
 }
 
-bool is_sound_zip(const std::filesystem::path& path) {
+bool is_intact_zip(const std::filesystem::path& path) {
   try {
     ZipReader archive(path);
     for (std::size_t entry = 0; entry < archive.entries().size(); ++entry) {

@@ -37,7 +37,7 @@ class ZipReader {
     bool is_compressed;
   };
 
-  /// Whether each member's own header is compared with the directory, which takes a read for each.
+  /// Whether local headers are compared with the central directory, at one read for each member.
   enum class Headers : std::uint8_t { checked, trusted };
 
   explicit ZipReader(std::filesystem::path path, Headers headers = Headers::checked);
@@ -48,7 +48,7 @@ class ZipReader {
   void open(std::size_t entry);
   /// Fills all of `bytes` from the open member.
   void read(std::span<char> bytes);
-  /// Reads that many bytes of the open member, and keeps none.
+  /// Reads and drops `bytes` bytes of the open member, which still count towards its CRC.
   void discard(std::uint64_t bytes);
   /// Moves ahead in the open member, whose CRC then cannot be checked.
   void skip(std::uint64_t bytes);
@@ -68,6 +68,6 @@ class ZipReader {
 };
 
 /// Whether all members can be read, and their CRCs hold. Throws FileError.
-bool is_sound_zip(const std::filesystem::path& path);
+bool is_intact_zip(const std::filesystem::path& path);
 
 }  // namespace headrace::io

@@ -50,7 +50,7 @@ void Canvas::frame(const Box& box, Color color) {
   for (const int x : {box.left - 1, box.right()}) fill({x, box.top, 1, box.height}, color);
 }
 
-void Canvas::line(Spot from, Spot to, double width, Color color) {
+void Canvas::line(PixelPoint from, PixelPoint to, double width, Color color) {
   const double dx = to.x - from.x;
   const double dy = to.y - from.y;
   const double length_squared = dx * dx + dy * dy;

@@ -13,7 +13,7 @@ constexpr TextStyle centred{.align = Align::centre};
 constexpr TextStyle axis_name{.size = 19, .color = ink, .align = Align::centre, .max_width = 140};
 
 struct Tick {
-  double share;
+  double fraction;
   std::string label;
 };
 
@@ -25,18 +25,18 @@ std::vector<Tick> ticks_of(const Range& range, int pixels) {
   std::vector<Tick> ticks;
   for (int i = 0; (first + i) * step <= range.high; ++i) {
     const double value = (first + i) * step;
-    ticks.push_back({range.share_of(value), number_text(value, step)});
+    ticks.push_back({range.fraction_of(value), number_text(value, step)});
   }
   return ticks;
 }
 
 void draw_tick_below(Canvas& canvas, const Box& box, const Tick& tick) {
-  const int x = box.left + static_cast<int>(std::lround(tick.share * (box.width - 1)));
+  const int x = box.left + static_cast<int>(std::lround(tick.fraction * (box.width - 1)));
   canvas.fill({x, box.bottom(), 1, tick_length}, soft_ink);
   draw_text(canvas, {x + 0.5, box.bottom() + 17.0}, tick.label, centred);
 }
 
-/// The colours of `range`. Its ends are labelled, and round numbers wherever they have room.
+/// A colour bar for `range`, labelled at both ends and at the round numbers that have room.
 void draw_ramp(Canvas& canvas, const Box& bar, const ColorScale& scale, const Range& range) {
   for (int i = 0; i < bar.width; ++i) {
     canvas.fill({bar.left + i, bar.top, 1, bar.height}, scale(range.at((i + 0.5) / bar.width)));
@@ -47,7 +47,7 @@ void draw_ramp(Canvas& canvas, const Box& bar, const ColorScale& scale, const Ra
   for (const Tick& tick : ticks_of(range, bar.width)) {
     const bool has_room = std::ranges::all_of(ends, [&](const Tick& end) {
       const double needed = (text_width(tick.label) + text_width(end.label)) / 2 + 10;
-      return std::abs(tick.share - end.share) * bar.width > needed;
+      return std::abs(tick.fraction - end.fraction) * bar.width > needed;
     });
     if (has_room) draw_tick_below(canvas, bar, tick);
   }
@@ -55,9 +55,9 @@ void draw_ramp(Canvas& canvas, const Box& bar, const ColorScale& scale, const Ra
 
 }  // namespace
 
-void draw_marker(Canvas& canvas, Spot spot, double radius, Color color) {
-  canvas.dot(spot, radius, mix(color, ink, 0.35F));
-  canvas.dot(spot, radius - 0.6, color);
+void draw_marker(Canvas& canvas, PixelPoint pixel, double radius, Color color) {
+  canvas.dot(pixel, radius, mix(color, ink, 0.35F));
+  canvas.dot(pixel, radius - 0.6, color);
 }
 
 double round_step(double size, double parts) {
@@ -69,8 +69,8 @@ double round_step(double size, double parts) {
 }
 
 void Panel::draw_title(std::string_view title, std::string_view subtitle) const {
-  const double x = key().left;
-  const double room = key().width;
+  const double x = legend_box().left;
+  const double room = legend_box().width;
   draw_text(canvas_, {x, 38}, title, {.size = 27, .color = ink, .max_width = room});
   draw_text(canvas_, {x, 68}, subtitle, {.max_width = room});
 }
@@ -79,8 +79,9 @@ void Panel::draw_color_bar(const ColorScale& scale, std::string_view name) const
   TextStyle style = axis_name;
   style.align = Align::left;
   const int indent = static_cast<int>(text_width(name, style)) + 24;
-  const Box bar{key().left + indent, key().top + 10, key().width - indent - 16, 16};
-  draw_text(canvas_, {static_cast<double>(key().left), bar.middle().y}, name, style);
+  const Box bar{legend_box().left + indent, legend_box().top + 10, legend_box().width - indent - 16,
+                16};
+  draw_text(canvas_, {static_cast<double>(legend_box().left), bar.middle().y}, name, style);
 
   // Each sign gets half of the bar, as it gets half of the colours.
   const Range& range = scale.range();
@@ -99,11 +100,13 @@ void Panel::draw_legend(const std::vector<Swatch>& swatches) const {
   constexpr double swatch_width = 20;
   constexpr double gap = 16;
   const double per_row = std::ceil(static_cast<double>(swatches.size()) / 3);
-  const TextStyle style{.color = ink, .max_width = key().width / per_row - swatch_width - gap};
-  Spot next{static_cast<double>(key().left), key().top + 12.0};
+  const TextStyle style{.color = ink,
+                        .max_width = legend_box().width / per_row - swatch_width - gap};
+  PixelPoint next{static_cast<double>(legend_box().left), legend_box().top + 12.0};
   for (const Swatch& swatch : swatches) {
     const double needed = swatch_width + text_width(swatch.name, style);
-    if (next.x + needed > key().right()) next = {static_cast<double>(key().left), next.y + 23};
+    if (next.x + needed > legend_box().right())
+      next = {static_cast<double>(legend_box().left), next.y + 23};
     canvas_.dot({next.x + 7, next.y}, 7, swatch.color);
     draw_text(canvas_, {next.x + swatch_width, next.y}, swatch.name, style);
     next.x += needed + gap;
@@ -132,16 +135,17 @@ Plot::Plot(const Panel& panel, Axis across, Axis up, Aspect aspect)
   box_.top += (room.height - box_.height) / 2;
 }
 
-Spot Plot::spot_of(double across, double up) const {
-  return {box_.left + across_.range.share_of(across) * box_.width,
-          box_.bottom() - up_.range.share_of(up) * box_.height};
+PixelPoint Plot::to_pixel(double across, double up) const {
+  return {box_.left + across_.range.fraction_of(across) * box_.width,
+          box_.bottom() - up_.range.fraction_of(up) * box_.height};
 }
 
 void Plot::draw_axes() const {
   canvas_.frame(box_, soft_ink);
   for (const Tick& tick : ticks_of(across_.range, box_.width)) draw_tick_below(canvas_, box_, tick);
   for (const Tick& tick : ticks_of(up_.range, box_.height)) {
-    const int y = box_.bottom() - 1 - static_cast<int>(std::lround(tick.share * (box_.height - 1)));
+    const int y =
+        box_.bottom() - 1 - static_cast<int>(std::lround(tick.fraction * (box_.height - 1)));
     canvas_.fill({box_.left - tick_length, y, tick_length, 1}, soft_ink);
     draw_text(canvas_, {box_.left - 10.0, y + 0.5}, tick.label, {.align = Align::right});
   }

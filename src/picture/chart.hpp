@@ -8,7 +8,7 @@
 
 namespace headrace::picture {
 
-/// One of the picture's columns: a title over a drawing over a key.
+/// One of the picture's side-by-side panels: a title, a drawing, and a legend or colour bar.
 class Panel {
  public:
   static constexpr int width = 620;
@@ -26,18 +26,18 @@ class Panel {
     std::string name;
     Color color;
   };
-  /// There is room for ten.
+  /// The legend has room for ten swatches.
   void draw_legend(const std::vector<Swatch>& swatches) const;
 
  private:
-  Box key() const { return {left_ + 36, 648, width - 72, 72}; }
+  Box legend_box() const { return {left_ + 36, 648, width - 72, 72}; }
 
   Canvas& canvas_;
   int left_;
 };
 
 /// A dot with a darker rim, without which the palest colours would not show.
-void draw_marker(Canvas& canvas, Spot spot, double radius, Color color);
+void draw_marker(Canvas& canvas, PixelPoint pixel, double radius, Color color);
 
 /// A round number, 1, 2 or 5 times a power of ten, that cuts `size` into at most `parts`.
 double round_step(double size, double parts);
@@ -56,7 +56,7 @@ class Plot {
   const Box& box() const { return box_; }
   const Range& across() const { return across_.range; }
   const Range& up() const { return up_.range; }
-  Spot spot_of(double across, double up) const;
+  PixelPoint to_pixel(double across, double up) const;
   void draw_axes() const;
 
  private:

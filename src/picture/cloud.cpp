@@ -87,7 +87,7 @@ Cloud cloud_of(const Batch& columns) {
     const Vec3d position = positions[row];
     if (!drawable(position.x) || !drawable(position.y) || !drawable(position.z)) continue;
     for (int axis = 0; axis < 3; ++axis) cloud.extent[axis].include(position[axis]);
-    cloud.measure += areas[row];
+    cloud.total_area += areas[row];
     const double value = values[row];
     if (drawable(value)) cloud.values.include(value);
 

@@ -15,16 +15,16 @@ using Extent = std::array<Range, 3>;
 
 struct CloudPoint {
   Vec3d position{};
-  /// Of unit length, from the normals or else the gradient of sdf. Zero if there is neither.
+  /// The outward unit normal, from the normals or else the gradient of sdf. Zero without either.
   Vec3d outward{};
   double value = 0;
 };
 
-/// What a picture needs of some columns. Their coordinates fill the first `dims()` axes.
+/// The point cloud that a picture shows. Its coordinates fill the first `dims()` axes.
 struct Cloud {
   /// In random order, so that any leading slice is a fair sample even if the rows were sorted.
   std::vector<CloudPoint> points;
-  /// Rows with finite coordinates. Of very many, `points` holds only some.
+  /// The number of rows with finite coordinates. If it is very large, `points` is a random subset.
   std::size_t count = 0;
   std::vector<std::string> axis_names;
   Extent extent;
@@ -33,7 +33,7 @@ struct Cloud {
   Range values;
   bool has_normals = false;
   /// The sum of the column "area".
-  double measure = 0;
+  double total_area = 0;
 
   int dims() const { return static_cast<int>(axis_names.size()); }
   bool has_sdf() const { return value_name == "sdf"; }

@@ -17,9 +17,9 @@ constexpr Color rgb(std::uint32_t hex) {
           static_cast<float>(hex & 255) / 255};
 }
 
-constexpr Color mix(Color from, Color to, float share) {
-  return {from.r + (to.r - from.r) * share, from.g + (to.g - from.g) * share,
-          from.b + (to.b - from.b) * share};
+constexpr Color mix(Color from, Color to, float fraction) {
+  return {from.r + (to.r - from.r) * fraction, from.g + (to.g - from.g) * fraction,
+          from.b + (to.b - from.b) * fraction};
 }
 
 inline constexpr Color paper = rgb(0xffffff);
@@ -42,13 +42,13 @@ struct Range {
   }
   double size() const { return high - low; }
   double middle() const { return (low + high) / 2; }
-  double at(double share) const { return low + share * size(); }
-  double share_of(double value) const { return (value - low) / size(); }
-  /// Grown by `share` of its size at each end, and to some size if it has none.
-  Range padded(double share) const;
+  double at(double fraction) const { return low + fraction * size(); }
+  double fraction_of(double value) const { return (value - low) / size(); }
+  /// The range grown by `fraction` of its size at each end. An empty range or a point gets a size.
+  Range padded(double fraction) const;
 };
 
-/// Gives numbers colours. Where the sign matters, they run from blue below zero through white to
+/// A colour map. Where the sign matters it is diverging, from blue below zero through white to
 /// red above it, and each side uses its whole ramp.
 class ColorScale {
  public:

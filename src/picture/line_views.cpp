@@ -27,18 +27,19 @@ void draw_profile(const Subject& subject, const Panel& panel) {
 
   const Plot plot(panel, across, {cloud.value_name, values.padded(0.05)}, Plot::Aspect::free);
   for (std::size_t i = 1; i < field.size(); ++i) {
-    panel.canvas().line(plot.spot_of(positions[i - 1].x, field[i - 1]),
-                        plot.spot_of(positions[i].x, field[i]), 1.2, soft_ink);
+    panel.canvas().line(plot.to_pixel(positions[i - 1].x, field[i - 1]),
+                        plot.to_pixel(positions[i].x, field[i]), 1.2, soft_ink);
   }
   const std::size_t count = std::min<std::size_t>(cloud.points.size(), 12'000);
   for (const CloudPoint& point : std::span(cloud.points).first(count)) {
-    draw_marker(panel.canvas(), plot.spot_of(point.position.x, point.value), 3.5,
+    draw_marker(panel.canvas(), plot.to_pixel(point.position.x, point.value), 3.5,
                 scale(point.value));
   }
   plot.draw_axes();
-  const bool one_of_many = !field.empty() && !subject.form_text.empty();
-  panel.draw_title(points_text(cloud.count) + (one_of_many ? "; line" + subject.form_text : ""),
-                   subject.ranges_text(cloud.extent));
+  const bool one_of_many = !field.empty() && !subject.parameters_text.empty();
+  panel.draw_title(
+      points_text(cloud.count) + (one_of_many ? "; line" + subject.parameters_text : ""),
+      subject.ranges_text(cloud.extent));
   panel.draw_color_bar(scale, cloud.value_name);
 }
 
@@ -48,15 +49,17 @@ void draw_histogram(const Subject& subject, const Panel& panel) {
   const Range range = cloud.extent[0].size() > 0 ? cloud.extent[0] : subject.extent[0];
   std::array<double, bins> percent{};
   for (const CloudPoint& point : cloud.points) {
-    const int bin = std::min(bins - 1, static_cast<int>(range.share_of(point.position.x) * bins));
+    const int bin =
+        std::min(bins - 1, static_cast<int>(range.fraction_of(point.position.x) * bins));
     percent[bin] += 100.0 / static_cast<double>(cloud.points.size());
   }
   const Plot plot(panel, position_axis(subject), {"%", {0, 1.1 * std::ranges::max(percent)}},
                   Plot::Aspect::free);
   for (int bin = 0; bin < bins; ++bin) {
-    const Spot corner = plot.spot_of(range.at(static_cast<double>(bin) / bins), percent[bin]);
+    const PixelPoint corner =
+        plot.to_pixel(range.at(static_cast<double>(bin) / bins), percent[bin]);
     const auto left = static_cast<int>(corner.x);
-    const auto right = static_cast<int>(plot.spot_of(range.at((bin + 1.0) / bins), 0).x);
+    const auto right = static_cast<int>(plot.to_pixel(range.at((bin + 1.0) / bins), 0).x);
     const auto top = static_cast<int>(corner.y);
     panel.canvas().fill({left, top, std::max(1, right - left - 1), plot.box().bottom() - top},
                         part_colors.front());

@@ -15,20 +15,21 @@ Plot plot_of_cut(const Subject& subject, const Panel& panel) {
   return {panel, axis(subject.cut.across()), axis(subject.cut.up()), Plot::Aspect::equal};
 }
 
-Spot spot_of(const Vec3d& position, const Cut& cut, const Plot& plot) {
-  return plot.spot_of(position[cut.across()], position[cut.up()]);
+PixelPoint to_pixel(const Vec3d& position, const Cut& cut, const Plot& plot) {
+  return plot.to_pixel(position[cut.across()], position[cut.up()]);
 }
 
 /// The points nearest the cut.
 struct Slab {
   std::vector<CloudPoint> points;
-  /// Zero if they lie in the plane, but for rounding.
+  /// Zero if the points lie in the plane, up to rounding.
   double half_thickness = 0;
-  /// False if more points lie as near than are worth drawing.
+  /// False if some of the points within the slab were left out.
   bool complete = true;
 };
 
-/// As thin as will hold `wanted` points, and thin in any case unless there are very few.
+/// The thinnest slab that holds `wanted` points. It reaches at most 1/25 of the depth from the cut,
+/// unless it would then hold fewer than 50.
 Slab slab_of(const Subject& subject, std::size_t wanted) {
   const std::vector<CloudPoint>& points = subject.cloud.points;
   const double depth = subject.extent[subject.cut.normal].size();
@@ -69,7 +70,7 @@ std::vector<double> field_over(const Plot& plot, const Subject& subject) {
   return subject.field_at(positions);
 }
 
-/// Colours, the zero contour in ink and fainter ones at even steps.
+/// Draws the field in colour, its zero contour in ink, and fainter contours at even steps.
 void draw_field(const std::vector<double>& field, const ColorScale& scale, const Box& box,
                 Canvas& canvas) {
   const double step = round_step(scale.range().size(), 24);
@@ -95,9 +96,9 @@ void draw_normals(std::span<const CloudPoint> points, const Cut& cut, const Plot
                   Canvas& canvas) {
   constexpr double pixels = 12;
   for (const CloudPoint& point : points.first(std::min<std::size_t>(points.size(), 250))) {
-    const Spot foot = spot_of(point.position, cut, plot);
-    const Spot tip{foot.x + pixels * point.outward[cut.across()],
-                   foot.y - pixels * point.outward[cut.up()]};
+    const PixelPoint foot = to_pixel(point.position, cut, plot);
+    const PixelPoint tip{foot.x + pixels * point.outward[cut.across()],
+                         foot.y - pixels * point.outward[cut.up()]};
     canvas.line(foot, tip, 0.9, soft_ink);
   }
 }
@@ -129,11 +130,11 @@ void draw_outline(const Subject& subject, const Panel& panel) {
     const auto [points, length] = subject.boundary_of(part, 8192);
     if (length > 0 && !part.names.empty()) legend.push_back(part.swatch);
     for (const CloudPoint& point : points) {
-      panel.canvas().dot(spot_of(point.position, subject.cut, plot), 1.6, part.swatch.color);
+      panel.canvas().dot(to_pixel(point.position, subject.cut, plot), 1.6, part.swatch.color);
     }
   }
   plot.draw_axes();
-  panel.draw_title("Shape" + subject.form_text, subject.ranges_text(subject.shape_extent));
+  panel.draw_title("Shape" + subject.parameters_text, subject.ranges_text(subject.shape_extent));
   panel.draw_legend(legend);
 }
 
@@ -155,16 +156,16 @@ void draw_cut(const Subject& subject, const Panel& panel) {
   const double room = plot.box().width * plot.box().height;
   const double radius = std::clamp(0.4 * std::sqrt(room / slab.points.size()), 1.8, 4.0);
   for (const CloudPoint& point : slab.points) {
-    const Spot spot = spot_of(point.position, subject.cut, plot);
+    const PixelPoint pixel = to_pixel(point.position, subject.cut, plot);
     if (field.empty()) {
-      draw_marker(canvas, spot, radius, scale(point.value));
+      draw_marker(canvas, pixel, radius, scale(point.value));
     } else {
-      canvas.dot(spot, slab.points.size() > 400 ? 1.15 : 1.7, ink);
+      canvas.dot(pixel, slab.points.size() > 400 ? 1.15 : 1.7, ink);
     }
   }
   plot.draw_axes();
   draw_cut_title(subject, slab, panel);
-  const char* field_name = subject.form_text.empty() ? "sdf" : "typical sdf";
+  const char* field_name = subject.parameters_text.empty() ? "sdf" : "typical sdf";
   panel.draw_color_bar(scale, field.empty() ? cloud.value_name : field_name);
 }
 

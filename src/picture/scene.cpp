@@ -11,7 +11,7 @@ namespace {
 
 constexpr float nothing = -std::numeric_limits<float>::infinity();
 
-/// Where the viewer stands, for each axis that is to face them.
+/// The direction to the camera, for each axis that may face it.
 constexpr std::array<Vec3d, 3> viewpoints{
     {{0.78, -0.46, 0.42}, {0.46, -0.78, 0.42}, {0.44, -0.69, 0.57}}};
 
@@ -26,7 +26,7 @@ Color lit(Color color, const Vec3d& normal) {
   return mix(mix(Color{}, color, brightness), paper, static_cast<float>(0.22 * highlight));
 }
 
-/// Sums each `2 * radius + 1` neighbours along rows, and returns the result transposed.
+/// One pass of a separable box filter: sums along rows, and returns the result transposed.
 std::vector<double> box_sums(const std::vector<double>& image, int width, int radius) {
   const int height = static_cast<int>(image.size()) / width;
   std::vector<double> sums(image.size());
@@ -52,25 +52,25 @@ Scene::Scene(const Box& box, const Extent& extent, int facing)
       width_(oversampling * box.width),
       height_(oversampling * box.height),
       fragments_(width_ * height_, {nothing, paper}) {
-  Spot size;
+  PixelPoint size;
   for (int axis = 0; axis < 3; ++axis) {
     Vec3d edge{};
     edge[axis] = extent[axis].size();
-    size = {size.x + std::abs(seen(edge).x), size.y + std::abs(seen(edge).y)};
+    size = {size.x + std::abs(to_view(edge).x), size.y + std::abs(to_view(edge).y)};
   }
   scale_ = 0.95 * std::min(width_ / size.x, height_ / size.y);
 }
 
-Vec3d Scene::seen(const Vec3d& direction) const {
+Vec3d Scene::to_view(const Vec3d& direction) const {
   return {dot(direction, right_), dot(direction, down_), dot(direction, toward_viewer_)};
 }
 
 Vec3d Scene::project(const Vec3d& position) const {
   const Vec3d middle{extent_[0].middle(), extent_[1].middle(), extent_[2].middle()};
-  return seen(position - middle) * scale_ + Vec3d{width_ / 2.0, height_ / 2.0, 0};
+  return to_view(position - middle) * scale_ + Vec3d{width_ / 2.0, height_ / 2.0, 0};
 }
 
-Spot Scene::spot_of(const Vec3d& position) const {
+PixelPoint Scene::to_pixel(const Vec3d& position) const {
   const Vec3d projected = project(position);
   return {box_.left + projected.x / oversampling, box_.top + projected.y / oversampling};
 }
@@ -92,7 +92,7 @@ void Scene::for_fragments_near(const Vec3d& centre, double radius, const Visit& 
 
 void Scene::add_disc(const Vec3d& centre, const Vec3d& normal, double radius, Color color) {
   const Vec3d at = project(centre);
-  const Vec3d facing = facing_viewer(seen(normal));
+  const Vec3d facing = facing_viewer(to_view(normal));
   const Color shade = lit(color, facing);
   const double reach = radius * scale_;
   const double steepness = 1 / std::max(facing.z, 0.05);
@@ -112,7 +112,7 @@ void Scene::add_disc(const Vec3d& centre, const Vec3d& normal, double radius, Co
 
 void Scene::add_ball(const Vec3d& centre, const Vec3d& outward, double radius, Color color) {
   const Vec3d at = project(centre);
-  const Vec3d bias = facing_viewer(seen(outward)) * 1.5;
+  const Vec3d bias = facing_viewer(to_view(outward)) * 1.5;
   const double reach = radius * scale_;
   for_fragments_near(at, reach, [&](double dx, double dy, Fragment& fragment) {
     const double dz_squared = reach * reach - dx * dx - dy * dy;
@@ -134,8 +134,8 @@ void Scene::add_line(const Vec3d& from, const Vec3d& to, Color color) {
   }
 }
 
-/// How far each fragment lies behind the mean of its neighbours, as a darkening from 0 to 1.
-std::vector<float> Scene::occlusion() const {
+/// Screen-space ambient occlusion, from 0 to 1: how far a fragment lies behind its neighbours.
+std::vector<float> Scene::ambient_occlusion() const {
   constexpr int radius = 5 * oversampling;
   std::vector<double> sums(fragments_.size());
   std::vector<double> counts(fragments_.size());
@@ -165,14 +165,15 @@ void Scene::draw_backdrop(Canvas& canvas) const {
     far_corner[axis] = from_low ? extent_[axis].low : extent_[axis].high;
     edges[axis][axis] = from_low ? extent_[axis].size() : -extent_[axis].size();
   }
-  const Spot origin{box_.left + 34.0, box_.bottom() - 22.0};
+  const PixelPoint origin{box_.left + 34.0, box_.bottom() - 22.0};
   for (int axis = 0; axis < 3; ++axis) {
     for (const Vec3d& shift : {Vec3d{}, edges[(axis + 1) % 3], edges[(axis + 2) % 3]}) {
-      canvas.line(spot_of(far_corner + shift), spot_of(far_corner + shift + edges[axis]), 1, rule);
+      canvas.line(to_pixel(far_corner + shift), to_pixel(far_corner + shift + edges[axis]), 1,
+                  rule);
     }
     Vec3d unit{};
     unit[axis] = 1;
-    const Vec3d arrow = seen(unit) * 32.0;
+    const Vec3d arrow = to_view(unit) * 32.0;
     const double beyond = 1 + 10 / std::hypot(arrow.x, arrow.y);
     canvas.line(origin, {origin.x + arrow.x, origin.y + arrow.y}, 1.3, soft_ink);
     draw_text(canvas, {origin.x + beyond * arrow.x, origin.y + beyond * arrow.y - 1},
@@ -182,7 +183,7 @@ void Scene::draw_backdrop(Canvas& canvas) const {
 
 void Scene::draw(Canvas& canvas) const {
   draw_backdrop(canvas);
-  const std::vector<float> darkening = occlusion();
+  const std::vector<float> darkening = ambient_occlusion();
   for (int y = 0; y < box_.height; ++y) {
     for (int x = 0; x < box_.width; ++x) {
       Color mean;

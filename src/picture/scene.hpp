@@ -8,7 +8,7 @@
 
 namespace headrace::picture {
 
-/// A lit view in parallel projection, with z up, that is drawn from discs and balls.
+/// An orthographic view with z up, drawn from discs (surface splats) and balls with a z-buffer.
 class Scene {
  public:
   /// Fits `extent` into `box` of the canvas, with a good view of planes across the axis `facing`.
@@ -19,14 +19,14 @@ class Scene {
   /// The size of one of the canvas's pixels, in the scene's units.
   double pixel_size() const { return oversampling / scale_; }
 
-  /// A piece of a surface, which is lit on both sides.
+  /// A surface splat, which is lit on both sides.
   void add_disc(const Vec3d& centre, const Vec3d& normal, double radius, Color color);
   /// If `outward` is not zero, the ball is lit mostly as a surface that faces that way would be.
   void add_ball(const Vec3d& centre, const Vec3d& outward, double radius, Color color);
-  /// Hidden where something is in front of it.
+  /// A depth-tested line.
   void add_line(const Vec3d& from, const Vec3d& to, Color color);
 
-  /// Draws what was added, over the far sides of the extent.
+  /// Draws everything that was added, in front of the far faces of the bounding box.
   void draw(Canvas& canvas) const;
 
  private:
@@ -37,14 +37,14 @@ class Scene {
     Color color;
   };
 
-  /// A direction as the viewer has it: right, down, and toward the viewer.
-  Vec3d seen(const Vec3d& direction) const;
-  /// In fragments: right and down from the corner of the box, and toward the viewer.
+  /// A direction in view space: right, down, and toward the viewer.
+  Vec3d to_view(const Vec3d& direction) const;
+  /// A position in screen space, in fragments from the top left corner of the box.
   Vec3d project(const Vec3d& position) const;
-  Spot spot_of(const Vec3d& position) const;
+  PixelPoint to_pixel(const Vec3d& position) const;
   template <class Visit>
   void for_fragments_near(const Vec3d& centre, double radius, const Visit& visit);
-  std::vector<float> occlusion() const;
+  std::vector<float> ambient_occlusion() const;
   void draw_backdrop(Canvas& canvas) const;
 
   Box box_;

@@ -47,10 +47,10 @@ std::vector<Panel::Swatch> add_shape(const Subject& subject, const std::vector<C
 }
 
 bool covers_the_surface(const Subject& subject) {
-  return subject.cloud.has_normals && subject.cloud.measure > 0.9 * subject.boundary_area();
+  return subject.cloud.has_normals && subject.cloud.total_area > 0.9 * subject.boundary_area();
 }
 
-/// Adds the points behind the cut. Those next to it are lit as its flat face, and the deeper ones
+/// Adds the points behind the cut. Points next to the cut are lit as a flat face, and deeper points
 /// are paler, so that the section stands out.
 void add_opened(std::span<const CloudPoint> points, const Subject& subject, double radius,
                 Scene& scene) {
@@ -79,7 +79,7 @@ void draw_solid(const Subject& subject, const Panel& panel) {
   panel.draw_legend(add_shape(subject, subject.colored_parts(), scene));
   add_cut_outline(subject, scene);
   scene.draw(panel.canvas());
-  panel.draw_title("Shape" + subject.form_text, subject.ranges_text(subject.shape_extent));
+  panel.draw_title("Shape" + subject.parameters_text, subject.ranges_text(subject.shape_extent));
 }
 
 void draw_points_in_space(const Subject& subject, const Panel& panel) {
@@ -88,9 +88,10 @@ void draw_points_in_space(const Subject& subject, const Panel& panel) {
   const ColorScale scale = cloud.color_scale();
   const bool some_outside = cloud.has_sdf() && scale.range().low < 0;
   const bool all_outside = some_outside && !scale.has_two_sides();
-  // The shape hides the far points, which would only muddle the near ones. It could hide all
-  // those of one part, or of its smaller forms.
-  if (subject.shape && subject.form_text.empty() && (all_outside || covers_the_surface(subject))) {
+  // The shape is drawn to hide the far points, which would clutter the near ones. It is left out if
+  // it might hide every point, as when the points cover one part or the parameters vary.
+  if (subject.shape && subject.parameters_text.empty() &&
+      (all_outside || covers_the_surface(subject))) {
     add_shape(subject, {{{"", clay}, {}}}, scene);
   }
 
@@ -98,7 +99,7 @@ void draw_points_in_space(const Subject& subject, const Panel& panel) {
   const double spread = cloud.has_normals ? 260 : 520;
   const double radius =
       std::clamp(spread / std::sqrt(points.size()), 1.2, 4.0) * scene.pixel_size();
-  // Points inside a shape are left whole to show its form, unless it has a panel of its own.
+  // Interior points are not cut open, so that they show the shape, unless another panel shows it.
   const bool opened = some_outside || (cloud.has_sdf() && subject.shape);
   if (opened) {
     add_opened(points, subject, radius, scene);

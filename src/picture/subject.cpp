@@ -33,7 +33,7 @@ Cut cut_through(const Cloud& cloud, const Extent& extent) {
   if (cloud.dims() < 3) return {};
   Cut cut{.normal = 1};
   for (const int axis : {0, 2}) {
-    // A margin, so that the chance extent of a sample does not turn the cut of a cube.
+    // Without the margin, sampling noise would decide across which axis a cube is cut.
     if (cloud.extent[axis].size() < 0.9 * cloud.extent[cut.normal].size()) cut.normal = axis;
   }
   const Range& range = cloud.extent[cut.normal];
@@ -90,7 +90,7 @@ Subject::Subject(const Batch& columns, const std::optional<Shape>& their_shape)
     }
     const TypicalShape typical = typical_shape(*their_shape, columns);
     shape = typical.shape;
-    if (!typical.values_text.empty()) form_text = " for " + typical.values_text;
+    if (!typical.values_text.empty()) parameters_text = " for " + typical.values_text;
     const Bounds bounds = shape->bounds();
     for (int axis = 0; axis < 3; ++axis) {
       shape_extent[axis] = {bounds.low[axis], bounds.high[axis]};
@@ -113,7 +113,7 @@ std::vector<double> Subject::field_at(const std::vector<Vec3d>& positions) const
   try {
     sdf = signed_distance(*shape, points).sdf;
   } catch (const InvalidInput&) {
-    return {};  // It has no inside.
+    return {};  // The shape has no interior.
   }
   const std::span<double> values = sdf.values<double>();
   if (std::ranges::all_of(values, [](double value) { return value == 0; })) return {};
@@ -139,9 +139,9 @@ std::pair<std::vector<CloudPoint>, double> Subject::boundary_of(const ColoredPar
       points[i].outward[axis] = normals[i];
     }
   }
-  double measure = 0;
-  for (const double area : columns.at("area").values<double>()) measure += area;
-  return {std::move(points), measure};
+  double total_area = 0;
+  for (const double area : columns.at("area").values<double>()) total_area += area;
+  return {std::move(points), total_area};
 }
 
 std::vector<ColoredPart> Subject::colored_parts() const {
@@ -149,7 +149,7 @@ std::vector<ColoredPart> Subject::colored_parts() const {
   if (names.empty()) return {{{"", part_colors.front()}, {}}};
   std::vector<ColoredPart> parts;
   for (const std::string& name : names) {
-    // A name selects its dotted children too, so they are drawn with it.
+    // The name "fin" also selects "fin.top", so such parts take the colour of their parent.
     const auto selects_it = [&](const std::string& other) {
       return name.size() > other.size() && name[other.size()] == '.' && name.starts_with(other);
     };

@@ -67,7 +67,7 @@ std::u32string fitted_line(std::string_view text, const Font& font, double max_w
 
 }  // namespace
 
-void draw_text(Canvas& canvas, Spot anchor, std::string_view text, const TextStyle& style) {
+void draw_text(Canvas& canvas, PixelPoint anchor, std::string_view text, const TextStyle& style) {
   const Font font(style.size);
   const std::u32string line = fitted_line(text, font, style.max_width);
   double x = anchor.x - font.width(line) * static_cast<int>(style.align) / 2;

@@ -20,7 +20,8 @@ struct TextStyle {
 };
 
 /// Draws one line of UTF-8 text, with the middle of its digits level with `anchor`.
-void draw_text(Canvas& canvas, Spot anchor, std::string_view text, const TextStyle& style = {});
+void draw_text(Canvas& canvas, PixelPoint anchor, std::string_view text,
+               const TextStyle& style = {});
 
 double text_width(std::string_view text, const TextStyle& style = {});
 

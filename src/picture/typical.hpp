@@ -7,15 +7,15 @@
 
 namespace headrace::picture {
 
-/// One of the forms that a shape takes as its parameters vary.
+/// A shape with its parameters fixed at typical values.
 struct TypicalShape {
   Shape shape;
-  /// As in "r = 0.25". Empty if the shape has only the one form.
+  /// As in "r = 0.25". Empty if no parameter varies.
   std::string values_text;
 };
 
-/// The form in the row of `columns` whose parameters are nearest their means. If the columns lack
-/// some, the rows are drawn from the shape's own parameters.
+/// Takes the values from the row of `columns` whose parameters are nearest their means. If a
+/// parameter has no column, the rows are sampled from the shape's own parameterization.
 TypicalShape typical_shape(const Shape& shape, const Batch& columns);
 
 }  // namespace headrace::picture

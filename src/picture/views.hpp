@@ -3,7 +3,7 @@
 #include "picture/chart.hpp"
 #include "picture/subject.hpp"
 
-// Each fills a panel. Those of the shape need the subject to have one.
+// Each function fills a panel. draw_solid and draw_outline require a subject with a shape.
 
 namespace headrace::picture {
 
@@ -19,7 +19,7 @@ void draw_cut(const Subject& subject, const Panel& panel);
 
 /// The value of 1-D points against their position, over the shape's field if there is one.
 void draw_profile(const Subject& subject, const Panel& panel);
-/// How many 1-D points lie where.
+/// A histogram of the positions of 1-D points.
 void draw_histogram(const Subject& subject, const Panel& panel);
 
 }  // namespace headrace::picture

@@ -28,7 +28,7 @@ const Array& one_number() {
 
 Batch one_point() { return batch_of({{"x", one_number()}}); }
 
-/// Enough for several pieces in every format.
+/// Enough for several chunks in every format.
 Batch many_points() {
   std::vector<double> x(150'001);
   for (std::size_t i = 0; i < x.size(); ++i) x[i] = std::sin(static_cast<double>(i));

@@ -149,7 +149,8 @@ def test_parts_and_faces_stay_exact_integers(tmp_path):
 def test_ply_holds_faces_as_int_where_they_fit(top_face, face_type, tmp_path):
     columns = hits(top_face)
     save(columns, tmp_path / "a.ply")
-    vertices = pytest.importorskip("plyfile").PlyData.read(tmp_path / "a.ply")["vertex"]
+    cloud = pytest.importorskip("trimesh").load(tmp_path / "a.ply", process=False)
+    vertices = cloud.metadata["_ply_raw"]["vertex"]["data"]
     assert (vertices["part"].dtype, vertices["face"].dtype) == ("int32", face_type)
     for name in ("part", "face", "closest_x", "closest_y", "closest_z"):
         assert vertices[name].tolist() == columns[name][:, 0].tolist()

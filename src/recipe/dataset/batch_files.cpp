@@ -12,7 +12,8 @@
 namespace headrace::recipe {
 namespace {
 
-/// The real items' points, for each source of a side-by-side batch by its name and a dot.
+/// The points of the items that are not padding, in a table for each source of a side-by-side
+/// batch. A table's key is its source's name and a dot.
 std::map<std::string, Batch> point_tables(const Batch& batch) {
   const auto mask = batch.at("mask").values<bool>();
   const auto indices = batch.at("index").values<std::int64_t>();

@@ -20,12 +20,12 @@ namespace fs = std::filesystem;
 void match(const fs::path& at, std::span<const fs::path> parts, std::set<fs::path>& found) {
   std::error_code absent;
   if (parts.empty()) {
-    // A link that leads nowhere is reported when its item is made, and not passed over here.
+    // A broken link counts as a match, so that making its item reports it.
     const bool is_broken_link = fs::is_symlink(at, absent) && !fs::exists(at, absent);
     if (is_broken_link || fs::is_regular_file(at, absent)) found.insert(at);
     return;
   }
-  if (fs::exists(at / parts[0], absent)) {  // So a name may hold brackets.
+  if (fs::exists(at / parts[0], absent)) {  // A literal name may hold brackets.
     match(at / parts[0], parts.subspan(1), found);
     return;
   }
@@ -43,7 +43,7 @@ void match(const fs::path& at, std::span<const fs::path> parts, std::set<fs::pat
 
 constexpr std::uintmax_t end_bytes = 64 << 10;
 
-/// The hash in lists whose lines start with 16 digits. It covers the size and both ends of a file.
+/// The 16-digit hash of an older inputs.tsv. It covers only the size and both ends of a file.
 std::uint64_t hash_of_ends(const fs::path& path) {
   std::error_code unreadable;
   const std::uintmax_t size = fs::file_size(path, unreadable);

@@ -10,8 +10,8 @@
 
 namespace headrace::recipe {
 
-/// For a path or a pattern. They are sorted, so that every rank numbers them alike. Throws if there
-/// is none, or if a folder cannot be searched.
+/// The files that a path or a glob pattern names, sorted so that every rank numbers them alike.
+/// Throws if no file matches, or if a folder cannot be searched.
 std::set<std::filesystem::path> files_matching(const config::Config& pattern);
 
 /// The files that the splits of a config's `data` read, with a hash of each one's contents.
@@ -28,7 +28,7 @@ class InputList {
     /// False if the earlier list has a hash of only the file's ends, and those are the same.
     bool is_certain = true;
   };
-  /// The first file that is not as an earlier `text` has it.
+  /// The first file that differs from `lines`, which are those of an earlier `text()`.
   std::optional<Change> change_since(const std::vector<std::string>& lines) const;
 
  private:

@@ -38,7 +38,7 @@ std::string Manifest::to_json() const {
   OrderedJson root{
       {"version", version}, {"headrace", headrace::version()}, {"fingerprint", fingerprint},
       {"formats", formats}, {"splits", OrderedJson::object()}, {"copies", OrderedJson::object()}};
-  for (const Part& part : splits) {
+  for (const SplitInfo& part : splits) {
     root["splits"][part.name] = {
         {"items", part.items}, {"batches", part.batches}, {"joined_graphs", part.joined_graphs}};
     if (!part.copies) continue;

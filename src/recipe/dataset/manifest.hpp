@@ -14,13 +14,13 @@ struct Manifest {
   static constexpr std::int64_t version = 1;
   static constexpr const char* file_name = "manifest.json";
 
-  struct Part {
+  struct SplitInfo {
     std::string name;
     std::int64_t items = 0;
     std::int64_t batches = 0;
     /// A batch is graphs joined into one, not items along a first axis.
     bool joined_graphs = false;
-    /// Which of the `items` are copies. A manifest need not say.
+    /// Which of the `items` are copies of each other, if the manifest records that.
     std::optional<pipeline::Copies> copies{};
   };
 
@@ -28,14 +28,14 @@ struct Manifest {
   std::string fingerprint;
   /// Extensions, without their dots.
   std::vector<std::string> formats;
-  std::vector<Part> splits{};
+  std::vector<SplitInfo> splits{};
 
   std::string to_json() const;
   /// Throws FileError, and InvalidInput if it is damaged or from a later release.
   static Manifest read(const std::filesystem::path& folder);
 };
 
-/// Without its extension.
+/// The name of a batch's files, without the extension.
 std::string batch_stem(std::int64_t number);
 
 }  // namespace headrace::recipe

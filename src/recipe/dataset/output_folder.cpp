@@ -43,7 +43,7 @@ std::vector<std::string> lines_of(const fs::path& path) {
   return lines;
 }
 
-/// The first line of a file that is not that of `text`, and the line of `text`.
+/// The first pair of lines in which a file and `text` differ.
 std::optional<std::pair<std::string, std::string>> first_change(const fs::path& path,
                                                                 const std::string& text) {
   std::ifstream before(path);
@@ -65,9 +65,9 @@ std::string shown(const std::string& line) {
 }  // namespace
 
 void OutputFolder::check() const {
-  // Another rank writes the manifest first, so that is looked for last.
+  // Another rank may be writing now. It writes the manifest first, so look for the manifest last.
   bool is_used = is_present(path / config_file) || is_present(path / inputs_file);
-  for (const Manifest::Part& part : manifest.splits) {
+  for (const Manifest::SplitInfo& part : manifest.splits) {
     std::error_code unreadable;
     is_used |= is_present(path / part.name) && !fs::is_empty(path / part.name, unreadable);
   }
@@ -103,18 +103,19 @@ void OutputFolder::check() const {
 void OutputFolder::claim() const {
   check();
   make_folder(path);
-  // Another run may have come first to either file, and then nothing more must be written.
+  // Another run may have written either file first, and then this run must write nothing more.
   write_once(path / Manifest::file_name, manifest.to_json());
   check();
   if (const std::string list = inputs.text(); !list.empty()) write_once(path / inputs_file, list);
   check();
   write_once(path / config_file, yaml);
-  for (const Manifest::Part& part : manifest.splits) make_folder(path / part.name);
+  for (const Manifest::SplitInfo& part : manifest.splits) make_folder(path / part.name);
 }
 
 void OutputFolder::remove_abandoned_files() const {
   io::remove_abandoned_files(path);
-  for (const Manifest::Part& part : manifest.splits) io::remove_abandoned_files(path / part.name);
+  for (const Manifest::SplitInfo& part : manifest.splits)
+    io::remove_abandoned_files(path / part.name);
 }
 
 }  // namespace headrace::recipe

@@ -8,8 +8,8 @@
 
 namespace headrace::recipe {
 
-/// The folder that a dataset goes to, and the files that say which dataset that is. Those are never
-/// replaced, so of the runs that start together one wins, and only its own ranks can go on.
+/// A dataset's output folder, and the files that identify the dataset. These files are never
+/// replaced, so when different runs start together, only the first to write them can continue.
 struct OutputFolder {
   static constexpr const char* config_file = "resolved.yaml";
   static constexpr const char* inputs_file = "inputs.tsv";
@@ -20,9 +20,9 @@ struct OutputFolder {
   std::string yaml;
   InputList inputs{};
 
-  /// Throws InvalidInput if it holds another dataset, or other files where this one would go.
+  /// Throws InvalidInput if the folder holds another dataset, or other files in this one's way.
   void check() const;
-  /// Makes it this dataset's, or throws as `check` does.
+  /// Creates the folder and writes the identifying files, or throws as `check` does.
   void claim() const;
   /// Removes the unfinished files of runs that were killed.
   void remove_abandoned_files() const;

@@ -16,7 +16,7 @@ inline constexpr std::array<std::string_view, 3> split_names{"train", "val", "te
 /// A mapping whose null values count as absent, and which knows the keys that were asked for.
 class Section {
  public:
-  /// `what` is how messages call it.
+  /// `what` names the mapping in messages.
   Section(Config mapping, std::string what);
 
   std::optional<Config> get(std::string_view key);
@@ -24,9 +24,9 @@ class Section {
   // Each leaves `value` alone if the key is absent.
   void read(std::string_view key, bool& value);
   void read(std::string_view key, std::int64_t& value);
-  /// Takes one text as a list of one.
+  /// A single string counts as a list of one.
   void read(std::string_view key, std::vector<std::string>& value);
-  /// For keys that are read in another way.
+  /// Makes `finish` accept keys that are read elsewhere.
   void allow(std::initializer_list<std::string_view> keys);
   /// Throws if a key was given that nothing asked for.
   void finish() const;
@@ -41,12 +41,12 @@ class Section {
 
 /// A list's items, or the one value that stands in its place.
 std::vector<Config> one_or_more(const Config& value);
-/// It must be from `least` to `most`.
+/// Throws unless the value is an integer from `least` to `most`.
 std::int64_t whole_number(const Config& value, std::int64_t least,
                           std::int64_t most = std::numeric_limits<std::int64_t>::max());
 std::filesystem::path path_of(const Config& value);
 
-// Each reads the keys of its kind from `split`.
+// Each also reads, from `split`, the keys that apply to its kind of dataset.
 Source read_shapes(const Config& shapes, Section& split);
 Source read_graphs(const Config& graphs, Section& split);
 

@@ -34,12 +34,12 @@ std::vector<std::int64_t> real_rows(io::NpzReader& reader) {
   return rows;
 }
 
-/// A split's files, and what a first look at each has shown.
+/// An index of a split's batch files, made from their masks and zip directories.
 struct Batches {
   std::vector<fs::path> files;
-  /// Those that are not filler.
+  /// The rows that hold items, not padding.
   std::vector<Address> rows{};
-  /// Of the arrays' names and CRCs.
+  /// A hash of the arrays' names and CRCs.
   pipeline::Fingerprint contents{};
 
   void add(const fs::path& path, const io::NpzReader& reader,
@@ -131,7 +131,7 @@ class StoredRows final : public Source::Impl {
 /// Adds what the folder knows about the items to the source that reads them.
 class StoredSplit final : public pipeline::Staged {
  public:
-  StoredSplit(const Source& items, fs::path folder, recipe::Manifest::Part part,
+  StoredSplit(const Source& items, fs::path folder, recipe::Manifest::SplitInfo part,
               std::shared_ptr<const Batches> batches)
       : Staged(items.impl().traits(), items),
         folder_(std::move(folder)),
@@ -149,11 +149,11 @@ class StoredSplit final : public pipeline::Staged {
 
  private:
   fs::path folder_;
-  recipe::Manifest::Part part_;
+  recipe::Manifest::SplitInfo part_;
   std::shared_ptr<const Batches> batches_;
 };
 
-/// Undoes a loader's joining.
+/// Splits a batch of joined graphs back into single graphs.
 Source graphs_in(const fs::path& file, io::NpzReader& reader) {
   Batch arrays;
   for (const std::string& name : reader.names()) {
@@ -183,7 +183,7 @@ Source graphs_in(const fs::path& file, io::NpzReader& reader) {
 
 Source stored_source(const fs::path& folder, std::string_view split) {
   const recipe::Manifest manifest = recipe::Manifest::read(folder);
-  const auto part = std::ranges::find(manifest.splits, split, &recipe::Manifest::Part::name);
+  const auto part = std::ranges::find(manifest.splits, split, &recipe::Manifest::SplitInfo::name);
   if (part == manifest.splits.end()) {
     std::vector<std::string_view> names;
     names.reserve(manifest.splits.size());

@@ -26,8 +26,9 @@ bool hides_copies(const config::Node& dataset) {
          });
 }
 
-/// For a manifest that does not list the copies.
-pipeline::Copies copies_by_config(const std::filesystem::path& folder, const Manifest::Part& part) {
+/// Works out the copies from the stored config, for a manifest that does not list them.
+pipeline::Copies copies_by_config(const std::filesystem::path& folder,
+                                  const Manifest::SplitInfo& part) {
   const config::NodePtr root = config::read_yaml(folder / OutputFolder::config_file);
   const config::Node& dataset = root->at("data", "a config").at(part.name, "data");
   if (hides_copies(dataset)) {
@@ -43,10 +44,10 @@ pipeline::Copies copies_by_config(const std::filesystem::path& folder, const Man
 
 }  // namespace
 
-Lineage stored_lineage(const std::filesystem::path& folder, const Manifest::Part& part,
+Lineage stored_lineage(const std::filesystem::path& folder, const Manifest::SplitInfo& part,
                        std::span<const std::filesystem::path> files, std::span<const Address> rows,
                        std::uint64_t family) {
-  // A pack's origins are its graphs. Any other item's is the group of its index in the source.
+  // A pack's origins are its graphs. Any other item's origin is the group of copies that it is in.
   std::vector<std::string> id_columns = io::NpzReader(files.front()).names();
   std::erase_if(id_columns, [](const std::string& name) { return !name.ends_with("graph_ids"); });
   std::optional<pipeline::Copies> copies = part.copies;

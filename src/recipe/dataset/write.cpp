@@ -18,7 +18,8 @@ namespace {
 namespace fs = std::filesystem;
 using config::Config;
 
-/// Without what cannot change the bytes, so that a run may go on elsewhere or with other threads.
+/// The config without the settings that cannot change the output, so that a run can resume in
+/// another folder or with other threads.
 std::string portable_yaml(const Config& config) {
   config::Value tree = config.impl();
   *tree.child("network_dir") = config::text_value(".", tree.place);
@@ -27,7 +28,7 @@ std::string portable_yaml(const Config& config) {
   return config::yaml_text(tree);
 }
 
-/// Nothing for a source that cannot be split.
+/// Which items are copies of each other. Nothing for a source that cannot be split.
 std::optional<pipeline::Copies> copies_in(const Source& source) {
   try {
     return pipeline::find_copies(source.impl().lineage());
@@ -36,8 +37,8 @@ std::optional<pipeline::Copies> copies_in(const Source& source) {
   }
 }
 
-/// A split's batches, numbered through all its epochs. Ranks take turns at those of one loader, so
-/// their number leaves no trace.
+/// Writes a split's batches, numbered through all its epochs. Ranks take one loader's batches
+/// round-robin, so the output does not depend on the number of ranks.
 class SplitWriter {
  public:
   SplitWriter(std::string_view name, const Source& source, const LoaderOptions& options,
@@ -54,11 +55,11 @@ class SplitWriter {
     }
   }
 
-  const recipe::Manifest::Part& part() const { return part_; }
+  const recipe::Manifest::SplitInfo& part() const { return part_; }
   std::uint64_t fingerprint() const { return start_.fingerprint; }
 
-  /// Makes this rank's first batch, or another if it has none, which shows the files' names.
-  void rehearse(const Shard& shard) {
+  /// Makes this rank's first batch, or another rank's if it has none, to learn the files' names.
+  void dry_run(const Shard& shard) {
     const StageShare stage(part_.name, 0);
     first_ = make(shard.rank % part_.batches);
     for (const recipe::BatchFile& file : first_) endings_.push_back(file.ending);
@@ -71,7 +72,7 @@ class SplitWriter {
       report_progress(part_.name, done);
       std::vector<recipe::BatchFile> files = std::exchange(first_, {});
       std::vector<std::string> lacking = endings_;
-      std::erase_if(lacking, [&](const std::string& ending) { return is_sound(number, ending); });
+      std::erase_if(lacking, [&](const std::string& ending) { return is_intact(number, ending); });
       if (lacking.empty()) {
         ++report.already_there;
         continue;
@@ -103,11 +104,11 @@ class SplitWriter {
     return fs::is_regular_file(path_of(number, ending), unreadable);
   }
 
-  /// Only a .npz file has checksums. One of another format is sound unless it is empty.
-  bool is_sound(std::int64_t number, const std::string& ending) const {
+  /// Only a .npz file has checksums. A file of another format counts as intact unless it is empty.
+  bool is_intact(std::int64_t number, const std::string& ending) const {
     if (!has(number, ending)) return false;
     const fs::path path = path_of(number, ending);
-    return ending == "npz" ? io::is_sound_zip(path) : !fs::is_empty(path);
+    return ending == "npz" ? io::is_intact_zip(path) : !fs::is_empty(path);
   }
 
   bool has(std::int64_t number) const {
@@ -130,7 +131,7 @@ class SplitWriter {
   Loader loader_;
   LoaderState start_;
   std::int64_t batch_size_;
-  recipe::Manifest::Part part_;
+  recipe::Manifest::SplitInfo part_;
   fs::path folder_;
   std::vector<std::string> formats_, endings_;
   std::vector<recipe::BatchFile> first_;
@@ -185,8 +186,8 @@ WriteReport write_dataset(const Config& config, const WriteOptions& options) {
   output.inputs = recipe::InputList(config["data"]);
   output.check();
 
-  // A config that cannot work then leaves no folder, which would refuse the mended one.
-  for (SplitWriter& writer : writers) writer.rehearse(shard);
+  // A dry run comes first: if a faulty config left a folder, the corrected config would be refused.
+  for (SplitWriter& writer : writers) writer.dry_run(shard);
   output.claim();
   WriteReport report;
   for (SplitWriter& writer : writers) writer.write(shard, report);
