@@ -48,17 +48,18 @@ class Events {
     if (parser_.error == YAML_READER_ERROR) {
       place.line = 1 + std::ranges::count(text_.substr(0, parser_.problem_offset), '\n');
     }
-    if (is_indented_by_tab(place.line)) place.fail("YAML is indented with spaces, not tabs");
-    if (parser_.context == nullptr) place.fail("this is not valid YAML: {}", parser_.problem);
-    place.fail("this is not valid YAML: {} {} that starts on line {}", parser_.problem,
-               parser_.context, parser_.context_mark.line + 1);
-  }
-
-  bool is_indented_by_tab(std::size_t line) const {
-    std::string_view rest = text_;
-    for (; line > 1; --line) rest.remove_prefix(rest.find('\n') + 1);
-    const std::size_t first = rest.find_first_not_of(' ');
-    return first != std::string_view::npos && rest[first] == '\t';
+    std::string_view line = text_;
+    for (std::size_t i = 1; i < place.line; ++i) line.remove_prefix(line.find('\n') + 1);
+    line = line.substr(0, line.find('\n'));
+    line.remove_prefix(std::min(line.find_first_not_of(' '), line.size()));
+    if (line.starts_with('\t')) place.fail("YAML is indented with spaces, not tabs");
+    const bool has_pasted_space = text_.find(":\u00A0") != std::string_view::npos;
+    const char* hint =
+        has_pasted_space ? "; a colon in the file has a no-break space after it" : "";
+    if (parser_.context == nullptr)
+      place.fail("this is not valid YAML: {}{}", parser_.problem, hint);
+    place.fail("this is not valid YAML: {} {} that starts on line {}{}", parser_.problem,
+               parser_.context, parser_.context_mark.line + 1, hint);
   }
 
   std::string_view text_;

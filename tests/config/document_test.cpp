@@ -45,6 +45,7 @@ TEST(Document, NamesTheLineOfEachFault) {
   for (const auto& [text, message] : std::vector<std::pair<std::string, std::string>>{
            {"a: 1\nb: 2\na: 3", "'a.yaml', line 3: the key 'a' is given twice, first on line 1"},
            {"a:\n\tb: 1", "line 2: YAML is indented with spaces"},
+           {"a:\u00A01\nb: 2", "a no-break space"},
            {"a: [1, 2\nb: 3", "starts on line 1"},
            {"a: 1\nb: \x01", "line 2: this is not valid YAML"},
            {"a: 1\n---\nb: 2", "line 3: a second document"},
