@@ -1,7 +1,6 @@
 #include "graph/csv_table.hpp"
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <cmath>
 #include <limits>
@@ -58,9 +57,7 @@ std::size_t spare_commas(const std::filesystem::path& path) {
 
 /// The spellings of a missing value in pandas, which OGB reads with. "nan" is parsed as a number.
 bool is_missing(std::string_view field) {
-  constexpr std::array<std::string_view, 9> marks{"",     "NA",   "N/A",  "n/a", "#N/A",
-                                                  "<NA>", "NULL", "null", "None"};
-  return std::ranges::find(marks, field) != marks.end();
+  return is_one_of(field, {"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "None"});
 }
 
 template <class T>

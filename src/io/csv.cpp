@@ -3,7 +3,6 @@
 #include <sstream>
 
 #include "base/visit_dtype.hpp"
-#include "io/formats.hpp"
 #include "io/table.hpp"
 #include "io/writer.hpp"
 

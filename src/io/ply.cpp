@@ -4,7 +4,6 @@
 
 #include "base/fail.hpp"
 #include "base/visit_dtype.hpp"
-#include "io/formats.hpp"
 #include "io/table.hpp"
 #include "io/writer.hpp"
 

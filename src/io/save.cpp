@@ -2,7 +2,6 @@
 #include "base/progress.hpp"
 #include "base/text.hpp"
 #include "headrace/io.hpp"
-#include "io/formats.hpp"
 #include "io/npz.hpp"
 #include "io/table.hpp"
 #include "picture/render.hpp"

@@ -7,6 +7,7 @@
 
 #include "base/fail.hpp"
 #include "base/text.hpp"
+#include "base/visit_dtype.hpp"
 
 namespace headrace::io {
 namespace {
@@ -19,19 +20,6 @@ void check_name(const std::string& name) {
   }
   if (to_utf8(name) != name || name.find('\0') != std::string::npos) {
     fail("the column name {:?} is not UTF-8 text; rename it", name);
-  }
-}
-
-template <class Real>
-void fill_positions(const Batch& columns, const Array& positions) {
-  const std::span<Real> out = positions.values<Real>();
-  for (int axis = 0; axis < 3; ++axis) {
-    const Array* column = columns.find(axis_names[axis]);
-    const Array converted = column == nullptr ? Array() : column->as(positions.dtype());
-    const auto* in = static_cast<const Real*>(converted.data());
-    for (std::size_t row = 0; row < out.size() / 3; ++row) {
-      out[3 * row + axis] = column == nullptr ? Real(0) : in[row];
-    }
   }
 }
 
@@ -54,11 +42,20 @@ void check_table(const Batch& columns) {
 }
 
 Array positions_of(const Batch& columns) {
-  const bool single = std::ranges::all_of(coordinate_axes(columns), [&](int axis) {
-    return columns.at(axis_names[axis]).dtype() == DType::float32;
+  const std::vector<int> axes = coordinate_axes(columns);
+  const bool single = std::ranges::all_of(
+      axes, [&](int axis) { return columns.at(axis_names[axis]).dtype() == DType::float32; });
+  const std::size_t rows = row_count(columns);
+  Array positions(single ? DType::float32 : DType::float64, {static_cast<std::int64_t>(rows), 3});
+  visit_dtype(positions.dtype(), [&]<class T>(T) {
+    const std::span<T> out = positions.values<T>();
+    if (axes.size() < 3) std::ranges::fill(out, T(0));
+    for (const int axis : axes) {
+      const Array column = columns.at(axis_names[axis]).as(positions.dtype());
+      const std::span<T> in = column.values<T>();
+      for (std::size_t row = 0; row < rows; ++row) out[3 * row + axis] = in[row];
+    }
   });
-  Array positions(single ? DType::float32 : DType::float64, {columns.begin()->array.shape()[0], 3});
-  (single ? fill_positions<float> : fill_positions<double>)(columns, positions);
   return positions;
 }
 

@@ -5,12 +5,18 @@
 #include <vector>
 
 #include "base/columns.hpp"
+#include "io/atomic_file.hpp"
 
 namespace headrace::io {
 
 /// Throws InvalidInput unless all columns have the same length, and names that the formats can
 /// hold.
 void check_table(const Batch& columns);
+
+// The columns must be on the host, and must have passed check_table.
+void write_vtp(const Batch& columns, AtomicFile& file);
+void write_csv(const Batch& columns, AtomicFile& file);
+void write_ply(const Batch& columns, AtomicFile& file);
 
 /// An (N, 3) array of x, y and z, with zeros for absent coordinates. It is float32 if all the
 /// coordinate columns are, else float64.

@@ -1,12 +1,10 @@
 // Arrays are inline base64. VTK's raw form is a quarter smaller, but is not well-formed XML.
 
 #include <cstring>
-#include <limits>
 #include <numeric>
 
 #include "base/fail.hpp"
 #include "base/text.hpp"
-#include "io/formats.hpp"
 #include "io/table.hpp"
 #include "io/writer.hpp"
 
@@ -52,24 +50,15 @@ char* put_base64(std::string_view bytes, char* out) {
   return out;
 }
 
-/// The numbers from `first` on, one for each point.
-template <class Index>
-Array counting_from(Index first, std::size_t rows) {
-  Array numbers(dtype_of<Index>(), {static_cast<std::int64_t>(rows)});
-  std::iota(numbers.values<Index>().begin(), numbers.values<Index>().end(), first);
-  return numbers;
-}
-
 /// A cell for each point, without which ParaView draws nothing.
+template <class Index>
 Batch vertex_cells(std::size_t rows) {
-  const bool narrow = rows < std::numeric_limits<std::int32_t>::max();
-  const auto from = [&](int first) {
-    return narrow ? counting_from<std::int32_t>(first, rows)
-                  : counting_from<std::int64_t>(first, rows);
-  };
   Batch cells;
-  cells.set("connectivity", from(0));
-  cells.set("offsets", from(1));
+  for (const Index first : {0, 1}) {
+    const Array numbers(dtype_of<Index>(), {static_cast<std::int64_t>(rows)});
+    std::iota(numbers.values<Index>().begin(), numbers.values<Index>().end(), first);
+    cells.set(first == 0 ? "connectivity" : "offsets", numbers);
+  }
   return cells;
 }
 
@@ -104,8 +93,10 @@ void write_vtp(const Batch& columns, AtomicFile& file) {
   }
   Batch points;
   points.set("Points", positions_of(columns));
+  const Batch cells =
+      rows < INT32_MAX ? vertex_cells<std::int32_t>(rows) : vertex_cells<std::int64_t>(rows);
   const std::array<std::pair<std::string_view, Batch>, 3> sections{
-      {{"PointData", point_data}, {"Points", points}, {"Verts", vertex_cells(rows)}}};
+      {{"PointData", point_data}, {"Points", points}, {"Verts", cells}}};
 
   std::size_t total_bytes = 0;
   for (const auto& [tag, arrays] : sections) {

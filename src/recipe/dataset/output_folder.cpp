@@ -1,9 +1,6 @@
 #include "recipe/dataset/output_folder.hpp"
 
-#include <cerrno>
-#include <fstream>
-#include <optional>
-#include <sstream>
+#include <algorithm>
 
 #include "base/fail.hpp"
 #include "base/text.hpp"
@@ -35,27 +32,11 @@ void write_once(const fs::path& path, std::string_view text) {
   file.commit_if_absent();
 }
 
-std::vector<std::string> lines_of(const fs::path& path) {
-  std::ifstream file(path);
-  if (!file) throw FileError("read", path, errno);
+std::vector<std::string> lines_of(std::unique_ptr<Stream> stream) {
+  Input input(std::move(stream), "a dataset's record");
   std::vector<std::string> lines;
-  for (std::string line; std::getline(file, line);) lines.push_back(line);
+  for (std::string_view line; input.next_line(line);) lines.emplace_back(line);
   return lines;
-}
-
-/// The first pair of lines in which a file and `text` differ.
-std::optional<std::pair<std::string, std::string>> first_change(const fs::path& path,
-                                                                const std::string& text) {
-  std::ifstream before(path);
-  std::istringstream now(text);
-  if (!before) return std::nullopt;
-  while (before || now) {
-    std::string old_line, new_line;
-    std::getline(before, old_line);
-    std::getline(now, new_line);
-    if (old_line != new_line) return std::pair(old_line, new_line);
-  }
-  return std::nullopt;
 }
 
 std::string shown(const std::string& line) {
@@ -77,15 +58,20 @@ void OutputFolder::check() const {
   }
   constexpr const char* remedy = "choose another network_dir, or remove it";
   if (Manifest::read(path).fingerprint != manifest.fingerprint) {
-    if (const auto change = first_change(path / config_file, yaml)) {
+    std::vector<std::string> now = lines_of(memory_stream(yaml)), before = now;
+    if (is_present(path / config_file)) before = lines_of(file_stream(path / config_file));
+    before.resize(std::max(before.size(), now.size()));
+    now.resize(before.size());
+    if (const auto [was, is] = std::ranges::mismatch(before, now); was != before.end()) {
       fail("'{}' holds a dataset from a different config, with {} where this has {}; {}",
-           path.string(), shown(change->first), shown(change->second), remedy);
+           path.string(), shown(*was), shown(*is), remedy);
     }
     fail("'{}' holds a dataset from a different config, other inputs or another release; {}",
          path.string(), remedy);
   }
   const fs::path list = path / inputs_file;
-  const auto change = is_present(list) ? inputs.change_since(lines_of(list)) : std::nullopt;
+  const auto change =
+      is_present(list) ? inputs.change_since(lines_of(file_stream(list))) : std::nullopt;
   if (change && change->is_certain) {
     fail(
         "'{}' holds a dataset from before '{}' changed; {}. If no batch there used that file, "
