@@ -12,7 +12,8 @@ target_compile_definitions(fuzzed PUBLIC _GLIBCXX_ASSERTIONS)
 target_include_directories(fuzzed PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 target_include_directories(fuzzed SYSTEM PUBLIC ${HEADRACE_FORMAT_INCLUDE_DIRS})
 target_link_libraries(fuzzed PUBLIC
-  Threads::Threads ZLIB::ZLIB ${HEADRACE_FORMAT_LIBRARIES} deps::fmt deps::fast_float deps::json)
+  Threads::Threads ZLIB::ZLIB ${HEADRACE_FORMAT_LIBRARIES} deps::fmt deps::fast_float deps::json
+  deps::utfcpp)
 
 add_executable(write_seeds write_seeds.cpp)
 target_include_directories(write_seeds PRIVATE ${PROJECT_SOURCE_DIR}/tests)

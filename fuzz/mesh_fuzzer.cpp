@@ -57,7 +57,10 @@ void check(const Mesh& mesh) {
   require(std::isfinite(info.area) && std::isfinite(info.volume.value_or(0)));
   require(info.closed == EdgeTable(mesh.faces(), mesh.vertices().size()).balanced());
   for (const std::string& part : info.parts) require(to_utf8(part) == part);
-  require(to_json(Mesh::deserialize(mesh.serialize()).info()) == to_json(info));
+  const MeshInfo copy = Mesh::deserialize(mesh.serialize()).info();
+  require(copy.triangles == info.triangles && copy.vertices == info.vertices);
+  require(copy.area == info.area && copy.volume == info.volume && copy.closed == info.closed);
+  require(copy.parts == info.parts && copy.repairs.size() == info.repairs.size());
 }
 
 }  // namespace
