@@ -63,7 +63,8 @@ void check(const Mesh& mesh) {
   require(info.closed == balanced);
   for (const std::string& part : info.parts) require(to_utf8(part) == part);
   const Mesh copy = Mesh::deserialize(mesh.serialize());
-  require(to_json(copy.info()) == to_json(info));
+  require(copy.serialize() == mesh.serialize() && copy.info().closed == info.closed);
+  require(copy.info().area == info.area && copy.info().volume == info.volume);
   require(std::ranges::equal(copy.source_faces(), mesh.source_faces()));
 }
 

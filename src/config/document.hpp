@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -25,7 +26,7 @@ inline constexpr std::size_t max_file_size = std::size_t{32} << 20;
 struct Place {
   /// How messages name the file.
   std::shared_ptr<const std::string> source;
-  /// 0 for what has no lines, such as an override.
+  /// 0 for a source without lines, such as an override.
   std::size_t line = 1;
 
   /// As in "'pump.yaml', line 3".
@@ -39,6 +40,10 @@ struct Place {
     headrace::fail("{}: {}", text(), fmt::format(message, std::forward<Args>(args)...));
   }
 };
+
+// YAML 1.1's spellings of null and of the booleans.
+bool is_null_word(std::string_view text);
+std::optional<bool> parse_bool(std::string_view text);
 
 struct Node;
 /// An alias is the same node as its anchor.
@@ -57,22 +62,22 @@ struct Node {
 
   Kind kind = Kind::scalar;
   Place place;
-  /// A scalar's, in UTF-8.
+  /// A scalar's text, in UTF-8.
   std::string text{};
-  /// The scalar was quoted or tagged as a string, so it is no number, truth value or null.
+  /// The scalar was quoted or tagged as a string, so it is not a number, a boolean or null.
   bool is_string = false;
   std::vector<NodePtr> items{};
-  /// In the order written, then those merged by `<<`. No key comes twice.
+  /// A mapping's entries in the order written, then those merged by `<<`. Keys are unique.
   std::vector<Entry> entries{};
 
   bool is_scalar() const { return kind == Kind::scalar; }
   bool is_list() const { return kind == Kind::list; }
   bool is_mapping() const { return kind == Kind::mapping; }
-  bool is_null() const;
+  bool is_null() const { return is_scalar() && !is_string && is_null_word(text); }
   /// The value of a key, or null if this is no mapping or lacks it.
   const Node* find(std::string_view key) const;
 
-  // Each of these throws, calling this value `what`, unless it is of the kind asked for.
+  // Each accessor throws unless the node is of the kind asked for. Messages call the node `what`.
   const std::string& as_text(std::string_view what) const;
   bool as_bool(std::string_view what) const;
   const std::vector<NodePtr>& as_list(std::string_view what) const;

@@ -15,7 +15,7 @@ using NamedTypes = std::map<std::string, std::shared_ptr<const Value>, std::less
 
 TypePtr shared(Type type) { return std::make_shared<const Type>(std::move(type)); }
 
-/// From "a|b", or "a|" for one alone.
+/// Splits "a|b" into its choices. A single choice is written "a|".
 std::vector<std::string> choices_in(std::string_view text) {
   std::vector<std::string> choices;
   while (!text.empty()) {
@@ -90,7 +90,7 @@ Value read_fields(const Node& node, NamedTypes named) {
   return schema;
 }
 
-/// False if it cannot be converted.
+/// Converts a scalar to `kind` in place. Returns false if that is impossible.
 bool convert(Value& value, Kind kind) {
   if (value.kind == kind) return true;
   if (value.kind == Kind::null || value.is_container()) return false;
@@ -107,9 +107,8 @@ bool convert(Value& value, Kind kind) {
     value.real = is_text ? *parse_real(value.text) : static_cast<double>(*whole);
   } else if (kind == Kind::boolean && (whole || is_text)) {
     const std::string word = lower_case(value.text);
-    const bool is_yes = word == "yes" || word == "y" || word == "on" || word == "true";
-    const bool is_no = word == "no" || word == "n" || word == "off" || word == "false";
-    if (!whole && !is_yes && !is_no) return false;
+    const bool is_yes = is_one_of(word, {"yes", "y", "on", "true"});
+    if (!whole && !is_yes && !is_one_of(word, {"no", "n", "off", "false"})) return false;
     value.integer = is_yes || whole.value_or(0) != 0 ? 1 : 0;
   } else {
     return false;

@@ -7,7 +7,6 @@
 
 #include <yaml.h>
 
-#include "base/encodings.hpp"
 #include "base/text.hpp"
 #include "config/document.hpp"
 
@@ -49,17 +48,18 @@ class Events {
     if (parser_.error == YAML_READER_ERROR) {
       place.line = 1 + std::ranges::count(text_.substr(0, parser_.problem_offset), '\n');
     }
-    if (is_indented_by_tab(place.line)) place.fail("YAML is indented with spaces, not tabs");
-    if (parser_.context == nullptr) place.fail("this is not valid YAML: {}", parser_.problem);
-    place.fail("this is not valid YAML: {} {} that starts on line {}", parser_.problem,
-               parser_.context, parser_.context_mark.line + 1);
-  }
-
-  bool is_indented_by_tab(std::size_t line) const {
-    std::string_view rest = text_;
-    for (; line > 1; --line) rest.remove_prefix(rest.find('\n') + 1);
-    const std::size_t first = rest.find_first_not_of(' ');
-    return first != std::string_view::npos && rest[first] == '\t';
+    std::string_view line = text_;
+    for (std::size_t i = 1; i < place.line; ++i) line.remove_prefix(line.find('\n') + 1);
+    line = line.substr(0, line.find('\n'));
+    line.remove_prefix(std::min(line.find_first_not_of(' '), line.size()));
+    if (line.starts_with('\t')) place.fail("YAML is indented with spaces, not tabs");
+    const bool has_pasted_space = text_.find(":\u00A0") != std::string_view::npos;
+    const char* hint =
+        has_pasted_space ? "; a colon in the file has a no-break space after it" : "";
+    if (parser_.context == nullptr)
+      place.fail("this is not valid YAML: {}{}", parser_.problem, hint);
+    place.fail("this is not valid YAML: {} {} that starts on line {}{}", parser_.problem,
+               parser_.context, parser_.context_mark.line + 1, hint);
   }
 
   std::string_view text_;
@@ -80,7 +80,7 @@ class Composer {
   }
 
  private:
-  /// A finished node, and its extent if its aliases were written out.
+  /// A finished node, with the size and depth that it would have with its aliases expanded.
   struct Value {
     NodePtr node;
     std::size_t size = 1;
@@ -93,13 +93,13 @@ class Composer {
     std::string anchor;
     std::size_t size = 1;
     int depth = 1;
-    /// It awaits its value.
+    /// A mapping's key whose value has not come yet.
     std::optional<Entry> key{};
     std::map<std::string, std::size_t> key_lines{};
     std::vector<NodePtr> merged{};
   };
 
-  /// False at the end.
+  /// Handles an event. Returns false at the end of the stream.
   bool take(const yaml_event_t& event) {
     switch (event.type) {
       case YAML_SCALAR_EVENT:
@@ -162,7 +162,7 @@ class Composer {
   void open(Node::Kind kind, const yaml_char_t* anchor) {
     check_depth(1);
     open_.push_back({{.kind = kind, .place = events_.place()}, std::string(view_of(anchor))});
-    anchors_.erase(open_.back().anchor);  // An alias within must not find an earlier value.
+    anchors_.erase(open_.back().anchor);  // A nested alias must not find an older anchor.
   }
 
   void close() {
@@ -234,10 +234,7 @@ NodePtr compose(std::unique_ptr<Stream> stream, const std::filesystem::path& pat
                 std::string* header = nullptr) {
   const auto source =
       std::make_shared<const std::string>(fmt::format("'{}'", printable(path.string())));
-  Input input(std::move(stream), *source);
-  if (is_utf16(input.peek(512))) {
-    input = Input(from_utf16(std::move(input)), *source);
-  }
+  Input input = without_utf16({std::move(stream), *source});
   const std::string_view bytes = input.take(max_file_size + 1);
   if (bytes.size() > max_file_size) {
     fail("{}: a YAML file may hold at most {} MiB", *source, max_file_size >> 20);

@@ -1,7 +1,6 @@
 #include "graph/csv_table.hpp"
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <cmath>
 #include <limits>
@@ -12,11 +11,12 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
+#include "base/columns.hpp"
 #include "base/encodings.hpp"
 #include "base/fail.hpp"
 #include "base/progress.hpp"
+#include "base/text.hpp"
 #include "base/visit_dtype.hpp"
-#include "graph/join.hpp"
 
 namespace headrace::graph {
 namespace {
@@ -25,6 +25,7 @@ Input open_text(const std::filesystem::path& path) {
   const std::string name = fmt::format("'{}'", path.string());
   Input input(file_stream(path), name);
   if (input.peek(2) == "\x1F\x8B") input = Input(gunzipped(std::move(input)), name);
+  input = without_utf16(std::move(input));
   if (input.peek(3) == "\xEF\xBB\xBF") input.take(3);
   return input;
 }
@@ -43,8 +44,8 @@ std::size_t trailing_commas(std::string_view line) {
   return std::ranges::count(line.substr(line.find_last_not_of(", \t") + 1), ',');
 }
 
-/// How many commas end every row. Spreadsheets and simple loops write those. For most files the
-/// first row settles it.
+/// The number of trailing commas that all rows have, as spreadsheets and simple loops write them.
+/// Reading stops at the first row that has none.
 std::size_t spare_commas(const std::filesystem::path& path) {
   Input input = open_text(path);
   std::optional<std::size_t> least;
@@ -54,11 +55,9 @@ std::size_t spare_commas(const std::filesystem::path& path) {
   return least.value_or(0);
 }
 
-/// As pandas, which OGB reads with, knows them from R and spreadsheets. "nan" is a number.
+/// The spellings of a missing value in pandas, which OGB reads with. "nan" is parsed as a number.
 bool is_missing(std::string_view field) {
-  constexpr std::array<std::string_view, 9> marks{"",     "NA",   "N/A",  "n/a", "#N/A",
-                                                  "<NA>", "NULL", "null", "None"};
-  return std::ranges::find(marks, field) != marks.end();
+  return is_one_of(field, {"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "None"});
 }
 
 template <class T>
@@ -147,12 +146,12 @@ class TableBuilder {
   std::string name_;
   Fields fields_;
   std::int64_t rows_ = 0, width_ = 0;
-  /// The values are in the first until one is no integer.
+  /// Values go to `integers_` until one is not an integer, and then all move to `reals_`.
   std::vector<std::int64_t> integers_;
   std::vector<float> reals_;
 };
 
-/// Writes `text` as a gzip member. A file may hold any number of them.
+/// Writes `text` as a gzip member. A file may hold any number of members.
 void write_member(std::string_view text, io::AtomicFile& file) {
   z_stream state{};
   constexpr int gzip_wrapper = 16;
@@ -177,14 +176,14 @@ void append_field(std::string& text, T value) {
     const fmt::format_int digits(static_cast<std::int64_t>(value));
     text.append(digits.data(), digits.size());
   } else {
-    // With a point, so that it is read back as a float.
+    // A whole number gets a decimal point, so that it is read back as a float.
     text += value == std::floor(value) ? fmt::format("{:.1f}", value) : fmt::to_string(value);
   }
 }
 
 }  // namespace
 
-Array read_table(const std::filesystem::path& path, Fields fields, std::int64_t due_rows) {
+Array read_table(const std::filesystem::path& path, Fields fields, std::int64_t expected_rows) {
   const std::size_t spare = spare_commas(path);
   if (spare > 0 && fields == Fields::numbers_or_missing) {
     fail(
@@ -205,7 +204,7 @@ Array read_table(const std::filesystem::path& path, Fields fields, std::int64_t 
     for (; blanks > 0; --blanks) table.add_row("");
     table.add_row(line);
   }
-  for (; blanks > 0 && table.rows() < due_rows; --blanks) table.add_row("");
+  for (; blanks > 0 && table.rows() < expected_rows; --blanks) table.add_row("");
   return std::move(table).finish();
 }
 

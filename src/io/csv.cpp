@@ -1,8 +1,8 @@
 #include <charconv>
-#include <string>
+#include <iomanip>
+#include <sstream>
 
 #include "base/visit_dtype.hpp"
-#include "io/formats.hpp"
 #include "io/table.hpp"
 #include "io/writer.hpp"
 
@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t longest_number = 24;
 
 /// A spreadsheet would run a cell that starts like a formula; after an apostrophe it is text.
-std::string defused(const std::string& name) {
+std::string without_formula(const std::string& name) {
   const std::size_t start = name.find_first_not_of(' ');
   const bool formula = start != std::string::npos && name.find_first_of("=+-@\t\r\n") == start;
   return formula ? '\'' + name : name;
@@ -22,9 +22,7 @@ std::string defused(const std::string& name) {
 /// RFC 4180, and also for the semicolons and tabs at which some spreadsheets split.
 std::string quoted_if_needed(const std::string& text) {
   if (text.find_first_of(",;\t\"\r\n") == std::string::npos) return text;
-  std::string cell(1, '"');
-  for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
-  return cell + '"';
+  return (std::ostringstream() << std::quoted(text, '"', '"')).str();
 }
 
 /// The fewest digits that read back as the same number, whatever the locale.
@@ -36,11 +34,12 @@ char* put_number(const Scalar& scalar, std::size_t row, char* out) {
 
 }  // namespace
 
-void write_csv(const Contents& contents, AtomicFile& file) {
-  std::vector<Scalar> scalars = scalars_of(contents.columns);
+void write_csv(const Batch& columns, AtomicFile& file) {
+  const std::size_t rows = row_count(columns);
+  std::vector<Scalar> scalars = scalars_of(columns);
   std::string header;
   for (Scalar& scalar : scalars) {
-    scalar.name = defused(scalar.name);
+    scalar.name = without_formula(scalar.name);
     header += quoted_if_needed(scalar.name) + ',';
   }
   require_distinct_names(scalars);
@@ -57,8 +56,7 @@ void write_csv(const Contents& contents, AtomicFile& file) {
     }
     return out;
   };
-  Writer(file, contents.rows)
-      .encode(contents.rows, scalars.size() * (longest_number + 1), encode_rows);
+  Writer(file, rows).encode(rows, scalars.size() * (longest_number + 1), encode_rows);
 }
 
 }  // namespace headrace::io

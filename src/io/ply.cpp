@@ -4,7 +4,6 @@
 
 #include "base/fail.hpp"
 #include "base/visit_dtype.hpp"
-#include "io/formats.hpp"
 #include "io/table.hpp"
 #include "io/writer.hpp"
 
@@ -14,7 +13,7 @@ namespace {
 /// In the order of DType. PLY has no 64-bit integer.
 constexpr std::array<std::string_view, 5> type_names{"uchar", "int", "", "float", "double"};
 
-/// 64-bit integers, in a type that PLY has and that keeps them exact.
+/// Converts an int64 column to a type that PLY has and that holds its values exactly.
 Array without_int64(const std::string& name, const Array& column) {
   if (column.dtype() != DType::int64) return column;
   const auto all_within = [&](std::int64_t limit) {
@@ -53,10 +52,11 @@ std::vector<Scalar> properties_of(const Batch& columns) {
 
 }  // namespace
 
-void write_ply(const Contents& contents, AtomicFile& file) {
-  const std::vector<Scalar> properties = properties_of(contents.columns);
+void write_ply(const Batch& columns, AtomicFile& file) {
+  const std::size_t rows = row_count(columns);
+  const std::vector<Scalar> properties = properties_of(columns);
   std::string header =
-      fmt::format("ply\nformat binary_little_endian 1.0\nelement vertex {}\n", contents.rows);
+      fmt::format("ply\nformat binary_little_endian 1.0\nelement vertex {}\n", rows);
   std::size_t row_bytes = 0;
   for (const Scalar& property : properties) {
     const DType dtype = property.array.dtype();
@@ -77,7 +77,7 @@ void write_ply(const Contents& contents, AtomicFile& file) {
     }
     return out + (end - begin) * row_bytes;
   };
-  Writer(file, contents.rows).encode(contents.rows, row_bytes, encode_rows);
+  Writer(file, rows).encode(rows, row_bytes, encode_rows);
 }
 
 }  // namespace headrace::io

@@ -7,6 +7,7 @@
 
 #include "base/fail.hpp"
 #include "base/text.hpp"
+#include "base/visit_dtype.hpp"
 
 namespace headrace::io {
 namespace {
@@ -22,27 +23,14 @@ void check_name(const std::string& name) {
   }
 }
 
-template <class Real>
-void fill_positions(const Batch& columns, const Array& positions) {
-  const std::span<Real> out = positions.values<Real>();
-  for (int axis = 0; axis < 3; ++axis) {
-    const Array* column = columns.find(axis_names[axis]);
-    const Array converted = column == nullptr ? Array() : column->as(positions.dtype());
-    const auto* in = static_cast<const Real*>(converted.data());
-    for (std::size_t row = 0; row < out.size() / 3; ++row) {
-      out[3 * row + axis] = column == nullptr ? Real(0) : in[row];
-    }
-  }
-}
-
 }  // namespace
 
-std::size_t checked_row_count(const Batch& columns) {
+void check_table(const Batch& columns) {
   if (columns.empty()) fail("there are no columns");
   const Batch::Entry& first = *columns.begin();
   for (const auto& [name, array] : columns) {
     check_name(name);
-    if (array.shape().empty() || width_of(array) == 0) {
+    if (array.shape().empty() || row_size(array) == 0) {
       fail("column {:?} has shape ({}); give it shape (N,) or (N, components)", name,
            fmt::join(array.shape(), ", "));
     }
@@ -51,48 +39,30 @@ std::size_t checked_row_count(const Batch& columns) {
            array.shape()[0], first.name, first.array.shape()[0]);
     }
   }
-  return first.array.shape()[0];
-}
-
-std::size_t width_of(const Array& column) {
-  std::size_t width = 1;
-  for (std::size_t i = 1; i < column.shape().size(); ++i) width *= column.shape()[i];
-  return width;
-}
-
-bool is_coordinate(std::string_view name) { return std::ranges::count(axis_names, name) > 0; }
-
-std::vector<int> coordinate_axes(const Batch& columns) {
-  std::vector<int> axes;
-  for (int axis = 0; axis < 3; ++axis) {
-    const Array* column = columns.find(axis_names[axis]);
-    if (column == nullptr) continue;
-    if (width_of(*column) != 1) {
-      fail("coordinate '{}' has shape ({}); give it shape (N,) or (N, 1)", axis_names[axis],
-           fmt::join(column->shape(), ", "));
-    }
-    axes.push_back(axis);
-  }
-  if (axes.empty()) {
-    fail("the format needs a column named x, y or z, and there are only {}; use .npz or .csv",
-         columns.names());
-  }
-  return axes;
 }
 
 Array positions_of(const Batch& columns) {
-  const bool single = std::ranges::all_of(coordinate_axes(columns), [&](int axis) {
-    return columns.at(axis_names[axis]).dtype() == DType::float32;
+  const std::vector<int> axes = coordinate_axes(columns);
+  const bool single = std::ranges::all_of(
+      axes, [&](int axis) { return columns.at(axis_names[axis]).dtype() == DType::float32; });
+  const std::size_t rows = row_count(columns);
+  Array positions(single ? DType::float32 : DType::float64, {static_cast<std::int64_t>(rows), 3});
+  visit_dtype(positions.dtype(), [&]<class T>(T) {
+    const std::span<T> out = positions.values<T>();
+    if (axes.size() < 3) std::ranges::fill(out, T(0));
+    for (const int axis : axes) {
+      const Array column = columns.at(axis_names[axis]).as(positions.dtype());
+      const std::span<T> in = column.values<T>();
+      for (std::size_t row = 0; row < rows; ++row) out[3 * row + axis] = in[row];
+    }
   });
-  Array positions(single ? DType::float32 : DType::float64, {columns.begin()->array.shape()[0], 3});
-  (single ? fill_positions<float> : fill_positions<double>)(columns, positions);
   return positions;
 }
 
 std::vector<Scalar> scalars_of(const Batch& columns) {
   std::vector<Scalar> scalars;
   for (const auto& [name, array] : columns) {
-    const std::size_t width = width_of(array);
+    const std::size_t width = row_size(array);
     for (std::size_t k = 0; k < width; ++k) {
       scalars.push_back({width == 1 ? name : fmt::format("{}_{}", name, k), array, width, k});
     }

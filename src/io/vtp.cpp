@@ -1,13 +1,11 @@
 // Arrays are inline base64. VTK's raw form is a quarter smaller, but is not well-formed XML.
 
 #include <cstring>
-#include <limits>
 #include <numeric>
 
 #include "base/fail.hpp"
-#include "io/formats.hpp"
+#include "base/text.hpp"
 #include "io/table.hpp"
-#include "io/utf8.hpp"
 #include "io/writer.hpp"
 
 namespace headrace::io {
@@ -52,24 +50,15 @@ char* put_base64(std::string_view bytes, char* out) {
   return out;
 }
 
-/// The numbers from `first` on, one for each point.
-template <class Index>
-Array counting_from(Index first, std::size_t rows) {
-  Array numbers(dtype_of<Index>(), {static_cast<std::int64_t>(rows)});
-  std::iota(numbers.values<Index>().begin(), numbers.values<Index>().end(), first);
-  return numbers;
-}
-
 /// A cell for each point, without which ParaView draws nothing.
+template <class Index>
 Batch vertex_cells(std::size_t rows) {
-  const bool narrow = rows < std::numeric_limits<std::int32_t>::max();
-  const auto from = [&](int first) {
-    return narrow ? counting_from<std::int32_t>(first, rows)
-                  : counting_from<std::int64_t>(first, rows);
-  };
   Batch cells;
-  cells.set("connectivity", from(0));
-  cells.set("offsets", from(1));
+  for (const Index first : {0, 1}) {
+    const Array numbers(dtype_of<Index>(), {static_cast<std::int64_t>(rows)});
+    std::iota(numbers.values<Index>().begin(), numbers.values<Index>().end(), first);
+    cells.set(first == 0 ? "connectivity" : "offsets", numbers);
+  }
   return cells;
 }
 
@@ -77,7 +66,7 @@ void write_array(const Batch::Entry& entry, AtomicFile& file, Writer& writer) {
   file.write(fmt::format(
       "        <DataArray type=\"{}\" Name=\"{}\" NumberOfComponents=\"{}\" format=\"binary\">",
       vtk_type_names[static_cast<int>(entry.array.dtype())], xml_attribute(entry.name),
-      width_of(entry.array)));
+      row_size(entry.array)));
 
   // The byte count and the data form one base64 stream. With the first byte of the data, the
   // count fills three whole groups, so the rest can be encoded in place.
@@ -96,15 +85,18 @@ void write_array(const Batch::Entry& entry, AtomicFile& file, Writer& writer) {
 
 }  // namespace
 
-void write_vtp(const Contents& contents, AtomicFile& file) {
+void write_vtp(const Batch& columns, AtomicFile& file) {
+  const std::size_t rows = row_count(columns);
   Batch point_data;
-  for (const auto& [name, array] : contents.columns) {
+  for (const auto& [name, array] : columns) {
     if (!is_coordinate(name)) point_data.set(name, array);
   }
   Batch points;
-  points.set("Points", positions_of(contents.columns));
+  points.set("Points", positions_of(columns));
+  const Batch cells =
+      rows < INT32_MAX ? vertex_cells<std::int32_t>(rows) : vertex_cells<std::int64_t>(rows);
   const std::array<std::pair<std::string_view, Batch>, 3> sections{
-      {{"PointData", point_data}, {"Points", points}, {"Verts", vertex_cells(contents.rows)}}};
+      {{"PointData", point_data}, {"Points", points}, {"Verts", cells}}};
 
   std::size_t total_bytes = 0;
   for (const auto& [tag, arrays] : sections) {
@@ -117,7 +109,7 @@ void write_vtp(const Contents& contents, AtomicFile& file) {
   <PolyData>
     <Piece NumberOfPoints="{0}" NumberOfVerts="{0}" NumberOfLines="0" NumberOfStrips="0" NumberOfPolys="0">
 )",
-                         contents.rows));
+                         rows));
   for (const auto& [tag, arrays] : sections) {
     const bool colour_by_sdf = arrays.find("sdf") != nullptr;
     file.write(fmt::format("      <{}{}>\n", tag, colour_by_sdf ? " Scalars=\"sdf\"" : ""));

@@ -28,7 +28,7 @@ unsigned char* compress_with_zlib(unsigned char* data, int size, int* compressed
 #define STBIW_ZLIB_COMPRESS compress_with_zlib
 #include <stb_image_write.h>
 
-namespace headrace::io {
+namespace headrace::picture {
 
 Canvas::Canvas(int width, int height)
     : width_(width), height_(height), pixels_(width * height, paper) {}
@@ -50,7 +50,7 @@ void Canvas::frame(const Box& box, Color color) {
   for (const int x : {box.left - 1, box.right()}) fill({x, box.top, 1, box.height}, color);
 }
 
-void Canvas::line(Spot from, Spot to, double width, Color color) {
+void Canvas::line(PixelPoint from, PixelPoint to, double width, Color color) {
   const double dx = to.x - from.x;
   const double dy = to.y - from.y;
   const double length_squared = dx * dx + dy * dy;
@@ -92,4 +92,4 @@ std::string Canvas::png() const {
   return file;
 }
 
-}  // namespace headrace::io
+}  // namespace headrace::picture

@@ -1,15 +1,15 @@
 #include "picture/cloud.hpp"
 
 #include <cmath>
-#include <optional>
 
+#include "base/columns.hpp"
 #include "base/fail.hpp"
 #include "base/key.hpp"
 #include "base/progress.hpp"
+#include "base/text.hpp"
 #include "base/visit_dtype.hpp"
-#include "io/table.hpp"
 
-namespace headrace::io {
+namespace headrace::picture {
 namespace {
 
 constexpr std::size_t most_points = 400'000;
@@ -21,20 +21,20 @@ bool drawable(double number) { return std::abs(number) < 1e100; }
 class Reader {
  public:
   Reader() = default;
-  Reader(const Batch& columns, std::string_view name) {
-    const Array* column = columns.find(name);
-    if (column != nullptr && width_of(*column) == 1) scalar_ = Scalar{{}, *column};
+  Reader(const Batch& columns, std::string_view name) : column_(columns.find(name)) {
+    if (column_ != nullptr && row_size(*column_) != 1) column_ = nullptr;
   }
 
-  explicit operator bool() const { return scalar_.has_value(); }
+  explicit operator bool() const { return column_ != nullptr; }
   double operator[](std::size_t row) const {
-    if (!scalar_) return 0;
-    return visit_dtype(scalar_->array.dtype(),
-                       [&]<class T>(T) { return static_cast<double>(scalar_->at<T>(row)); });
+    if (column_ == nullptr) return 0;
+    return visit_dtype(column_->dtype(), [&]<class T>(T) {
+      return static_cast<double>(static_cast<const T*>(column_->data())[row]);
+    });
   }
 
  private:
-  std::optional<Scalar> scalar_;
+  const Array* column_ = nullptr;
 };
 
 /// Reads the columns that are named `prefix` and then an axis.
@@ -49,14 +49,17 @@ struct VectorReader {
   std::array<Reader, 3> axes;
 };
 
-/// sdf, else a column of the user's own, else a component of the normal, else a coordinate.
+/// The column that colours the points: sdf, else a column of the user's own, else a component of
+/// the normal, else the part, else a coordinate.
 std::string value_name_for(const Batch& columns, const std::string& last_axis) {
   std::vector<std::string> candidates{"sdf"};
   for (const std::string& name : columns.names()) {
-    const bool geometric = is_coordinate(name) || name == "area" || name.starts_with("normal_");
-    if (!geometric) candidates.push_back(name);
+    const bool is_closest = is_one_of(name, {"closest_x", "closest_y", "closest_z"});
+    const bool is_vector = name.starts_with("normal_") || is_closest;
+    if (is_coordinate(name) || is_vector || is_one_of(name, {"area", "part", "face"})) continue;
+    candidates.push_back(name);
   }
-  candidates.push_back("normal_" + last_axis);
+  candidates.insert(candidates.end(), {"normal_" + last_axis, "part"});
   for (const std::string& name : candidates) {
     if (Reader(columns, name)) return name;
   }
@@ -77,14 +80,14 @@ Cloud cloud_of(const Batch& columns) {
   const Reader areas(columns, "area");
   if (cloud.value_name.starts_with("normal_")) cloud.values = {-1, 1};
 
-  const std::size_t rows = columns.begin()->array.shape()[0];
+  const std::size_t rows = row_count(columns);
   cloud.points.resize(std::min(rows, most_points));
   for (std::size_t row = 0; row < rows; ++row) {
     if (row % 65536 == 0) report_progress("drawing", static_cast<double>(row) / rows);
     const Vec3d position = positions[row];
     if (!drawable(position.x) || !drawable(position.y) || !drawable(position.z)) continue;
     for (int axis = 0; axis < 3; ++axis) cloud.extent[axis].include(position[axis]);
-    cloud.measure += areas[row];
+    cloud.total_area += areas[row];
     const double value = values[row];
     if (drawable(value)) cloud.values.include(value);
 
@@ -102,4 +105,4 @@ Cloud cloud_of(const Batch& columns) {
   return cloud;
 }
 
-}  // namespace headrace::io
+}  // namespace headrace::picture

@@ -5,13 +5,13 @@
 
 #include <fmt/format.h>
 
-#include "io/utf8.hpp"
+#include "base/text.hpp"
 
 #define STB_TRUETYPE_IMPLEMENTATION
 #define STBTT_STATIC
 #include <stb_truetype.h>
 
-namespace headrace::io {
+namespace headrace::picture {
 namespace {
 
 constexpr unsigned char font_file[] =
@@ -67,7 +67,7 @@ std::u32string fitted_line(std::string_view text, const Font& font, double max_w
 
 }  // namespace
 
-void draw_text(Canvas& canvas, Spot anchor, std::string_view text, const TextStyle& style) {
+void draw_text(Canvas& canvas, PixelPoint anchor, std::string_view text, const TextStyle& style) {
   const Font font(style.size);
   const std::u32string line = fitted_line(text, font, style.max_width);
   double x = anchor.x - font.width(line) * static_cast<int>(style.align) / 2;
@@ -96,4 +96,4 @@ std::string points_text(std::size_t count) {
   return fmt::format("{} point{}", fmt::group_digits(count), count == 1 ? "" : "s");
 }
 
-}  // namespace headrace::io
+}  // namespace headrace::picture

@@ -6,7 +6,7 @@
 
 #include "picture/canvas.hpp"
 
-namespace headrace::io {
+namespace headrace::picture {
 
 enum class Align : std::uint8_t { left, centre, right };
 
@@ -20,7 +20,8 @@ struct TextStyle {
 };
 
 /// Draws one line of UTF-8 text, with the middle of its digits level with `anchor`.
-void draw_text(Canvas& canvas, Spot anchor, std::string_view text, const TextStyle& style = {});
+void draw_text(Canvas& canvas, PixelPoint anchor, std::string_view text,
+               const TextStyle& style = {});
 
 double text_width(std::string_view text, const TextStyle& style = {});
 
@@ -30,4 +31,4 @@ std::string number_text(double value, double resolution);
 /// As in "1 point" and "12,000 points".
 std::string points_text(std::size_t count);
 
-}  // namespace headrace::io
+}  // namespace headrace::picture

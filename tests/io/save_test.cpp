@@ -8,7 +8,6 @@
 #include "headrace/errors.hpp"
 #include "headrace/runtime.hpp"
 #include "io/scratch.hpp"
-#include "io/utf8.hpp"
 #include "io/zip.hpp"
 #include "support/expect_error.hpp"
 #include "support/thread_count.hpp"
@@ -29,7 +28,7 @@ const Array& one_number() {
 
 Batch one_point() { return batch_of({{"x", one_number()}}); }
 
-/// Enough for several pieces in every format.
+/// Enough for several chunks in every format.
 Batch many_points() {
   std::vector<double> x(150'001);
   for (std::size_t i = 0; i < x.size(); ++i) x[i] = std::sin(static_cast<double>(i));
@@ -180,8 +179,6 @@ TEST_F(Save, OnlyAbandonedFilesAreRemoved) {
   rival.commit_if_absent();
   EXPECT_EQ(contents_of(folder / "a"), "first");
 }
-
-TEST(Utf8, DecodesEveryLength) { EXPECT_EQ(io::code_points("aé流𝑥"), U"aé流𝑥"); }
 
 }  // namespace
 }  // namespace headrace::test

@@ -6,12 +6,14 @@
 
 #include "base/text.hpp"
 #include "config/value.hpp"
-#include "io/formats.hpp"
+#include "headrace/io.hpp"
+#include "io/npz.hpp"
 
 namespace headrace::recipe {
 namespace {
 
-/// The real items' points, for each source of a side-by-side batch by its name and a dot.
+/// The points of the items that are not padding, in a table for each source of a side-by-side
+/// batch. A table's key is its source's name and a dot.
 std::map<std::string, Batch> point_tables(const Batch& batch) {
   const auto mask = batch.at("mask").values<bool>();
   const auto indices = batch.at("index").values<std::int64_t>();
@@ -52,7 +54,7 @@ std::vector<std::string> formats_in(const config::Config& file_types) {
   std::istringstream words(text);
   for (std::string word; words >> word;) {
     const std::string format = word == "vtk" ? "vtp" : word == "np" ? "npz" : word;
-    if (format != "vtp" && format != "npz" && format != "csv" && format != "ply") {
+    if (!is_one_of(format, {"vtp", "npz", "csv", "ply"})) {
       place.fail("{} is no file type; use np, vtk, csv or ply, with commas between", excerpt(word));
     }
     if (std::ranges::count(formats, format) == 0) formats.push_back(format);
@@ -67,7 +69,7 @@ void BatchFile::write(const std::filesystem::path& path) const {
     return;
   }
   io::AtomicFile file(path);  // `save` takes only columns of one length.
-  io::write_npz({columns, 0, {}}, file);
+  io::write_npz(columns, file);
   file.commit();
 }
 

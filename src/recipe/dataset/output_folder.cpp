@@ -1,9 +1,6 @@
 #include "recipe/dataset/output_folder.hpp"
 
-#include <cerrno>
-#include <fstream>
-#include <optional>
-#include <sstream>
+#include <algorithm>
 
 #include "base/fail.hpp"
 #include "base/text.hpp"
@@ -35,27 +32,11 @@ void write_once(const fs::path& path, std::string_view text) {
   file.commit_if_absent();
 }
 
-std::vector<std::string> lines_of(const fs::path& path) {
-  std::ifstream file(path);
-  if (!file) throw FileError("read", path, errno);
+std::vector<std::string> lines_of(std::unique_ptr<Stream> stream) {
+  Input input(std::move(stream), "a dataset's record");
   std::vector<std::string> lines;
-  for (std::string line; std::getline(file, line);) lines.push_back(line);
+  for (std::string_view line; input.next_line(line);) lines.emplace_back(line);
   return lines;
-}
-
-/// The first line of a file that is not that of `text`, and the line of `text`.
-std::optional<std::pair<std::string, std::string>> first_change(const fs::path& path,
-                                                                const std::string& text) {
-  std::ifstream before(path);
-  std::istringstream now(text);
-  if (!before) return std::nullopt;
-  while (before || now) {
-    std::string old_line, new_line;
-    std::getline(before, old_line);
-    std::getline(now, new_line);
-    if (old_line != new_line) return std::pair(old_line, new_line);
-  }
-  return std::nullopt;
 }
 
 std::string shown(const std::string& line) {
@@ -65,9 +46,9 @@ std::string shown(const std::string& line) {
 }  // namespace
 
 void OutputFolder::check() const {
-  // Another rank writes the manifest first, so that is looked for last.
+  // Another rank may be writing now. It writes the manifest first, so look for the manifest last.
   bool is_used = is_present(path / config_file) || is_present(path / inputs_file);
-  for (const Manifest::Part& part : manifest.splits) {
+  for (const Manifest::SplitInfo& part : manifest.splits) {
     std::error_code unreadable;
     is_used |= is_present(path / part.name) && !fs::is_empty(path / part.name, unreadable);
   }
@@ -77,15 +58,20 @@ void OutputFolder::check() const {
   }
   constexpr const char* remedy = "choose another network_dir, or remove it";
   if (Manifest::read(path).fingerprint != manifest.fingerprint) {
-    if (const auto change = first_change(path / config_file, yaml)) {
+    std::vector<std::string> now = lines_of(memory_stream(yaml)), before = now;
+    if (is_present(path / config_file)) before = lines_of(file_stream(path / config_file));
+    before.resize(std::max(before.size(), now.size()));
+    now.resize(before.size());
+    if (const auto [was, is] = std::ranges::mismatch(before, now); was != before.end()) {
       fail("'{}' holds a dataset from a different config, with {} where this has {}; {}",
-           path.string(), shown(change->first), shown(change->second), remedy);
+           path.string(), shown(*was), shown(*is), remedy);
     }
     fail("'{}' holds a dataset from a different config, other inputs or another release; {}",
          path.string(), remedy);
   }
   const fs::path list = path / inputs_file;
-  const auto change = is_present(list) ? inputs.change_since(lines_of(list)) : std::nullopt;
+  const auto change =
+      is_present(list) ? inputs.change_since(lines_of(file_stream(list))) : std::nullopt;
   if (change && change->is_certain) {
     fail(
         "'{}' holds a dataset from before '{}' changed; {}. If no batch there used that file, "
@@ -103,18 +89,19 @@ void OutputFolder::check() const {
 void OutputFolder::claim() const {
   check();
   make_folder(path);
-  // Another run may have come first to either file, and then nothing more must be written.
+  // Another run may have written either file first, and then this run must write nothing more.
   write_once(path / Manifest::file_name, manifest.to_json());
   check();
   if (const std::string list = inputs.text(); !list.empty()) write_once(path / inputs_file, list);
   check();
   write_once(path / config_file, yaml);
-  for (const Manifest::Part& part : manifest.splits) make_folder(path / part.name);
+  for (const Manifest::SplitInfo& part : manifest.splits) make_folder(path / part.name);
 }
 
 void OutputFolder::remove_abandoned_files() const {
   io::remove_abandoned_files(path);
-  for (const Manifest::Part& part : manifest.splits) io::remove_abandoned_files(path / part.name);
+  for (const Manifest::SplitInfo& part : manifest.splits)
+    io::remove_abandoned_files(path / part.name);
 }
 
 }  // namespace headrace::recipe
