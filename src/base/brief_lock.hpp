@@ -4,11 +4,11 @@
 
 namespace headrace {
 
-/// Locks a mutex that stands for `object`, and that is never left locked in a forked child.
-/// Objects share these mutexes, so hold one for a few instructions and never two at once.
+/// Locks a striped mutex, chosen by the address of `object`, that a forked child never finds
+/// locked. Objects share stripes, so hold the lock for a few instructions, and never hold two.
 [[nodiscard]] std::unique_lock<std::mutex> brief_lock(const void* object);
 
-/// Changes in the child of each fork, and is never 0.
+/// A counter that increases in the child of each fork. It is never 0.
 unsigned fork_generation();
 
 }  // namespace headrace

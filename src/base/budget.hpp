@@ -5,7 +5,7 @@
 
 namespace headrace {
 
-/// A share of the memory that set_index_budget allows, given back on destruction.
+/// A reservation from the memory budget of set_index_budget, released on destruction.
 class BudgetShare {
  public:
   BudgetShare() = default;
@@ -13,7 +13,7 @@ class BudgetShare {
   BudgetShare& operator=(const BudgetShare&) = delete;
   ~BudgetShare() { release(); }
 
-  /// Makes the share at least this large, if the budget allows. Any thread may call it.
+  /// Reserves at least `bytes` in all. False if that would exceed the budget. Thread-safe.
   bool grow_to(std::size_t bytes);
   void release();
 
@@ -21,7 +21,7 @@ class BudgetShare {
   std::atomic<std::size_t> bytes_{0};
 };
 
-/// The sum of all shares.
+/// The bytes reserved by all BudgetShares.
 std::size_t budget_in_use();
 
 }  // namespace headrace

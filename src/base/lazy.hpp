@@ -10,6 +10,24 @@
 
 namespace headrace {
 
+/// A scoped lock whose wait a Watcher can cancel, and which is free again in a forked child.
+/// `holder` is the lock's state: the fork generation of the thread that holds it, or 0.
+class CancellableLock {
+ public:
+  explicit CancellableLock(std::atomic<unsigned>& holder) : holder_(holder) {
+    while (holder_.exchange(fork_generation()) == fork_generation()) {
+      report_progress("waiting", 0);
+      std::this_thread::sleep_for(std::chrono::microseconds(200));
+    }
+  }
+  ~CancellableLock() { holder_ = 0; }
+  CancellableLock(const CancellableLock&) = delete;
+  CancellableLock& operator=(const CancellableLock&) = delete;
+
+ private:
+  std::atomic<unsigned>& holder_;
+};
+
 /// A value that the first thread to need it builds. Once built, reading it takes no lock.
 ///
 /// Unlike std::call_once, a child forked in mid-build builds the value again instead of waiting
@@ -24,26 +42,15 @@ class Lazy {
 
   template <class Build>
   const T& get(const Build& build) const {
-    while (true) {
-      if (const T* value = value_.load(std::memory_order_acquire)) return *value;
-      const unsigned generation = fork_generation();
-      if (builder_.exchange(generation) == generation) {
-        report_progress("waiting", 0);
-        std::this_thread::sleep_for(std::chrono::microseconds(200));
-        continue;
-      }
-      try {
-        value_.store(new T(build()), std::memory_order_release);
-      } catch (...) {
-        builder_.store(0);
-        throw;
-      }
-    }
+    if (const T* value = value_.load(std::memory_order_acquire)) return *value;
+    const CancellableLock lock(builder_);
+    if (value_ == nullptr) value_ = new T(build());
+    return *value_;
   }
 
  private:
   mutable std::atomic<const T*> value_{nullptr};
-  mutable std::atomic<unsigned> builder_{0};  // The fork generation of whoever took the job.
+  mutable std::atomic<unsigned> builder_{0};
 };
 
 }  // namespace headrace

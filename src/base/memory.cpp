@@ -17,8 +17,8 @@ namespace {
 constexpr std::size_t kib = 1024;
 constexpr std::size_t huge_page = 2048 * kib;
 constexpr std::size_t smallest_mapped = 64 * kib;
-constexpr std::size_t largest_kept = 16 * kib * kib;
-constexpr std::size_t most_bytes_kept = 96 * kib * kib;
+constexpr std::size_t largest_cached = 16 * kib * kib;
+constexpr std::size_t most_bytes_cached = 96 * kib * kib;
 constexpr std::align_val_t alignment{64};
 
 #ifdef __SANITIZE_ADDRESS__
@@ -49,8 +49,8 @@ Block map_block(std::size_t bytes) {
   return {start, bytes};
 }
 
-/// Freed blocks, oldest first. It has no destructor to run, as arrays may be freed during exit.
-class SpareBlocks {
+/// A cache of freed blocks, oldest first. It has no destructor: arrays may be freed during exit.
+class BlockCache {
  public:
   Block take(std::size_t bytes) {
     const auto lock = brief_lock(this);
@@ -61,9 +61,9 @@ class SpareBlocks {
   }
 
   void give(Block block) {
-    while (block.bytes <= largest_kept) {
+    while (block.bytes <= largest_cached) {
       auto lock = brief_lock(this);
-      if (count_ < blocks_.size() && bytes_ + block.bytes <= most_bytes_kept) {
+      if (count_ < blocks_.size() && bytes_ + block.bytes <= most_bytes_cached) {
         blocks_[count_++] = block;
         bytes_ += block.bytes;
         return;
@@ -88,9 +88,9 @@ class SpareBlocks {
   std::size_t bytes_ = 0;
 };
 
-constinit SpareBlocks spare_blocks;
+constinit BlockCache block_cache;
 
-/// Rounds up by at most an eighth, so that blocks of nearly the same size serve for each other.
+/// Rounds up by at most an eighth, so that a freed block can be reused for a similar size.
 std::size_t size_class(std::size_t bytes) {
   const std::size_t step = std::clamp(std::bit_floor(bytes) / 8, smallest_mapped, huge_page);
   return (bytes + step - 1) / step * step;
@@ -103,9 +103,9 @@ std::shared_ptr<void> allocate(std::size_t bytes) {
   if (bytes < smallest_mapped || !map_large_blocks) {
     return {::operator new(bytes, alignment), [](void* p) { ::operator delete(p, alignment); }};
   }
-  Block block = spare_blocks.take(size_class(bytes));
+  Block block = block_cache.take(size_class(bytes));
   if (block.address == nullptr) block = map_block(size_class(bytes));
-  return {block.address, [block](void*) { spare_blocks.give(block); }};
+  return {block.address, [block](void*) { block_cache.give(block); }};
 }
 
 }  // namespace headrace

@@ -6,8 +6,8 @@
 
 namespace headrace {
 
-/// Uninitialised bytes, aligned to 64. Touching fresh pages costs more than sampling into them,
-/// so large blocks use huge pages, and a bounded number of freed ones are kept for reuse.
+/// Uninitialised bytes, aligned to 64. Page faults cost more than sampling into the pages, so large
+/// blocks use huge pages, and a bounded number of freed blocks are cached for reuse.
 std::shared_ptr<void> allocate(std::size_t bytes);
 
 /// A fixed number of uninitialised elements from `allocate`.

@@ -19,10 +19,10 @@ namespace {
 
 thread_local bool serial = false;
 
-/// Waits a little for `is_done` without sleeping. A call's loops follow each other at once, and
-/// waking a thread for each would take a tenth of a short call's time.
+/// Spins briefly until `is_done`. A call's parallel loops follow each other at once, and waking a
+/// sleeping thread for each loop would take a tenth of a short call's time.
 template <class Test>
-void linger(const Test& is_done) {
+void spin_until(const Test& is_done) {
   const auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(100);
   while (!is_done() && std::chrono::steady_clock::now() < end) std::this_thread::yield();
 }
@@ -71,7 +71,7 @@ class Job {
   std::exception_ptr failure_;
 };
 
-/// Sleeping threads that help with jobs. A pool is never destroyed, so exit need not wait for it.
+/// The thread pool. It is never destroyed, so that exit need not wait for its threads.
 class Pool {
  public:
   /// A forked child has none of its parent's threads, so it abandons their pool.
@@ -93,7 +93,7 @@ class Pool {
 
     job.work();
 
-    linger([&] { return job.helpers_working == 0; });
+    spin_until([&] { return job.helpers_working == 0; });
     lock.lock();
     std::erase(open_jobs_, &job);
     helper_left_.wait(lock, [&] { return job.helpers_working == 0; });
@@ -103,7 +103,7 @@ class Pool {
   void grow_to(int threads) {
     for (; threads_ < threads; ++threads_) {
       std::thread thread = start_quiet_thread([this] { serve(); });
-      if (!thread.joinable()) return;  // Fewer threads will do.
+      if (!thread.joinable()) return;  // The job can run on fewer threads.
       thread.detach();
     }
   }
@@ -122,7 +122,7 @@ class Pool {
       if (!open_jobs_.empty()) continue;
       const unsigned seen = jobs_opened_;
       lock.unlock();
-      linger([&] { return jobs_opened_ != seen; });
+      spin_until([&] { return jobs_opened_ != seen; });
       lock.lock();
     }
   }

@@ -9,14 +9,14 @@ namespace headrace {
 
 /// Runs `task(i)` for each i below `count`, on the calling thread and the pool's.
 ///
-/// Progress is reported under `stage` between tasks, so each should take milliseconds at most.
-/// If tasks throw, the rest are skipped and the exception of the lowest i is rethrown. A call from
-/// within a task runs on that task's thread alone.
+/// Progress is reported under `stage` between tasks, so a task should take milliseconds at most. If
+/// tasks throw, the rest are skipped and the exception of the lowest i is rethrown. A nested call,
+/// from within a task, runs serially on that task's thread.
 void parallel_for(std::string_view stage, std::size_t count,
                   const std::function<void(std::size_t)>& task);
 
-/// Runs `task(begin, end)` on ranges of `grain` items. They do not depend on the number of
-/// threads, so sums kept for each range and added in order give the same bits on any.
+/// Runs `task(begin, end)` on ranges of `grain` items. The ranges do not depend on the thread
+/// count, so per-range sums that are added in order give the same bits on any number of threads.
 template <class Task>
 void parallel_ranges(std::string_view stage, std::size_t count, std::size_t grain,
                      const Task& task) {
@@ -24,7 +24,7 @@ void parallel_ranges(std::string_view stage, std::size_t count, std::size_t grai
                [&](std::size_t i) { task(i * grain, std::min(count, (i + 1) * grain)); });
 }
 
-/// While one lives, this thread's parallel calls run on this thread alone.
+/// While a SerialScope exists, this thread's parallel calls run serially.
 class SerialScope {
  public:
   SerialScope();

@@ -9,11 +9,11 @@
 
 namespace headrace {
 
-/// Disjoint sets in which each member knows whether it is turned over relative to the set's root.
-/// The root is always the lowest member.
+/// Union-find with parity: each member records whether it is flipped (`turned`) relative to the
+/// root of its set. The root is always the lowest member.
 class ParityForest {
  public:
-  /// Below 2^31, since one bit of a link holds the turn.
+  /// Below 2^31, since the lowest bit of a link holds the parity.
   using Index = std::uint32_t;
 
   struct Place {
@@ -28,7 +28,7 @@ class ParityForest {
   Place find(Index member) {
     Index turned = 0;
     for (Index link = links_[member]; link >> 1 != member; link = links_[member]) {
-      link = links_[link >> 1] ^ (link & 1);  // Skips a level, which halves the path.
+      link = links_[link >> 1] ^ (link & 1);  // Path halving.
       links_[member] = link;
       turned ^= link & 1;
       member = link >> 1;
@@ -36,7 +36,7 @@ class ParityForest {
     return {member, turned != 0};
   }
 
-  /// False if the two are in one set already, the other way round.
+  /// Unites two sets. False if `a` and `b` are in one set already, with the contrary parity.
   bool join(Index a, Index b, bool opposite = false) {
     const Place first = find(a);
     const Place second = find(b);
@@ -54,7 +54,7 @@ class ParityForest {
     return true;
   }
 
-  /// Keeps the sets, with no member turned.
+  /// Keeps the sets, and resets every member's parity.
   void forget_turns() {
     for (Index& link : links_) link &= ~Index{1};
   }

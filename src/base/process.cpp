@@ -40,12 +40,12 @@ double quota_in(const fs::path& cgroup) {
 
 struct CgroupMount {
   bool is_v2;
-  /// The cgroup that is seen at `point`. In a container that is not the top of the hierarchy.
+  /// The cgroup mounted at `point`. In a container it is not the root of the hierarchy.
   fs::path top;
   fs::path point;
 };
 
-/// Those that may hold CPU quotas.
+/// The cgroup mounts that may hold CPU quotas.
 std::vector<CgroupMount> cgroup_mounts(const fs::path& mountinfo) {
   std::vector<CgroupMount> mounts;
   for (const std::string& line : fields_of(std::ifstream(mountinfo), '\n')) {
@@ -91,7 +91,7 @@ bool Process::reads_from_terminal() const {
 }
 
 int Process::usable_cpus() const {
-  std::array<cpu_set_t, 8> set{};  // One has room for only 1,024 CPUs.
+  std::array<cpu_set_t, 8> set{};  // A single cpu_set_t holds only 1,024 CPUs.
   const int allowed = ::sched_getaffinity(id_, sizeof set, set.data()) == 0
                           ? CPU_COUNT_S(sizeof set, set.data())
                           : static_cast<int>(std::thread::hardware_concurrency());

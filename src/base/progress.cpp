@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "base/cancellation.hpp"
 #include "headrace/runtime.hpp"
 
 namespace headrace {

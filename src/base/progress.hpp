@@ -1,15 +1,20 @@
 #pragma once
 
+#include <cstdint>
 #include <string_view>
 
 namespace headrace {
 
-/// Tells this thread's Watcher, if it has one, that the share `done` of `stage` is finished.
+/// Tells this thread's Watcher, if there is one, that the fraction `done` of `stage` is finished.
 /// The watcher may throw to cancel the call.
 void report_progress(std::string_view stage, double done);
 
-/// While one lives, all progress on this thread is reported as this, for the loops that run then
-/// are only steps of a longer stage.
+/// How often this thread's watchers have thrown. A change across a call shows that the call was
+/// cancelled rather than failed, whatever the exception's type.
+std::uint64_t times_cancelled();
+
+/// While a StageShare exists, this thread reports its `stage` and `done` in place of any other
+/// progress. Use it around loops that are only steps of a longer stage.
 class StageShare {
  public:
   StageShare(std::string_view stage, double done);

@@ -7,8 +7,8 @@
 
 namespace headrace {
 
-/// Starts a thread that takes no signals, for those should go to the user's own threads. The result
-/// is not joinable if the system has no thread to give.
+/// Starts a thread with all signals blocked, so that signals go to the user's own threads. The
+/// result is not joinable if the system cannot create a thread.
 template <class Function>
 std::thread start_quiet_thread(Function function) {
   sigset_t all;

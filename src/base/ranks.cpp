@@ -11,7 +11,7 @@
 namespace headrace {
 namespace {
 
-/// The names of a launcher's variables.
+/// The names of a launcher's environment variables.
 struct Launcher {
   const char* rank;
   const char* world_size;
@@ -29,8 +29,8 @@ constexpr Launcher hydra{"PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID", "MPI_LOCALNR
 constexpr Launcher slurm{"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID",
                          "SLURM_STEP_TASKS_PER_NODE"};
 
-/// These may come without a world size, as from Hydra with -pmi-port, PMIx, and HPE's PALS. RANK is
-/// not among them, since scripts use that name for other things.
+/// Rank variables that may come without a world size, as from Hydra with -pmi-port, PMIx, and HPE's
+/// PALS. RANK is not listed, since scripts use that name for other things.
 constexpr std::array lone_rank_variables{"PMI_RANK", "PMI_ID", "PMIX_RANK", "PALS_RANKID",
                                          "SLURM_PROCID"};
 
@@ -45,7 +45,7 @@ std::string_view text_in(const char* name) {
 
 bool is_set(const char* name) { return !text_in(name).empty(); }
 
-/// Slurm writes counts such as "4(x2)", of which the leading number serves.
+/// Ignores what follows the number, since Slurm writes counts such as "4(x2)".
 std::optional<int> leading_number_in(const char* name, int least) {
   const std::string_view text = text_in(name);
   int number = least - 1;
@@ -72,9 +72,9 @@ std::optional<Shard> shard_in(const char* rank_name, const char* size_name) {
   return shard;
 }
 
-/// Innermost first: within a Slurm job, these inherit Slurm's variables.
+/// The launchers that may run in a Slurm job, and inherit Slurm's variables. Innermost first.
 std::vector<Launcher> launchers_within_slurm() {
-  // `srun --mpi=pmi2` sets Hydra's rank and size too, and then Slurm's rules must judge them.
+  // `srun --mpi=pmi2` sets Hydra's rank and size too. Slurm's rules then apply to both.
   const bool pmi_is_slurms = !is_set(hydra.local_count) &&
                              text_in(hydra.rank) == text_in(slurm.rank) &&
                              text_in(hydra.world_size) == text_in(slurm.world_size);
@@ -93,8 +93,8 @@ bool is_interactive_shell(const std::vector<std::string>& arguments) {
          std::all_of(arguments.begin() + 1, arguments.end(), is_option);
 }
 
-/// A batch script, and the shell of `srun --pty` or salloc, have the variables of rank 0 of the
-/// job's tasks, though what they start runs alone.
+/// A batch script, and the shell of `srun --pty` or salloc, have the variables of the job's rank 0,
+/// although a program that they start runs alone.
 SlurmRole slurm_role() {
   if (text_in(slurm.rank) != "0") return SlurmRole::rank;
   if (is_set("SLURM_JOB_ID") && !is_set("SLURM_STEP_ID") && !is_set(slurm.world_size)) {
@@ -102,8 +102,8 @@ SlurmRole slurm_role() {
   }
   if (!is_set("SLURM_PTY_PORT")) return SlurmRole::rank;
 
-  // An srun or sbatch that is started from that shell inherits SLURM_PTY_PORT. Slurm names each
-  // task's process afresh, though, and gives a terminal to the task of --pty alone.
+  // An srun or sbatch started from the --pty shell inherits SLURM_PTY_PORT. But Slurm sets
+  // SLURM_TASK_PID anew for each task, and gives a terminal only to the task of --pty.
   const int task_id = leading_number_in("SLURM_TASK_PID", 1).value_or(0);
   Process task = Process::self();
   while (task.id() != 0 && task.id() != task_id) task = task.parent();

@@ -11,8 +11,7 @@
 
 namespace headrace {
 
-/// Remembers the values of the keys used most recently. Safe to share between threads.
-/// A value must depend on its key alone, so that results never depend on earlier calls.
+/// A thread-safe LRU cache. A value must depend on its key alone, so that call order never matters.
 template <class Key, class Value, std::size_t capacity = 16>
 class RecentCache {
  public:
@@ -30,7 +29,7 @@ class RecentCache {
   };
 
   std::shared_ptr<Entry> find_or_add(const Key& key) const {
-    std::shared_ptr<Entry> evicted;  // Outlives the lock, for its destructor may take another.
+    std::shared_ptr<Entry> evicted;  // Freed after unlocking: its destructor may take a lock.
     const auto lock = brief_lock(this);
     auto found = std::find_if(entries_.begin(), entries_.end(),
                               [&](const auto& entry) { return entry->key == key; });

@@ -49,8 +49,8 @@ bool StoredReader::take_flag() {
   return byte == 1;
 }
 
-void StoredReader::require(bool sound) const {
-  if (!sound) {
+void StoredReader::require(bool is_valid) const {
+  if (!is_valid) {
     fail("stored {}: the bytes are damaged or cut short; {}", format_.noun, format_.remedy);
   }
 }

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <type_traits>
 
-// What the stored forms have in common. They are little-endian: a magic, a 32-bit version, the
-// contents, and the CRC-32 of all before it. A list comes after its 64-bit length.
+// The framing of all serialized formats. They are little-endian: a magic string, a 32-bit version,
+// the contents, and the CRC-32 of all preceding bytes. A list follows its 64-bit length.
 
 namespace headrace {
 
@@ -31,7 +31,7 @@ class StoredWriter {
     bytes_.append(reinterpret_cast<const char*>(&value), sizeof value);
   }
 
-  /// Of plain values, or of such lists.
+  /// Writes a list of trivially copyable values, or a list of such lists.
   template <class List>
   void put_list(const List& items) {
     put<std::uint64_t>(items.size());
@@ -49,7 +49,7 @@ class StoredWriter {
   std::string bytes_;
 };
 
-/// Borrows its arguments. Every member throws InvalidInput for bytes that are not sound.
+/// Borrows its constructor's arguments. Every member throws InvalidInput for corrupt bytes.
 class StoredReader {
  public:
   /// Checks the magic, the version and the checksum.
@@ -79,7 +79,7 @@ class StoredReader {
   }
 
   bool take_flag();
-  void require(bool sound) const;
+  void require(bool is_valid) const;
   bool at_end() const { return rest_.empty(); }
   void require_end() const { require(at_end()); }
 

@@ -16,7 +16,7 @@ constexpr int max_threads = 4096;
 
 std::atomic<int> chosen_count{0};
 
-/// The nearest ancestor that is not part of this rank, as a wrapper script is.
+/// The nearest ancestor process outside this rank. A wrapper script counts as part of the rank.
 Process launcher_of(const Process& rank, const char* rank_variable) {
   const char* number = std::getenv(rank_variable);
   const std::string setting = fmt::format("{}={}", rank_variable, number == nullptr ? "" : number);
@@ -25,8 +25,8 @@ Process launcher_of(const Process& rank, const char* rank_variable) {
   return launcher;
 }
 
-/// A rank that is bound to CPUs of its own keeps them all, since it is the launcher's CPUs that are
-/// divided. Ranks that are not bound have the same CPUs as their launcher.
+/// This rank's default thread count. The launcher's CPUs are divided among the local ranks, not the
+/// rank's own, so a rank that is bound to its own CPUs keeps them all.
 int share_of_cpus() {
   const Process self = Process::self();
   const LocalRanks local = find_local_ranks();

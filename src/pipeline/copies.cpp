@@ -54,7 +54,7 @@ Copies find_copies(const Lineage& lineage) {
   const std::vector<std::uint64_t> common = origins_of_all(lineage);
   ParityForest sets(lineage.period);
   std::unordered_map<std::uint64_t, std::int64_t> first_item_with;
-  std::int64_t first_plain_item = -1;  // Of those that have only the common origins.
+  std::int64_t first_plain_item = -1;  // The first item that has only the common origins.
   visit_origins(lineage, [&](std::int64_t index, std::vector<std::uint64_t>& origins) {
     std::erase_if(origins, [&](auto origin) { return std::ranges::count(common, origin) > 0; });
     for (const std::uint64_t origin : origins) {

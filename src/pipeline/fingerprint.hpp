@@ -12,8 +12,8 @@
 
 namespace headrace::pipeline {
 
-/// Hashes a series of numbers, texts and batches. Saved loader states hold the result, so neither
-/// this nor what a source feeds it may change. Add a new option only where it is not the default.
+/// Hashes a series of numbers, texts and batches. Saved loader states hold the hash, so neither the
+/// algorithm nor a source's inputs to it may change. Hash a new option only if it is not default.
 class Fingerprint {
  public:
   template <class... Values>

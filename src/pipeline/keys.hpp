@@ -13,7 +13,7 @@ enum class Use : std::uint8_t {
   split,
   round,
   part,
-  stand_in,
+  substitutes,
   evaluation,
   draw,
   held_out,

@@ -1,7 +1,6 @@
 #include "headrace/loader.hpp"
 
 #include <atomic>
-#include <thread>
 #include <unordered_set>
 
 #include "base/brief_lock.hpp"
@@ -12,27 +11,10 @@
 namespace headrace {
 namespace {
 
-using pipeline::Place;
+using pipeline::Cursor;
 using pipeline::Schedule;
 
 constexpr std::int64_t last_epoch = std::int64_t{1} << 62;
-
-/// A lock that a watcher can stop waiting for, and that no thread holds in a forked child.
-class Turn {
- public:
-  explicit Turn(std::atomic<unsigned>& holder) : holder_(holder) {
-    while (holder_.exchange(fork_generation()) == fork_generation()) {
-      report_progress("waiting", 0);
-      std::this_thread::sleep_for(std::chrono::microseconds(200));
-    }
-  }
-  ~Turn() { holder_ = 0; }
-  Turn(const Turn&) = delete;
-  Turn& operator=(const Turn&) = delete;
-
- private:
-  std::atomic<unsigned>& holder_;
-};
 
 void require_same(const char* name, auto saved, auto own) {
   if (saved != own) {
@@ -47,7 +29,7 @@ void require_same(const char* name, auto saved, auto own) {
 
 class Loader::Core : public std::enable_shared_from_this<Core> {
  public:
-  /// With no rank given, the launcher is not asked yet: it may still be to start the ranks.
+  /// With no rank given, the shard is found later: the ranks may not have been started yet.
   Core(Source source, LoaderOptions options)
       : source_(std::move(source)),
         options_(std::move(options)),
@@ -64,7 +46,7 @@ class Loader::Core : public std::enable_shared_from_this<Core> {
     shard_is_fixed_ = true;
   }
 
-  /// For the rank that this process has now.
+  /// The schedule for the rank that this process has now.
   std::shared_ptr<const Schedule> schedule() {
     if (!shard_is_fixed_) reschedule(find_shard(options_.rank, options_.world_size), {});
     const auto lock = brief_lock(this);
@@ -72,61 +54,61 @@ class Loader::Core : public std::enable_shared_from_this<Core> {
   }
 
   Epoch start_epoch() {
-    const Turn turn(turn_);
+    const CancellableLock busy(lock_holder_);
     Epoch epoch;
     epoch.core_ = shared_from_this();
     epoch.schedule_ = schedule();
     {
       const auto lock = brief_lock(this);
-      if (started_) place_ = {place_.epoch + 1, 0};
+      if (started_) cursor_ = {cursor_.epoch + 1, 0};
       started_ = true;
       epoch.ticket_ = ++ticket_;
-      epoch.number_ = place_.epoch;
-      epoch.position_ = place_.position;
+      epoch.number_ = cursor_.epoch;
+      epoch.position_ = cursor_.position;
     }
-    const Place first{epoch.number_, epoch.schedule_->own_step_from(epoch.position_)};
+    const Cursor first{epoch.number_, epoch.schedule_->own_step_from(epoch.position_)};
     if (epoch.schedule_->steps_from(first.position) > 0) prefetcher(epoch).seek(first);
     return epoch;
   }
 
   std::optional<Batch> next(Epoch& epoch) {
-    const Turn turn(turn_);
+    const CancellableLock busy(lock_holder_);
     const Schedule& schedule = *epoch.schedule_;
-    const Place place{epoch.number_, schedule.own_step_from(epoch.position_)};
-    if (schedule.steps_from(place.position) == 0) {
-      record(epoch, {place.epoch + 1, 0}, false);
+    const Cursor cursor{epoch.number_, schedule.own_step_from(epoch.position_)};
+    if (schedule.steps_from(cursor.position) == 0) {
+      record(epoch, {cursor.epoch + 1, 0}, false);
       return std::nullopt;
     }
     pipeline::Step::Result result;
     try {
-      result = prefetcher(epoch).take(place);
+      result = prefetcher(epoch).take(cursor);
     } catch (const ItemError&) {
-      // The state stays behind, so a run that ends here meets this batch again.
-      epoch.position_ = schedule.after(place.position);
+      // The saved state does not advance, so a run that ends here retries this batch on resuming.
+      epoch.position_ = schedule.after(cursor.position);
       throw;
     }
-    epoch.position_ = schedule.after(place.position);
+    epoch.position_ = schedule.after(cursor.position);
     for (const ItemWarning& warning : result.warnings) pass_on(warning);
-    record(epoch, {place.epoch, epoch.position_}, true);
+    record(epoch, {cursor.epoch, epoch.position_}, true);
     return std::move(result.batch);
   }
 
   void set_epoch(std::int64_t epoch) {
     const auto lock = brief_lock(this);
-    if (started_ || epoch != place_.epoch) go_to({epoch, 0});
+    if (started_ || epoch != cursor_.epoch) go_to({epoch, 0});
   }
 
-  void resume(Place place) {
+  void resume(Cursor cursor) {
     const auto lock = brief_lock(this);
-    go_to(place);
+    go_to(cursor);
   }
 
-  Place place() const {
+  Cursor cursor() const {
     const auto lock = brief_lock(this);
-    return place_;
+    return cursor_;
   }
 
-  /// It takes no turn, so a signal handler may save a checkpoint while `next` waits.
+  /// Takes no CancellableLock, so a signal handler may save a checkpoint while `next` waits.
   LoaderState state(bool with_contents) const {
     const Source::Impl& source = source_.impl();
     LoaderState state{.fingerprint = fingerprint_.get([&] { return source.fingerprint(); }),
@@ -135,7 +117,7 @@ class Loader::Core : public std::enable_shared_from_this<Core> {
                       .shuffle = options_.shuffle,
                       .same_points = options_.same_points};
     if (with_contents) state.contents = contents_.get([&] { return source.contents(); });
-    const Place now = place();
+    const Cursor now = cursor();
     state.epoch = now.epoch;
     state.delivered = now.position;
     return state;
@@ -150,26 +132,26 @@ class Loader::Core : public std::enable_shared_from_this<Core> {
     schedule_.swap(made);
   }
 
-  void go_to(Place place) {
-    place_ = place;
+  void go_to(Cursor cursor) {
+    cursor_ = cursor;
     started_ = false;
     ++ticket_;
   }
 
-  void record(const Epoch& epoch, Place place, bool started) {
+  void record(const Epoch& epoch, Cursor cursor, bool started) {
     const auto lock = brief_lock(this);
     if (epoch.ticket_ != ticket_) return;
-    place_ = place;
+    cursor_ = cursor;
     started_ = started;
   }
 
   void pass_on(const ItemWarning& warning) {
     const bool is_news = warning.kind == ItemWarning::Kind::skipped ||
-                         repairs_told_.insert(std::hash<std::string>{}(warning.message)).second;
+                         repairs_reported_.insert(std::hash<std::string>{}(warning.message)).second;
     if (is_news && options_.on_warning) options_.on_warning(warning);
   }
 
-  /// A forked child has none of the threads, and their lock may be held.
+  /// Leaks the prefetcher in a forked child, which lacks its threads and may find its mutex held.
   void abandon_if_forked() {
     if (generation_ != fork_generation()) {
       [[maybe_unused]] const auto* abandoned = prefetcher_.release();
@@ -180,7 +162,7 @@ class Loader::Core : public std::enable_shared_from_this<Core> {
   pipeline::Prefetcher& prefetcher(const Epoch& epoch) {
     abandon_if_forked();
     if (!prefetcher_ || prefetched_ != epoch.schedule_) {
-      prefetcher_.reset();  // It borrows the schedule that is about to be let go.
+      prefetcher_.reset();  // It borrows the schedule that the next line releases.
       prefetched_ = epoch.schedule_;
       prefetcher_ = std::make_unique<pipeline::Prefetcher>(*prefetched_);
     }
@@ -192,18 +174,18 @@ class Loader::Core : public std::enable_shared_from_this<Core> {
   Lazy<std::uint64_t> fingerprint_, contents_;
   std::atomic<bool> shard_is_fixed_{false};
 
-  // Guarded by the brief lock. Only the epoch that holds the newest ticket moves the place.
+  // Guarded by brief_lock(this). Only the epoch that holds the newest ticket moves the cursor.
   std::shared_ptr<const Schedule> schedule_;
-  Place place_;
+  Cursor cursor_;
   bool started_ = false;
   std::uint64_t ticket_ = 0;
 
-  // Guarded by the turn.
-  std::atomic<unsigned> turn_{0};
+  // Guarded by the CancellableLock on `lock_holder_`.
+  std::atomic<unsigned> lock_holder_{0};
   unsigned generation_ = 0;
   std::shared_ptr<const Schedule> prefetched_;
   std::unique_ptr<pipeline::Prefetcher> prefetcher_;
-  std::unordered_set<std::size_t> repairs_told_;
+  std::unordered_set<std::size_t> repairs_reported_;
 };
 
 Loader::Loader(Source source, LoaderOptions options)
@@ -214,7 +196,7 @@ void Loader::set_shard(Shard shard, Shard worker) { core_->set_shard(shard, work
 std::int64_t Loader::size() const { return core_->schedule()->steps_from(0); }
 
 std::int64_t Loader::steps_left() const {
-  return core_->schedule()->steps_from(core_->place().position);
+  return core_->schedule()->steps_from(core_->cursor().position);
 }
 
 Loader::Epoch Loader::next_epoch() { return core_->start_epoch(); }

@@ -1,5 +1,4 @@
-// The stored form holds the fields but the version, and `contents` comes last and only if it is
-// set.
+// The fields after `version` are stored in order, but `contents` comes last, and only if set.
 
 #include <utility>
 

@@ -10,10 +10,9 @@
 
 namespace headrace::pipeline {
 
-/// A random order of the numbers below `size`, with no table: a Feistel network over the next power
-/// of two, applied until the result is in range (Black and Rogaway 2002).
-///
-/// Saved loader states rely on these very orders.
+/// A Feistel permutation of the numbers below `size`, which needs no table. The network permutes
+/// the next power of two, and cycle walking brings the result into range (Black and Rogaway 2002).
+/// Saved loader states rely on these exact orders.
 class Permutation {
  public:
   Permutation(std::int64_t size, Key key) : size_(size) {

@@ -11,7 +11,7 @@
 namespace headrace::pipeline {
 namespace {
 
-// Waking a worker and being woken by it cost more than such a step does.
+// A step faster than this runs on the calling thread: handing it to a worker would cost more.
 constexpr std::chrono::microseconds cheap_step{25};
 constexpr int cheap_steps_to_be_sure = 4;
 
@@ -22,9 +22,9 @@ struct Dropped {};
 }  // namespace
 
 struct Prefetcher::Job {
-  Job(const Schedule& schedule, Place at) : place(at), step(schedule, at) {}
+  Job(const Schedule& schedule, Cursor at) : cursor(at), step(schedule, at) {}
 
-  Place place;
+  Cursor cursor;
   Step step;
   std::atomic<bool> dropped{false};
   // Guarded by the prefetcher's mutex.
@@ -32,7 +32,7 @@ struct Prefetcher::Job {
   std::size_t finished = 0;
   bool done = false;
   Clock::duration cost{};
-  /// What went wrong that is no item's fault.
+  /// An exception that is not an item's own error, such as std::bad_alloc.
   std::exception_ptr failure;
 };
 
@@ -42,13 +42,13 @@ Prefetcher::Prefetcher(const Schedule& schedule) : schedule_(schedule) {
   const int threads = get_num_threads();
   const std::int64_t count =
       std::min<std::int64_t>(options.num_workers.value_or(threads), tasks * options.prefetch);
-  most_in_a_claim_ = std::max<std::int64_t>(1, tasks / (8 * count + 1));
-  // Too few workers to use every thread share each item's work with the pool.
+  tasks_per_claim_ = std::max<std::int64_t>(1, tasks / (8 * count + 1));
+  // If there are fewer workers than threads, each item's parallel loops also use the thread pool.
   const bool serial = count >= threads;
   workers_.reserve(count);
   while (std::ssize(workers_) < count) {
     std::thread worker = start_quiet_thread([this, serial] { serve(serial); });
-    if (!worker.joinable()) break;  // Fewer will do, or none.
+    if (!worker.joinable()) break;  // The prefetcher works with fewer workers, or none.
     workers_.push_back(std::move(worker));
   }
 }
@@ -68,7 +68,7 @@ bool Prefetcher::worth_handing_over() const {
 }
 
 void Prefetcher::note_cost(Clock::duration cost) {
-  // Each slow step undoes one cheap one, so that a stray delay does not wake the workers.
+  // A slow step cancels only one cheap step, so that a stray delay does not wake the workers.
   cheap_in_a_row_ =
       std::clamp(cheap_in_a_row_ + (cost < cheap_step ? 1 : -1), 0, 2 * cheap_steps_to_be_sure);
   if (cost > 40 * cheap_step) cheap_in_a_row_ = 0;
@@ -80,7 +80,7 @@ void Prefetcher::drop_all() {
   open_jobs_.clear();
 }
 
-/// Releases the lock.
+/// Queues steps up to the prefetch depth, and releases the lock.
 void Prefetcher::top_up(std::unique_lock<std::mutex>& lock) {
   std::size_t tasks = 0;
   while (worth_handing_over() && std::ssize(jobs_) < schedule_.options().prefetch) {
@@ -94,21 +94,21 @@ void Prefetcher::top_up(std::unique_lock<std::mutex>& lock) {
   if (tasks > 1) task_added_.notify_all();
 }
 
-void Prefetcher::seek(Place place) {
+void Prefetcher::seek(Cursor cursor) {
   std::unique_lock lock(mutex_);
-  if (jobs_.empty() || jobs_.front()->place != place) {
+  if (jobs_.empty() || jobs_.front()->cursor != cursor) {
     drop_all();
-    next_ = place;
+    next_ = cursor;
   }
   top_up(lock);
 }
 
-Step::Result Prefetcher::take(Place place) {
-  seek(place);
+Step::Result Prefetcher::take(Cursor cursor) {
+  seek(cursor);
   std::unique_lock lock(mutex_);
   if (jobs_.empty()) {
     lock.unlock();
-    return make_here(place);
+    return make_here(cursor);
   }
   const std::shared_ptr<Job> job = jobs_.front();
   while (!job_done_.wait_for(lock, time_between_reports, [&] { return job->done; })) {
@@ -123,13 +123,13 @@ Step::Result Prefetcher::take(Place place) {
   return job->step.finish();
 }
 
-Step::Result Prefetcher::make_here(Place place) {
+Step::Result Prefetcher::make_here(Cursor cursor) {
   const auto start = Clock::now();
-  Step step(schedule_, place);
+  Step step(schedule_, cursor);
   for (std::size_t task = 0; task < step.tasks(); ++task) step.run(task);
-  step.settle();
+  step.assemble_if_allowed();
   note_cost(Clock::now() - start);
-  if (worth_handing_over()) seek(schedule_.following(place));
+  if (worth_handing_over()) seek(schedule_.following(cursor));
   return step.finish();
 }
 
@@ -140,7 +140,7 @@ void Prefetcher::serve(bool serial) {
   while (true) {
     task_added_.wait(lock, [&] { return stopping_ || !open_jobs_.empty(); });
     if (stopping_) return;
-    // This copy is gone before the lock is next released, so the caller destroys a job it takes.
+    // This reference is dropped before the next unlock, so the thread that takes a job frees it.
     const std::shared_ptr<Job> job = open_jobs_.front();
     work_on(*job, lock);
     if (job->done) job_done_.notify_one();
@@ -168,14 +168,14 @@ void Prefetcher::work_on(Job& job, std::unique_lock<std::mutex>& lock) {
   };
 
   const std::size_t begin = job.claimed;
-  const std::size_t end = job.claimed = std::min(begin + most_in_a_claim_, job.step.tasks());
+  const std::size_t end = job.claimed = std::min(begin + tasks_per_claim_, job.step.tasks());
   if (end == job.step.tasks()) open_jobs_.pop_front();
   run_unlocked([&] {
     for (std::size_t task = begin; task < end; ++task) job.step.run(task);
   });
   job.finished += end - begin;
   if (job.finished < job.step.tasks()) return;
-  if (!job.failure) run_unlocked([&] { job.step.settle(); });
+  if (!job.failure) run_unlocked([&] { job.step.assemble_if_allowed(); });
   job.done = true;
 }
 

@@ -1,4 +1,4 @@
-// Sources that only choose which of another's items to give: take, select and repeat.
+// Sources that only remap the indices of another source: take, select and repeat.
 
 #include "pipeline/reindexed.hpp"
 
@@ -100,7 +100,7 @@ Source Source::repeat(std::int64_t times) const {
   }
   const auto route = [count = size()](Item item) {
     if (item.index >= count) {
-      // The count tells this repeat's rounds from those of one within it.
+      // Hashing `count` keeps this repeat's rounds apart from the rounds of a nested repeat.
       item.epoch = key_for(Use::round, item.epoch).child(count).child(item.index / count).bits();
       item.index %= count;
     }

@@ -8,14 +8,13 @@
 
 namespace headrace::pipeline {
 
-/// How a source chooses among the items of another.
+/// A mapping from the items of a new source to the items of an inner source.
 struct Reindexing {
   std::int64_t size = 0;
-  /// Stands for `route` in the fingerprint.
+  /// Identifies `route` in the new source's fingerprint.
   Fingerprint rule;
-  /// From an item of the new source to one of the other.
   std::function<Item(Item)> route;
-  /// Turns the period and distinctness of the other source's lineage into those of the new one.
+  /// Turns the period and distinctness of the inner source's lineage into the new source's.
   std::function<void(Lineage&)> adapt;
 };
 

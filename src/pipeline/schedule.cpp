@@ -48,11 +48,11 @@ std::int64_t Schedule::own_step_from(std::int64_t position) const {
   return position;
 }
 
-Place Schedule::following(Place place) const {
-  const std::int64_t position = own_step_from(after(place.position));
-  if (steps_from(position) > 0) return {place.epoch, position};
+Cursor Schedule::following(Cursor cursor) const {
+  const std::int64_t position = own_step_from(after(cursor.position));
+  if (steps_from(position) > 0) return {cursor.epoch, position};
   const std::int64_t first = own_step_from(0);
-  return {place.epoch + 1, steps_from(first) > 0 ? first : 0};
+  return {cursor.epoch + 1, steps_from(first) > 0 ? first : 0};
 }
 
 std::int64_t Schedule::first_row(std::int64_t position) const {

@@ -7,15 +7,15 @@
 
 namespace headrace::pipeline {
 
-/// Where a step starts. It counts the items of all ranks, so it holds for any batch or world size.
-struct Place {
+/// Where a step starts. `position` counts all ranks' items, so it suits any batch or world size.
+struct Cursor {
   std::int64_t epoch = 0;
   std::int64_t position = 0;
 
-  friend bool operator==(const Place&, const Place&) = default;
+  friend bool operator==(const Cursor&, const Cursor&) = default;
 };
 
-/// Cuts epochs into steps, and steps into this rank's slices. It is immutable.
+/// Cuts epochs into steps, and each step into this rank's shard. It is immutable.
 class Schedule {
  public:
   /// The arguments are as for Loader's constructor and Loader::set_shard, and so are the errors.
@@ -29,13 +29,13 @@ class Schedule {
   std::int64_t steps_from(std::int64_t position) const;
   /// The position once the step at `position` is taken.
   std::int64_t after(std::int64_t position) const;
-  /// The first step from `position` on that falls to this worker. No step is left there if the
-  /// worker has none.
+  /// The position of this worker's first step from `position` on. If the worker has no such step,
+  /// `steps_from` gives 0 for the result.
   std::int64_t own_step_from(std::int64_t position) const;
   /// The worker's next step, which may be in the next epoch.
-  Place following(Place place) const;
+  Cursor following(Cursor cursor) const;
 
-  /// The position of this rank's first row. Those past the last item are filler.
+  /// The position of this rank's first row. Rows past the last item are filler.
   std::int64_t first_row(std::int64_t position) const;
   std::size_t rows(std::int64_t position) const;
 

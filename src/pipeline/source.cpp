@@ -1,7 +1,7 @@
 #include "headrace/source.hpp"
 
-#include "base/cancellation.hpp"
 #include "base/fail.hpp"
+#include "base/progress.hpp"
 #include "headrace/backend.hpp"
 #include "pipeline/keys.hpp"
 #include "pipeline/stack.hpp"

@@ -25,28 +25,28 @@ void check_fractions(const std::vector<double>& fractions) {
   }
 }
 
-/// Rounds each share of `total` down, then those up that lose most by it.
+/// Divides `total` in proportion to `fractions`, by the largest remainder method.
 std::vector<std::int64_t> apportion(std::int64_t total, const std::vector<double>& fractions) {
   const double sum = std::accumulate(fractions.begin(), fractions.end(), 0.0);
   std::vector<std::int64_t> counts;
-  std::vector<double> losses;
+  std::vector<double> remainders;
   std::int64_t left = total;
   for (const double fraction : fractions) {
     const double share = fraction / sum * static_cast<double>(total);
     counts.push_back(std::min(static_cast<std::int64_t>(share), left));
-    losses.push_back(fraction > 0 ? share - static_cast<double>(counts.back())
-                                  : -std::numeric_limits<double>::infinity());
+    remainders.push_back(fraction > 0 ? share - static_cast<double>(counts.back())
+                                      : -std::numeric_limits<double>::infinity());
     left -= counts.back();
   }
   for (; left > 0; --left) {
-    const auto loser = std::ranges::max_element(losses);
-    ++counts[loser - losses.begin()];
-    *loser -= 1;
+    const auto largest = std::ranges::max_element(remainders);
+    ++counts[largest - remainders.begin()];
+    *largest -= 1;
   }
   return counts;
 }
 
-/// Each part's number of groups. A part whose share of the items is one or more gets a group.
+/// Each part's number of groups. A part that is due at least one item gets at least one group.
 std::vector<std::int64_t> apportion_groups(std::int64_t groups, std::int64_t items,
                                            const std::vector<double>& fractions) {
   std::vector<std::int64_t> counts = apportion(groups, fractions);
@@ -66,7 +66,7 @@ std::vector<std::int64_t> apportion_groups(std::int64_t groups, std::int64_t ite
   return counts;
 }
 
-/// The parts of a source that is whole rounds of `period` different items. They need no table.
+/// Splits a source that repeats `period` distinct items a whole number of times, with no table.
 std::vector<Source> split_rounds(const Source& source, std::int64_t period,
                                  const std::vector<std::int64_t>& counts, std::uint64_t seed) {
   const Permutation order(period, key_for(Use::split, seed));
@@ -92,7 +92,7 @@ std::vector<Source> split_rounds(const Source& source, std::int64_t period,
 
 /// The part that holds these items of the first period, and their copies in the later ones.
 Source part_with(const Source& source, std::int64_t period, std::vector<std::int64_t> members) {
-  // The last period may be cut short, and those that it has then come first.
+  // The last period may be cut short. The members that it still has are put first.
   const auto in_last = [rest = source.size() % period](std::int64_t index) { return index < rest; };
   const std::int64_t count = std::ssize(members);
   const std::int64_t size =
@@ -108,10 +108,10 @@ Source part_with(const Source& source, std::int64_t period, std::vector<std::int
   return reindexed(source, {size, rule, std::move(route), adapt});
 }
 
-/// Deals out groups of unequal size, the largest first, each to the part that is furthest behind
-/// its share of the items (Sainte-Laguë's rule). So every part gets large and small groups alike.
-std::vector<std::size_t> deal_groups(const Source& source, const Copies& copies,
-                                     const std::vector<double>& fractions, std::uint64_t seed) {
+/// Assigns each group to a part, largest group first, by the Sainte-Laguë method: the part furthest
+/// below its fraction of the items is next. Every part thus gets both large and small groups.
+std::vector<std::size_t> assign_groups(const Source& source, const Copies& copies,
+                                       const std::vector<double>& fractions, std::uint64_t seed) {
   const std::int64_t groups = copies.group_count();
   const std::vector<std::int64_t> counts = apportion_groups(groups, source.size(), fractions);
   std::vector<std::int64_t> sizes(groups), order(groups);
@@ -132,9 +132,9 @@ std::vector<std::size_t> deal_groups(const Source& source, const Copies& copies,
     for (std::size_t part = 0; part < fractions.size(); ++part) {
       // The last groups go to the parts that are still empty.
       if (counts[part] == 0 || (left == waiting && filled[part] > 0)) continue;
-      const double fullness =
+      const double quotient =
           static_cast<double>(2 * filled[part] + sizes[group]) / fractions[part];
-      if (fullness < least) std::tie(least, best) = std::pair(fullness, part);
+      if (quotient < least) std::tie(least, best) = std::pair(quotient, part);
     }
     if (filled[best] == 0) --waiting;
     --left;
@@ -146,7 +146,7 @@ std::vector<std::size_t> deal_groups(const Source& source, const Copies& copies,
 
 std::vector<Source> split_groups(const Source& source, const Copies& copies,
                                  const std::vector<double>& fractions, std::uint64_t seed) {
-  const std::vector<std::size_t> part_of_group = deal_groups(source, copies, fractions, seed);
+  const std::vector<std::size_t> part_of_group = assign_groups(source, copies, fractions, seed);
   const Permutation shuffled(copies.period, key_for(Use::split, seed));
   std::vector<std::vector<std::int64_t>> members(fractions.size());
   for (std::int64_t place = 0; place < copies.period; ++place) {

@@ -7,16 +7,16 @@
 
 namespace headrace::pipeline {
 
-/// Joins items along a new first axis. Each is copied as it comes, while it is still in the
-/// processor's cache, and a lone item is not copied at all.
+/// Stacks items along a new first axis. Each item is copied on arrival, while it is still in the
+/// processor's cache. The only item of a one-row stack is not copied at all.
 class Stack {
  public:
   explicit Stack(std::size_t rows) : rows_(rows) {}
 
   /// Threads may put different rows at once. Throws InvalidInput if the item's columns differ from
-  /// those of the first to come.
+  /// the columns of the first item put.
   void put(std::size_t row, const Batch& item);
-  /// Once every row is put.
+  /// Call once every row has been put.
   Batch finish() && { return std::move(batch_); }
 
  private:
@@ -28,10 +28,10 @@ class Stack {
   Batch batch_;
 };
 
-/// The item in a stack of one, which shares its memory.
+/// A view of the only item in a one-row stack.
 Batch only_row(const Batch& stacked);
 
-/// The same columns in memory of their own.
+/// A deep copy.
 Batch copy_of(const Batch& batch);
 
 }  // namespace headrace::pipeline

@@ -7,19 +7,19 @@
 
 #include "headrace/source.hpp"
 
-// An item is made in two stages, so that workers can prepare what a function that is bound to the
-// calling thread will need.
+// An item is made in two stages. Workers run the first, and leave to the second any function that
+// must run on the calling thread, as Python's functions must.
 
 namespace headrace::pipeline {
 
 /// The second stage. It is called once, and borrows the source.
 using Pending = std::function<Batch()>;
 
-/// Does as much of an item's work as any thread may.
+/// The first stage: does the part of an item's work that may run on any thread.
 Pending start(const Source& source, const Item& item);
 
-/// A source made from others. By default its items are made from those of `model`, and its batches
-/// are like that one's.
+/// A source derived from other sources. By default it takes its contents, lineage, item names,
+/// collation and marking of filler from the source `model`.
 class Staged : public Source::Impl {
  public:
   Staged(Traits traits, Source model) : Impl(traits), model_(std::move(model)) {}
@@ -40,7 +40,7 @@ class Staged : public Source::Impl {
  protected:
   const Source& model() const { return model_; }
 
-  /// Does the rest of an item's work now, unless it is bound to the calling thread.
+  /// Runs `rest` now, unless it must run on the calling thread.
   Pending as_far_as_allowed(Pending rest) const {
     if (traits().on_calling_thread) return rest;
     return [batch = rest()]() mutable { return std::move(batch); };
@@ -50,11 +50,11 @@ class Staged : public Source::Impl {
   Source model_;
 };
 
-/// What came of work on one item.
+/// The outcome of work on one item: its warnings, and perhaps an error.
 class Attempt {
  public:
-  /// Keeps the warnings, and an error that is the item's own. Anything else is thrown on, such as a
-  /// lack of memory or a watcher's exception.
+  /// Runs `work`, and records its warnings and any error that the item caused. Other exceptions
+  /// propagate, such as std::bad_alloc, a GpuError or a Watcher's cancellation.
   void run(const std::function<void()>& work);
 
   std::exception_ptr error;

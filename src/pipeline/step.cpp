@@ -9,32 +9,32 @@
 
 namespace headrace::pipeline {
 
-Step::Step(const Schedule& schedule, Place place)
+Step::Step(const Schedule& schedule, Cursor cursor)
     : schedule_(schedule),
-      place_(place),
-      rows_(schedule.rows(place.position)),
+      cursor_(cursor),
+      rows_(schedule.rows(cursor.position)),
       index_(DType::int64, {static_cast<std::int64_t>(rows_)}),
       slots_(traits().gathers ? 0 : rows_),
       stack_(rows_) {
   if (schedule.options().shuffle) {
     order_.emplace(source().size(),
-                   key_for(Use::order, schedule.options().seed).child(place.epoch));
+                   key_for(Use::order, schedule.options().seed).child(cursor.epoch));
   }
 }
 
 std::int64_t Step::position_of(std::size_t row) const {
-  return schedule_.first_row(place_.position) + static_cast<std::int64_t>(row);
+  return schedule_.first_row(cursor_.position) + static_cast<std::int64_t>(row);
 }
 
-/// Filler starts the epoch's order again, and its points depend on its position. So it too is the
-/// same however the step is sliced.
+/// Filler rows wrap round to the start of the epoch's order, and their points depend on their
+/// position. Filler is therefore the same however the step is sharded.
 Item Step::item_for(std::size_t row) const {
   const std::int64_t position = position_of(row);
   const std::int64_t wrapped = is_filler(row) ? position % source().size() : position;
   const LoaderOptions& options = schedule_.options();
   return {.index = order_ ? (*order_)(wrapped) : wrapped,
           .seed = options.seed,
-          .epoch = options.same_points ? 0 : static_cast<std::uint64_t>(place_.epoch),
+          .epoch = options.same_points ? 0 : static_cast<std::uint64_t>(cursor_.epoch),
           .draw = is_filler(row) ? filler_draw(row) : 0,
           .held_out = options.same_points && !options.has_own_seed};
 }
@@ -42,7 +42,7 @@ Item Step::item_for(std::size_t row) const {
 void Step::run(std::size_t task) {
   if (!traits().gathers) return start_row(task);
   if (!traits().on_calling_thread && gather()) return;
-  slots_.resize(rows_);  // One by one, the items show which of them is at fault.
+  slots_.resize(rows_);  // Fetching one at a time shows which item is at fault.
   for (std::size_t row = 0; row < rows_; ++row) start_row(row);
 }
 
@@ -87,15 +87,15 @@ void Step::accept(std::size_t row, Batch item) {
   try {
     stack_.put(row, item);
   } catch (const InvalidInput&) {
-    slots_[row].misfit = true;
+    slots_[row].mismatched = true;
     throw;
   }
 }
 
-/// Fills a row with the first sound item of a fixed order. A neighbour in the batch would depend on
-/// how the step is sliced, and a neighbour in the source is likely to be faulty too.
-bool Step::stand_in(std::size_t row) {
-  const Permutation candidates(source().size(), key_for(Use::stand_in, 0));
+/// Fills a row with the first working item of a fixed permutation. A neighbour in the batch would
+/// depend on the sharding, and a neighbour in the source is likely to be faulty too.
+bool Step::substitute(std::size_t row) {
+  const Permutation candidates(source().size(), key_for(Use::substitutes, 0));
   Item item = item_for(row);
   item.draw = filler_draw(row);
   for (std::int64_t i = 0; i < std::min<std::int64_t>(source().size(), 10'000); ++i) {
@@ -108,7 +108,7 @@ bool Step::stand_in(std::size_t row) {
   return false;
 }
 
-void Step::settle_row(std::size_t row) {
+void Step::finish_row(std::size_t row) {
   Slot& slot = slots_[row];
   if (slot.pending) slot.attempt.run([&] { accept(row, slot.pending()); });
   pass_on_warnings(slot.attempt);
@@ -116,9 +116,9 @@ void Step::settle_row(std::size_t row) {
 
   const std::int64_t index = item_for(row).index;
   ItemError error(index, source().name_of(index), slot.attempt.error);
-  // A faulty item is reported at its own turn, and not again as filler.
+  // A faulty item is reported in its own row, and not again when it serves as filler.
   const bool may_skip = schedule_.options().skip_errors || is_filler(row);
-  if (!may_skip || slot.misfit || !stand_in(row)) {
+  if (!may_skip || slot.mismatched || !substitute(row)) {
     error_ = std::move(error);
   } else if (!is_filler(row)) {
     result_.warnings.push_back(
@@ -133,7 +133,7 @@ void Step::collate_rows() {
   try {
     result_.batch = source().impl().collate(items);
   } catch (const InvalidInput&) {
-    // The first item that cannot be joined to the first of all is at fault.
+    // Blame the first item that cannot be collated with the item in row 0.
     for (std::size_t row = 0; row < rows_; ++row) {
       Attempt attempt;
       attempt.run([&] { source().impl().collate(std::array{items.front(), items[row]}); });
@@ -147,7 +147,7 @@ void Step::collate_rows() {
 }
 
 void Step::assemble() {
-  for (std::size_t row = 0; row < slots_.size() && !error_; ++row) settle_row(row);
+  for (std::size_t row = 0; row < slots_.size() && !error_; ++row) finish_row(row);
   if (!error_ && !slots_.empty() && traits().ragged) collate_rows();
   if (error_) return;
   Batch& batch = result_.batch;
@@ -167,7 +167,7 @@ void Step::assemble() {
   batch.set("mask", std::move(mask));
 }
 
-void Step::settle() {
+void Step::assemble_if_allowed() {
   if (!traits().on_calling_thread) assemble();
 }
 

@@ -11,7 +11,7 @@
 
 namespace headrace::pipeline {
 
-/// One rank's batch in the making. It borrows the schedule.
+/// The work of making one rank's batch. It borrows the schedule.
 class Step {
  public:
   struct Result {
@@ -19,24 +19,24 @@ class Step {
     std::vector<ItemWarning> warnings;
   };
 
-  Step(const Schedule& schedule, Place place);
+  Step(const Schedule& schedule, Cursor cursor);
 
   std::size_t tasks() const { return traits().gathers ? 1 : rows_; }
   /// Threads may run different tasks at once.
   void run(std::size_t task);
-  /// After all tasks, does what else a worker may.
-  void settle();
-  /// After that, on the calling thread. Throws ItemError for the first row that failed.
+  /// Call after all tasks. Assembles the batch, unless that must happen on the calling thread.
+  void assemble_if_allowed();
+  /// Call last, on the calling thread. Throws ItemError for the first row that failed.
   Result finish();
 
  private:
   struct Slot {
     Pending pending;
-    /// Only if ragged.
+    /// Used only for a ragged source. Other items go straight into `stack_`.
     Batch item;
     Attempt attempt;
-    /// The item was made, but does not fit the others. That is no reason to skip it.
-    bool misfit = false;
+    /// The item's columns differ from the other items'. skip_errors does not cover this error.
+    bool mismatched = false;
   };
 
   const Source& source() const { return schedule_.source(); }
@@ -48,14 +48,14 @@ class Step {
   bool gather();
   void start_row(std::size_t row);
   void accept(std::size_t row, Batch item);
-  bool stand_in(std::size_t row);
-  void settle_row(std::size_t row);
+  bool substitute(std::size_t row);
+  void finish_row(std::size_t row);
   void pass_on_warnings(Attempt& attempt);
   void collate_rows();
   void assemble();
 
   const Schedule& schedule_;
-  Place place_;
+  Cursor cursor_;
   std::size_t rows_;
   std::optional<Permutation> order_;
   Array index_;

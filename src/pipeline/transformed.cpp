@@ -1,4 +1,4 @@
-// Sources that give another's items with something done to each: map and cache.
+// Sources that transform each item of another source: map and cache.
 
 #include <unordered_map>
 
@@ -46,7 +46,7 @@ class Cached final : public Staged {
   explicit Cached(const Source& source) : Staged(item_by_item(source, false), source) {}
 
   Pending start(const Item& item) const override {
-    // Whichever epoch happened to ask first would differ between ranks, and after a restart.
+    // Always epoch 0's item: the first epoch to ask could differ between ranks, or after resuming.
     const Item first{.index = item.index, .seed = item.seed, .held_out = item.held_out};
     const std::uint64_t key = first.item_seed();
     Pending make = find(key) == nullptr ? pipeline::start(model(), first) : nullptr;
@@ -72,7 +72,7 @@ class Cached final : public Staged {
     return items_.try_emplace(key, std::move(batch)).first->second;
   }
 
-  /// Entries never change or move.
+  /// Entries never change or move, so a pointer to one stays valid outside the lock.
   mutable std::unordered_map<std::uint64_t, Batch> items_;
 };
 
