@@ -8,28 +8,27 @@
 
 #include "headrace/source.hpp"
 
-// "Joined" graphs are a batch as a loader gives it: one large graph, with `batch` and `ptr`.
+// "Joined" graphs are a batch as a loader gives it: their disjoint union, with `batch` and `ptr`.
 
 namespace headrace::graph {
 
-/// Throws InvalidInput for items that are no graphs, or are unlike each other.
+/// Throws InvalidInput if an item is not a graph, or the items differ in their columns.
 Batch join(std::span<const Batch> graphs);
 
-/// Those items of a source of graphs, joined. It must be called where the source's `fetch` may be.
-/// Throws ItemError.
+/// Fetches and joins graphs. Call it only on a thread that may call `fetch`. Throws ItemError.
 Batch gather(const Source& graphs, std::span<const Item> items,
              const WarningHandler& on_warning = {});
 
-/// Shows `visit` every graph of epoch 0 in order, joined a few at a time.
+/// Calls `visit` on all graphs of epoch 0 in order, joined a few at a time.
 void for_each_chunk(const Source& graphs, const std::function<void(const Batch&)>& visit);
 
 /// Adds `batch` and `ptr`, given where each graph's nodes start and where the last one's end.
 void add_membership(Batch& joined, std::span<const std::int64_t> node_starts);
 
-/// As `ptr`, for the edges.
+/// The offset of each graph's first edge, then the edge count: `ptr` for edges.
 std::vector<std::int64_t> edge_starts(const Batch& joined);
 
-/// Adds the size of each joined graph to the lists.
+/// Appends each joined graph's node and edge counts.
 void append_counts(const Batch& joined, std::vector<std::int64_t>& nodes,
                    std::vector<std::int64_t>& edges);
 
@@ -42,7 +41,7 @@ std::size_t row_size(const Array& array);
 /// The arrays end to end: along the last axis if `name` holds node numbers, else along the first.
 Array concatenate(std::string_view name, std::span<const Array> parts);
 
-/// A source that makes its graphs joined.
+/// A source that produces whole joined batches. It fetches a single graph as a batch of one.
 class GraphSource : public Source::Impl {
  public:
   explicit GraphSource(std::int64_t size) : Impl({.size = size, .ragged = true, .gathers = true}) {}

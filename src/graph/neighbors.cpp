@@ -18,7 +18,7 @@ namespace headrace {
 namespace graph {
 namespace {
 
-/// Points as nanoflann reads them.
+/// nanoflann's dataset adaptor.
 struct Cloud {
   std::vector<double> coordinates;
   std::size_t dims;
@@ -35,8 +35,8 @@ struct Cloud {
   }
 };
 
-/// By coordinates, then index. Equal points come together, and a search finds in the processor's
-/// cache much of what the one before it read.
+/// Sorts by coordinates, then index. Duplicate points become adjacent, and consecutive queries
+/// reuse much of the tree from the processor's cache.
 std::vector<std::uint32_t> sorted_points(const Cloud& cloud) {
   std::vector<std::uint32_t> order(cloud.kdtree_get_point_count());
   std::iota(order.begin(), order.end(), 0);
@@ -46,8 +46,8 @@ std::vector<std::uint32_t> sorted_points(const Cloud& cloud) {
   return order;
 }
 
-/// Ties go to the lowest index, so of equal points only the first `most + 1` are ever neighbours.
-/// With the rest in the tree, as in a cloud padded with zeros, each search would visit them all.
+/// Ties go to the lowest index, so only the first `most + 1` duplicates of a point can be
+/// neighbours. If the rest were in the k-d tree, as with zero padding, each query would visit all.
 std::vector<std::uint32_t> candidates_among(const Cloud& cloud,
                                             const std::vector<std::uint32_t>& sorted,
                                             std::size_t most) {
@@ -60,13 +60,13 @@ std::vector<std::uint32_t> candidates_among(const Cloud& cloud,
   return kept;
 }
 
-/// One search's result, by squared distance and index. nanoflann's own leave ties to the tree.
+/// A result set ordered by squared distance, then index. nanoflann's own break ties by tree order.
 class Nearest {
  public:
   using DistanceType = double;
   using Found = std::pair<double, std::uint32_t>;
 
-  /// `indices` has the index of each of the tree's points.
+  /// `indices` maps each of the k-d tree's points to its index in the cloud.
   Nearest(std::span<const std::uint32_t> indices, std::size_t most, double radius)
       : indices_(indices), most_(most), reach_(radius * radius) {}
 
@@ -96,7 +96,7 @@ class Nearest {
     bound_ = found_.back();
     return true;
   }
-  /// A little more, so that neither a strict comparison nor rounding in the tree hides a tie.
+  /// Slightly enlarged, so that neither a strict comparison nor rounding in the tree hides a tie.
   double worstDist() const {
     return bound_.first * (1 + 1e-12) + std::numeric_limits<double>::min();
   }
@@ -178,7 +178,7 @@ Array Neighborhood::edges(const Array& points) const {
   const Array wide = points.as(DType::float64);
   const std::span values = wide.values<double>();
   const std::size_t dims = shape[1];
-  // Lines and planes share the tree for space, which is faster than that for any dimension.
+  // 1-D and 2-D points are padded to 3-D, whose k-d tree is faster than the general one.
   Cloud cloud{{}, std::max<std::size_t>(dims, 3)};
   cloud.coordinates.resize(shape[0] * cloud.dims);
   for (std::size_t i = 0; i < values.size(); ++i) {

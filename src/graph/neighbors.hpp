@@ -10,11 +10,11 @@ namespace headrace::graph {
 /// A point's neighbours are the nearest `most` others within `radius`.
 class Neighborhood {
  public:
-  /// Throws InvalidInput, which calls `most` by `most_name`.
+  /// Throws InvalidInput. Its message refers to `most` as `most_name`.
   Neighborhood(std::optional<std::int64_t> most, const char* most_name,
                std::optional<double> radius);
 
-  /// As knn_graph gives them.
+  /// The edges among `points`, in the form and order of knn_graph.
   Array edges(const Array& points) const;
 
  private:

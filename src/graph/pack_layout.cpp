@@ -11,26 +11,26 @@
 namespace headrace::graph {
 namespace {
 
-/// Where the rows of one level go.
-struct Places {
+/// Lays out the rows of one level (nodes, edges or graphs) in padded packs of `capacity` rows.
+struct LevelLayout {
   /// The first row of each graph, and the end.
   std::span<const std::int64_t> rows;
   /// The first graph of each pack, and the end.
   std::span<const std::int64_t> packs;
-  std::int64_t room;
+  std::int64_t capacity;
 
   std::int64_t count() const { return std::ssize(packs) - 1; }
   std::int64_t first(std::int64_t pack) const { return rows[packs[pack]]; }
   std::int64_t used(std::int64_t pack) const { return first(pack + 1) - first(pack); }
 
-  /// `fill(pack, to)` writes a pack's real rows.
+  /// One number a row: `fill(pack, to)` writes a pack's real rows, and the rest get `padding`.
   template <class T, class Fill>
   Array numbers(T padding, const Fill& fill) const {
-    Array array(dtype_of<T>(), {count(), room});
+    Array array(dtype_of<T>(), {count(), capacity});
     T* to = array.values<T>().data();
-    for (std::int64_t pack = 0; pack < count(); ++pack, to += room) {
+    for (std::int64_t pack = 0; pack < count(); ++pack, to += capacity) {
       fill(pack, to);
-      std::fill(to + used(pack), to + room, padding);
+      std::fill(to + used(pack), to + capacity, padding);
     }
     return array;
   }
@@ -53,16 +53,16 @@ struct Places {
            name, column.shape()[0], rows.back());
     }
     Array::Extents shape = column.shape();
-    shape[0] = room;
+    shape[0] = capacity;
     shape.insert(shape.begin(), count());
-    if (rows.back() == count() * room) return column.reshaped(std::move(shape));
+    if (rows.back() == count() * capacity) return column.reshaped(std::move(shape));
     Array array(column.dtype(), std::move(shape));
     const std::size_t bytes = row_size(column) * size_of(column.dtype());
     const auto* from = static_cast<const char*>(column.data());
     auto* to = static_cast<char*>(array.data());
     for (std::int64_t pack = 0; pack < count(); ++pack) {
       to = std::copy_n(from + first(pack) * bytes, used(pack) * bytes, to);
-      to = std::fill_n(to, (room - used(pack)) * bytes, 0);
+      to = std::fill_n(to, (capacity - used(pack)) * bytes, 0);
     }
     return array;
   }
@@ -79,7 +79,7 @@ Array one_hot(const Array& numbers, std::int64_t depth) {
   return array;
 }
 
-/// A graph weighs 1 if it has any label.
+/// Adds labels, their mask and the weights. A graph has weight 1 if it has any label, else 0.
 void add_labels(Batch& packs, Array labels, const Array& graph_mask) {
   const std::span real = graph_mask.values<bool>();
   const std::size_t tasks = labels.size() / real.size();
@@ -113,16 +113,16 @@ Batch PackLayout::lay_out(const Batch& joined, std::span<const Item> items,
   const std::vector<std::int64_t> edge_rows = edge_starts(joined);
   std::vector<std::int64_t> graph_rows(items.size() + 1);
   for (std::size_t i = 0; i < graph_rows.size(); ++i) graph_rows[i] = static_cast<std::int64_t>(i);
-  const std::array<Places, 3> places{{
+  const std::array<LevelLayout, 3> levels{{
       {joined.at("ptr").values<std::int64_t>(), starts, shape.max_nodes},
       {edge_rows, starts, shape.max_edges},
       {graph_rows, starts, shape.max_graphs},
   }};
-  const Places& nodes = places[0];
-  const Places& edges = places[1];
-  const Places& graphs = places[2];
+  const LevelLayout& nodes = levels[0];
+  const LevelLayout& edges = levels[1];
+  const LevelLayout& graphs = levels[2];
   for (std::int64_t pack = 0; pack < nodes.count(); ++pack) {
-    if (nodes.used(pack) > nodes.room - reserved || edges.used(pack) > edges.room) {
+    if (nodes.used(pack) > nodes.capacity - reserved || edges.used(pack) > edges.capacity) {
       fail(
           "its graphs have grown to {} nodes and {} edges since they were packed; pack only graphs "
           "whose sizes are the same for every seed and epoch",
@@ -144,10 +144,10 @@ Batch PackLayout::lay_out(const Batch& joined, std::span<const Item> items,
   };
   Batch packs;
   packs.set("nodes", nodes.padded("x", joined.at("x")));
-  packs.set("edges", Array(DType::float32, {edges.count(), edges.room, 0}));
-  packs.set("receivers", encoded(ends_from(ends.data() + ends.size() / 2), nodes.room));
-  packs.set("senders", encoded(ends_from(ends.data()), nodes.room));
-  packs.set("node_graph_idx", encoded(nodes.graph_numbers(last_graph), graphs.room));
+  packs.set("edges", Array(DType::float32, {edges.count(), edges.capacity, 0}));
+  packs.set("receivers", encoded(ends_from(ends.data() + ends.size() / 2), nodes.capacity));
+  packs.set("senders", encoded(ends_from(ends.data()), nodes.capacity));
+  packs.set("node_graph_idx", encoded(nodes.graph_numbers(last_graph), graphs.capacity));
   packs.set("edge_graph_idx", edges.graph_numbers(last_graph));
   packs.set("node_mask", nodes.mask());
   packs.set("edge_mask", edges.mask());
@@ -158,7 +158,7 @@ Batch PackLayout::lay_out(const Batch& joined, std::span<const Item> items,
   packs.set("sample_weights", packs.at("graph_mask").as(DType::float32));
   for (const auto& [name, level] : columns) {
     if (name == "x") continue;
-    const Array column = places[static_cast<int>(level)].padded(name, joined.at(name));
+    const Array column = levels[static_cast<int>(level)].padded(name, joined.at(name));
     if (name == "y" && level == Level::graph) {
       add_labels(packs, column, packs.at("graph_mask"));
     } else if (name == "edge_attr") {

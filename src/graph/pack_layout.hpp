@@ -11,7 +11,7 @@ namespace headrace::graph {
 /// What a column has a row for.
 enum class Level : std::uint8_t { node, edge, graph };
 
-/// How joined graphs become packs of one shape.
+/// Turns joined graphs into padded packs of one fixed shape.
 struct PackLayout {
   struct Column {
     std::string name;
@@ -19,14 +19,14 @@ struct PackLayout {
   };
 
   PackLimits shape;
-  /// Nodes, and graphs, that only padding may use. With none, the graphs must fill every pack.
+  /// How many nodes, and graphs, are reserved for padding. If 0, the graphs must fill every pack.
   std::int64_t reserved = 0;
   bool dense = false;
   /// All of the graphs' columns but edge_index.
   std::vector<Column> columns;
 
-  /// A row for each pack. Pack i holds the joined graphs from `starts[i]` to `starts[i + 1]`, which
-  /// were made from `items`. Throws InvalidInput if they do not fit.
+  /// Gives a row for each pack. Pack i holds the joined graphs from `starts[i]` to `starts[i + 1]`.
+  /// `items` are the graphs' own items. Throws InvalidInput if the graphs do not fit.
   Batch lay_out(const Batch& joined, std::span<const Item> items,
                 std::span<const std::int64_t> starts) const;
 };

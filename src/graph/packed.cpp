@@ -1,4 +1,3 @@
-// Sources of packs.
 
 #include <algorithm>
 #include <map>
@@ -6,8 +5,8 @@
 
 #include "base/fail.hpp"
 #include "graph/join.hpp"
+#include "graph/pack_assignment.hpp"
 #include "graph/pack_layout.hpp"
-#include "graph/pack_mates.hpp"
 #include "graph/packer.hpp"
 #include "pipeline/fingerprint.hpp"
 #include "pipeline/stack.hpp"
@@ -20,15 +19,15 @@ using graph::PackLayout;
 
 class Packs final : public Source::Impl {
  public:
-  /// Without `mates`, each pack holds the next graphs in order.
+  /// Without an `assignment`, each pack holds the next graphs in order.
   Packs(std::int64_t count, Source graphs, PackLayout layout,
-        std::unique_ptr<const graph::PackMates> mates)
+        std::unique_ptr<const graph::PackAssignment> assignment)
       : Impl({.size = count,
               .gathers = graphs.impl().traits().gathers,
               .on_calling_thread = graphs.impl().traits().on_calling_thread}),
         graphs_(std::move(graphs)),
         layout_(std::move(layout)),
-        mates_(std::move(mates)) {}
+        assignment_(std::move(assignment)) {}
 
   Batch fetch(const Item& item) const override { return pipeline::only_row(gather({&item, 1})); }
 
@@ -36,8 +35,8 @@ class Packs final : public Source::Impl {
     std::vector<Item> members;
     std::vector<std::int64_t> starts{0};
     for (const Item& item : items) {
-      if (mates_) {
-        mates_->append(item, members);
+      if (assignment_) {
+        assignment_->append(item, members);
       } else {
         const std::int64_t each = layout_.shape.max_graphs;
         for (std::int64_t i = 0; i < each; ++i) members.push_back({item.index * each + i});
@@ -55,14 +54,14 @@ class Packs final : public Source::Impl {
     const PackLimits& shape = layout_.shape;
     return pipeline::Fingerprint("packs", graphs_.impl().fingerprint(), shape.max_nodes,
                                  shape.max_edges, shape.max_graphs, layout_.dense,
-                                 mates_ ? mates_->fingerprint() : 0)
+                                 assignment_ ? assignment_->fingerprint() : 0)
         .bits();
   }
 
   std::uint64_t contents() const override { return graphs_.impl().contents(); }
 
   Lineage lineage() const override {
-    if (!mates_) return Impl::lineage();
+    if (!assignment_) return Impl::lineage();
     fail(
         "packs cannot be split, since their graphs change packs in every epoch and would reach "
         "every part; split the graphs, and then pack each part");
@@ -73,7 +72,7 @@ class Packs final : public Source::Impl {
 
   Source graphs_;
   PackLayout layout_;
-  std::unique_ptr<const graph::PackMates> mates_;
+  std::unique_ptr<const graph::PackAssignment> assignment_;
 };
 
 void require_int32(const PackLimits& shape) {
@@ -83,7 +82,7 @@ void require_int32(const PackLimits& shape) {
   }
 }
 
-/// Goes by the rows that a column has in all the graphs together.
+/// Infers a column's level from its total number of rows over all graphs.
 Level level_of(const std::string& name, std::int64_t rows, const GraphCounts& counts) {
   const auto is_sum = [&](const auto& sizes) {
     return rows == std::accumulate(sizes.begin(), sizes.end(), std::int64_t{0});
@@ -118,10 +117,10 @@ Source packed_graphs(const Source& graphs, const PackLimits& shape, const PackOp
   for (const auto& [name, count] : rows) {
     layout.columns.push_back({name, level_of(name, count, counts)});
   }
-  auto mates = std::make_unique<const graph::PackMates>(
+  auto assignment = std::make_unique<const graph::PackAssignment>(
       counts, PackLimits{shape.max_nodes - 1, shape.max_edges, shape.max_graphs - 1});
-  const std::int64_t count = mates->packs();
-  return Source(std::make_shared<Packs>(count, graphs, std::move(layout), std::move(mates)));
+  const std::int64_t count = assignment->packs();
+  return Source(std::make_shared<Packs>(count, graphs, std::move(layout), std::move(assignment)));
 }
 
 Source synthetic_packs(SyntheticOptions options, std::int64_t graphs_per_pack) {

@@ -1,6 +1,6 @@
-// Packs are filled one at a time: the largest graph left, then random ones, then exchanges with
-// other random ones until the pack has its share of whatever is scarce. Random draws leave the rest
-// as varied as the whole, so the last packs are as easy to fill as the first.
+// Vector bin packing, by a randomized greedy search. Each pack takes the largest graph left, then
+// random graphs, then swaps with others until it has its quota of the scarcest resource. Random
+// picks keep the remaining graphs representative, so the last packs fill as easily as the first.
 
 #include "graph/packer.hpp"
 
@@ -16,7 +16,7 @@
 namespace headrace {
 namespace {
 
-/// Whole numbers, which doubles hold exactly.
+/// Counts of the three resources. They are integers, which doubles hold exactly.
 struct Load {
   double nodes = 0, edges = 0, graphs = 0;
 
@@ -26,12 +26,12 @@ struct Load {
   friend Load operator-(Load a, Load b) {
     return {a.nodes - b.nodes, a.edges - b.edges, a.graphs - b.graphs};
   }
-  bool fits(Load room) const {
-    return (nodes <= room.nodes) & (edges <= room.edges) & (graphs <= room.graphs);
+  bool fits(Load capacity) const {
+    return (nodes <= capacity.nodes) & (edges <= capacity.edges) & (graphs <= capacity.graphs);
   }
-  /// The fewest packs of that room that could hold it, as a fraction.
-  double packs(Load room) const {
-    return std::max({nodes / room.nodes, edges / room.edges, graphs / room.graphs});
+  /// A fractional lower bound on the number of packs of this capacity that the load needs.
+  double packs(Load capacity) const {
+    return std::max({nodes / capacity.nodes, edges / capacity.edges, graphs / capacity.graphs});
   }
 };
 
@@ -42,46 +42,48 @@ struct Graph {
   Load load() const { return {nodes, edges, 1}; }
 };
 
-/// What a pack must take for the rest to need one pack fewer.
-class Share {
+/// The load that a pack must take for the remaining graphs to need one pack fewer.
+class Quota {
  public:
-  Share(Load left, Load room) {
-    const double packs = left.packs(room);
+  Quota(Load left, Load capacity) {
+    const double packs = left.packs(capacity);
     const auto set = [&](double Load::* axis) {
-      quota_.*axis = left.*axis / std::max(packs, 1.0);
-      double scarcity = left.*axis / room.*axis / packs;
+      target_.*axis = left.*axis / std::max(packs, 1.0);
+      double scarcity = left.*axis / capacity.*axis / packs;
       for (int i = 0; i < 4; ++i) scarcity *= scarcity;
-      price_.*axis = scarcity / room.*axis;
+      weight_.*axis = scarcity / capacity.*axis;
     };
     set(&Load::nodes);
     set(&Load::edges);
     set(&Load::graphs);
   }
 
-  /// In packs. A limit counts for little unless it is about to decide their number.
+  /// How far `load` is below the quota, in packs. Only a nearly binding limit has much weight.
   double shortfall(Load load) const {
-    const Load gap = quota_ - load;
-    return price_.nodes * std::max(gap.nodes, 0.0) + price_.edges * std::max(gap.edges, 0.0) +
-           price_.graphs * std::max(gap.graphs, 0.0);
+    const Load gap = target_ - load;
+    return weight_.nodes * std::max(gap.nodes, 0.0) + weight_.edges * std::max(gap.edges, 0.0) +
+           weight_.graphs * std::max(gap.graphs, 0.0);
   }
 
  private:
-  Load quota_, price_;
+  Load target_, weight_;
 };
 
-/// Packs graphs that are few enough to stay in the processor's cache.
+/// Packs one block of graphs, which is small enough to stay in the processor's cache.
 class Packer {
  public:
-  Packer(std::vector<Graph> graphs, Load room, graph::Random& random)
-      : graphs_(std::move(graphs)), room_(room), random_(random), pool_(graphs_.size()) {
-    const auto bulk = [&](const Graph& g) { return g.nodes / room.nodes + g.edges / room.edges; };
+  Packer(std::vector<Graph> graphs, Load capacity, graph::Random& random)
+      : graphs_(std::move(graphs)), capacity_(capacity), random_(random), pool_(graphs_.size()) {
+    const auto bulk = [&](const Graph& g) {
+      return g.nodes / capacity.nodes + g.edges / capacity.edges;
+    };
     std::ranges::stable_sort(graphs_, std::greater{}, bulk);
     std::iota(pool_.begin(), pool_.end(), 0);
     place_ = pool_;
     for (const Graph& graph : graphs_) left_ = left_ + graph.load();
   }
 
-  bool rest_fits_one_pack() const { return left_.fits(room_); }
+  bool rest_fits_one_pack() const { return left_.fits(capacity_); }
 
   std::vector<Graph> rest() const {
     std::vector<Graph> graphs;
@@ -97,16 +99,16 @@ class Packer {
     add(largest_);
     for (int misses = 0; misses < 3 && !pool_.empty();) {
       const std::size_t rank = draw();
-      if ((load_ + size(rank)).fits(room_)) {
+      if ((load_ + size(rank)).fits(capacity_)) {
         add(rank);
       } else {
         ++misses;
       }
     }
-    const Share share(left_, room_);
-    for (int i = 0; i < most_tries && !pool_.empty() && share.shortfall(load_) > close_enough;
+    const Quota quota(left_, capacity_);
+    for (int i = 0; i < most_tries && !pool_.empty() && quota.shortfall(load_) > close_enough;
          ++i) {
-      try_exchange(share);
+      try_exchange(quota);
     }
     for (const std::size_t rank : members_) pack_of[graphs_[rank].index] = number;
     left_ = left_ - load_;
@@ -138,19 +140,19 @@ class Packer {
     load_ = load_ - size(rank);
   }
 
-  /// Takes one or two random graphs for none, one or two members, if that does no harm. The first
-  /// member stays, or the large graphs would all be left for the end.
-  void try_exchange(const Share& share) {
+  /// Swaps one or two random graphs in for up to two members, unless the shortfall would grow. The
+  /// first member always stays, or the large graphs would all be left for the last packs.
+  void try_exchange(const Quota& quota) {
     const std::size_t first = draw();
     const std::size_t second = draw();
     struct {
       std::size_t slot = 0;
       int out = 0, in = 0;
     } best;
-    double least = share.shortfall(load_);
+    double least = quota.shortfall(load_);
     const auto consider = [&](Load load, std::size_t slot, int out, int in) {
-      if (!load.fits(room_)) return;
-      const double shortfall = share.shortfall(load);
+      if (!load.fits(capacity_)) return;
+      const double shortfall = quota.shortfall(load);
       if (shortfall > least) return;
       least = shortfall;
       best = {slot, out, in};
@@ -170,12 +172,12 @@ class Packer {
     if (best.in > 1) add(second);
   }
 
-  /// Largest first. The other lists hold ranks in this one.
+  /// Sorted largest first. The other lists hold ranks, which are positions in this list.
   std::vector<Graph> graphs_;
-  Load room_;
+  Load capacity_;
   graph::Random& random_;
   std::vector<std::size_t> pool_;
-  /// Where each graph is in the pool.
+  /// Each graph's position in `pool_`, or `taken`.
   std::vector<std::size_t> place_;
   std::size_t largest_ = 0;
   Load left_;
@@ -183,7 +185,7 @@ class Packer {
   Load load_;
 };
 
-/// The part of a limit that can be filled. Undirected graphs never fill an odd one for edges.
+/// Rounds a limit down to a multiple of the counts' gcd: undirected graphs have even edge counts.
 double usable(std::int64_t limit, const std::vector<std::int64_t>& counts) {
   std::int64_t unit = 0;
   for (const std::int64_t count : counts) {
@@ -233,10 +235,11 @@ std::vector<std::int64_t> pack(const GraphCounts& counts, const PackLimits& limi
   graph::require_fit(counts, limits, 0);
   const std::size_t count = counts.nodes.size();
   if (count == 0) return {};
-  const Load room{usable(limits.max_nodes, counts.nodes), usable(limits.max_edges, counts.edges),
-                  static_cast<double>(limits.max_graphs)};
+  const Load capacity{usable(limits.max_nodes, counts.nodes),
+                      usable(limits.max_edges, counts.edges),
+                      static_cast<double>(limits.max_graphs)};
 
-  // Shuffled, so that every block is like the whole.
+  // The graphs are shuffled, so that every block has the same distribution of sizes.
   graph::Random random(Key(0));
   std::vector<Graph> graphs(count);
   Load total;
@@ -247,7 +250,7 @@ std::vector<std::int64_t> pack(const GraphCounts& counts, const PackLimits& limi
     std::swap(graphs[i], graphs[random.below(i + 1)]);
   }
   const std::size_t blocks =
-      std::max<std::size_t>(1, std::min<std::size_t>(count / 16384, total.packs(room) / 64));
+      std::max<std::size_t>(1, std::min<std::size_t>(count / 16384, total.packs(capacity) / 64));
 
   std::vector<std::int64_t> pack_of(count);
   std::int64_t packs = 0;
@@ -256,7 +259,7 @@ std::vector<std::int64_t> pack(const GraphCounts& counts, const PackLimits& limi
     report_progress("packing", static_cast<double>(block) / static_cast<double>(blocks));
     rest.insert(rest.end(), graphs.begin() + count * block / blocks,
                 graphs.begin() + count * (block + 1) / blocks);
-    Packer packer(std::move(rest), room, random);
+    Packer packer(std::move(rest), capacity, random);
     while (!packer.rest_fits_one_pack()) packer.fill(packs++, pack_of);
     rest = packer.rest();
   }
@@ -280,7 +283,7 @@ PackLimits suggest_pack_limits(const GraphCounts& counts, std::optional<std::int
   const std::int64_t nodes = std::max(max_nodes.value_or(usual), largest);
   const double share = static_cast<double>(nodes) / std::max(sum(counts.nodes), 1.0);
   const std::int64_t edges = 2 * std::llround(std::ceil(share * sum(counts.edges) / 2));
-  // A graph's place costs little, and a few spare ones let small graphs fill the gaps.
+  // A slot for a graph costs little, and a few spare slots let small graphs fill the gaps.
   const double graphs = 1.2 * share * static_cast<double>(counts.nodes.size());
   return {nodes, std::max(edges, std::ranges::max(counts.edges)),
           std::max<std::int64_t>(1, std::llround(std::ceil(graphs)))};

@@ -6,7 +6,7 @@
 
 namespace headrace::graph {
 
-/// The words that follow from a key, in order. Graphs draw few at a time, and branch on them.
+/// A sequential SplitMix64 generator, for graph code that draws few numbers and branches on them.
 class Random {
  public:
   explicit Random(Key key) : state_(key.bits()) {}
@@ -17,7 +17,7 @@ class Random {
     return take_digit(fraction, bound);
   }
 
-  /// The leading digit, in base `bound`, of a fraction of 2^64. The rest stays in `fraction`.
+  /// Takes the leading base-`bound` digit of `fraction` / 2^64, and leaves the rest in `fraction`.
   static std::uint64_t take_digit(std::uint64_t& fraction, std::uint64_t bound) {
     const __uint128_t product = static_cast<__uint128_t>(fraction) * bound;
     fraction = static_cast<std::uint64_t>(product);

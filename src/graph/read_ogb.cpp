@@ -26,7 +26,7 @@ struct Table {
     return fmt::format("'{}', row {}", path.string(), row + 1);
   }
 
-  /// `source` is the file that says how many there should be.
+  /// Throws unless the table has `due` rows, which is the number that the file `source` implies.
   void require_rows(std::int64_t due, const Table& source, const char* what) const {
     if (rows() == due) return;
     fail("{}: the file has {} rows, and '{}' gives {} {}; they must agree",

@@ -14,7 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// OGB's table of edges, which has each pair once. Halves `edge_counts` to match.
+/// OGB's edge table, which lists each undirected edge once. Halves `edge_counts` to match.
 Array undirected_edges(const Batch& arrays) {
   const Array& edge_index = arrays.at("edge_index");
   const std::int64_t total = edge_index.shape()[1];
@@ -48,7 +48,7 @@ Array undirected_edges(const Batch& arrays) {
   return table;
 }
 
-/// For what read_ogb would take as part of the new graphs, and that no earlier save wrote.
+/// Refuses a path that read_ogb would read with the new graphs, and that save_ogb never writes.
 void require_absent(const fs::path& path) {
   if (std::error_code ignored; fs::exists(path, ignored)) {
     fail("'{}' belongs to other graphs; move it away, or save to another folder", path.string());
@@ -82,7 +82,7 @@ void save_ogb(Batch arrays, const fs::path& folder) {
   fs::create_directories(raw, error);
   if (error) throw FileError("write", raw, error.value());
   std::deque<io::AtomicFile> files;
-  std::vector<fs::path> stale;  // They would be read as part of these graphs.
+  std::vector<fs::path> stale;  // Old tables that would be read as part of these graphs.
   for (const auto& [column, name, step] : layout) {
     const fs::path path = raw / fmt::format("{}.csv.gz", name);
     const Array* table = arrays.find(column);

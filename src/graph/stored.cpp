@@ -15,13 +15,13 @@
 namespace headrace {
 namespace {
 
-/// Rows of the store, and what to add to their values.
+/// Consecutive rows of a column, and an offset to add to their values.
 struct Run {
   std::int64_t first, count, offset;
 };
 
-/// Runs are copied in whole blocks, since a loop for their ends would cost more than the rest. So
-/// the store and the batch both have a block to spare.
+/// Runs are copied in whole blocks of this many elements, since a remainder loop would cost more
+/// than the copy. Both the column and the batch are therefore padded by one block.
 constexpr std::size_t block = 16;
 
 template <class To>
@@ -35,8 +35,8 @@ Array with_spare_block(DType dtype, Array::Extents shape) {
   return {dtype, std::move(shape), allocate((shaped.size() + block) * size_of(dtype))};
 }
 
-/// An array from which runs of rows are gathered. Small integers are kept as bytes, which for
-/// molecules is an eighth of the memory to hold and to wait for.
+/// An array from which runs of rows are gathered. Integers from 0 to 255 are stored as bytes, which
+/// for molecules cuts both memory and memory traffic to an eighth.
 class Column {
  public:
   explicit Column(const Array& array)

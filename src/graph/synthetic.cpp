@@ -30,7 +30,7 @@ void require_size(const GraphSize& size) {
   }
 }
 
-/// Draws rows of categories. Several come from one word, while that biases them by under 2^-32.
+/// Draws categorical features. Several share one 64-bit random word, with a bias below 2^-32.
 class Features {
  public:
   Features(const char* owner, const std::vector<std::int64_t>& categories,
@@ -64,7 +64,7 @@ class Features {
   std::int32_t* draw(Random& random, std::int64_t rows, std::int32_t* to) const {
     const std::size_t width = bounds_.size();
     const std::uint64_t* bounds = bounds_.data();
-    Random local = random;  // It stays in a register.
+    Random local = random;  // A local copy can stay in a register.
     std::size_t begin = 0;
     for (const std::size_t end : word_ends_) {
       for (std::int64_t row = 0; row < rows; ++row) {
@@ -86,7 +86,7 @@ class Features {
   std::vector<std::size_t> word_ends_;
 };
 
-/// `count` distinct numbers below `bound`, by Floyd's algorithm.
+/// `count` distinct numbers below `bound`, by Floyd's algorithm (Bentley and Floyd 1987).
 void choose(Random& random, std::int64_t count, std::int64_t bound,
             std::vector<std::int64_t>& chosen) {
   chosen.clear();
@@ -101,7 +101,7 @@ void choose(Random& random, std::int64_t count, std::int64_t bound,
   }
 }
 
-/// The pairs off the chain are numbered (0, 2), (0, 3), (1, 3), (0, 4) and so on.
+/// The node pairs that are not on the chain are numbered (0, 2), (0, 3), (1, 3), (0, 4) and so on.
 std::pair<std::int64_t, std::int64_t> pair_numbered(std::int64_t number) {
   auto row = static_cast<std::int64_t>(std::sqrt(2 * static_cast<double>(number))) + 1;
   while (row * (row + 1) / 2 > number) --row;
@@ -124,7 +124,7 @@ class SyntheticGraphs final : public graph::GraphSource {
     if (!(total > 0) || !std::isfinite(total)) {
       fail("the weights of the sizes sum to {}; give at least one size a positive weight", total);
     }
-    for (double& share : cumulative_) share /= total;
+    for (double& fraction : cumulative_) fraction /= total;
   }
 
   Batch gather(std::span<const Item> items) const override {
@@ -134,8 +134,9 @@ class SyntheticGraphs final : public graph::GraphSource {
     std::int64_t edges = 0;
     for (std::size_t i = 0; i < items.size(); ++i) {
       Random random(key_.child(items[i].index));
-      const double share = static_cast<double>(random.word() >> 11) * 0x1p-53;
-      const auto& size = sizes_[std::ranges::upper_bound(cumulative_, share) - cumulative_.begin()];
+      const double fraction = static_cast<double>(random.word() >> 11) * 0x1p-53;
+      const auto& size =
+          sizes_[std::ranges::upper_bound(cumulative_, fraction) - cumulative_.begin()];
       graphs.emplace_back(random, &size);
       starts[i + 1] = starts[i] + size.nodes;
       edges += size.edges;
@@ -188,7 +189,7 @@ class SyntheticGraphs final : public graph::GraphSource {
  private:
   Key key_;
   std::vector<GraphSize> sizes_;
-  /// It ends in exactly 1.
+  /// The cumulative distribution of `sizes_`. Its last entry is exactly 1.
   std::vector<double> cumulative_;
   Features nodes_, edges_;
 };
