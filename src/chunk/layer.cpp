@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include "base/fail.hpp"
-#include "chunk/dims.hpp"
 #include "chunk/rows.hpp"
 #include "headrace/chunking.hpp"
 
@@ -40,7 +39,7 @@ Batch allocate_result(const Batch& outputs, const Array::Extents& dims) {
   return result;
 }
 
-/// `origin` says where `result` came from.
+/// Throws unless `outputs` can be stored in `result`. `origin` names `result` in the message.
 void require_fit(const Batch& outputs, const Batch& result, const Array::Extents& dims,
                  std::string_view origin) {
   if (!std::ranges::is_permutation(outputs.names(), result.names())) {

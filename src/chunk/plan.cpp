@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "base/fail.hpp"
-#include "chunk/dims.hpp"
+#include "chunk/rows.hpp"
 #include "headrace/chunking.hpp"
 
 namespace headrace {
@@ -39,7 +39,7 @@ std::optional<IndexRange> ChunkPlan::chunk() const {
 
 void ChunkPlan::advance(std::int64_t bytes_used) {
   const IndexRange done = chunk().value();
-  // The first call may fill caches, so what it takes says little of the others.
+  // The first chunk may fill caches, so its memory use says little about later chunks.
   if (measuring() && done.start > 0) fit_to_budget(done.size(), bytes_used);
   start_ = done.stop;
   finished_ = start_ == rows_;
@@ -59,8 +59,8 @@ void ChunkPlan::fit_to_budget(std::int64_t rows, std::int64_t bytes_used) {
     }
     ceiling_ = rows - 1;
   }
-  // Fixed costs are charged to the rows, so this errs on the safe side unless the cost of a row
-  // grows with the chunk. Growing by no more than twice limits the harm if it does.
+  // Fixed costs are charged to the rows, so the estimate is conservative unless the cost of a row
+  // grows with the chunk. In case it does, the size at most doubles.
   const double room =
       static_cast<double>(*budget_) / std::max(1.0, static_cast<double>(bytes_used));
   const double fitting = static_cast<double>(rows) * std::min(room, 2.0);

@@ -3,14 +3,14 @@
 #include <fmt/ranges.h>
 
 #include "base/fail.hpp"
-#include "chunk/dims.hpp"
+#include "chunk/rows.hpp"
 #include "headrace/chunking.hpp"
 
 namespace headrace {
 namespace {
 
-/// The largest rectangle that is a run of at most `most` rows from `start`, and its rows. A run is
-/// whole in its last dimensions, a range in one, and a single index in those before.
+/// The longest rectangular run of at most `most` rows from `start`, and its row count. Such a run
+/// spans its last dimensions fully, a range of one dimension, and one index of each earlier one.
 std::pair<Slice, std::int64_t> longest_run(std::int64_t start, std::int64_t most,
                                            const Array::Extents& dims) {
   Slice slice(dims.size());
