@@ -12,7 +12,7 @@ constexpr std::size_t many = std::numeric_limits<std::size_t>::max();
 struct Function {
   Op op;
   std::size_t fewest_arguments, most_arguments;
-  /// Its own name, then any that SymPy or NumPy has for it, in lower case.
+  /// The canonical name, then any alias from SymPy or NumPy, in lower case.
   std::string_view names[2];
 };
 

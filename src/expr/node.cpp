@@ -18,14 +18,14 @@ namespace {
 Node constant_node(double value, bool is_condition) {
   Node node;
   node.is_condition = is_condition;
-  // There is one zero and one NaN, so that equal constants have equal bits.
+  // Zero and NaN are made canonical, so that equal constants have equal bits.
   node.value = std::isnan(value) ? std::numeric_limits<double>::quiet_NaN() : value + 0.0;
   node.hash = std::bit_cast<std::uint64_t>(node.value) + (is_condition ? 1 : 0);
   return node;
 }
 
-/// Zero, one, false and true need no allocation and no counting.
-std::shared_ptr<const Node> lasting_constant(bool is_one, bool is_condition) {
+/// Zero, one, false and true are static nodes, with no allocation or reference counting.
+std::shared_ptr<const Node> static_constant(bool is_one, bool is_condition) {
   static const auto* const nodes = new Node[4]{constant_node(0, false), constant_node(1, false),
                                                constant_node(0, true), constant_node(1, true)};
   return {std::shared_ptr<const Node>(), &nodes[(is_condition ? 2 : 0) + (is_one ? 1 : 0)]};
@@ -47,7 +47,7 @@ void check_types(Op op, std::span<const Expr> arguments) {
   }
 }
 
-/// Small whole and half powers, by multiplication and a root.
+/// Rewrites a small integer or half-integer power as multiplications and a square root.
 std::optional<Expr> expand_power(const Expr& base, double exponent) {
   if (!(std::abs(exponent) <= 8) || std::floor(2 * exponent) != 2 * exponent) return std::nullopt;
   if (exponent < 0) return 1 / make(Op::pow, base, -exponent);
@@ -188,10 +188,10 @@ using expr::Op;
 
 Expr::Expr(double value)
     : node_(value == 0 || value == 1
-                ? expr::lasting_constant(value == 1, false)
+                ? expr::static_constant(value == 1, false)
                 : std::make_shared<const Node>(expr::constant_node(value, false))) {}
 
-Expr Expr::truth(bool value) { return Expr(expr::lasting_constant(value, true)); }
+Expr Expr::truth(bool value) { return Expr(expr::static_constant(value, true)); }
 
 Expr Expr::variable(std::string name) {
   auto node = std::make_shared<Node>();

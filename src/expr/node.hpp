@@ -12,7 +12,7 @@ namespace headrace::expr {
 
 using kernel::Op;
 
-/// Only destructors recurse through a formula. This keeps their stack small.
+/// Only destructors recurse through a formula. This limit bounds their stack depth.
 inline constexpr int max_depth = 1000;
 
 struct Node {
@@ -27,7 +27,7 @@ struct Node {
   std::vector<Expr> arguments;
 };
 
-/// Checks the arguments' types, then folds constants and simplifies. Their number must suit `op`.
+/// Checks the arguments' types, folds constants and simplifies. The caller checks the arity.
 Expr make(Op op, std::span<const Expr> arguments);
 
 template <class... More>
@@ -39,8 +39,8 @@ Expr make(Op op, const Expr& first, const More&... more) {
 /// Joins one or more terms by an associative op, in a tree of the least depth.
 Expr make_balanced(Op op, std::span<const Expr> terms);
 
-/// Each node of the formulas once, after its arguments. Deeper arguments come first, so that few
-/// values are in use at a time.
+/// The formulas' nodes in post-order, each once. Deeper arguments come first, as in Sethi and
+/// Ullman (1970), so that few values are live at a time.
 std::vector<const Expr*> bottom_up(std::span<const Expr> formulas);
 
 inline bool is_comparison(Op op) { return op >= Op::equal && op <= Op::greater_equal; }

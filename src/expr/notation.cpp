@@ -7,8 +7,8 @@
 namespace headrace::expr {
 namespace {
 
-/// Leaves out the spaces, dashes and signs that come with pasted text: "x≤1" is no name.
-bool is_foreign_letter(char32_t code) {
+/// Excludes the spaces, dashes and signs that come with pasted text: "x≤1" is not a name.
+bool is_non_ascii_letter(char32_t code) {
   if (code < U'À') return code == U'µ';
   const bool is_punctuation = code >= 0x2000 && code < 0x2070;
   const bool is_symbol = code >= 0x2190 && code < 0x3005;
@@ -29,7 +29,7 @@ std::size_t letter_length(std::string_view text) {
     if (!continues_character(byte)) return 0;
     code = code << 6 | (byte & 0x3F);
   }
-  return is_foreign_letter(code) ? length : 0;
+  return is_non_ascii_letter(code) ? length : 0;
 }
 
 }  // namespace

@@ -7,11 +7,11 @@
 
 #include "expr/node.hpp"
 
-// What the parser and the printer agree on.
+// The grammar that the parser and the printer share.
 
 namespace headrace::expr {
 
-/// Python's, loosest first.
+/// Python's operator precedence, loosest first.
 enum class Precedence {
   none,
   either,
@@ -34,7 +34,7 @@ struct Operator {
   Precedence precedence;
 };
 
-/// An op is printed as the first that has it.
+/// An op with several symbols is printed with the first.
 inline constexpr Operator infix_operators[] = {
     {"or", Op::logical_or, Precedence::either},  {"and", Op::logical_and, Precedence::both},
     {"==", Op::equal, Precedence::comparison},   {"!=", Op::unequal, Precedence::comparison},
@@ -47,11 +47,11 @@ inline constexpr Operator infix_operators[] = {
     {"**", Op::pow, Precedence::power},
 };
 
-/// A run of up to this many operators, as in a + b - c, is read from the left, and so rounds as
-/// it does in Python. A longer one is balanced.
+/// A chain of up to this many operators, as in a + b - c, associates to the left, and so rounds as
+/// it does in Python. A longer chain becomes a balanced tree.
 inline constexpr std::size_t longest_plain_chain = 16;
 
-/// The name that Expr::call knows it by.
+/// The name by which Expr::call knows `op`.
 std::string_view name_of(Op op);
 
 /// The constant that a word such as "pi" stands for.
@@ -60,12 +60,12 @@ std::optional<Expr> named_constant(std::string_view word);
 /// The length in bytes of the word that starts the text, or 0.
 std::size_t word_length(std::string_view text);
 
-/// Whether `parse` reads the name as that variable.
+/// Whether Expr::parse reads `name` as a variable, with no need for Symbol("...").
 bool is_plain_name(std::string_view name);
 
 inline bool continues_character(char byte) { return (byte & 0xC0) == 0x80; }
 
-/// Text, or a formula's, cut short enough for an error message.
+/// Text, or a formula's text, truncated for an error message.
 std::string excerpt(std::string_view text);
 std::string excerpt(const Expr& formula);
 

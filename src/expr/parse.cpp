@@ -21,7 +21,7 @@ std::size_t read_number(std::string_view text, double& value) {
   return fast_float::from_chars(text.data(), text.data() + text.size(), value).ptr - text.data();
 }
 
-/// What to write in place of a habit from another language.
+/// A hint for a token that belongs to another language's syntax.
 std::string_view advice_on(std::string_view token) {
   if (token == "=") return "; write == to compare";
   if (token == "&&") return "; write 'and'";
@@ -33,7 +33,7 @@ std::string_view advice_on(std::string_view token) {
   return "";
 }
 
-/// An operator-precedence parser. It keeps its own stack, so no nesting can overflow the thread's.
+/// An operator-precedence parser. Its stack is explicit, so nesting cannot overflow the call stack.
 class Parser {
  public:
   explicit Parser(std::string_view text) : text_(text), token_(text.substr(0, 0)) {}
@@ -115,7 +115,7 @@ class Parser {
     return Expr::variable(std::move(name));
   }
 
-  /// Reads up to a number or a name, and leaves open whatever came before it.
+  /// Reads up to a number or a name, and pushes the brackets and prefixes before it onto `open_`.
   Expr read_operand() {
     while (true) {
       const std::string_view token = next();
@@ -236,9 +236,9 @@ class Parser {
   }
 
   std::string_view text_;
-  /// The last one read.
+  /// The last token read.
   std::string_view token_;
-  /// Where an error thrown now would lie.
+  /// The position in `text_` that an error thrown now would report.
   const char* blamed_ = nullptr;
   std::vector<Open> open_;
 };

@@ -6,8 +6,8 @@
 #include "expr/node.hpp"
 #include "expr/tape.hpp"
 
-// The bounds are on what the tape computes, not on real numbers. Rounding to nearest keeps order,
-// so only the C library's functions need a margin.
+// Interval arithmetic that bounds the tape's floating-point results, not the real-number results.
+// Rounding to nearest is monotonic, so only the C library's functions need a margin.
 
 namespace headrace::expr {
 namespace {
@@ -15,7 +15,7 @@ namespace {
 constexpr double inf = std::numeric_limits<double>::infinity();
 constexpr double pi = std::numbers::pi;
 
-/// A set of doubles. A zero in it may have either sign.
+/// An interval of doubles, and perhaps NaN. A zero in the interval may have either sign.
 struct Range {
   double low, high;
   bool maybe_nan;
@@ -69,7 +69,7 @@ Range at_ends(Op op, Range a, double low = -inf, double high = inf) {
   return result;
 }
 
-/// Whether the range may hold phase + k * period for a whole k.
+/// Whether the range may hold phase + k * period for some integer k.
 bool reaches(Range a, double phase, double period) {
   const double slack = 1e-14 * (1 + magnitude(a).high);
   return std::floor((a.high + slack - phase) / period) >= (a.low - slack - phase) / period;
@@ -92,7 +92,7 @@ Range product(Range a, Range b) {
 
 Range remainder(Range a, Range b) {
   if (b.is_point() && a.high - a.low < std::abs(b.low) / 2) {
-    // Across a jump, the ends of so short a range would come out in the wrong order.
+    // If so short a range crosses a discontinuity, its ends come out in the wrong order.
     const double low = kernel::floored_mod(a.low, b.low), high = kernel::floored_mod(a.high, b.low);
     if (low <= high && std::isfinite(b.low)) return {low, high, false};
   }
@@ -102,7 +102,7 @@ Range remainder(Range a, Range b) {
 Range power(Range a, Range b) {
   const Range size = with_margin(at_corners(Op::pow, magnitude(a), b));
   const bool is_whole = b.low == b.high && std::floor(b.low) == b.low;
-  // An odd power keeps the sign, even that of a zero; and -inf has every power.
+  // An odd power keeps the sign, even of a zero. No power of -inf is NaN.
   const bool maybe_odd = b.low != b.high || std::abs(std::fmod(b.low, 2)) == 1;
   const bool maybe_negative = maybe_odd && (a.low < 0 || (a.low == 0 && b.low < 0));
   if (maybe_negative && is_whole && a.high < 0) return {-size.high, -size.low, false};
@@ -120,7 +120,7 @@ Range compare(Op op, Range a, Range b) {
   return a.maybe_nan || b.maybe_nan ? hull(result, exactly(0)) : result;
 }
 
-/// For the ops that give NaN for NaN, leaving that case aside.
+/// The range of an op that propagates NaN, over the operands that are not NaN.
 Range of_numbers(Op op, Range a, Range b) {
   switch (op) {
     case Op::negate:

@@ -33,50 +33,50 @@ std::string variable_text(const std::string& name) {
   return text + "\")";
 }
 
-/// Writes without recursion: what is still to come waits on a stack, last piece first.
+/// Prints a formula without recursion, from an explicit stack of the text still to be written.
 class Printer {
  public:
-  /// Stops soon after the text passes `limit`. Shared terms can make it exponentially long.
+  /// Stops soon after the text passes `limit`. Shared terms can make the text exponentially long.
   std::string print(const Expr& formula, std::size_t limit) && {
-    later(formula, Precedence::none);
-    while (!waiting_.empty() && text_.size() <= limit) {
-      const Piece piece = waiting_.back();
-      waiting_.pop_back();
-      text_ += piece.text;
-      if (piece.node != nullptr) begin(*piece.node, piece.chain);
+    push(formula, Precedence::none);
+    while (!stack_.empty() && text_.size() <= limit) {
+      const Fragment fragment = stack_.back();
+      stack_.pop_back();
+      text_ += fragment.text;
+      if (fragment.node != nullptr) begin(*fragment.node, fragment.chain);
     }
     return std::move(text_);
   }
 
  private:
-  struct Piece {
+  struct Fragment {
     std::string_view text;
     const Node* node;
-    /// How many operators of the node's precedence follow it.
+    /// How many operators of the same precedence follow the node.
     std::size_t chain;
   };
 
-  void later(std::string_view text) { waiting_.push_back({text, nullptr, 0}); }
+  void push(std::string_view text) { stack_.push_back({text, nullptr, 0}); }
 
-  void later(const Expr& formula, Precedence at_least, std::size_t chain = 0) {
+  void push(const Expr& formula, Precedence at_least, std::size_t chain = 0) {
     const bool enclose = precedence_of(formula.node()) < at_least;
-    if (enclose) later(")");
-    waiting_.push_back({enclose ? "(" : "", &formula.node(), chain});
+    if (enclose) push(")");
+    stack_.push_back({enclose ? "(" : "", &formula.node(), chain});
   }
 
   void begin_infix(const Node& node, const Operator& infix, std::size_t chain) {
     const Precedence own = infix.precedence;
     const Expr& left = node.arguments[0];
-    later(node.arguments[1], own == Precedence::power ? Precedence::sign : tighter_than(own));
+    push(node.arguments[1], own == Precedence::power ? Precedence::sign : tighter_than(own));
     const bool spaced = own < Precedence::product || node.op == Op::mod;
-    if (spaced) later(" ");
-    later(infix.symbol);
-    if (spaced) later(" ");
+    if (spaced) push(" ");
+    push(infix.symbol);
+    if (spaced) push(" ");
     if (own != Precedence::power && precedence_of(left.node()) == own &&
         chain + 1 < longest_plain_chain) {
-      later(left, own, chain + 1);
+      push(left, own, chain + 1);
     } else {
-      later(left, tighter_than(own));
+      push(left, tighter_than(own));
     }
   }
 
@@ -91,22 +91,22 @@ class Printer {
       begin_infix(node, *infix, chain);
     } else if (node.op == Op::negate || node.op == Op::logical_not) {
       text_ += node.op == Op::negate ? "-" : "not ";
-      later(node.arguments[0], precedence_of(node));
+      push(node.arguments[0], precedence_of(node));
     } else if (node.op == Op::square) {
-      later("**2");
-      later(node.arguments[0], Precedence::atom);
+      push("**2");
+      push(node.arguments[0], Precedence::atom);
     } else {
       text_ += name_of(node.op);
-      later(")");
+      push(")");
       for (std::size_t i = node.arguments.size(); i-- > 0;) {
-        later(node.arguments[i], Precedence::none);
-        later(i == 0 ? "(" : ", ");
+        push(node.arguments[i], Precedence::none);
+        push(i == 0 ? "(" : ", ");
       }
     }
   }
 
   std::string text_;
-  std::vector<Piece> waiting_;
+  std::vector<Fragment> stack_;
 };
 
 }  // namespace

@@ -9,12 +9,12 @@
 namespace headrace::expr {
 namespace {
 
-/// Relative. It covers a few dozen roundings, and numbers written with 15 digits.
+/// A relative error that covers a few dozen roundings, and numbers written with 15 digits.
 constexpr double rounding = 2e-14;
-/// Keeps 0 / 0 and log(0) away.
+/// Added to avoid 0 / 0 and log(0).
 constexpr double tiny = std::numeric_limits<double>::min();
 
-/// A number, and about how far off it may be.
+/// A value, and an estimate of its absolute error.
 struct Uncertain {
   Expr value, error;
 };
@@ -22,16 +22,16 @@ struct Uncertain {
 Expr abs(const Expr& a) { return make(Op::abs, a); }
 bool is_exact(const Uncertain& a) { return a.error.value() == std::optional(0.0); }
 
-/// What rounding may leave of a - b where they cancel. They are then alike in size, so the measure
-/// is whichever bounds best over a wide interval.
+/// The rounding error left in a - b when the two cancel. Their magnitudes are then alike, so this
+/// uses whichever magnitude has the tighter bounds over a wide interval.
 Expr rounding_between(const Expr& a, const Expr& b) {
   if (a.value()) return rounding * abs(a);
   return rounding * (b.value() ? abs(b) : make(Op::min, abs(a), abs(b)));
 }
 
-/// The error in `f`, which is op(a, b). It is the first derivative times the operands' errors,
-/// except where that derivative vanishes, which would lose a true match, or has a pole, which
-/// would match anything. A difference of values would be as good at a point, but not on intervals.
+/// First-order error propagation for f = op(a, b). Extra terms cover a derivative that vanishes,
+/// which would lose a true match, or has a pole, which would match anything. A finite difference
+/// would do as well at a point, but would give loose bounds in interval arithmetic.
 Expr error_of(Op op, const Expr& f, const Uncertain& first, const Uncertain& second) {
   const Expr &a = first.value, &da = first.error, &b = second.value, &db = second.error;
   if (op == Op::add || op == Op::subtract) return da + db + rounding_between(a, b);
@@ -84,14 +84,14 @@ Expr error_of(Op op, const Expr& f, const Uncertain& first, const Uncertain& sec
     case Op::erf:
       return 2 * std::numbers::inv_sqrtpi * make(Op::exp, -(a * a)) * da;
     default:
-      return 0;  // The rest are flat between their steps.
+      return 0;  // The other ops are piecewise constant.
   }
 }
 
 Expr tolerant(Op op, const Uncertain& left, const Uncertain& right) {
   const Expr exact = make(op, left.value, right.value);
   const Expr tolerance = left.error + right.error + rounding_between(left.value, right.value);
-  // Strictly, so that an infinite tolerance does not excuse an infinite difference.
+  // The comparison is strict, so that an infinite tolerance does not match an infinite difference.
   const Expr close = abs(left.value - right.value) < tolerance;
   const bool holds_if_equal = kernel::apply(op, 0.0, 0.0, 0.0) != 0;
   return holds_if_equal ? exact || close : exact && !close;

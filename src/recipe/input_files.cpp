@@ -1,4 +1,3 @@
-// Which files a shape is read from.
 
 #include <set>
 
@@ -12,7 +11,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Without loading them, as read_shape would.
+/// Collects the mesh paths that read_shape would load, without loading the meshes.
 void find_meshes(const config::Node& node, const fs::path& folder, std::set<fs::path>& found) {
   if (const config::Node* mesh = node.find("mesh")) {
     const config::Node* file = mesh->is_mapping() ? mesh->find("file") : mesh;

@@ -69,7 +69,7 @@ struct Kind {
   std::string_view name;
   int dims;
   Shape (*make)(const Arguments&);
-  /// In the order of the function's arguments.
+  /// The YAML keys, in the order of the function's arguments.
   std::array<std::string_view, 4> keys;
 };
 

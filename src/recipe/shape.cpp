@@ -71,20 +71,20 @@ class Reader {
     node.check_keys(known, "a shape");
   }
 
-  /// A size that depends on parameters is judged only in the whole. If that fails, the first piece
-  /// to fail alone gives the line.
+  /// A size that depends on parameters can be checked only once the whole shape is built. If the
+  /// check fails, the error gives the line of the first subshape that fails on its own.
   void check_sizes(const Shape& whole) const {
     try {
       whole.bounds();
     } catch (const InvalidInput&) {
-      for (const auto& [place, piece] : pieces_) {
-        located(place, [&] { return piece.with_parameters(parameters_).bounds(); });
+      for (const auto& [place, subshape] : subshapes_) {
+        located(place, [&] { return subshape.with_parameters(parameters_).bounds(); });
       }
       throw;
     }
   }
 
-  /// An alias gives the same shape again, and does not build another.
+  /// Memoized by node, so that a YAML alias reuses its shape.
   Shape shape_of(const Node& node) {
     if (const auto found = built_.find(&node); found != built_.end()) return found->second;
     check_shape_keys(node, shape_keys_);
@@ -99,10 +99,10 @@ class Reader {
                            kinds[0]->key, kinds[1]->key);
     }
     Shape shape = base_of(*kinds[0]);
-    pieces_.emplace_back(kinds[0]->place, shape);
+    subshapes_.emplace_back(kinds[0]->place, shape);
     for (const Entry* step : steps_of(node)) {
-      shape = moved(shape, *step);
-      pieces_.emplace_back(step->place, shape);
+      shape = transformed(shape, *step);
+      subshapes_.emplace_back(step->place, shape);
     }
     const Node* name = node.find("name");
     if (name == nullptr) return shape;
@@ -110,9 +110,9 @@ class Reader {
     return located(name->place, [&] { return shape.named(text); });
   }
 
-  /// Tools that rewrite YAML sort its keys, so only a list may give an order.
+  /// A shape's transforms. Tools that rewrite YAML sort its keys, so only a list may give an order.
   std::vector<const Entry*> steps_of(const Node& node) const {
-    std::vector<const Entry*> steps = entries_among(node, moves_ + Keys{"transform"});
+    std::vector<const Entry*> steps = entries_among(node, transforms_ + Keys{"transform"});
     if (steps.size() > 1) {
       steps[1]->place.fail("keys have no order, so put '{}' and '{}' in one list under 'transform'",
                            steps[0]->key, steps[1]->key);
@@ -121,7 +121,7 @@ class Reader {
     if (list == nullptr) return steps;
     steps.clear();
     for (const config::NodePtr& step : list->as_list("'transform'")) {
-      step->check_keys(moves_, "a step of 'transform'");
+      step->check_keys(transforms_, "a step of 'transform'");
       if (step->entries.size() != 1) step->place.fail("each step of 'transform' needs one key");
       steps.push_back(step->entries.data());
     }
@@ -168,7 +168,7 @@ class Reader {
     for (const Entry& label : given.as_mapping("'labels'")) {
       add_parameters(labels, read_table(label, *label.value), label.place);
     }
-    // Several lists of shapes may be chosen from by the same labels.
+    // Several `discrete` shapes may share the same labels.
     if (std::ranges::find(labels_, labels) == labels_.end()) {
       add_parameters(parameters_, labels, given.place);
       labels_.push_back(labels);
@@ -208,7 +208,7 @@ class Reader {
     }
   }
 
-  Shape moved(const Shape& shape, const Entry& step) const {
+  Shape transformed(const Shape& shape, const Entry& step) const {
     const Node& value = *step.value;
     const std::string what = fmt::format("'{}'", step.key);
     if (step.key == "translate") {
@@ -252,8 +252,8 @@ class Reader {
   const Keys kinds_ =
       primitive_names() +
       Keys{"mesh", "union", "difference", "intersection", "complement", "discrete", "shape"};
-  const Keys moves_{"translate", "scale", "rotate", "repeat"};
-  const Keys shape_keys_ = kinds_ + moves_ + Keys{"transform", "name"};
+  const Keys transforms_{"translate", "scale", "rotate", "repeat"};
+  const Keys shape_keys_ = kinds_ + transforms_ + Keys{"transform", "name"};
 
   std::filesystem::path folder_;
   MeshOptions options_;
@@ -261,9 +261,9 @@ class Reader {
   std::vector<std::string> names_;
   std::vector<Parameterization> labels_;
   std::map<const Node*, Shape> built_;
-  /// Every step of the building, in order.
-  std::vector<std::pair<config::Place, Shape>> pieces_;
-  /// By path, and whether repaired.
+  /// Every intermediate shape and its place in the file, in the order built.
+  std::vector<std::pair<config::Place, Shape>> subshapes_;
+  /// Keyed by path and by the `repair` option.
   std::map<std::pair<std::filesystem::path, bool>, Mesh> meshes_;
   std::vector<std::filesystem::path> mesh_paths_;
   std::vector<std::string> warnings_;

@@ -7,7 +7,7 @@
 
 namespace headrace::recipe {
 
-/// The shape that a mapping describes, with the paths of its meshes taken from `folder`.
+/// The shape that a mapping describes. Relative mesh paths start at `folder`.
 ShapeFile shape_from(const config::Node& root, const std::filesystem::path& folder,
                      const MeshOptions& options = {});
 

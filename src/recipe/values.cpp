@@ -25,7 +25,7 @@ std::vector<std::string> names_in(const config::Entry& entry) {
     const std::size_t end = std::min(entry.key.find(',', start), entry.key.size());
     std::string name = entry.key.substr(start, end - start);
     name.erase(name.find_last_not_of(' ') + 1).erase(0, name.find_first_not_of(' '));
-    // A formula would read such a name as the constant, and silently ignore the parameter.
+    // A formula would read a name such as "pi" as the constant, and silently ignore the parameter.
     if (name != Expr::variable(name).text() && name.find(' ') == std::string::npos) {
       entry.place.fail("{} cannot name a parameter; use a word that formulas do not reserve",
                        excerpt(name));

@@ -7,13 +7,13 @@
 #include "config/document.hpp"
 #include "headrace/shape.hpp"
 
-// Numbers, formulas and parameters in a document. `what` is how a message calls the value.
+// Reads numbers, formulas and parameters from YAML. `what` names the value in error messages.
 
 namespace headrace::recipe {
 
 using config::Node;
 
-/// Gives the result of `make`, or its complaint with `place` in front.
+/// Returns `make()`. An InvalidInput that it throws is rethrown with `place` in front.
 template <class Make>
 auto located(const config::Place& place, const Make& make) {
   try {
@@ -23,29 +23,28 @@ auto located(const config::Place& place, const Make& make) {
   }
 }
 
-/// Throws if `node` is the first piece of a formula: within [...] or {...}, YAML ends a value at
-/// any comma that is not in quotes.
+/// Throws if `node` is the start of a formula that YAML has split: within [...] or {...}, any comma
+/// outside quotes ends a value.
 void check_not_split(const Node& node);
 
 /// A finite number, which may be written as a formula such as pi/2.
 double read_number(const Node& node, std::string_view what);
 
-/// A formula in no variables but `parameters`.
+/// A formula whose variables are all among `parameters`.
 Expr read_formula(const Node& node, std::string_view what,
                   const std::vector<std::string>& parameters);
 
 /// One value for each of `dims` axes. In 1-D the brackets may be left out.
 std::vector<const Node*> read_axes(const Node& node, std::string_view what, int dims);
 
-/// The table that the entry `a, b: [[1, 2], [3, 4]]` or `a: [1, 3]` would give, with `rows` as its
-/// value.
+/// Reads a table such as `a, b: [[1, 2], [3, 4]]`. The entry's key has the parameters' names.
 Parameterization read_table(const config::Entry& entry, const Node& rows);
 
-/// Adds `more`, or throws if it repeats a name.
+/// Adds `more` to `all`. Throws if a name is in both.
 void add_parameters(Parameterization& all, const Parameterization& more,
                     const config::Place& place);
 
-/// From a mapping of names to numbers, ranges and tables.
+/// Reads a mapping from names to numbers, ranges and tables.
 Parameterization read_parameters(const Node& node);
 
 /// `parameters`, in the order that `node` asks for.
