@@ -65,14 +65,14 @@ class Array {
     if (gpu_ != nullptr) fail_on_gpu();
     return address();
   }
-  /// On the host or on the GPU.
+  /// The elements' address, whether on the host or on a GPU.
   void* address() const { return data_.get(); }
 
   /// Null unless the elements are on a GPU, as the CUDA back end's results are.
   Gpu* gpu() const { return gpu_; }
   /// CUDA's number for that GPU, or -1 if `address()` is on the host.
   int gpu_number() const;
-  /// A copy on the host; this array itself if it is there.
+  /// A copy on the host, or this array itself if it is on the host already.
   Array to_host() const;
 
   /// All elements. Throws InvalidInput unless T is their type and they are on the host.
@@ -82,9 +82,9 @@ class Array {
     return {static_cast<T*>(data()), size_};
   }
 
-  /// The elements in memory of their own, on the host or the same GPU.
+  /// A deep copy, on the host or on the same GPU.
   Array copy() const;
-  /// The same elements in another shape.
+  /// A view of the same elements with another shape.
   Array reshaped(Extents shape) const;
   /// The elements converted as by static_cast; this array itself if it has that type.
   Array as(DType dtype) const;

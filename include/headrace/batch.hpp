@@ -19,12 +19,12 @@ class Batch {
 
   /// Adds an array, or replaces the one of that name.
   void set(std::string name, Array array);
-  /// Null if there is none of that name.
+  /// Null if no array has that name.
   const Array* find(std::string_view name) const;
-  /// Throws InvalidInput, listing the names, if there is none of that name.
+  /// Throws InvalidInput, listing the names, if no array has that name.
   const Array& at(std::string_view name) const;
 
-  /// The same arrays, with those that are on a GPU copied from there.
+  /// The same arrays, with any that are on a GPU copied to the host.
   Batch to_host() const;
 
   std::vector<std::string> names() const;

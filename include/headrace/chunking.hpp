@@ -16,12 +16,12 @@
 namespace headrace {
 
 struct ChunkOptions {
-  /// Rows at a time. Without it the size is found: it starts at `max_chunk_size`, or under a budget
-  /// grows from one row, and is halved when memory runs out.
+  /// Rows in each chunk. If absent, the size is automatic: it starts at `max_chunk_size`, or grows
+  /// from one row if there is a `memory_budget`, and is halved when memory runs out.
   std::optional<std::int64_t> chunk_size{};
-  /// For a size that is found; 65,536 by default.
+  /// The limit on an automatic chunk size; 65,536 by default.
   std::optional<std::int64_t> max_chunk_size{};
-  /// For a size that is found: the bytes that one chunk may need.
+  /// With an automatic chunk size, the bytes that one chunk may need.
   std::optional<std::int64_t> memory_budget{};
 };
 
@@ -36,19 +36,19 @@ struct ChunkLayerOptions {
   bool add_into_out = false;
 };
 
-/// Takes arrays of shape (rows, ...), which may share the elements of the whole inputs, and gives
-/// arrays of as many rows. Its std::bad_alloc says that a chunk was too large.
+/// Takes arrays of shape (rows, ...), which may be views of the whole inputs, and returns arrays of
+/// as many rows. A layer throws std::bad_alloc to say that a chunk was too large.
 using Layer = std::function<Batch(const Batch&)>;
 
 /// What `layer` would give for all rows at once, with the batch dimensions restored. No input is
 /// broadcast beyond one chunk. An empty batch is one chunk of no rows.
 Batch chunk_layer(const Layer& layer, const Batch& inputs, const ChunkLayerOptions& options = {});
 
-/// Rows [flat_start, flat_end) of `array`, which share its elements.
+/// A view of the rows [flat_start, flat_end) of `array`.
 Array chunk_slice(const Array& array, std::int64_t flat_start, std::int64_t flat_end,
                   int no_batch_dims);
 
-// The rest is the plan alone, for arrays of other libraries.
+// The declarations below only plan chunks, for use with the arrays of other libraries.
 
 /// The indices [start, stop).
 struct IndexRange {
@@ -69,11 +69,11 @@ std::vector<Slice> minimal_slices(std::int64_t flat_start, std::int64_t flat_end
 
 /// One rectangle of a chunk.
 struct ChunkPiece {
-  /// Where it is in an array that may have 1 for some of the batch dimensions.
+  /// The rectangle's indices in the array, which may have extent 1 in some batch dimensions.
   Slice slice;
-  /// What that broadcasts to.
+  /// The extents that `slice` broadcasts to.
   Array::Extents extents;
-  /// Where it is in the chunk.
+  /// The rectangle's rows within the chunk.
   IndexRange rows;
 };
 
@@ -85,7 +85,7 @@ std::vector<ChunkPiece> chunk_pieces(IndexRange rows, const Array::Extents& dims
 Array::Extents batch_dims(const std::vector<std::pair<std::string, Array::Extents>>& shapes,
                           int no_batch_dims);
 
-/// Cuts a batch into chunks, and adapts their size to what it is told of them.
+/// Cuts a batch into chunks, and adapts their size to the memory use that the caller reports.
 class ChunkPlan {
  public:
   ChunkPlan(const Array::Extents& dims, const ChunkOptions& options);
@@ -95,9 +95,9 @@ class ChunkPlan {
   /// Whether `advance` needs to know the memory that this chunk takes.
   bool measuring() const { return budget_.has_value(); }
 
-  /// The chunk is done. Throws InvalidInput if a single row is over the budget.
+  /// Moves on to the next chunk. Throws InvalidInput if a single row is over the budget.
   void advance(std::int64_t bytes_used = 0);
-  /// The chunk ran out of memory. False if there is no smaller size to try.
+  /// Halves the chunk after it ran out of memory. False if there is no smaller size to try.
   bool shrink();
 
  private:

@@ -33,9 +33,9 @@ class Config {
   std::optional<Config> find(std::string_view key) const;
   /// Throws if there is no such key, naming the nearest.
   Config operator[](std::string_view key) const;
-  /// Of a mapping, in order.
+  /// A mapping's keys, in order.
   std::vector<Key> keys() const;
-  /// Of a list or a mapping, in order.
+  /// The values of a list or a mapping, in order.
   std::vector<Config> values() const;
 
   // Each throws if the value is missing, or a field of that type would refuse it.
@@ -44,15 +44,15 @@ class Config {
   double as_real() const;
   std::string as_text() const;
 
-  /// The whole configuration again, with the value that `yaml` spells at `key`, which starts at the
-  /// top. Schemas are checked, and interpolations follow.
+  /// A copy of the whole configuration in which `key`, a path from the root, has the value that
+  /// `yaml` spells. Schemas are checked, and interpolations are resolved again.
   Config with_value(std::string_view key, std::string_view yaml) const;
 
-  /// Where relative paths start: the folder that it was composed from.
+  /// The folder that the configuration was composed from. Relative paths start there.
   const std::filesystem::path& folder() const;
-  /// It reads back as the same tree.
+  /// YAML that reads back as the same tree.
   std::string to_yaml() const;
-  /// Numbers that JSON lacks are written as Python does: NaN and Infinity.
+  /// Non-finite numbers are written as Python writes them: NaN and Infinity.
   std::string to_json() const;
 
   const Value& impl() const { return *value_; }
@@ -72,8 +72,8 @@ struct StoreOptions {
   std::optional<std::string> package{};
 };
 
-/// Configs that are not files. They hide presets of the same name. A file of that name is merged
-/// into them.
+/// Configs that are not files, as in Hydra's ConfigStore. A stored config hides a preset of the
+/// same name, and a file of that name is merged into the stored config.
 class Store {
  public:
   struct Entry;
@@ -81,7 +81,7 @@ class Store {
   /// Adds or replaces a config, written as its file would be.
   void add(std::string_view name, std::string_view yaml, const StoreOptions& options = {});
 
-  /// The same for a schema, which refuses other keys, and values of other types:
+  /// Adds or replaces a schema, which refuses other keys, and values of other types:
   ///
   ///     width: 64                  # The default gives the type.
   ///     rate float?: null          # Or it follows the key. With '?' it may be null.
@@ -120,10 +120,10 @@ struct Group {
   std::vector<std::string> options;
 };
 
-/// All that a defaults list or an override may choose from, sorted. The first has the empty name,
-/// and the top-level configs.
+/// The config groups that a defaults list or an override may choose from, sorted. The first group
+/// has an empty name, and lists the top-level configs.
 std::vector<Group> groups(const std::filesystem::path& folder, const Store& store = {});
-/// A line for each.
+/// One line for each group.
 std::string to_text(const std::vector<Group>& groups);
 
 }  // namespace headrace::config

@@ -12,8 +12,8 @@ namespace headrace {
 
 enum class Split : std::uint8_t { train, val, test };
 
-/// The options that a split's loader takes from `shared`. Validation and test drop no item, and
-/// draw the same points every epoch, which are not those of any other split.
+/// The options that a split's loader takes from `shared`. Validation and test drop no item. Each
+/// draws the same points in every epoch, and they differ from the points of any other split.
 LoaderOptions options_for(Split split, LoaderOptions shared);
 
 struct SplitOptions {
@@ -25,11 +25,11 @@ struct SplitOptions {
 
 struct DataModuleOptions {
   SplitOptions train{}, val{}, test{};
-  /// For all three. Leave its batch_size and shuffle alone: each split has its own.
+  /// Options for all three splits. Leave batch_size and shuffle unset here: each split has its own.
   LoaderOptions shared{};
 };
 
-/// Loaders for training, validation and test, each made on first use. It is for one thread.
+/// Loaders for training, validation and test, each made on first use. It is not thread-safe.
 class DataModule {
  public:
   explicit DataModule(DataModuleOptions options);
@@ -38,9 +38,11 @@ class DataModule {
   /// Throws InvalidInput if the split has no dataset.
   Loader& loader(Split split);
 
-  /// The training loader's, if it has been made or a state awaits it. Evaluation starts afresh.
+  /// The training loader's state or, until that loader is made, any state given to `load_state`.
+  /// Validation and test have no state: they always start from the beginning.
   std::optional<LoaderState> state() const;
-  /// It is checked now if the training loader has been made, and otherwise then.
+  /// Resumes training. The state is checked now if the training loader exists, else when it is
+  /// made.
   void load_state(const LoaderState& state);
 
  private:

@@ -15,10 +15,10 @@ namespace headrace {
 /// The source that a mapping such as `data.train` describes.
 Source source_from_config(const config::Config& split);
 
-/// Its batching, and a function that makes its source.
+/// A split's batching options, and a function that makes its source.
 SplitOptions split_from_config(const config::Config& split);
 
-/// From `seed` and `data`, for a DataModule. No file is read until a split is needed.
+/// A DataModule's options, from `seed` and `data`. No file is read until a split is needed.
 DataModuleOptions data_from_config(const config::Config& config);
 
 struct WriteOptions {
@@ -27,7 +27,7 @@ struct WriteOptions {
   WarningHandler on_warning{};
 };
 
-/// This rank's batches.
+/// Counts of this rank's batches.
 struct WriteReport {
   std::int64_t written = 0;
   std::int64_t already_there = 0;

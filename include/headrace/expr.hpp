@@ -25,11 +25,11 @@ class Expr {
   static Expr call(std::string_view function, std::vector<Expr> arguments);
   static Expr truth(bool value);
 
-  /// Whether it is true or false, rather than a number.
+  /// Whether the formula is true or false, rather than a number.
   bool is_condition() const;
-  /// Its value, if it has no variables. True is 1 and false 0.
+  /// The formula's value, if it has no variables. True is 1 and false 0.
   std::optional<double> value() const;
-  /// In alphabetical order.
+  /// The variables' names, in alphabetical order.
   std::vector<std::string> variables() const;
   /// Text that `parse` turns back into an equal formula. Throws InvalidInput past 16 MiB.
   std::string text() const;

@@ -35,19 +35,19 @@ struct SyntheticOptions {
   /// How many values each feature takes. These are OGB's counts for atoms and bonds.
   std::vector<std::int64_t> node_categories{119, 5, 12, 12, 10, 6, 6, 2, 2};
   std::vector<std::int64_t> edge_categories{5, 6, 2};
-  /// Cuts the list of categories short, or cycles it.
+  /// The number of features. The list of categories is truncated or cycled to that length.
   std::optional<std::int64_t> node_features{}, edge_features{};
 };
 
-/// Each graph is a chain through its nodes, and distinct random other pairs. An edge is followed by
-/// its reverse, with the same features. Features are uniform and labels binary, both int32.
-/// Graph i depends on the options and i alone, not on a loader's seed or epoch.
+/// Each graph is a chain through its nodes, plus edges between distinct random pairs. An edge is
+/// followed by its reverse, with the same features. Features are uniform and labels binary, both
+/// int32. Graph i depends on the options and i alone, not on a loader's seed or epoch.
 Source synthetic_graphs(SyntheticOptions options = {});
 
 /// Graphs end to end: `node_counts` and `edge_counts` (graphs), `edge_index` (2, edges) with each
 /// graph's nodes numbered from 0, and any of `x`, `edge_attr` and `y`. The arrays are copied.
 Source graphs_from_arrays(const Batch& arrays);
-/// The inverse, for any source of graphs. Further columns are kept.
+/// The inverse of graphs_from_arrays, for any source of graphs. Further columns are kept.
 Batch graphs_to_arrays(const Source& graphs);
 
 struct OgbOptions {
@@ -77,7 +77,7 @@ struct GraphCounts {
   std::vector<std::int64_t> edges;
 };
 
-/// Makes every graph once, as with seed 0 in epoch 0.
+/// Fetches every graph once, with seed 0 in epoch 0.
 GraphCounts count_graphs(const Source& graphs);
 
 struct PackLimits {
@@ -86,12 +86,12 @@ struct PackLimits {
   std::int64_t max_graphs = 0;
 };
 
-/// The pack of each graph, numbered from 0, in nearly as few packs as the limits allow. It takes
-/// linear time. Throws InvalidInput for a graph that no pack can hold.
+/// Bin packing: gives each graph's pack number, from 0, using nearly as few packs as the limits
+/// allow. It takes linear time. Throws InvalidInput for a graph that no pack can hold.
 std::vector<std::int64_t> pack(const GraphCounts& counts, const PackLimits& limits);
 
-/// Limits that these graphs fill evenly, raised as far as the largest needs. By default
-/// `max_nodes` holds ten graphs or more, and is a power of two less the node that padding takes.
+/// Limits that these graphs fill evenly, raised until the largest graph fits. By default
+/// `max_nodes` holds ten graphs or more, and is a power of two minus the one node for padding.
 PackLimits suggest_pack_limits(const GraphCounts& counts,
                                std::optional<std::int64_t> max_nodes = {});
 
@@ -109,20 +109,20 @@ struct PackOptions {
 ///
 /// The last node and the last graph are reserved: padding edges loop on that node, and all padding
 /// belongs to that graph. A missing label, which is NaN, becomes 0 and is masked. Every graph is in
-/// one pack, with other mates in each epoch, so packs cannot be split. A graph's size must not
-/// change from that in `count_graphs`.
+/// exactly one pack, but which pack changes with the epoch, so packs cannot be split. A graph must
+/// always have the size that `count_graphs` finds.
 Source packed_graphs(const Source& graphs, const PackLimits& shape,
                      const PackOptions& options = {});
 
-/// Packs in that layout with no padding, since the graphs are all of one size. Pack i holds the
-/// graphs from `i * graphs_per_pack` on. Their number must divide `options.num_graphs`.
+/// Packs in the layout of packed_graphs, with no padding, since all graphs have one size. Pack i
+/// holds the graphs from `i * graphs_per_pack` on. `graphs_per_pack` must divide `num_graphs`.
 Source synthetic_packs(SyntheticOptions options, std::int64_t graphs_per_pack);
 
-/// Edges to each of `points` (N, dims) from the `k` nearest others, or all if there are fewer.
-/// The result is (2, E) int64: neighbours, then centres. It is sorted by centre, distance and
-/// neighbour, which also settles ties.
+/// The k-nearest-neighbour graph of `points` (N, dims): an edge to each point from its `k` nearest
+/// others, or from all if there are fewer. The result is (2, E) int64: neighbours, then centres. It
+/// is sorted by centre, distance and neighbour, and ties go to the lowest index.
 Array knn_graph(const Array& points, std::int64_t k);
-/// The same for the others at `radius` or nearer, of which the nearest `max_neighbors` are kept.
+/// As knn_graph, for the nearest `max_neighbors` of the points at `radius` or nearer.
 Array radius_graph(const Array& points, double radius,
                    std::optional<std::int64_t> max_neighbors = {});
 
@@ -137,7 +137,7 @@ struct PointGraphOptions {
 };
 
 /// A graph for each item of `points`, such as a geometry source. `pos` holds its columns x, y and
-/// z, and `edge_attr` the neighbour's position less the centre's, then their distance.
+/// z, and `edge_attr` the neighbour's position minus the centre's, then their distance.
 Source point_graphs(const Source& points, PointGraphOptions options);
 
 }  // namespace headrace

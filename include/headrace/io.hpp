@@ -10,7 +10,7 @@
 namespace headrace {
 
 struct SaveOptions {
-  /// The shape that the points came from. A picture then shows it, and cuts through its field.
+  /// The shape that the points came from. A .png then shows the shape, and slices of its sdf.
   std::optional<Shape> shape{};
 };
 
@@ -26,7 +26,7 @@ void save(const Batch& columns, const std::filesystem::path& path, const SaveOpt
 void check_save_path(const std::filesystem::path& path);
 
 /// A hash of a file's whole contents: XXH3's 128 bits in hexadecimal, as `xxh128sum` prints them.
-/// Nothing unless it is a plain file that can be read.
+/// Returns nothing unless `path` is a regular file that can be read.
 std::optional<std::string> hash_file(const std::filesystem::path& path);
 
 }  // namespace headrace

@@ -14,10 +14,9 @@ struct Lineage {
 
   /// Items `i` and `i + period` are copies.
   std::int64_t period = 0;
-  /// It is known, without a look at each, that the first `period` items are no copies of each
-  /// other.
+  /// True if the first `period` items are known to be distinct, so that they need not be compared.
   bool is_distinct = false;
-  /// Two sources that share none of these share no origin.
+  /// Hashes of the underlying sources. Two sources that share no family share no origin.
   std::vector<std::uint64_t> families{};
   /// Appends an item's origins. An item of sources side by side has several.
   AddOrigins add_origins{};

@@ -18,37 +18,38 @@ class Schedule;
 }
 
 struct LoaderOptions {
-  /// Items a step, on each rank.
+  /// Items in each step, on each rank.
   std::int64_t batch_size = 1;
   bool shuffle = false;
-  /// The same on all ranks.
+  /// Must be the same on all ranks.
   std::uint64_t seed = 0;
   /// Leaves out a last step that the items cannot fill on every rank.
   bool drop_last = false;
-  /// What is not given is found by find_shard, whenever an epoch starts.
+  /// Whichever is absent is found by find_shard, each time an epoch starts.
   std::optional<int> rank{}, world_size{};
-  /// How many batches are made ahead. With 0, each is made when it is asked for.
+  /// How many batches are prefetched. With 0, each batch is made when it is asked for.
   int prefetch = 2;
-  /// The threads that make them; get_num_threads() by default. 0 is as `prefetch` 0.
+  /// The number of prefetch threads; get_num_threads() by default. 0 turns prefetching off.
   std::optional<int> num_workers{};
-  /// Every epoch draws the same points, which are not those of any loader without this option.
+  /// Every epoch draws the same points. They are held out: no loader without this option draws
+  /// them.
   bool same_points = false;
-  /// No other loader has this seed, so `same_points` need not hold its points out. options_for sets
-  /// it.
+  /// Promises that no other loader has this seed, so that `same_points` need not hold its points
+  /// out. options_for sets this for validation and test.
   bool has_own_seed = false;
-  /// An item that fails gives way to filler and a warning, instead of an ItemError.
+  /// An item that fails is replaced by filler, with a warning, instead of raising an ItemError.
   bool skip_errors = false;
   WarningHandler on_warning{};
 };
 
-/// What a loader has handed out. It is the same on every rank.
+/// A loader's position, for resuming. It is the same on every rank.
 struct LoaderState {
   static constexpr std::int64_t newest_version = 1;
 
   std::int64_t version = newest_version;
-  // These must match the loader that takes the state.
+  // The fields from here to `same_points` must match the loader that takes the state.
   std::uint64_t fingerprint = 0;
-  /// As Source::Impl::contents. If it is 0, the files' contents are not checked.
+  /// The hash from Source::Impl::contents. If it is 0, the files' contents are not checked.
   std::uint64_t contents = 0;
   std::int64_t items = 0;
   std::uint64_t seed = 0;
@@ -68,12 +69,12 @@ struct LoaderState {
   friend bool operator==(const LoaderState&, const LoaderState&) = default;
 };
 
-/// Shuffles a source, shards it among ranks, and makes batches ahead of need, in order.
+/// Shuffles a source, shards it among ranks, and prefetches batches in order.
 ///
 /// An epoch is one permutation of all items. A step takes the next `batch_size * world_size` of
 /// them, and rank r the r-th slice. A batch has the items' columns, then `index` and `mask`. The
-/// last step is filled out with filler: real items with points of their own, whose index is -1 and
-/// mask false. That of a ragged source is left short, with filler on a rank that would have none.
+/// last step is padded with filler: real items with points of their own, whose index is -1 and mask
+/// false. A ragged source's last step is left short, and only an empty rank gets filler.
 ///
 /// Members may be called from any thread, and in a forked child.
 class Loader {
@@ -86,25 +87,26 @@ class Loader {
   Loader& operator=(Loader&&) noexcept = default;
   ~Loader() = default;
 
-  /// Fixes the rank for the epochs to come, for a caller that has other ways to find it. If several
-  /// processes load for this rank, each has a copy of the loader, and `worker` says which this is.
-  /// They take turns at the rank's steps. Throws as the constructor does.
+  /// Fixes the rank for the epochs to come, for a caller that finds its rank in another way. If
+  /// several worker processes load for this rank, each with a copy of the loader, `worker` says
+  /// which one this is. Workers take the rank's steps round-robin. Throws as the constructor does.
   void set_shard(Shard shard, Shard worker = {});
 
   /// Steps in a whole epoch.
   std::int64_t size() const;
-  /// Steps from the place that `state` gives to the end of that epoch.
+  /// Steps from the position that `state` gives to the end of that epoch.
   std::int64_t steps_left() const;
 
   /// Starts the epoch after the last one started, unless set_epoch or load_state chose another.
   Epoch next_epoch();
-  /// Chooses the next epoch. A loaded state that is part way through that epoch keeps its place.
+  /// Chooses the next epoch. A loaded state that is part way through that epoch keeps its position.
   void set_epoch(std::int64_t epoch);
 
-  /// The place of the epoch that was started last. One that has reported its end counts as the
-  /// start of the next. The first call `with_contents` reads all the source's files.
+  /// The position in the epoch that was started last. Once that epoch has reported its end, the
+  /// position is the start of the next. The first call `with_contents` reads all the source's
+  /// files.
   LoaderState state(bool with_contents = true) const;
-  /// Has the next epoch go on from `state`. Throws InvalidInput if it is of another pipeline.
+  /// Makes the next epoch resume from `state`. Throws InvalidInput for another pipeline's state.
   void load_state(const LoaderState& state);
 
  private:
@@ -135,8 +137,8 @@ class Loader::Epoch {
     std::optional<Batch> batch_;
   };
 
-  /// Nothing once the epoch is over. After an ItemError the next call gives the following batch.
-  /// A Watcher may cancel the wait, and no batch is lost then.
+  /// The next batch, or nothing once the epoch is over. After an ItemError the next call gives the
+  /// following batch. A Watcher may cancel the wait, and no batch is lost then.
   std::optional<Batch> next();
 
   Iterator begin() { return Iterator(*this); }

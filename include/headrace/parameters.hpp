@@ -15,7 +15,7 @@ class Parameterization {
   /// Parameters that are drawn together.
   struct Group {
     std::vector<std::string> names;
-    /// Rows of one value for each name. One row is drawn, or a value between the two.
+    /// Rows of one value for each name. A draw picks one row or, for a range, a value between two.
     std::shared_ptr<const std::vector<double>> values;
     bool is_range = false;
 
@@ -34,11 +34,11 @@ class Parameterization {
   };
 
   Parameterization with(std::string name, double value) const;
-  /// Uniform between the two.
+  /// A parameter that is uniform between `low` and `high`.
   Parameterization with(std::string name, double low, double high) const;
   /// A random row of a row-major table with a column for each name.
   Parameterization with_table(std::vector<std::string> names, std::vector<double> values) const;
-  /// Everything in `other`, its order too if it has one.
+  /// Adds all parameters of `other`, and takes its sort order if it has one.
   Parameterization with(const Parameterization& other) const;
   /// Samples come sorted by this parameter.
   Parameterization ordered_by(std::string key, bool descending = false) const;

@@ -10,9 +10,9 @@ namespace headrace {
 
 struct ShapeFile {
   Shape shape;
-  /// The mesh files that it names.
+  /// The mesh files that the shape file names.
   std::vector<std::filesystem::path> meshes{};
-  /// What a user should be told about those, a sentence each.
+  /// Warnings about those meshes, one sentence each.
   std::vector<std::string> warnings{};
 };
 
