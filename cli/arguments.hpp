@@ -10,8 +10,8 @@
 
 #include "headrace/mesh.hpp"
 
-// Arguments that several subcommands take. Numbers are read here because CLI11 takes "010" for
-// eight, and lets "-1" wrap round. Each parser throws UsageError, naming `option`.
+// Arguments that several subcommands take. Numbers are parsed here because CLI11 reads "010" as
+// octal, and lets "-1" wrap round. Each parser throws UsageError, naming `option`.
 
 namespace headrace::cli {
 
@@ -26,7 +26,7 @@ std::uint64_t parse_seed(std::string_view option, const std::string& text);
 std::vector<std::string> with_numbers_joined(const std::vector<std::string>& words,
                                              std::string_view option);
 
-/// Declares an option with one value, shown in the help as `value_name`, that `take` is given.
+/// Declares an option with one value, shown in the help as `value_name` and passed to `take`.
 CLI::Option* add_value(CLI::App& command, const std::string& name, const std::string& value_name,
                        const std::string& help,
                        const std::function<void(const std::string&)>& take);

@@ -18,7 +18,7 @@ class UsageError : public std::runtime_error {
 /// Runs a subcommand once its arguments have been parsed.
 using Action = std::function<Status()>;
 
-// Each declares its arguments on `command`.
+// Each of these declares a subcommand's arguments on `command`, and returns its action.
 Action define_graphs(CLI::App& command);
 Action define_config(CLI::App& command);
 Action define_run(CLI::App& command);

@@ -24,7 +24,7 @@ struct ConfigRequest {
   bool json = false;
   bool groups = false;
 
-  /// A folder stands for its config.yaml, unless a config has the same name.
+  /// The config's path. A folder stands for its config.yaml, unless a config has the folder's name.
   fs::path path() const {
     std::error_code absent;
     const bool is_folder = fs::is_directory(file, absent) && !fs::exists(file + ".yaml", absent);

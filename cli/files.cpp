@@ -9,8 +9,8 @@
 namespace headrace::cli {
 namespace {
 
-/// Holds back the signals that end a program. One that came meanwhile takes effect when this is
-/// destroyed, so the shell sees the usual status. The library's threads take no signals.
+/// Blocks the signals that end a program. A signal that arrives meanwhile is delivered on
+/// destruction, so the shell sees the usual status. The library's threads block all signals.
 class HeldSignals {
  public:
   HeldSignals() {

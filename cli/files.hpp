@@ -22,17 +22,17 @@ struct Input {
 /// Reads what a user named as an input, and prints its warnings.
 Input load_input(const std::filesystem::path& path, const MeshOptions& options);
 
-/// `message`, after the file's name unless it gives that already.
+/// `message`, prefixed with the file's name unless the message already contains it.
 std::string about(const std::filesystem::path& path, const std::string& message);
 
-/// Says which of the `things` this process takes, unless it takes them all.
+/// Prints which shard of the `things` this process takes, unless the world size is 1.
 void announce_share(const Shard& shard, std::string_view things);
 
-/// Calls `write`, with progress on `bar`. A signal that would end the program first stops the
-/// writing and has the unfinished file removed.
+/// Calls `write`, with progress on `bar`. A signal that would end the program first cancels the
+/// writing, so that the unfinished file is removed.
 void write_safely(const std::function<void()>& write, ProgressBar& bar);
 
-/// Saves in that way.
+/// Calls `save` under write_safely.
 void save_output(const Batch& columns, const std::filesystem::path& path,
                  const SaveOptions& options, ProgressBar& bar);
 

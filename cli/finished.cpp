@@ -62,7 +62,7 @@ void OutputRecord::write(const std::function<void()>& save) const {
   // Without the lock, another run's output could be hashed into this record.
   ::flock(::fileno(lock.get()), LOCK_EX);
   save();
-  // A record that a kill cuts short, or leaves stale, matches no output.
+  // A record that is truncated or left stale by a killed run matches no output.
   if (!(std::ofstream(path_, std::ios::binary) << text().value_or("") << std::flush)) {
     throw FileError("write", path_, errno);
   }

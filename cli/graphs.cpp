@@ -81,7 +81,7 @@ struct Packing {
   PackLimits limits;
   std::int64_t packs = 0;
   std::int64_t lower_bound = 0;
-  /// The share of the places for nodes, edges and graphs that are used.
+  /// The fraction of the slots for nodes, edges and graphs that is used.
   std::array<double, 3> fill{};
 
   Packing(const GraphCounts& counts, const PackLimits& given)

@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Why `path` names no format, or nothing if it names one.
+/// The reason why `path` names no known format, or nothing if it does name one.
 std::optional<std::string> format_fault(const fs::path& path) {
   try {
     check_save_path(path);
@@ -53,11 +53,11 @@ void require_distinct(const std::vector<std::string>& inputs,
   }
 }
 
-/// The same for every path to one file, through links too. Nothing if there is no such file.
+/// A file's device and inode, which all links to it share. Nothing if there is no such file.
 std::optional<std::pair<dev_t, ino_t>> identity_of(const fs::path& path) {
   std::error_code unknown;
   struct stat status{};
-  // Resolved first, since it may pass through a folder that is still to be made.
+  // The path is resolved first, since it may pass through a folder that does not exist yet.
   const fs::path resolved = fs::weakly_canonical(path, unknown);
   if (::stat(resolved.c_str(), &status) != 0) return std::nullopt;
   return std::pair{status.st_dev, status.st_ino};

@@ -7,10 +7,10 @@
 
 namespace headrace::cli {
 
-/// Where each input's result goes: to the file `output`, or into it if it is a folder, which is
-/// made if need be. `format` is an extension without its dot.
+/// The output path for each input: the file `output`, or a file within it if it is a folder. The
+/// folder is created if need be. `format` is an extension without its dot.
 ///
-/// Throws UsageError, before anything is made, if two would be one file or one would be an input.
+/// Throws UsageError, before creating anything, if two outputs coincide or an output is an input.
 std::vector<std::filesystem::path> plan_outputs(const std::vector<std::string>& inputs,
                                                 const std::filesystem::path& output,
                                                 const std::optional<std::string>& format);

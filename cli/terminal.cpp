@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::chrono::milliseconds between_updates{50};
 
-/// Columns that the bar now takes on the cursor's line.
+/// The terminal columns that the progress bar now takes on the cursor's line.
 std::size_t bar_columns = 0;
 
 void put(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
@@ -34,14 +34,14 @@ std::size_t terminal_columns() {
 
 bool is_continuation(char byte) { return (byte & 0xc0) == 0x80; }
 
-/// The bytes in the UTF-8 character that starts `text`; 0 for a control code or a broken one.
+/// The bytes in the UTF-8 character that starts `text`; 0 for a control code or invalid UTF-8.
 std::size_t printable_length(std::string_view text) {
   const auto lead = static_cast<unsigned char>(text[0]);
   if (lead < 0x80) return lead >= ' ' && lead != 0x7f ? 1 : 0;
   const auto length = static_cast<std::size_t>(std::countl_one(lead));
   if (lead < 0xc2 || lead > 0xf4 || length > text.size()) return 0;
   if (!std::ranges::all_of(text.substr(1, length - 1), is_continuation)) return 0;
-  // Below these are the C1 controls, and longer spellings of shorter characters.
+  // A lower second byte would make a C1 control code or an overlong encoding.
   const int least_second = lead == 0xc2 || lead == 0xe0 ? 0xa0 : (lead == 0xf0 ? 0x90 : 0x80);
   return static_cast<unsigned char>(text[1]) >= least_second ? length : 0;
 }
@@ -105,7 +105,7 @@ void ProgressBar::update(std::string_view stage, double done) {
   std::string line =
       fmt::format("[{:{}}] {:3.0f}%  {}: {}", std::string(static_cast<int>(done * cells), '#'),
                   cells, 100 * done, label_, stage);
-  // A line that wrapped could not be drawn over. No character has more columns than bytes.
+  // A line that wrapped could not be redrawn. Bytes bound the width, so the line is cut by bytes.
   std::size_t length = std::min(line.size(), terminal_columns() - 1);
   while (length < line.size() && is_continuation(line[length])) --length;
   line.resize(length);

@@ -11,20 +11,20 @@ namespace headrace::cli {
 /// neither drive the terminal nor forge a line.
 std::string printable(std::string_view text);
 
-/// What a user should be told of an exception.
+/// The message to show a user for an exception.
 std::string message_of(const std::exception& error);
 
-/// To standard output, as it is. Throws FileError if that fails.
+/// Writes `text` unchanged to standard output. Throws FileError if that fails.
 void print_result(std::string_view text);
 
-// A line to standard error, made printable.
+// Each of these writes one line to standard error, through `printable`.
 void print_note(std::string_view message);
 void print_warning(std::string_view message);
 void print_error(std::string_view message);
 
 bool stderr_is_terminal();
 
-/// A bar on standard error, if that is a terminal. Work that ends at once shows none.
+/// A progress bar on standard error, if that is a terminal. Very short work shows no bar.
 class ProgressBar {
  public:
   explicit ProgressBar(std::string_view label);
