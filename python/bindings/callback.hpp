@@ -8,7 +8,7 @@
 
 namespace headrace::python {
 
-/// An Exception from a user's function, as an error that the pipeline lays to the item.
+/// Wraps an Exception from a user's function, so that the pipeline attributes it to the item.
 class CallbackError : public std::runtime_error {
  public:
   CallbackError(const std::string& message, nanobind::python_error error)
@@ -20,7 +20,7 @@ class CallbackError : public std::runtime_error {
   nanobind::python_error error_;
 };
 
-/// Gives a Python warning. It is for within a LongCall.
+/// Issues a Python warning. Call it only within a LongCall.
 void give_warning(const ItemWarning& warning);
 
 }  // namespace headrace::python

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-// NumPy's own interface makes an array ten times faster than nanobind's portable one.
+// NumPy's C API makes an array ten times faster than nanobind's portable ndarray does.
 #define NPY_NO_DEPRECATED_API NPY_1_23_API_VERSION
 #include <numpy/arrayobject.h>
 

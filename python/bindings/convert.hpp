@@ -1,6 +1,6 @@
 #pragma once
 
-// How the library's values cross into Python and back. Every file of bindings includes this one,
+// Converts the library's values to and from Python. Every file of bindings includes this header,
 // because a type must be converted in the same way everywhere.
 
 #include <string_view>
@@ -29,8 +29,8 @@ nanobind::str to_text(std::string_view message);
 
 namespace nanobind::detail {
 
-/// A result shares its elements with NumPy, or is a headrace.GpuArray. An argument must be dense
-/// and aligned, and is borrowed for the call: the library must copy one that it keeps.
+/// A result shares its elements with NumPy, or is a headrace.GpuArray. An argument must be
+/// contiguous and aligned, and is borrowed for the call: the library must copy an array to keep it.
 template <>
 struct type_caster<headrace::Array> {
   NB_TYPE_CASTER(headrace::Array, const_name("numpy.typing.NDArray[typing.Any]"))

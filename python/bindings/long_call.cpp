@@ -10,7 +10,7 @@
 namespace headrace::python {
 namespace {
 
-// Taking the GIL from a busy thread costs 5 ms, so checks must be rare.
+// Taking the GIL from a busy thread costs 5 ms, so checks for signals must be rare.
 constexpr std::chrono::milliseconds time_between_checks{100};
 
 // Python runs signal handlers on this thread alone.
@@ -18,9 +18,9 @@ unsigned long main_thread = 0;
 
 thread_local LongCall* innermost_call = nullptr;
 
-/// Runs one of Python's own functions that may wait for the GIL. Before 3.14, an exiting
-/// interpreter ends a daemon thread there by unwinding it, which would abort the process. This
-/// waits for the exit instead, as later versions do.
+/// Runs a function of Python's C API that may wait for the GIL. Before 3.14, an exiting interpreter
+/// ends a daemon thread in such a wait by unwinding its stack, which would abort the process. This
+/// function blocks the thread until the exit instead, as later versions do.
 template <class Action>
 auto never_unwound(const Action& action) {
   try {

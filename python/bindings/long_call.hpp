@@ -8,7 +8,7 @@
 
 namespace headrace::python {
 
-/// While it lives the GIL is released, and Ctrl-C stops the library's work.
+/// While a LongCall exists, the GIL is released, and Ctrl-C cancels the library's work.
 class LongCall {
  public:
   LongCall();
@@ -30,8 +30,8 @@ class LongCall {
   PyThreadState* thread_;
 };
 
-/// Takes the GIL back within a LongCall, to call a Python function. A daemon thread that does so
-/// while the interpreter exits waits for the end.
+/// Reacquires the GIL within a LongCall, to call a Python function. A daemon thread that does so
+/// while the interpreter exits blocks until the process ends.
 class HeldGil {
  public:
   HeldGil();

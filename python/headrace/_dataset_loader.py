@@ -1,4 +1,4 @@
-"""Loads a Python dataset in the order, and with the state, that the library's loader has."""
+"""Loads a Python dataset with the same order and the same state as the library's Loader."""
 
 from collections.abc import Iterator, Mapping, MutableMapping
 from typing import Any, NamedTuple
@@ -13,21 +13,22 @@ from headrace._source import ArraySource
 
 
 class Step(NamedTuple):
-    """One rank's part of a step."""
+    """One rank's shard of a step."""
 
     indices: list[int]
     #: False for filler.
     counts: bool
-    #: Decides the points of any source that the dataset indexes.
+    #: Seeds the points of any source that the dataset indexes.
     address: tuple[int, ...] = ()
 
 
 class DatasetLoader:
-    """Items are made by PyTorch's worker processes, since they are Python's to make.
+    """Loads items in PyTorch's worker processes, since Python code makes them.
 
-    Not every batch has room for a mask, so a last step is shared out evenly and left short. Only a
-    rank that would have nothing gets a filler item. If its batch cannot say so, that rank sits the
-    step out in evaluation. Training cannot, so there it holds an item back from the step before.
+    Not every batch has room for a mask, so a last step is divided evenly among the ranks and left
+    short. Only a rank that would have nothing gets a filler item. If its batch cannot be marked as
+    filler, that rank skips the step in evaluation. In training no rank may skip a step, so the rank
+    instead holds an item back from the step before.
     """
 
     def __init__(
@@ -47,8 +48,9 @@ class DatasetLoader:
         self._trains = trains
         # An array without columns takes no memory, and still numbers the items.
         numbers = ArraySource({type(dataset).__name__: np.empty((len(dataset), 0))})
-        Loader(numbers, batch_size, rank=self.rank, world_size=self.world_size, **order)  # Checks.
-        # One is read as far ahead as the workers are, and the other keeps the caller's place.
+        # Built only to check the options.
+        Loader(numbers, batch_size, rank=self.rank, world_size=self.world_size, **order)
+        # `_ahead` is read as far ahead as the workers are, and `_place` tracks the caller.
         self._ahead, self._place = (
             Loader(numbers, batch_size * self.world_size, world_size=1, prefetch=0, **order)
             for _ in range(2)
@@ -72,7 +74,7 @@ class DatasetLoader:
             num_workers=workers,
             prefetch_factor=prefetch if workers else None,
             pin_memory=pin_memory and _frameworks.can_pin(),
-            # Otherwise each epoch would draw from the model's random numbers.
+            # Without its own generator, each epoch would consume the model's random numbers.
             generator=torch.Generator(),
         )
 
@@ -100,11 +102,11 @@ class DatasetLoader:
         return self._place._steps_left()
 
     def _read(self, places: Iterator[Any], batches: Iterator[Any]) -> Iterator[Any]:
-        for batch, is_honest, skipped in batches:
+        for batch, is_usable, skipped in batches:
             for message in skipped:
                 _errors.warn_of_item(message, skipped=True)
             next(places)
-            if is_honest or self._trains:
+            if is_usable or self._trains:
                 yield batch
             elif len(self) == 1:
                 raise ValueError(
@@ -116,8 +118,11 @@ class DatasetLoader:
 
 class _Steps:
     def __init__(self, joint: Loader, rank: int, world_size: int, finder: Loader | None) -> None:
-        """`joint` gives all ranks' indices. With `finder`, which gives them singly, no rank gets
-        filler."""
+        """`joint` gives the indices of all ranks together.
+
+        `finder` gives the same indices one at a time. With it, a rank holds an item back for the
+        last step instead of getting filler.
+        """
         self._joint, self._rank, self._world_size, self._finder = joint, rank, world_size, finder
 
     def __iter__(self) -> Iterator[Step]:
@@ -143,7 +148,7 @@ class _Steps:
 
 
 class _Batches:
-    """Runs in the workers."""
+    """A map-style dataset from a Step to its batch. It runs in the workers."""
 
     def __init__(self, dataset: Any, skip_errors: bool) -> None:
         self._dataset, self._skip_errors = dataset, skip_errors
@@ -152,7 +157,7 @@ class _Batches:
         return self[Step([0], counts=False)][1]
 
     def __getitem__(self, step: Step) -> tuple[Any, bool, list[str]]:
-        """The batch; False if it is filler and cannot say so; a message for each item skipped."""
+        """The batch; False if it is filler without a mask; a message for each item skipped."""
         indices, counts, address = step
         made, errors = self._make(indices, address, may_skip=self._skip_errors or not counts)
         skipped = [f"skipped {error}" for error in errors] if counts else []

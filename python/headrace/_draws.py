@@ -18,7 +18,7 @@ _chosen: contextvars.ContextVar[int | None] = contextvars.ContextVar("draw", def
 
 @contextlib.contextmanager
 def chosen(*address: int) -> Iterator[None]:
-    """Within it, the points depend on `address` alone."""
+    """Within this context, the points depend on `address` alone."""
     token = _chosen.set(_as_draw(address))
     try:
         yield
@@ -27,11 +27,12 @@ def chosen(*address: int) -> Iterator[None]:
 
 
 def for_caller() -> int:
-    """The draw for the method of a source that calls this. It is 0 outside a DataLoader.
+    """The draw number for the Source method that calls this. It is 0 outside a DataLoader.
 
     A DataLoader may reach a source through a ConcatDataset or a user's own dataset, and tells
-    neither, so only the stack shows it. Such a dataset may index the source twice for one of its
-    items, and must then get the same points. So a draw belongs to one row of one batch.
+    neither, so only the call stack reveals the DataLoader. Such a dataset may index the source
+    twice for one of its items, and must then get the same points. A draw therefore belongs to one
+    row of one batch.
     """
     if (draw := _chosen.get()) is not None:
         return draw
@@ -50,10 +51,10 @@ def for_caller() -> int:
 
 
 def _draw_for_row(batch_frame: FrameType, item_frame: FrameType | None) -> int:
-    """What is drawn for a batch or a row is kept in the frame of the call that makes it."""
+    """A row's draw number. It is cached in the stack frames that make the batch and the row."""
     batch = batch_frame.f_locals
     if _KEPT not in batch:
-        # PyTorch seeds each worker's generator afresh, but ranks often seed theirs alike.
+        # PyTorch reseeds each worker, but ranks often have equal seeds, so the rank is added.
         number = int(sys.modules["torch"].randint(2**62, (), device="cpu"))
         batch[_KEPT] = (number, (_ranks.group_shard() or (0, 1))[0]), collections.Counter()
     address, rows = batch[_KEPT]

@@ -7,10 +7,11 @@ from headrace import _core
 
 
 class EpochSampler:
-    """Stands where a DataLoader has its sampler, whose `set_epoch` Lightning calls.
+    """Takes the place of a DataLoader's sampler, whose `set_epoch` Lightning calls.
 
-    Before it says the epoch, Lightning makes two iterators, and reads the second. It loads no state
-    from a checkpoint at the end of an epoch, and ends a resumed epoch by its own count of steps.
+    Before calling `set_epoch`, Lightning makes two iterators, and later reads the second. It loads
+    no state from a checkpoint taken at the end of an epoch, and it ends a resumed epoch by its own
+    count of steps.
     """
 
     def __init__(self, loader: _core.Loader) -> None:
@@ -20,7 +21,7 @@ class EpochSampler:
         self.forget()
 
     def set_epoch(self, epoch: int) -> None:
-        """Moves the loader on to `epoch` if it is behind, and with it an iterator not yet read."""
+        """Advances the loader, and any iterator not yet read, to `epoch` if they are behind."""
         self.is_driven = True
         loader, resumed = self._loader, self._resumed
         iterator = self._unread[-1]() if self._unread else None
@@ -48,15 +49,15 @@ class EpochSampler:
         self._unread.append(weakref.ref(iterator))
 
     def note_epoch(self, epoch: int) -> None:
-        """The user has chosen the epoch. A loaded state within it still holds."""
+        """Records that the user chose `epoch`. A loaded state within that epoch still holds."""
         if self._unread or self._resumed is None or self._resumed.epoch != epoch:
             self.forget()
 
     def note_state(self, state: _core.LoaderState | None, steps: int | None) -> None:
-        """`state` has been loaded. It was taken in an epoch of `steps`, if that is known."""
+        """Records that `state` was loaded. `steps` is the length of its epoch, if known."""
         self._unread: list[weakref.ref[Any]] = []
         self._resumed, self._resumed_steps = state, steps
 
     def forget(self) -> None:
-        """The loader has moved on, so no earlier iterator or state is to be gone back to."""
+        """Drops the unread iterators and the loaded state, once the loader has moved past them."""
         self.note_state(None, None)

@@ -17,7 +17,7 @@ class MeshWarning(UserWarning):
 
 
 class SkippedItemWarning(UserWarning):
-    """An item failed, and a loader with `skip_errors` went on without it."""
+    """An item failed, and a loader with `skip_errors` continued without it."""
 
     __module__ = "headrace"
 
@@ -31,8 +31,8 @@ def warn_of_item(message: str, skipped: bool) -> None:
 
 
 def with_label(error: Exception, label: str) -> Exception:
-    """The same error, whose message now starts with an item's name, or else has it in a note."""
-    if isinstance(error, StopIteration):  # As it is, it would end the epoch without a word.
+    """Prefixes the error's message with an item's name, or failing that adds the name as a note."""
+    if isinstance(error, StopIteration):  # Unwrapped, it would end the epoch silently.
         cause, error = error, RuntimeError("StopIteration was raised while making it")
         error.__cause__ = cause
     if isinstance(error, OSError) and error.strerror:

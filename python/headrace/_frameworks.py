@@ -27,7 +27,7 @@ def require(module: str, user: str, extra: str = "torch") -> Any:
 
 
 def converter(framework: str, device: object, pin_memory: bool) -> Convert | None:
-    """What to do to each array, or None for nothing. No array on the CPU is copied."""
+    """The conversion for each array, or None if none is needed. No array on the CPU is copied."""
     if _arguments.text(framework, "framework") not in ("numpy", "torch", "jax"):
         raise ValueError(f"framework {framework!r} is not one of numpy, torch, jax")
     if framework == "torch":
@@ -48,14 +48,14 @@ def converter(framework: str, device: object, pin_memory: bool) -> Convert | Non
 
 
 def for_batches(convert: Convert | None, ranks: int) -> Convert | None:
-    """What to do to a whole batch on one of that many ranks."""
+    """The conversion for a whole batch, where the world size is `ranks`."""
     if isinstance(convert, ToJax):
         return functools.partial(convert.batch, ranks=ranks)
     return convert and (lambda batch: {name: convert(array) for name, array in batch.items()})
 
 
 def can_pin() -> bool:
-    """Warns if not, as PyTorch's own loader does."""
+    """Whether memory can be pinned. Warns if not, as PyTorch's own loader does."""
     if require("torch", "pin_memory").cuda.is_available():
         return True
     warnings.warn("pin_memory has no effect, since there is no CUDA GPU", stacklevel=2)
@@ -77,5 +77,5 @@ def _to_torch(torch: Any, device: object, pin_memory: bool) -> Convert:
     found = torch.cuda.device_count() if torch.cuda.is_available() else 0
     if (target.index or 0) >= found:
         raise _arguments.no_gpu(device, "PyTorch", found)
-    # PyTorch keeps pinned blocks for reuse, each only once the copy from it has ended.
+    # PyTorch caches pinned blocks, and reuses a block only after the copy from it has ended.
     return lambda array: from_numpy(array).pin_memory().to(target, non_blocking=True)

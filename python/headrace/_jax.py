@@ -12,7 +12,7 @@ _KEEP_64_BITS = "set jax.config.update('jax_enable_x64', True)"
 
 
 class ToJax:
-    """Without a device the arrays are not committed to any, so they follow the model to its own."""
+    """Converts arrays for JAX. Without a device they are uncommitted, and follow the model."""
 
     def __init__(self, jax: Any, device: object) -> None:
         self._jax = jax
@@ -23,7 +23,7 @@ class ToJax:
         return self._jax.device_put(self._readable(array), self._target, may_alias=True)
 
     def batch(self, batch: Columns, ranks: int) -> dict[str, Any]:
-        """A sharding over several processes joins the batches of that many ranks into one."""
+        """Converts a batch. A sharding over several processes joins the batches of all `ranks`."""
         if not self._jax.config.jax_enable_x64:
             _require_fit_in_32_bits(batch)
         if getattr(self._target, "is_fully_addressable", True):
@@ -59,7 +59,7 @@ def _named(jax: Any, name: str) -> Any:
 
 
 def _require_fit_in_32_bits(batch: Columns) -> None:
-    """JAX narrows 64-bit arrays without a word, even where that destroys them."""
+    """Refuses 64-bit arrays that JAX would destroy by silently narrowing them to 32 bits."""
     on_host = {k: v for k, v in batch.items() if isinstance(v, np.ndarray) and v.size}
     limits = np.iinfo(np.int32)
     for name, array in on_host.items():

@@ -13,38 +13,38 @@ from headrace._source import Source, native
 
 _COUNTS = ("version", "items", "epoch", "delivered")
 _FLAGS = ("shuffle", "same_points")
-# As text, since many readers of JSON hold only 53 bits of a number.
+# Stored as text, since many JSON readers keep only 53 bits of a number.
 _WIDE = ("seed", "fingerprint")
 
 
 class Loader:
-    """Shuffles a source, shards it among ranks, and makes batches ahead of need on native threads.
+    """Shuffles a source, shards it among ranks, and prefetches batches on native threads.
 
     An epoch is one permutation of all items. A step takes the next `batch_size * world_size` of
     them, and rank r the r-th slice. A batch is a dict of the items' columns, with "index" and
-    "mask". The last is filled out with filler: real items with points of their own, whose index is
-    -1 and mask false.
+    "mask". The last batch is padded with filler: real items with points of their own, whose index
+    is -1 and mask false.
 
-    The workers of a PyTorch DataLoader that iterate a loader share its batches between them.
+    If the workers of a PyTorch DataLoader iterate a loader, they divide its batches between them.
 
     Args:
-        seed: The same on all ranks.
+        seed: Must be the same on all ranks.
         drop_last: Leaves out a last step that the items cannot fill on every rank.
         rank, world_size: By default those that torch.distributed, jax.distributed, torchrun, MPI
             or Slurm give this process when an epoch starts.
-        prefetch: How many batches are made ahead. With 0, each is made when it is asked for.
+        prefetch: How many batches are prefetched. With 0, each is made when it is asked for.
         framework: "numpy", "torch" or "jax".
         device: "cpu" or "cuda", as the framework names them, or a JAX device or sharding.
         num_workers: The threads that make batches; `get_num_threads()` by default.
         pin_memory: Gives PyTorch tensors in pinned memory, for a fast copy to a GPU.
-        same_points: Every epoch draws the same points, which are not those of training.
-        skip_errors: An item that fails gives way to filler and a SkippedItemWarning.
+        same_points: Every epoch draws the same points, which no training epoch draws.
+        skip_errors: An item that fails is replaced by filler, with a SkippedItemWarning.
     """
 
-    #: Lightning looks for one on whatever has a `sampler`.
+    #: Lightning reads this attribute of anything that has a `sampler`.
     batch_sampler = None
     _has_own_seed = False
-    #: What the parent of a spawned worker knew of its process group.
+    #: In a spawned worker, the rank and world size from its parent's process group.
     _parents_group: Shard | None = None
 
     def __init__(
@@ -109,7 +109,7 @@ class Loader:
         return self._loader.size()
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
-        """Starts the next epoch, or goes on from a state that was loaded."""
+        """Starts the next epoch, or resumes from a state that was loaded."""
         worker = _workers.current_worker()
         if worker and (skipped := self._passes.epochs_to_skip(worker)):
             self._loader.set_epoch(self._loader.state(False).epoch + skipped)
@@ -125,13 +125,13 @@ class Loader:
         return f"<Loader: batches of {self.batch_size:,} from {self.source!r}>"
 
     def set_epoch(self, epoch: SupportsIndex) -> None:
-        """Chooses the next epoch. A loaded state that is within that epoch keeps its place."""
+        """Chooses the next epoch. A loaded state that is within that epoch keeps its position."""
         self._loader.set_epoch(_arguments.integer(epoch, "epoch"))
         self.sampler.note_epoch(int(epoch))
         self._passes = _workers.Passes()
 
     def state_dict(self) -> dict[str, Any]:
-        """What has been handed out. It is small, safe for JSON, and the same on every rank.
+        """The position, for resuming. It is small, safe for JSON, and the same on every rank.
 
         The first call reads all the source's files, to hash their contents.
 
@@ -147,7 +147,7 @@ class Loader:
         return fields | ({"steps": len(self)} if self.sampler.is_driven else {})
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
-        """Has the next `iter()` go on from `state`, whatever its batch size and world size were.
+        """Makes the next `iter()` resume from `state`, whatever its batch and world size were.
 
         Raises:
             ValueError: The source, its files, the seed or shuffle differ, or the format is newer.
@@ -158,7 +158,7 @@ class Loader:
         self._passes = _workers.Passes()
 
     def _find_shard(self, turn: Shard = (0, 1)) -> Shard:
-        """Tells the library which rank this process is now, and its `turn` among workers."""
+        """Tells the library this process's current rank, and its `turn`: (worker, workers)."""
         worker = _workers.current_worker()
         shard = _ranks.find_shard(*self._ranks_given, self._parents_group if worker else None)
         if worker and self._maker == os.getpid() and self._ranks_given == (None, None):
@@ -167,7 +167,7 @@ class Loader:
         return shard
 
     def _claimed_batches(self, worker: Any) -> Iterator[dict[str, Any]]:
-        """For a loader that the other workers may or may not have too."""
+        """A worker's batches, when it is unknown whether the other workers have the same loader."""
         shard = self._find_shard()
         self._loader.next_epoch()
         start = self._loader.state(False)
@@ -178,7 +178,7 @@ class Loader:
             self._loader.load_state(start)
             return _Epoch(self, turn)
 
-        # The first turn is claimed at once, so that no other worker takes it for free.
+        # The first turn is claimed at once, before another worker can find it unclaimed.
         first = list(map(batches_of, itertools.islice(turns, 1)))
         return itertools.chain.from_iterable(itertools.chain(first, map(batches_of, turns)))
 
@@ -204,7 +204,7 @@ class Loader:
 
 
 class _Epoch(Iterator[dict[str, Any]]):
-    """Unlike a generator, it can go on after an error."""
+    """One epoch's iterator. Unlike a generator, it can continue after an error."""
 
     def __init__(self, loader: Loader, turn: Shard = (0, 1)) -> None:
         self._source = loader.source  # It owns the functions that the epoch calls.
@@ -243,5 +243,5 @@ def _read_state(fields: Mapping[str, Any]) -> _core.LoaderState:
         except (KeyError, TypeError, ValueError):
             found = f"is {fields[name]!r}" if name in fields else "is missing"
             raise ValueError(f"this is no loader's state: its {name!r} {found}") from None
-        state.require_version(state.version)  # It comes first: a newer format has other fields.
+        state.require_version(state.version)  # Checked first: a newer format has other fields.
     return state

@@ -10,7 +10,7 @@ Shard: TypeAlias = tuple[int, int]
 
 
 def group_shard() -> Shard | None:
-    """That of torch.distributed or jax.distributed, if one has been initialised."""
+    """The shard from torch.distributed or jax.distributed, if either has been initialised."""
     group = sys.modules.get("torch.distributed")
     if group is not None and group.is_available() and group.is_initialized():
         return group.get_rank(), group.get_world_size()
@@ -25,7 +25,7 @@ def group_shard() -> Shard | None:
 def find_shard(
     rank: int | None = None, world_size: int | None = None, fallback: Shard | None = None
 ) -> Shard:
-    """Fills in what is None. `fallback` stands for a process group that this process cannot see."""
+    """Fills in a missing rank or world size. `fallback` replaces an invisible process group."""
     if world_size != 1 and None in (rank, world_size) and (group := group_shard() or fallback):
         rank = group[0] if rank is None else rank
         world_size = group[1] if world_size is None else world_size

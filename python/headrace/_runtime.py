@@ -4,7 +4,7 @@ from headrace import _arguments, _core
 
 
 def set_num_threads(count: int) -> None:
-    """Sets how many threads one call may use. Results never depend on it."""
+    """Sets how many threads one call may use. Results never depend on the count."""
     _core.set_num_threads(_arguments.integer(count, "the number of threads", bits=31))
 
 
@@ -14,9 +14,9 @@ def get_num_threads() -> int:
 
 
 def set_index_budget(size: int) -> None:
-    """Sets how many bytes all meshes together may take for structures that speed up a long run.
+    """Sets how many bytes all meshes together may take for caches that speed up a long run.
 
-    They grow with use, and results never depend on them. What is built stays until its mesh is
+    The caches grow with use, and results never depend on them. A cache stays until its mesh is
     freed.
     """
     _core.set_index_budget(_arguments.integer(size, "the index budget", bits=63))
@@ -28,5 +28,5 @@ def get_index_budget() -> int:
 
 
 def instruction_set() -> str:
-    """The vector instructions in use: "avx512", "avx2" or "baseline"."""
+    """The SIMD instruction set in use: "avx512", "avx2" or "baseline"."""
     return _core.instruction_set()

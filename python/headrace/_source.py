@@ -20,7 +20,8 @@ class Source:
     """
 
     _source: _core.Source
-    #: Makes the source again from a pickle. It also keeps alive what `_source` borrows.
+    #: A function and arguments that rebuild the source from a pickle. They also keep alive what
+    #: `_source` borrows.
     _recipe: tuple[Callable[..., "Source"], tuple[Any, ...]]
 
     def __init__(self) -> None:
@@ -37,7 +38,7 @@ class Source:
         return self._drawn(index, _draws.for_caller())
 
     def __iter__(self) -> Iterator[Columns]:
-        # Python's own iteration by index would take an item's IndexError for the end.
+        # Python's fallback iteration by index would mistake an item's IndexError for the end.
         for index in range(len(self)):
             yield self._drawn(index, _draws.for_caller())
 
@@ -198,7 +199,7 @@ def _derived(source: _core.Source, make: Callable[..., Source], *arguments: Any)
     return result
 
 
-# Pickles name these three.
+# Pickles refer to the next three functions by name, so the names must not change.
 
 
 def _split_part(source: Source, fractions: list[float], seed: int, number: int) -> Source:
@@ -206,7 +207,7 @@ def _split_part(source: Source, fractions: list[float], seed: int, number: int) 
 
 
 def _part(source: Source, fractions: list[float], seed: int, number: int) -> Source:
-    """A stored part keeps its items, though it was chosen without regard to copies."""
+    """Rebuilds a pickled part that was split by index, without regard to copies."""
     part = source._source.split_by_index(fractions, seed)[number]
     return _derived(part, _part, source, fractions, seed, number)
 

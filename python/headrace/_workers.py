@@ -22,7 +22,7 @@ from typing import Any
 from headrace import _ranks
 from headrace._ranks import Shard
 
-# A worker may read many epochs in one pass of its DataLoader, so the passes' epochs lie far apart.
+# A worker may read many epochs in one pass of its DataLoader, so passes start far apart.
 _EPOCHS_IN_A_PASS = 2**32
 
 _times_started: collections.Counter[str] = collections.Counter()
@@ -36,7 +36,7 @@ def current_worker() -> Any:
 
 
 def require_visible_rank(shard: Shard) -> None:
-    """For a loader that a worker has made with no rank. A spawned worker sees no process group."""
+    """Checks a loader that a worker made without a rank: spawning hides the process group."""
     parent_is_a_child = ":" in multiprocessing.current_process().name
     was_spawned = multiprocessing.get_start_method() != "fork"
     may_be_a_rank = (parent_is_a_child and was_spawned) or os.environ.get("WORLD_SIZE", "1") != "1"
@@ -50,14 +50,14 @@ def require_visible_rank(shard: Shard) -> None:
 def dataset_divides_work() -> bool:
     """Whether the code that iterates the loader asks PyTorch how many workers there are.
 
-    That is how PyTorch's manual has a dataset take its worker's share, as with `islice`. To divide
-    that share again would lose data, and the loader cannot see what becomes of its batches.
+    That is how PyTorch's manual has a dataset shard its data, as with `islice`. To shard it again
+    would lose data, and the loader cannot see what becomes of its batches.
     """
     return _dataset_uses("get_worker_info", "num_workers")
 
 
 def dataset_tells_workers_apart() -> bool:
-    """If so, it may give each worker another of its loaders."""
+    """Whether the dataset reads its worker info, and so may give each worker another loader."""
     return _dataset_uses("get_worker_info")
 
 
@@ -71,11 +71,11 @@ def _dataset_uses(*names: str) -> bool:
 
 
 def claimed_turns(worker: Any, epoch: str) -> Iterator[Shard]:
-    """The turns that this worker takes at an epoch of a loader that the others may not have.
+    """Claims this worker's turns at an epoch of a loader that other workers may not have.
 
-    `epoch` is text that is equal only for loaders that give the same batches. If each worker has
-    the same loader, each claims its own turn. If not, the other turns stay free, and are taken
-    here one after another.
+    A turn is a worker's round-robin shard of the epoch's steps. `epoch` is text that is equal only
+    for loaders that give the same batches. If every worker has the same loader, each claims its own
+    turn. Otherwise the other turns stay unclaimed, and this worker takes them one after another.
     """
     _times_started[epoch] += 1
     name = _digest(f"{epoch} {_times_started[epoch]} {_pass_number(worker)}".encode())
@@ -105,7 +105,7 @@ class Passes:
         return (_folder_of(os.getpid()) / self.token).exists()
 
     def epochs_to_skip(self, worker: Any) -> int:
-        """How far a worker's copy must move on. Only the first call in a worker can say so."""
+        """The epochs by which a worker's copy must advance. Later calls in a worker give 0."""
         if self._counted or self._maker == os.getpid():
             return 0
         self._counted = True
@@ -116,7 +116,10 @@ class Passes:
 
 
 def _pass_number(worker: Any) -> int:
-    """It grows from pass to pass: a parent numbers its children, and starts a pass's in a row."""
+    """A number that identifies this worker's pass, and grows from pass to pass.
+
+    A parent process numbers its children, and starts the workers of one pass consecutively.
+    """
     return int(re.split("[-:]", multiprocessing.current_process().name)[-1]) - int(worker.id)
 
 
@@ -126,7 +129,7 @@ def _digest(data: bytes) -> str:
 
 @functools.cache
 def _folder_of(process: int) -> Path:
-    # A later run may have the same process id, but not the key that a program's processes share.
+    # A later run may have the same process id, but it has another multiprocessing authkey.
     key = bytes(multiprocessing.current_process().authkey)
     return Path(tempfile.gettempdir(), f"headrace-{_digest(key + str(process).encode())}")
 

@@ -21,7 +21,7 @@ def save(
     Args:
         columns: Arrays by name, as the samplers return them.
         path: Its extension names the format: .npz, .vtp, .csv, .ply or .png.
-        shape: The shape that the points came from. A picture then shows it, and cuts through it.
+        shape: The shape that the points came from. A .png then shows it, and slices of its sdf.
     """
     if not isinstance(columns, Mapping):
         raise _arguments.wrong_type("columns", "a dict of arrays", columns)

@@ -32,7 +32,7 @@ _SPLITS_OF_STAGE = {
 
 
 class _Batching(NamedTuple):
-    """What a split's loader is made for. It may change between one call of a hook and the next."""
+    """The settings that a split's loader was made for. They may change between calls of a hook."""
 
     dataset_id: int
     batch_size: int
@@ -42,13 +42,13 @@ class _Batching(NamedTuple):
 
 
 class _HeldOutLoader(Loader):
-    """For validation and test, whose seeds are not training's."""
+    """A loader for validation or test, whose seed differs from the training seed."""
 
     _has_own_seed = True
 
 
 class _LoaderHook:
-    """A method that, while its split has no dataset, Lightning takes for one not overridden."""
+    """A `*_dataloader` method that looks inherited to Lightning while its split has no dataset."""
 
     def __init__(self, split: str) -> None:
         self._split = split
@@ -68,7 +68,7 @@ class DataModule(LightningDataModule):  # type: ignore[misc]
 
     A dataset is a source; a Python dataset with `__len__`, `__getitem__` and perhaps `collate_fn`;
     or a function that makes either, which is called once, at the first stage that needs it.
-    It may also be a mapping like a config's `data.train`, whose batching holds if none is given.
+    It may also be a mapping like a config's `data.train`, whose batching is then the default.
     Otherwise the batch size is by default 1, and nothing is shuffled.
     Validation and test draw the same points every epoch, and count each item once.
 
@@ -132,7 +132,7 @@ class DataModule(LightningDataModule):  # type: ignore[misc]
 
     @classmethod
     def from_config(cls, cfg: Mapping[str, Any], **arguments: Any) -> "DataModule":
-        """From a config's `seed` and `data`. `arguments` are the constructor's, and come first."""
+        """Builds a module from a config's `seed` and `data`. `arguments` override the config."""
         return cls(**_datasets.module_arguments(cfg) | arguments)
 
     def setup(self, stage: str | None = None) -> None:
@@ -141,18 +141,18 @@ class DataModule(LightningDataModule):  # type: ignore[misc]
             self._dataset(split)
 
     def state_dict(self) -> dict[str, Any]:
-        """The place in training. Lightning puts it into its checkpoints."""
+        """The training position, for resuming. Lightning puts it into its checkpoints."""
         if self._awaiting is None and "train" in self._feeds:
             return {"train": self._feeds["train"].state_dict()}
         return {} if self._awaiting is None else {"train": self._awaiting}
 
     def load_state_dict(self, state_dict: Mapping[str, Any]) -> None:
-        """It takes effect, and is checked, when the training loader is next asked for."""
+        """Resumes training. The state is applied and checked at the next `train_dataloader()`."""
         if self.trainer is None or not (self.trainer.evaluating or self.trainer.predicting):
             self._awaiting = state_dict.get("train")
 
     def __str__(self) -> str:
-        # Lightning's would call every factory, and knows only PyTorch's loaders.
+        # Lightning's __str__ would call every factory, and knows only PyTorch's loaders.
         datasets = {split: getattr(self, f"{split}_dataset") for split in _SPLITS_OF_STAGE[None]}
         parts = [
             f"{split}: {len(dataset):,} items" if _is_dataset(dataset) else f"{split}: not yet made"
@@ -173,7 +173,7 @@ class DataModule(LightningDataModule):  # type: ignore[misc]
         return dataset
 
     def _feed(self, split: str) -> "_Feed":
-        """The split's one loader, unless its dataset, its options or the ranks have changed."""
+        """The split's cached loader, which is rebuilt if its dataset, options or ranks change."""
         dataset = self._dataset(split)
         if dataset is None:
             raise ValueError(f"the data module has no {split}_dataset; give it one")
@@ -199,7 +199,7 @@ class DataModule(LightningDataModule):  # type: ignore[misc]
     def _shard(self) -> tuple[int, int]:
         if self.trainer is None:
             return find_shard()
-        # Ranks that hold parts of one model share their data.
+        # Under model parallelism, the ranks that hold parts of one model get the same data.
         ranks = self.trainer.distributed_sampler_kwargs
         if ranks is None:
             return self.trainer.global_rank, self.trainer.world_size
@@ -222,7 +222,7 @@ class DataModule(LightningDataModule):  # type: ignore[misc]
 
 
 class _Feed:
-    """A loader as Lightning needs it.
+    """Adapts a loader to Lightning.
 
     Lightning makes iterators that it never reads, so here an epoch starts with its first batch.
     """
@@ -230,7 +230,7 @@ class _Feed:
     def __init__(self, loader: Loader | DatasetLoader, made_for: _Batching) -> None:
         self.loader, self.made_for = loader, made_for
         self.batch_size = loader.batch_size
-        #: Only for training.
+        #: Set only for the training split.
         self.trainer: Any = None
         self._before_batch: dict[str, Any] | None = None
 
@@ -261,7 +261,7 @@ class _Feed:
         if progress is None:
             return self._place()
         if self._before_batch is not None and progress.current.processed < progress.current.ready:
-            return self._before_batch  # The model is yet to learn from the last one.
+            return self._before_batch  # The model has not yet trained on the last batch.
         # With limit_train_batches, the trainer ends an epoch before the loader does.
         at_limit = progress.is_last_batch and progress.current.ready > 0
         return self._place() | ({"steps_left": 0} if at_limit else {})
@@ -275,7 +275,7 @@ class _Feed:
             len(self),
             left,
         ):
-            # Lightning ends the epoch by its own count, which was of steps of another size.
+            # Lightning ends the epoch by its own step count, which is from another step size.
             progress.current.increment_by(len(self) - left - progress.current.processed)
         if left == 0:
             self.loader.set_epoch(state["epoch"] + 1)

@@ -65,7 +65,7 @@ def chunk_layer(
                 continue
             raise
         result.store(*rows, outputs)
-        del outputs  # Or two chunks would be in memory at once.
+        del outputs  # Otherwise two chunks would be in memory at once.
         plan.advance(used)
     return result.finish()
 

@@ -1,4 +1,4 @@
-"""Where the array libraries differ. None is imported here: whoever has its arrays has done so."""
+"""The differences between array libraries. PyTorch and JAX are used only if already imported."""
 
 import sys
 from collections.abc import Sequence
@@ -10,28 +10,28 @@ from headrace import _arguments
 
 
 class NumPy:
-    """The operations that chunking needs. The other libraries override those that they must."""
+    """The operations that chunking needs. Subclasses override them for the other libraries."""
 
     @property
     def module(self) -> Any:
         return np
 
     def is_dense(self, array: Any) -> bool:
-        """Whether reshaping it copies nothing."""
+        """Whether the array can be reshaped without a copy."""
         return bool(array.flags.c_contiguous)
 
     def permute(self, array: Any, order: Sequence[int]) -> Any:
         return array.transpose(order)
 
     def should_join(self, chunk: Any) -> bool:
-        """Whether a result is better joined from such chunks at the end than written in place."""
+        """Whether to concatenate such chunks at the end, rather than write each in place."""
         return False
 
     def empty_like(self, array: Any, shape: Sequence[int]) -> Any:
         return np.empty_like(array, shape=shape, order="C")
 
     def adopt(self, values: Any, target: Any) -> Any:
-        """`values` in a form that `target` can be assigned, or None if that would truncate them."""
+        """`values` in a form that can be assigned to `target`, or None if that would truncate."""
         values = np.asanyarray(values)
         return values if np.can_cast(values.dtype, target.dtype, "same_kind") else None
 
@@ -65,7 +65,7 @@ class Jax(NumPy):
         return sys.modules["jax"].numpy
 
     def is_dense(self, array: Any) -> bool:
-        return False  # It has no views.
+        return False  # JAX has no views.
 
     def should_join(self, chunk: Any) -> bool:
         return True

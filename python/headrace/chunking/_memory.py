@@ -1,4 +1,4 @@
-"""What a chunk costs, and whether it cost too much."""
+"""Measures a chunk's memory use, and recognises out-of-memory errors."""
 
 import contextlib
 import sys
@@ -9,7 +9,7 @@ from typing import Any
 
 from headrace.chunking._libraries import JAX, TORCH, NumPy
 
-# PyTorch on the CPU, and JAX, raise a RuntimeError that only its text tells from others.
+# PyTorch on the CPU, and JAX, raise a plain RuntimeError, recognisable only by its text.
 _SIGNS = ("out of memory", "can't allocate memory", "not enough memory", "resource_exhausted")
 
 
@@ -30,7 +30,7 @@ def measure(evaluate: Callable[[], Any], libraries: Collection[NumPy]) -> tuple[
 
 @contextlib.contextmanager
 def _traced_peak() -> Iterator[Callable[[], int]]:
-    """NumPy reports its arrays to tracemalloc."""
+    """Measures peak memory with tracemalloc, to which NumPy reports its arrays."""
     was_tracing = tracemalloc.is_tracing()
     tracemalloc.start()
     tracemalloc.reset_peak()
@@ -44,7 +44,7 @@ def _traced_peak() -> Iterator[Callable[[], int]]:
 
 @contextlib.contextmanager
 def _torch_peak() -> Iterator[Callable[[], int]]:
-    """Watches the tensors that operators make, since the CPU's allocator keeps no count."""
+    """Measures peak memory from operators' results, since the CPU's allocator keeps no count."""
     from torch.utils._python_dispatch import TorchDispatchMode
     from torch.utils._pytree import tree_leaves
 
@@ -72,7 +72,7 @@ def _torch_peak() -> Iterator[Callable[[], int]]:
 
 
 def _bytes_in_trace(jaxpr: Any) -> int:
-    """Every value that is made, which bounds what is alive at once."""
+    """The bytes of all values in a trace, which is an upper bound on peak memory."""
     total = 0
     for equation in jaxpr.eqns:
         inner = [getattr(value, "jaxpr", value) for value in equation.params.values()]

@@ -10,7 +10,7 @@ _OUTPUT = "the layer's output"
 
 
 class NewResult:
-    """Takes its form from the first chunk."""
+    """A new result, which takes its structure, types and shapes from the first chunk."""
 
     def __init__(self, dims: tuple[int, ...]) -> None:
         self._dims = dims

@@ -52,7 +52,7 @@ class Rows:
                 self._flat = array.reshape((math.prod(dims), *self.row_shape))
 
     def bytes_copied(self, rows: int) -> int:
-        """By a read that reaches across the batch's axes. Other reads may be views."""
+        """The bytes copied by a read across the batch's axes. Other reads may be views."""
         row_bytes: int = math.prod(self.row_shape) * self.array.dtype.itemsize
         return 0 if self._flat is not None else rows * row_bytes
 
@@ -66,7 +66,7 @@ class Rows:
         return parts[0] if len(parts) == 1 else self.library.module.concatenate(parts)
 
     def write(self, start: int, stop: int, values: Any, add: bool = False) -> None:
-        """For an array that is not broadcast."""
+        """Writes or adds `values` to a range of rows. The array must not be broadcast."""
         if self._flat is not None:
             _assign(self._flat[start:stop], values, add)
             return

@@ -46,7 +46,7 @@ def tensor_tree_map(fn: Callable[[Any], Any], tree: Any) -> Any:
 
 
 def map_with_paths(fn: Callable[[Path, Any], Any], tree: Any, path: Path = ()) -> Any:
-    """Named tuples keep their type. Other containers become plain ones."""
+    """Maps `fn(path, leaf)`. Named tuples keep their type; other containers become plain ones."""
     if isinstance(tree, Mapping):
         return {key: map_with_paths(fn, child, (*path, key)) for key, child in tree.items()}
     if not isinstance(tree, list | tuple):
@@ -58,7 +58,7 @@ def map_with_paths(fn: Callable[[Path, Any], Any], tree: Any, path: Path = ()) -
 
 
 def leaves(tree: Any) -> dict[Path, Any]:
-    """Those that are not None."""
+    """The leaves that are not None, by their paths."""
     found: dict[Path, Any] = {}
     map_with_paths(found.__setitem__, tree)
     return {path: leaf for path, leaf in found.items() if leaf is not None}

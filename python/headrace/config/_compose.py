@@ -63,10 +63,11 @@ def main(
 def main(
     config_path: Task | PathLike | None = "conf", config_name: str | None = "config"
 ) -> Callable[..., Any]:
-    """Has a function called with the config, as the command line overrides it.
+    """Decorates a function so that it is called with the config, after command-line overrides.
 
-    `config_path` starts at the folder of the function's file. The decorated function returns what
-    the function does, or a list of that for `--multirun`. Called with a config, it just takes that.
+    `config_path` starts at the folder of the function's file. The decorated function returns the
+    function's result, or a list of results for `--multirun`. If it is called with a config, it uses
+    that config and ignores the command line.
     """
 
     if callable(config_path):  # The decorator was written without brackets.

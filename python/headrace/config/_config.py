@@ -16,11 +16,11 @@ class MissingValueError(ValueError):
 
 
 class _Tree:
-    """What a config and its sections share, so that each sees an assignment to another."""
+    """State that a config and its sections share, so that all of them see an assignment."""
 
     def __init__(self, native: _core.Config, is_job: bool = False) -> None:
         self.native = native
-        #: Whether a sweep made it.
+        #: Whether the config is one job of a sweep.
         self.is_job = is_job
 
     def hold(self, native: _core.Config) -> None:
@@ -35,7 +35,7 @@ class _Tree:
 class Config(Mapping[Any, Any]):
     """A mapping whose keys are attributes too. Its interpolations are resolved.
 
-    Reading a missing value raises `MissingValueError`; `in` and `get` take it for absent. A key
+    Reading a missing value raises `MissingValueError`; `in` and `get` treat it as absent. A key
     that exists may be assigned to, as an override would. A list that is read is a copy.
     """
 
@@ -135,7 +135,7 @@ def wrap(native: _core.Config, path: tuple[Any, ...] = (), is_job: bool = False)
 
 
 def as_config(value: Mapping[Any, Any]) -> Config:
-    """A config that later assignments to `value` leave alone."""
+    """A snapshot of `value` as a Config, which later assignments to `value` do not change."""
     return copy.deepcopy(value) if isinstance(value, Config) else Config(value)
 
 

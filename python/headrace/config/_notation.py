@@ -1,4 +1,4 @@
-"""Python's values and dataclasses, in the YAML that the library reads."""
+"""Writes Python's values and dataclasses as the YAML that the library reads."""
 
 import dataclasses
 import enum
@@ -47,7 +47,7 @@ def has_schema(node: Any) -> bool:
 
 
 def as_schema(node: Any, outer: tuple[Any, ...] = ()) -> str:
-    """For a dataclass, an instance of one, or a dict that holds those."""
+    """The schema, in YAML, of a dataclass, a dataclass instance, or a dict that holds them."""
     entries: list[str] = []
     if isinstance(node, dict):
         entries.append("_open_: true")

@@ -19,7 +19,7 @@ _ZERO = Expr(0)
 
 
 def is_formula(value: object) -> bool:
-    """Whether it is text or a SymPy object. SymPy is not imported to find out."""
+    """Whether `value` is text or a SymPy object. SymPy is not imported to find out."""
     sympy = sys.modules.get("sympy")
     return isinstance(value, str) or (sympy is not None and isinstance(value, sympy.Basic))
 

@@ -4,6 +4,6 @@ from sympy import Symbol
 
 
 class Parameter(Symbol):  # type: ignore[misc]
-    """A SymPy symbol for a size that varies. As a key it is one with its name and its Symbol."""
+    """A SymPy symbol for a size that varies. As a key it equals its name and its Symbol."""
 
     __module__ = "headrace.geometry.parameterization"

@@ -1,4 +1,4 @@
-"""PhysicsNeMo Sym's datapipe, as a front on GeometrySource and Loader."""
+"""PhysicsNeMo Sym's datapipe, as a wrapper around GeometrySource and Loader."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, SupportsIndex

@@ -86,14 +86,14 @@ class Parameterization:
         result = (self if other.key is None else other).copy()
         ranges = dict(self.param_ranges.data)
         if any(isinstance(key, tuple) for key in ranges):
-            # Later entries win, so a new value must not take a place ahead of a joint table.
+            # Later entries win, so an overriding value must move behind any joint table.
             ranges = {key: value for key, value in ranges.items() if key not in other.param_ranges}
         result.param_ranges.data = ranges | other.param_ranges.data
         return result
 
     @classmethod
     def combine(cls, p1: Parameters, p2: Parameters) -> "Parameterization":
-        """The union of two that share no name."""
+        """The union of two parameterizations that share no name."""
         p1, p2 = as_parameterization(p1), as_parameterization(p2)
         if shared := [name for name in p1.parameters if name in p2.parameters]:
             raise ValueError(f"both have {', '.join(shared)}; use union to let the second win")
@@ -121,7 +121,7 @@ class Parameterization:
     def _resolve(
         self, count: int | None = None, descending: bool = False
     ) -> _core.Parameterization:
-        """The library's form, for a call that draws `count` rows. None leaves functions out."""
+        """The native form, for a call that draws `count` rows. None leaves functions out."""
         result = _resolved(self.param_ranges.data, count)
         if self.key is None or (count is None and self._has_functions()):
             return result
@@ -195,7 +195,7 @@ def _table(values: Any, width: int, what: str) -> Array:
 
 
 class Bounds:
-    """An axis-aligned box, such as `Bounds({"x": (0, 1), "y": (-1, 1)})`.
+    """An axis-aligned bounding box (AABB), such as `Bounds({"x": (0, 1), "y": (-1, 1)})`.
 
     A limit may be a formula in parameters. It then counts with its outermost value.
     """
@@ -239,14 +239,14 @@ class Bounds:
         return math.prod(max(high - low, 0.0) for low, high in ranges)
 
     def union(self, other: "Bounds") -> "Bounds":
-        """The box around both."""
+        """The AABB of both boxes."""
         return self._joined(other, "min", "max")
 
     def intersection(self, other: "Bounds") -> "Bounds":
         return self._joined(other, "max", "min")
 
     def scale(self, x: Size, parameterization: Parameters = None) -> "Bounds":
-        """About the origin."""
+        """Scales the box by `x` about the origin."""
         factor = _formulas.formula(x, "x")
         limits = {n: _span([_times(end, factor) for end in e]) for n, e in self._limits().items()}
         return self._with(limits, parameterization)
@@ -259,7 +259,7 @@ class Bounds:
         return self._with(limits, parameterization)
 
     def rotate(self, angle: Size, axis: str = "z", parameterization: Parameters = None) -> "Bounds":
-        """The box around this one, once it is turned as `Geometry.rotate` turns a shape."""
+        """The AABB of this box after the rotation that `Geometry.rotate` would apply."""
         limits = self._limits()
         plane = [name for name in "xyz" if name != axis]
         if len(plane) != 2 or not set(plane) <= set(limits):

@@ -11,7 +11,7 @@ __all__ = ["Channel2D", "Circle", "Ellipse", "Line", "Polygon", "Rectangle", "Tr
 
 
 class Line(Geometry):
-    """A segment at constant x, with the normal (`normal`, 0). Behind it is inside."""
+    """A segment at constant x, with the normal (`normal`, 0). The half-plane behind is inside."""
 
     def __init__(
         self, point_1: Point, point_2: Point, normal: float = 1, parameterization: Parameters = None
@@ -25,7 +25,7 @@ class Line(Geometry):
 
 
 class Channel2D(Geometry):
-    """The walls of a rectangle at least and greatest y. Its inside is endless along x."""
+    """The walls of a rectangle at least and greatest y. Its inside is unbounded along x."""
 
     def __init__(self, point_1: Point, point_2: Point, parameterization: Parameters = None) -> None:
         shape = _core.channel_2d(point(point_1, "point_1", 2), point(point_2, "point_2", 2))

@@ -25,7 +25,7 @@ __all__ = [
 
 
 class Plane(Geometry):
-    """A rectangle at constant x, with the normal (`normal`, 0, 0). Behind it is inside."""
+    """A rectangle at constant x with the normal (`normal`, 0, 0). The space behind is inside."""
 
     def __init__(
         self, point_1: Point, point_2: Point, normal: float = 1, parameterization: Parameters = None
@@ -39,7 +39,7 @@ class Plane(Geometry):
 
 
 class Channel(Geometry):
-    """The four walls of a box along x. Its inside is endless along x."""
+    """The four walls of a box along x. Its inside is unbounded along x."""
 
     def __init__(self, point_1: Point, point_2: Point, parameterization: Parameters = None) -> None:
         shape = _core.channel(point(point_1, "point_1", 3), point(point_2, "point_2", 3))
@@ -87,7 +87,7 @@ class ElliCylinder(Geometry):
 
 
 class Torus(Geometry):
-    """About z. `radius` reaches the middle of the tube."""
+    """About z, with the major radius `radius` and the minor radius `radius_tube`."""
 
     def __init__(
         self, center: Point, radius: Size, radius_tube: Size, parameterization: Parameters = None
@@ -125,7 +125,7 @@ class TriangularPrism(Geometry):
 
 
 class IsoTriangularPrism(Geometry):
-    """A `Triangle`, drawn out along z by half of `height_prism` each way."""
+    """A `Triangle`, extruded along z by half of `height_prism` each way."""
 
     def __init__(
         self,
@@ -145,7 +145,7 @@ class IsoTriangularPrism(Geometry):
 
 
 class Tetrahedron(Geometry):
-    """Regular, within a sphere of `radius`, with its apex toward +z and a corner toward +x."""
+    """Regular, with circumradius `radius`, its apex toward +z and a corner toward +x."""
 
     def __init__(self, center: Point, radius: Size, parameterization: Parameters = None) -> None:
         shape = _core.tetrahedron(point(center, "center", 3), formula(radius, "radius"))

@@ -25,9 +25,9 @@ class Tessellation(Geometry):
 
     Args:
         mesh: A numpy-stl or trimesh object. See also `from_file` and `from_arrays`.
-        airtight: False makes an open patch, such as an inlet. It has a boundary to sample, no
-            interior, and a signed distance of 0 everywhere.
-        repair: False takes the faces as given, and joins only vertices that are equal.
+        airtight: True for a watertight solid. False makes an open patch, such as an inlet, with a
+            boundary to sample, no interior, and a signed distance of 0 everywhere.
+        repair: False takes the faces as given, and welds only vertices that are equal.
     """
 
     def __init__(

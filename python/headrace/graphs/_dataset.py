@@ -85,7 +85,7 @@ class GraphDataset(Source):
     def __reduce__(self) -> tuple[Any, ...]:
         if hasattr(self, "_recipe"):
             return super().__reduce__()
-        # Made only now, so that the arrays are not held twice.
+        # The arrays are built only when pickling, so that they are not held twice.
         arrays = to_arrays(self) if len(self) > 0 else _NO_GRAPHS
         make = functools.partial(type(self).from_arrays, **arrays)
         return _rebuild, (_arguments.PICKLE_VERSION, make, ())

@@ -88,7 +88,7 @@ class GeneratedGraphData:
 
     def get_ground_truth_and_masks(self) -> tuple[Array, Array]:
         """The labels, and which of them count, with a row for each pack in the epoch's order."""
-        # The library's own epoch is whole even in one of a DataLoader's workers.
+        # The native loader gives the whole epoch even in a DataLoader's worker.
         batches = iter(self._loader()._loader.next_epoch().next, None)
         pairs = [(batch["ground_truth"], batch["label_mask"]) for batch in batches]
         labels, masks = (np.concatenate(parts)[..., 0] for parts in zip(*pairs, strict=True))

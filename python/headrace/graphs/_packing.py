@@ -16,7 +16,7 @@ class PackedGraphs(Source):
     The last node and the last graph are reserved: padding edges loop on that node, and all padding
     belongs to that graph. So the graphs get one node fewer, and one graph fewer, than the limits.
 
-    Every graph is in one pack, with other mates in each epoch. A pack has `nodes`, `edges`,
+    Every graph is in one pack, which changes with the epoch. A pack has `nodes`, `edges`,
     `receivers`, `senders`, `node_graph_idx`, `edge_graph_idx`, `ground_truth`, `sample_weights`,
     `graph_ids`, and `node_mask`, `edge_mask`, `graph_mask` and `label_mask`.
 
@@ -45,7 +45,7 @@ def pack(
     max_edges: SupportsIndex,
     max_graphs: SupportsIndex,
 ) -> Array:
-    """The pack number of each graph, in nearly as few packs as possible. Nothing is reserved."""
+    """Bin packing: each graph's pack number, in nearly the fewest packs. Nothing is reserved."""
     nodes, edges = _counts(node_counts, "node_counts"), _counts(edge_counts, "edge_counts")
     return _core.pack(nodes, edges, _limits(max_nodes, max_edges, max_graphs))
 

@@ -14,7 +14,7 @@ from headrace._source import Source, native
 class PointGraphs(Source):
     """A graph for each item of `points`, such as a GeometrySource.
 
-    `pos` holds the coordinates, and `edge_attr` the neighbour's position less the centre's, then
+    `pos` holds the coordinates, and `edge_attr` the neighbour's position minus the centre's, then
     their distance.
 
     Args:
@@ -43,10 +43,11 @@ class PointGraphs(Source):
 
 
 def knn_graph(points: ArrayLike, k: SupportsIndex) -> Array:
-    """Edges to each of `points` (N, dims) from the `k` nearest others, or all if there are fewer.
+    """The k-nearest-neighbour graph of `points` (N, dims).
 
-    The result is (2, E) int64: neighbours, then centres. It is sorted by centre, distance and
-    neighbour, which also settles ties.
+    Each point gets an edge from its `k` nearest others, or from all if there are fewer. The result
+    is (2, E) int64: neighbours, then centres. It is sorted by centre, distance and neighbour, and
+    ties go to the lowest index.
     """
     return _core.knn_graph(_arguments.points(points), _arguments.integer(k, "k"))
 

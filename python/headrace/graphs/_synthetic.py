@@ -13,8 +13,9 @@ Histogram: TypeAlias = Mapping[tuple[int, int], SupportsFloat]
 class SyntheticGraphs(Source):
     """Graphs like molecules, made on demand. Graph i depends only on the arguments and i.
 
-    Each is a chain through its nodes, and distinct random other pairs. An edge is followed by its
-    reverse, with the same features. Features are uniform and labels binary, both int32.
+    Each graph is a chain through its nodes, plus edges between distinct random pairs. An edge is
+    followed by its reverse, with the same features. Features are uniform and labels binary, both
+    int32.
 
     Args:
         edges_per_graph: Counts both directions.

@@ -1,4 +1,4 @@
-"""The one file from which a run goes on, or another takes its first weights."""
+"""The checkpoint file, from which a run resumes or another run takes its initial weights."""
 
 import pickle
 import zipfile
@@ -12,7 +12,7 @@ from lightning.pytorch import Trainer
 from torch import nn
 
 from headrace.lightning import DataModule
-from headrace.train._files import whole_file
+from headrace.train._files import atomic_file
 from headrace.train._log import log
 from headrace.train._networks import archs_in
 from headrace.train._provenance import Provenance
@@ -59,7 +59,7 @@ class Checkpoints(AfterUpdate):
             self.save(task)
 
     def save(self, task: Task) -> None:
-        """All ranks must call it together."""
+        """Writes the checkpoint. This is a collective call: all ranks must make it together."""
         if task.step == self._saved_step:
             return
         self._saved_step = task.step
@@ -80,7 +80,7 @@ class Checkpoints(AfterUpdate):
             "stopping": self._stopping.state_dict(),
             "provenance": self._provenance.state_dict(is_finished),
         }
-        with whole_file(task.settings.network_dir / _NAME) as file:
+        with atomic_file(task.settings.network_dir / _NAME) as file:
             torch.save(checkpoint, file)
         log.debug("saved step %d", task.step)
 
@@ -96,8 +96,8 @@ def _numpy_types() -> list[Any]:
     return [np.ndarray, np.dtype, bytes, *makers, *dtypes]
 
 
-def _require_sound(path: Path) -> None:
-    """torch.load checks no CRC, and would give damaged weights."""
+def _check_crcs(path: Path) -> None:
+    """Checks the archive's CRCs. torch.load does not, and would load damaged weights."""
     with zipfile.ZipFile(path) as archive:
         # torch.save can be told to leave the CRCs at 0.
         if any(member.CRC for member in archive.infolist()) and archive.testzip():
@@ -106,12 +106,12 @@ def _require_sound(path: Path) -> None:
 
 def _read(folder: Path) -> dict[str, Any]:
     path = folder / _NAME
-    # Leaving safe_globals withdraws what it was given, even if the user had allowed that before.
+    # On exit, safe_globals revokes all that it was given, even types the user had allowed.
     allowed = torch.serialization.get_safe_globals()
     types = [each for each in _numpy_types() if each not in allowed]
     with path.open("rb") as file, torch.serialization.safe_globals(types):
         try:
-            _require_sound(path)
+            _check_crcs(path)
             checkpoint = torch.load(file, map_location="cpu", weights_only=True)
         except pickle.UnpicklingError as error:
             names = torch.serialization.get_unsafe_globals_in_checkpoint(path)
@@ -129,7 +129,7 @@ def _read(folder: Path) -> dict[str, Any]:
 
 
 def _initialize(model: nn.Module, folders: Sequence[Path]) -> None:
-    """Each folder gives the weights whose names it has. Later ones win."""
+    """Loads from each folder the weights whose names match the model's. Later folders win."""
     names = model.state_dict().keys()
     unset = set(names)
     for folder in folders:
@@ -144,7 +144,7 @@ def _initialize(model: nn.Module, folders: Sequence[Path]) -> None:
 
 
 def _require_same_archs(model: nn.Module, saved: Mapping[str, str], folder: Path) -> None:
-    """Weights of the same shapes may belong to another function."""
+    """Compares the networks' settings, since equal weight shapes do not imply equal models."""
     for key, value in archs_in(model).items():
         if saved.get(key, value) != value:
             raise ValueError(

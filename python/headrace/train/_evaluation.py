@@ -25,12 +25,12 @@ def _means(columns: Mapping[str, Tensor]) -> dict[str, Tensor]:
 
 @dataclass(frozen=True)
 class Validator:
-    """Judges the model on the splits `val` and `test`. Each item counts once, on any ranks.
+    """Evaluates the model on `val` and `test`. Each item counts once, on any number of ranks.
 
     Attributes:
-        predict: From the model and a batch, which has no filler, to a dict of tensors.
-        score: From those of all batches, joined along their first axis, to a dict of numbers.
-            By default they are each column's mean.
+        predict: Takes the model and a batch without filler, and returns a dict of tensors.
+        score: Takes the predictions of all batches, concatenated along their first axis, and
+            returns a dict of numbers. By default these are each column's mean.
     """
 
     predict: Callable[[Any, Any], Mapping[str, Tensor]]
@@ -38,7 +38,7 @@ class Validator:
 
 
 class Evaluation(AfterUpdate):
-    """All ranks must call its methods together. None does its work twice for one step."""
+    """Runs the evaluations, each at most once a step. All ranks must call its methods together."""
 
     def __init__(
         self,
@@ -73,7 +73,7 @@ class Evaluation(AfterUpdate):
     def monitor(self, task: Task) -> None:
         if self._monitor is not None and self._is_new("monitor", task):
             with _evaluating(task) as model:
-                _share(task, "monitor", self._monitor, model)
+                _broadcast_metrics(task, "monitor", self._monitor, model)
 
     def infer(self, task: Task) -> None:
         if self._inferencer is not None and self._is_new("infer", task) and task.global_rank == 0:
@@ -92,7 +92,7 @@ class Evaluation(AfterUpdate):
         if not parts:
             raise ValueError(f"the split {split} has no item")
         columns = {name: torch.cat([part[name] for part in parts]) for name in parts[0]}
-        _share(task, split, validator.score, columns)
+        _broadcast_metrics(task, split, validator.score, columns)
         if self._validator is not None:
             _write(task, columns, split)
 
@@ -103,7 +103,10 @@ class Evaluation(AfterUpdate):
 
 @contextlib.contextmanager
 def _evaluating(task: Task) -> Iterator[nn.Module]:
-    """Freezing the weights saves the memory that no_grad would, yet allows derivatives in space."""
+    """Puts the model in evaluation mode, with frozen weights.
+
+    Freezing saves the memory that no_grad would, but still allows derivatives in space.
+    """
     model = task.model
     modes = {module: module.training for module in model.modules()}
     trained = [weight for weight in model.parameters() if weight.requires_grad]
@@ -118,7 +121,7 @@ def _evaluating(task: Task) -> Iterator[nn.Module]:
 
 
 def _without_filler(batch: Any) -> Any:
-    """None if there is nothing else."""
+    """The batch without its filler rows, or None if all rows are filler."""
     if not isinstance(batch, Mapping) or not {"index", "mask"} <= batch.keys():
         return batch
     mask = batch["mask"]
@@ -139,8 +142,10 @@ def _loss_by_item(task: Task, batch: Any) -> dict[str, Tensor]:
     return {name: term.reshape(1).repeat(items) for name, term in task.loss_terms(batch).items()}
 
 
-def _share(task: Task, prefix: str, measure: Callable[[Any], Any], argument: Any) -> None:
-    """Rank 0 measures for all, so that all agree on when to stop."""
+def _broadcast_metrics(
+    task: Task, prefix: str, measure: Callable[[Any], Any], argument: Any
+) -> None:
+    """Computes metrics on rank 0 and broadcasts them, so that all ranks agree on when to stop."""
     numbers = {}
     if task.global_rank == 0:
         for name, value in _dict_from(f"what gives {prefix}/*", measure(argument)).items():

@@ -21,8 +21,8 @@ from headrace.train._log import LOG_NAME
 
 
 @contextlib.contextmanager
-def whole_file(path: Path) -> Iterator[IO[bytes]]:
-    """It replaces `path` only once it is complete, and on the disk."""
+def atomic_file(path: Path) -> Iterator[IO[bytes]]:
+    """Opens a temporary file, which replaces `path` once it is complete and synced to disk."""
     partial = path.with_name(f".{path.name}.partial")
     try:
         with partial.open("wb") as file:
@@ -35,7 +35,7 @@ def whole_file(path: Path) -> Iterator[IO[bytes]]:
 
 
 @contextlib.contextmanager
-def sole_run_in(folder: Path) -> Iterator[None]:
+def locked_folder(folder: Path) -> Iterator[None]:
     """Locks the folder's log, so that two runs cannot overwrite each other's checkpoints."""
     with (folder / LOG_NAME).open("a") as file, contextlib.ExitStack() as undo:
         try:
@@ -51,7 +51,7 @@ def sole_run_in(folder: Path) -> Iterator[None]:
 
 
 def write_results(tree: Any, folder: Path, name: str, suffixes: Collection[str]) -> None:
-    """A file for each set of points, and one .npz if that is asked for or they do not hold all."""
+    """Writes a file for each set of points, and a .npz if requested or any array is left."""
     if not suffixes:
         return
     folder.mkdir(exist_ok=True)
@@ -63,7 +63,7 @@ def write_results(tree: Any, folder: Path, name: str, suffixes: Collection[str])
             io.save(table, folder / f"{stem}{suffix}")
             unwritten -= {prefix + column for column in table}
     if unwritten or ".npz" in suffixes:
-        with whole_file(folder / f"{name}.npz") as file, zipfile.ZipFile(file, "w") as archive:
+        with atomic_file(folder / f"{name}.npz") as file, zipfile.ZipFile(file, "w") as archive:
             for key, array in arrays.items():
                 with archive.open(f"{key}.npy", "w", force_zip64=True) as member:
                     np.save(member, array)
@@ -91,7 +91,7 @@ def _tables(arrays: Mapping[str, Any]) -> Iterator[tuple[str, Columns]]:
         if x is None or x.size == 0 or not (x.ndim == 1 or x.shape[-1:] == (1,)):
             continue
         if any(group[axis].shape != x.shape for axis in "yz" if axis in group):
-            continue  # These are no coordinates, but a model's inputs and targets.
+            continue  # The shapes differ, so x and y are a model's inputs and targets.
         points = x.shape[: max(1, x.ndim - 1)]
         yield (
             prefix,

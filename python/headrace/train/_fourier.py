@@ -1,4 +1,4 @@
-"""Fourier features, which let a network learn fine detail as fast as coarse."""
+"""Fourier features (Tancik et al. 2020), which let a network learn fine detail quickly."""
 
 import ast
 import itertools
@@ -33,7 +33,7 @@ class FourierFeatures(nn.Module):
             if chosen.any():
                 axes = torch.eye(len(columns))[chosen]
                 blocks.append(_checked_vectors(form, len(axes), name) @ axes)
-        # Only those that are drawn at random belong with the weights.
+        # Only random frequencies are saved with the weights. The others follow from the config.
         is_random = "gaussian" in str([frequencies, frequencies_params])
         self.register_buffer("frequencies", torch.cat(blocks), persistent=is_random)
         self.outputs = len(columns) + 2 * len(self.frequencies)

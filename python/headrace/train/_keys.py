@@ -1,4 +1,4 @@
-"""Reads a config, and knows afterwards which of its keys nothing has asked for."""
+"""Reads a config, and tracks which of its keys were never read."""
 
 import functools
 from collections.abc import Collection, Iterator, Mapping
@@ -37,7 +37,7 @@ class Keys:
         return at_least(least, self.value(path), path)
 
     def unread(self, sections: Collection[str]) -> Iterator[str]:
-        """Top-level keys, or for those in `sections` the keys within."""
+        """The paths never read: top-level keys or, for a key in `sections`, the keys within it."""
         for key, value in self._given.items():
             within = key in sections and isinstance(value, Mapping)
             entries = {f"{key}.{k}": v for k, v in value.items()} if within else {str(key): value}

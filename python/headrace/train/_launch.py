@@ -18,7 +18,7 @@ from headrace.train._settings import Settings
 
 
 class Launch(ClusterEnvironment):
-    """The ranks that the loaders see. Their launcher has started them, so Lightning starts none."""
+    """The ranks as the loaders see them. A launcher has started them, so Lightning starts none."""
 
     creates_processes_externally = True
 
@@ -58,10 +58,10 @@ class Launch(ClusterEnvironment):
         return self._rank // self.ranks_per_node
 
     def set_world_size(self, size: int) -> None:
-        """The launcher has the last word."""
+        """Ignored: the launcher decides the world size."""
 
     def set_global_rank(self, rank: int) -> None:
-        """The launcher has the last word."""
+        """Ignored: the launcher decides the rank."""
 
 
 class _ClosingDDP(DDPStrategy):
@@ -78,7 +78,7 @@ class _ClosingDDP(DDPStrategy):
 
 
 def _close_process_group() -> None:
-    # The group joins its threads when its last reference goes, and finished trainers hold some.
+    # The group joins its threads when its last reference goes, and dead trainers hold references.
     gc.collect()
     if torch.distributed.is_initialized():
         torch.distributed.destroy_process_group()
@@ -87,7 +87,7 @@ def _close_process_group() -> None:
 def make_trainer(
     settings: Settings, launch: Launch, steps: int, callbacks: list[Callback]
 ) -> Trainer:
-    """One whose only epoch makes `steps` updates."""
+    """A Trainer whose only epoch makes `steps` updates."""
     accelerator, devices = _devices(settings.device, launch.ranks_per_node)
     return Trainer(
         accelerator=accelerator,

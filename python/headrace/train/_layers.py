@@ -53,7 +53,7 @@ _ACTIVATIONS: dict[str, Callable[[], nn.Module]] = {
 
 
 class Dense(nn.Linear):
-    """With `weight_norm`, each row of the weights is a direction, and has a length of its own."""
+    """A linear layer, with optional weight normalization (Salimans and Kingma 2016)."""
 
     def __init__(self, inputs: int, outputs: int, weight_norm: bool = False) -> None:
         super().__init__(inputs, outputs)
@@ -101,7 +101,7 @@ class FullyConnected(nn.Module):
 
 
 class Siren(nn.Module):
-    """Of Sitzmann et al., 2020. Its first weights keep each layer's inputs of one distribution."""
+    """SIREN (Sitzmann et al. 2020), initialized so that all layers see one distribution."""
 
     def __init__(
         self,
@@ -129,7 +129,7 @@ class Siren(nn.Module):
 
 
 def in_full_precision(function: Callable[[Tensor], Tensor], x: Tensor) -> Tensor:
-    """For what sees coordinates, of which 16 bits would keep two or three digits."""
+    """Calls `function` without autocast: in 16 bits, coordinates keep only two or three digits."""
     if not torch.is_autocast_enabled(x.device.type):
         return function(x)
     with torch.autocast(x.device.type, enabled=False):

@@ -13,7 +13,7 @@ log = logging.getLogger("headrace.train")
 
 @contextlib.contextmanager
 def logging_to(folder: Path, is_main: bool, debug: bool) -> Iterator[None]:
-    """To train.log, and to standard error unless the program has set logging up itself."""
+    """Logs to train.log, and to standard error unless the program has set up logging itself."""
     handlers: list[logging.Handler] = [] if log.hasHandlers() else [logging.StreamHandler()]
     if is_main:
         handlers.append(logging.FileHandler(folder / LOG_NAME, encoding="utf-8"))

@@ -16,10 +16,10 @@ _TYPES = ("fully_connected", "fourier", "siren")
 
 
 def make_network(arch: Mapping[str, Any], **settings: Any) -> nn.Module:
-    """A network from a dict of (..., size) tensors to another, as an entry of `cfg.arch` says.
+    """Builds the network that an entry of `cfg.arch` describes. It maps dicts of tensors to dicts.
 
     Args:
-        settings: Come before the entry's own, as in `input_keys=["x", "y"], output_keys="u"`.
+        settings: Override the entry's own, as in `input_keys=["x", "y"], output_keys="u"`.
     """
     if not isinstance(arch, Mapping):
         raise _arguments.wrong_type("arch", "an entry of a config's arch", arch)
@@ -98,7 +98,7 @@ class Network(nn.Module):
         self.arch = arch
 
     def forward(self, columns: Mapping[str, Tensor]) -> dict[str, Tensor]:
-        """Columns that are no inputs are passed over."""
+        """Maps a dict of (..., size) tensors to another. Other columns are ignored."""
         columns = {k: v.detach() if k in self.detached else v for k, v in columns.items()}
         return self.outputs.split(self.core(self.inputs.join(columns)))
 

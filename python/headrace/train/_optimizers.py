@@ -75,7 +75,7 @@ class Optimization:
         }
 
     def restore(self, optimizer: Any, scheduler: Any, state: Mapping[str, Any], step: int) -> None:
-        """Where the settings have changed since `state`, the new ones hold."""
+        """Restores `state`. Where the settings have changed since then, the new settings apply."""
         if state["settings"] == self.settings:
             optimizer.load_state_dict(state["optimizer"])
             if scheduler is not None:
@@ -92,7 +92,7 @@ class Optimization:
                 scheduler.step()
 
     def _can_keep_moments(self, before: Mapping[str, Any]) -> bool:
-        """Other settings decide what the state holds. Rprop's rate is itself part of that."""
+        """Whether the optimizer's state suits the new settings. Rprop's state includes its rate."""
         old, new = before["optimizer"], self._optimizer_arguments
         changed = {key for key in old.keys() | new.keys() if old.get(key) != new.get(key)}
         free = set() if self._optimizer is torch.optim.Rprop else _FREE_SETTINGS

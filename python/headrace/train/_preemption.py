@@ -1,4 +1,4 @@
-"""Ends a run that is told to, with a checkpoint."""
+"""Checkpoints and ends a run on SIGTERM."""
 
 import signal
 import threading
@@ -13,10 +13,10 @@ from headrace.train._task import AfterUpdate, Task
 
 
 class Preemption(AfterUpdate):
-    """SIGTERM to any rank stops them all, once the update is made.
+    """SIGTERM to any rank stops all ranks, once the current update is made.
 
-    Lightning's own handler broadcasts at once, which can cross the gradients' reduction and hang.
-    It puts the process's earlier handler back when the run ends.
+    Lightning's own handler broadcasts at once, which can collide with the gradients' all-reduce and
+    hang. Lightning restores the process's earlier handler when the run ends.
     """
 
     def __init__(self, checkpoints: Checkpoints) -> None:

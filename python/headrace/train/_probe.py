@@ -15,7 +15,7 @@ from headrace.train._stream import seed_generators
 
 
 def probe(dataset: Any) -> list[float] | None:
-    """Sums over the first, middle and last item. None if those fail, or differ each time."""
+    """Checksums of the first, middle and last item. None if an item fails or is not repeatable."""
     try:
         first, again = (_sums(dataset) for _ in range(2))
     except Exception:  # A faulty item is reported, or skipped, at its turn in training.
@@ -24,7 +24,7 @@ def probe(dataset: Any) -> list[float] | None:
 
 
 def agree(first: list[float], second: list[float]) -> bool:
-    """It allows for the rounding of another processor."""
+    """Whether two probes match, allowing for rounding on another processor."""
     pairs = zip(first, second, strict=False)
     return len(first) == len(second) and all(math.isclose(*pair, rel_tol=1e-4) for pair in pairs)
 
@@ -39,6 +39,6 @@ def _sums(dataset: Any) -> list[float]:
             values = np.asarray(leaf)
             if values.dtype.kind in "biuf":
                 finite = values[np.isfinite(values)].astype(float)
-                # Apart, the two signs cannot cancel, which would leave only rounding.
+                # The signs are summed apart, since cancellation would leave only rounding error.
                 sums += [values.size, finite[finite > 0].sum(), finite[finite < 0].sum()]
     return list(map(float, sums))

@@ -12,7 +12,7 @@ from headrace.train._task import Task
 
 
 class Profiling(Callback):
-    """From when `start_step` updates have been made until `end_step` have."""
+    """Profiles from when `start_step` updates have been made until `end_step` have."""
 
     def __init__(self, profile: Profile) -> None:
         self._profile = profile

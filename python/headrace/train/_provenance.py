@@ -11,7 +11,7 @@ from headrace.train import _probe
 from headrace.train._keys import Keys, flattened
 from headrace.train._settings import Settings
 
-#: These leave the weights as they are. `max_steps` has a rule of its own.
+#: Settings that do not affect the weights. `max_steps` is checked separately.
 _HARMLESS = (
     "network_dir",
     "run_mode",
@@ -54,7 +54,7 @@ class Provenance:
         self._classes: dict[str, str] = {}
         for name, module in model.named_modules():
             self._classes[name] = type(module).__name__
-            # Another class's text might hold an address, or something else that always differs.
+            # A user's class might print an address, or something else that always differs.
             if type(module).__module__.startswith("torch.nn") and module.extra_repr():
                 self._values[f"the model's {name or 'layer'}"] = module.extra_repr()
 
@@ -63,10 +63,10 @@ class Provenance:
         return {"settings": self._values, "classes": self._classes, "items": items}
 
     def require_resumable(self, checkpoint: Mapping[str, Any], is_finished: bool) -> None:
-        """Raises ValueError, naming the setting, unless the run in the folder is this one's.
+        """Raises ValueError, naming the setting, unless this run may resume the checkpoint.
 
-        A single run with steps left may change what its manual says. A finished run has no step in
-        which a change could act, and a sweep's job is defined by its settings.
+        A single run with steps left may change the settings that docs/training.md lists. A finished
+        run has no step in which a change could act, and a sweep's job is defined by its settings.
         """
         saved = checkpoint.get("provenance")
         for name, before in (saved["classes"] if saved else {}).items():
@@ -88,9 +88,9 @@ class Provenance:
                 f"{checkpoint['step']} steps, and training.max_steps is {self._settings.max_steps}"
             )
         if trains:
-            self._data._dataset("train")  # Its own errors are no fault of the folder's.
+            self._data._dataset("train")  # Outside the try: its errors are not the checkpoint's.
             try:
-                self._data.train_dataloader()  # It checks the state that it has been given.
+                self._data.train_dataloader()  # This checks the loaded state.
             except ValueError as error:
                 named = [text for path, text in changes.items() if path.startswith("data.")]
                 raise self._refusal(" and ".join([*named, f"other data: {error}"])) from None
@@ -114,7 +114,7 @@ class Provenance:
             ignored.append("data.val.*")
         start = "initialization_network_dir"
         if not self._is_job and not (before.get(start) and now.get(start)):
-            ignored.append(start)  # A checkpoint comes before those, so it may come and go.
+            ignored.append(start)  # A checkpoint overrides this key, so it may be added or dropped.
         for path in sorted(before.keys() | now.keys()):
             old, new = (each.get(path, self._keys.default(path)) for each in (before, now))
             differs = old != new and repr(old) != repr(new)  # NaN equals itself here.

@@ -19,7 +19,7 @@ _GRADIENT_NORMS = {"grad_norm": 2, "grad_max": math.inf}
 
 @contextlib.contextmanager
 def summary_writer(folder: Path, is_main: bool, step: int | None) -> Iterator[SummaryWriter | None]:
-    """What an interrupted run wrote after `step`, its checkpoint, is hidden."""
+    """A writer on rank 0. It purges events that an interrupted run wrote after `step`."""
     if not is_main:
         yield None
         return
@@ -31,7 +31,7 @@ class Reporting(AfterUpdate):
     """Losses are reported at their own frequencies, and other metrics whenever they are made."""
 
     def __init__(self, writer: SummaryWriter | None) -> None:
-        #: From the first update to the last.
+        #: The time from the first update to the last.
         self.seconds = 0.0
         self._writer = writer
         self._started = 0.0

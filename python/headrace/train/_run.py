@@ -12,7 +12,7 @@ from headrace.config._config import Config, as_config
 from headrace.lightning import DataModule
 from headrace.train._checkpoints import Checkpoints, load_weights
 from headrace.train._evaluation import Evaluation, Inferencer, Monitor, Validator
-from headrace.train._files import sole_run_in
+from headrace.train._files import locked_folder
 from headrace.train._keys import Keys
 from headrace.train._launch import Launch, make_trainer
 from headrace.train._log import log, logging_to
@@ -34,10 +34,10 @@ class Result:
     Attributes:
         model: On its device, and in evaluation mode.
         step: The updates made, with those of the runs that this one resumed.
-        metrics: Those of the last step, such as "loss" and "val/NAME". All ranks have the same.
-        rank: This process's. Only rank 0 should print and write.
+        metrics: The last step's metrics, such as "loss" and "val/NAME". All ranks have the same.
+        rank: This process's rank. Only rank 0 should print and write.
         seconds: From this run's first update to its last.
-        seconds_waiting: The part of those that was spent waiting for batches.
+        seconds_waiting: The part of `seconds` that was spent waiting for batches.
     """
 
     model: nn.Module
@@ -58,19 +58,19 @@ def run(
     monitor: Monitor | None = None,
     inferencer: Inferencer | None = None,
 ) -> Result:
-    """Trains or evaluates as `cfg` says, going on from the checkpoint in its `network_dir`.
+    """Trains or evaluates as `cfg` says, resuming from any checkpoint in its `network_dir`.
 
     Args:
-        losses: From the model and a batch to a dict of scalar tensors.
+        losses: Takes the model and a batch, and returns a dict of scalar tensors.
         model: A module, or an entry of `cfg.arch`. By default it is the only entry, or a
             ModuleDict of all.
         data: By default it is made from `cfg.data`.
         validator: By default the loss terms are averaged over the splits `val` and `test`.
-        monitor: From the model to a dict of numbers, which are logged.
-        inferencer: From the model to a dict of arrays, which are written.
+        monitor: Takes the model, and returns a dict of numbers, which are logged.
+        inferencer: Takes the model, and returns a dict of arrays, which are written.
 
     Raises:
-        ValueError: The folder holds a run of other settings, which this one cannot go on from.
+        ValueError: The folder holds a run of other settings, which this one cannot resume.
     """
     if not callable(losses):
         raise _arguments.wrong_type("losses", "a function of the model and a batch", losses)
@@ -89,7 +89,7 @@ def run(
     folder.mkdir(parents=True, exist_ok=True)
     with contextlib.ExitStack() as outputs:
         if settings.trains and rank == 0:
-            outputs.enter_context(sole_run_in(folder))
+            outputs.enter_context(locked_folder(folder))
         outputs.enter_context(logging_to(folder, rank == 0, settings.debug))
         log.debug("config:\n%smodel:\n%s", cfg.to_yaml(), model)
         if unread := ", ".join(keys.unread(SECTIONS)):
@@ -102,15 +102,15 @@ def run(
             data.load_state_dict(resumed["data"])
             stopping.load_state_dict(resumed["stopping"])
         task = Task(model, losses, settings, resumed)
-        goes_on = settings.trains and not stopping.is_met()
-        steps = range(task.first_step, settings.max_steps if goes_on else 0)
+        continues = settings.trains and not stopping.is_met()
+        steps = range(task.first_step, settings.max_steps if continues else 0)
         if resumed:
             provenance.require_resumable(resumed, is_finished=not steps)
         stream = Stream(data, steps, settings, rank)
         purged_after = task.first_step if settings.trains else None
         writer = outputs.enter_context(summary_writer(folder, rank == 0, purged_after))
 
-        # The checkpoint comes before the user's functions, so that an error in those loses nothing.
+        # The checkpoint is saved before the user's functions run, so their errors lose nothing.
         checkpoints = Checkpoints(data, stopping, provenance, resumed)
         reporting = Reporting(writer)
         callbacks = [stopping, checkpoints, Preemption(checkpoints), evaluation, reporting]
@@ -128,7 +128,7 @@ def run(
 
         if settings.trains:
             checkpoints.save(task)
-        task.to(trainer.strategy.root_device)  # Lightning leaves it on the CPU.
+        task.to(trainer.strategy.root_device)  # Lightning leaves the model on the CPU.
         evaluation.finish(task)
         reporting.finish(task)
     trainer.strategy.barrier()  # All files are now there for every rank.

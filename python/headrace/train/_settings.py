@@ -7,7 +7,7 @@ from pathlib import Path
 from headrace.train._keys import Keys, checked, one_of
 from headrace.train._optimizers import Optimization
 
-#: Their keys are each either read or named in the log.
+#: The sections in which each key is either read or logged as having no effect.
 SECTIONS = ("training", "stop_criterion", "amp", "profiler", "graph", "loss", "data")
 
 _SUFFIXES = {"vtk": ".vtp", "np": ".npz"} | {

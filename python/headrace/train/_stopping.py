@@ -11,11 +11,11 @@ from headrace.train._task import AfterUpdate, Task
 
 
 class Stopping(AfterUpdate):
-    """Metrics are the same on all ranks, so all stop together."""
+    """Early stopping. Metrics are the same on all ranks, so all ranks stop together."""
 
     def __init__(self, criterion: StopCriterion | None, evaluation: Evaluation) -> None:
         self._criterion, self._evaluation = criterion, evaluation
-        self._least = math.inf  # Of the metric, or of its negative.
+        self._least = math.inf  # The best metric so far, negated if the mode is "max".
         self._improved_at: int | None = None
         self._checked_at = 0
 
@@ -36,7 +36,7 @@ class Stopping(AfterUpdate):
         signed = value if criterion.mode == "min" else -value
         if signed < self._least - criterion.min_delta:
             self._least, self._improved_at = signed, task.step
-        elif self._improved_at is None:  # It has been NaN from the start.
+        elif self._improved_at is None:  # The metric has been NaN from the start.
             self._improved_at = task.step
         if self.is_met():
             log.info(
@@ -55,7 +55,7 @@ class Stopping(AfterUpdate):
         return None if self._criterion is None else (self._criterion.metric, self._criterion.mode)
 
     def _measure(self, task: Task, metric: str) -> float | None:
-        """The cheapest kinds are tried first. A name may lack its prefix."""
+        """Measures `metric`, whose prefix is optional, trying the cheapest kinds first."""
         measures: dict[str, Callable[[], None]] = {
             "loss/": task.measure_losses,
             "monitor/": lambda: self._evaluation.monitor(task),

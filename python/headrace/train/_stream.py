@@ -1,4 +1,4 @@
-"""The training batches of all epochs, as one."""
+"""The training batches of all epochs, as one stream."""
 
 import itertools
 import random
@@ -14,7 +14,10 @@ from headrace.train._settings import Settings
 
 
 class Stream:
-    """The micro-batches for `steps`. Lightning would cut an update short at the end of an epoch."""
+    """The micro-batches for `steps`, as a single epoch.
+
+    Lightning would cut an update short at the end of each real epoch.
+    """
 
     def __init__(self, data: DataModule, steps: range, settings: Settings, rank: int) -> None:
         self._data, self._steps, self._rank = data, steps, rank
@@ -38,7 +41,7 @@ class Stream:
 
 
 def seed_generators(*address: int) -> None:
-    """Those of Python, NumPy and PyTorch that the whole process shares."""
+    """Seeds the global generators of Python, NumPy and PyTorch from `address`."""
     # The length tells (1,) from (1, 0).
     (seed,) = np.random.SeedSequence([len(address), *address]).generate_state(1).tolist()
     random.seed(seed)

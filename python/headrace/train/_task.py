@@ -70,11 +70,11 @@ class Task(LightningModule):
         self.metrics |= {name: statistics.mean(each) for name, each in values.items()}
 
     def losses(self) -> dict[str, float]:
-        """Those among the metrics."""
+        """The loss terms among the metrics."""
         return {k: v for k, v in self.metrics.items() if k.partition("/")[0] == "loss"}
 
     def gather(self, value: Any) -> list[Any]:
-        """Each rank's value."""
+        """All-gathers `value`: the result has each rank's value."""
         values = [value] * self.trainer.world_size
         if len(values) > 1:
             dist.all_gather_object(values, value)
@@ -102,7 +102,7 @@ class Task(LightningModule):
         self._terms[index % self.settings.micro_batches] = {k: v.detach() for k, v in terms.items()}
         loss = terms["loss"]
         if self.settings.optimization.is_lbfgs and self.trainer.world_size > 1:
-            # It branches on the loss's value, so the ranks would part ways unless that were shared.
+            # L-BFGS branches on the loss, so all ranks must see the same value or they diverge.
             shared = self.trainer.strategy.reduce(loss.detach().clone(), reduce_op="mean")
             return loss - loss.detach() + shared
         return loss
@@ -117,7 +117,7 @@ class Task(LightningModule):
             torch.nn.utils.clip_grads_with_norm_(self.parameters(), self.settings.max_norm, norm)
 
     def gradients(self) -> dict[str, Tensor]:
-        """Of a sparse one, the values that it holds."""
+        """The gradients by parameter name. A sparse gradient gives its stored values."""
         found = {name: p.grad for name, p in self.model.named_parameters() if p.grad is not None}
         return {name: g.coalesce().values() if g.is_sparse else g for name, g in found.items()}
 
@@ -130,12 +130,12 @@ class Task(LightningModule):
         # A loss scaler makes the gradient overflow now and then, to find its limit.
         if names or getattr(self.trainer.precision_plugin, "scaler", None) is None:
             log.warning(message)
-        if not norm.isfinite():  # That is so on all ranks or none.
-            self.zero_grad()  # An optimizer leaves a weight alone that has no gradient.
+        if not norm.isfinite():  # The norm is the same on all ranks.
+            self.zero_grad()  # An optimizer skips a weight that has no gradient.
 
 
 class AfterUpdate(Callback):
-    """Acts once for each update, however many micro-batches that has."""
+    """A callback that runs once after each update, however many micro-batches the update has."""
 
     def after_update(self, task: Task, batch: Any) -> None:
         raise NotImplementedError
