@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::chrono::milliseconds between_updates{50};
 
-/// Columns that the bar now takes on the cursor's line.
+/// The terminal columns that the progress bar now takes on the cursor's line.
 std::size_t bar_columns = 0;
 
 void put(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
