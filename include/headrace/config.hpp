@@ -52,7 +52,7 @@ class Config {
   const std::filesystem::path& folder() const;
   /// YAML that reads back as the same tree.
   std::string to_yaml() const;
-  /// Numbers that JSON lacks are written as the strings "nan", "inf" and "-inf".
+  /// Non-finite numbers are written as Python writes them: NaN and Infinity.
   std::string to_json() const;
 
   const Value& impl() const { return *value_; }

@@ -54,7 +54,7 @@ bool gains_little(const Shortlist& whole, const std::array<Shortlist, 8>& octant
 }  // namespace
 
 Shortlists::Shortlists(const Kernels& kernels, const kernel::WideBvhView& bvh,
-                       std::size_t triangles, BudgetShare& lease)
+                       std::size_t triangles, BudgetLease& lease)
     : kernels_(kernels),
       bvh_(bvh),
       lease_(lease),

@@ -26,7 +26,7 @@ class Shortlists {
 
   /// `lease` must hold one step. Both it and `bvh` must outlive the shortlists.
   Shortlists(const Kernels& kernels, const kernel::WideBvhView& bvh, std::size_t triangles,
-             BudgetShare& lease);
+             BudgetLease& lease);
 
   ShortlistView view() const { return {words_.data()}; }
   /// Call this with all points whose distance is found.
@@ -40,7 +40,7 @@ class Shortlists {
 
   const Kernels& kernels_;
   const kernel::WideBvhView& bvh_;
-  BudgetShare& lease_;
+  BudgetLease& lease_;
   /// Pages that are not yet used take no memory.
   mutable Buffer<std::uint32_t> words_;
   alignas(64) mutable std::atomic<std::size_t> used_;

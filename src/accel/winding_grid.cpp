@@ -113,7 +113,7 @@ void WindingGrid::winding_numbers(std::size_t count, Columns3 points, int* numbe
     // Building the slabs costs about as much as counting crossings for this many points.
     const std::size_t price = 4 * crossed_count_ + surfaces_[0]->faces.size / 4;
     slabs_.pay_toward(counted, price, CellSlabs::bytes_for(grid_.size(), crossed_count_),
-                      [&](const BudgetShare&) { return CellSlabs(*this); });
+                      [&](const BudgetLease&) { return CellSlabs(*this); });
   }
 }
 

@@ -50,7 +50,7 @@ class AmortizedCache {
   mutable std::atomic<const T*> value_{nullptr};
   mutable std::atomic<std::size_t> work_{0};
   mutable std::atomic<unsigned> builder_{0};  // The fork generation of whoever took the job.
-  mutable BudgetShare lease_;
+  mutable BudgetLease lease_;
 };
 
 }  // namespace headrace

@@ -45,7 +45,7 @@ std::int64_t get_index_budget() {
 
 std::size_t budget_in_use() { return in_use; }
 
-bool BudgetShare::grow_to(std::size_t bytes) {
+bool BudgetLease::grow_to(std::size_t bytes) {
   const auto limit = static_cast<std::size_t>(get_index_budget());
   for (std::size_t held = bytes_; held < bytes;) {
     const std::size_t more = bytes - held;
@@ -59,6 +59,6 @@ bool BudgetShare::grow_to(std::size_t bytes) {
   return true;
 }
 
-void BudgetShare::release() { in_use -= bytes_.exchange(0); }
+void BudgetLease::release() { in_use -= bytes_.exchange(0); }
 
 }  // namespace headrace

@@ -6,12 +6,12 @@
 namespace headrace {
 
 /// A reservation from the memory budget of set_index_budget, released on destruction.
-class BudgetShare {
+class BudgetLease {
  public:
-  BudgetShare() = default;
-  BudgetShare(const BudgetShare&) = delete;
-  BudgetShare& operator=(const BudgetShare&) = delete;
-  ~BudgetShare() { release(); }
+  BudgetLease() = default;
+  BudgetLease(const BudgetLease&) = delete;
+  BudgetLease& operator=(const BudgetLease&) = delete;
+  ~BudgetLease() { release(); }
 
   /// Reserves at least `bytes` in all. False if that would exceed the budget. Thread-safe.
   bool grow_to(std::size_t bytes);
@@ -21,7 +21,7 @@ class BudgetShare {
   std::atomic<std::size_t> bytes_{0};
 };
 
-/// The bytes reserved by all BudgetShares.
+/// The bytes reserved by all BudgetLeases.
 std::size_t budget_in_use();
 
 }  // namespace headrace

@@ -8,7 +8,7 @@ namespace headrace {
 namespace {
 
 thread_local const Watcher::Callback* current = nullptr;
-thread_local const StageShare* current_share = nullptr;
+thread_local const ProgressScope* current_scope = nullptr;
 thread_local std::uint64_t cancellations = 0;
 
 }  // namespace
@@ -18,16 +18,16 @@ Watcher::Watcher(Callback callback)
 
 Watcher::~Watcher() { current = outer_; }
 
-StageShare::StageShare(std::string_view stage, double done)
-    : stage_(stage), done_(done), outer_(std::exchange(current_share, this)) {}
+ProgressScope::ProgressScope(std::string_view stage, double done)
+    : stage_(stage), done_(done), outer_(std::exchange(current_scope, this)) {}
 
-StageShare::~StageShare() { current_share = outer_; }
+ProgressScope::~ProgressScope() { current_scope = outer_; }
 
 void report_progress(std::string_view stage, double done) {
   if (current == nullptr || !*current) return;
-  const StageShare* share = current_share;
+  const ProgressScope* scope = current_scope;
   try {
-    (*current)(share != nullptr ? share->stage_ : stage, share != nullptr ? share->done_ : done);
+    (*current)(scope != nullptr ? scope->stage_ : stage, scope != nullptr ? scope->done_ : done);
   } catch (...) {
     ++cancellations;
     throw;

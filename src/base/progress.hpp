@@ -13,21 +13,21 @@ void report_progress(std::string_view stage, double done);
 /// cancelled rather than failed, whatever the exception's type.
 std::uint64_t times_cancelled();
 
-/// While a StageShare exists, this thread reports its `stage` and `done` in place of any other
+/// While a ProgressScope exists, this thread reports its `stage` and `done` in place of any other
 /// progress. Use it around loops that are only steps of a longer stage.
-class StageShare {
+class ProgressScope {
  public:
-  StageShare(std::string_view stage, double done);
-  ~StageShare();
-  StageShare(const StageShare&) = delete;
-  StageShare& operator=(const StageShare&) = delete;
+  ProgressScope(std::string_view stage, double done);
+  ~ProgressScope();
+  ProgressScope(const ProgressScope&) = delete;
+  ProgressScope& operator=(const ProgressScope&) = delete;
 
  private:
   friend void report_progress(std::string_view stage, double done);
 
   std::string_view stage_;
   double done_;
-  const StageShare* outer_;
+  const ProgressScope* outer_;
 };
 
 }  // namespace headrace

@@ -17,14 +17,16 @@ std::string real_text(double real) {
 }
 
 /// The value in flow style, on one line. `scalar` spells the keys and the scalars.
-std::string inline_text(const Value& value, std::string (*scalar)(const Value&)) {
+std::string inline_text(const Value& value, std::string (*scalar)(const Value&),
+                        bool keys_are_text = false) {
   if (!value.is_container()) return scalar(value);
   std::string text;
-  for (const Value& item : value.items) text += ", " + inline_text(item, scalar);
+  for (const Value& item : value.items) text += ", " + inline_text(item, scalar, keys_are_text);
   for (const Member& member : value.members) {
     const Value key{.kind = Kind::text, .text = member.key};
-    text += fmt::format(", {}: {}", member.key_is_integer ? member.key : scalar(key),
-                        inline_text(member.value, scalar));
+    text +=
+        fmt::format(", {}: {}", member.key_is_integer && !keys_are_text ? member.key : scalar(key),
+                    inline_text(member.value, scalar, keys_are_text));
   }
   text.erase(0, 2);
   return value.is_list() ? '[' + text + ']' : '{' + text + '}';
@@ -95,21 +97,13 @@ void write_yaml(const Value& value, std::size_t indent, std::string& out) {
   }
 }
 
-OrderedJson json_of(const Value& value) {
-  if (value.kind == Kind::null) return nullptr;
-  if (value.kind == Kind::boolean) return value.integer != 0;
-  if (value.kind == Kind::integer) return value.integer;
-  if (value.kind == Kind::real && std::isfinite(value.real)) return value.real;
-  if (!value.is_container()) return to_utf8(python_text(value));
-  OrderedJson::array_t items;
-  for (const Value& item : value.items) items.push_back(json_of(item));
-  if (value.is_list()) return items;
-  OrderedJson::object_t members;  // Appending spares a search of all earlier keys.
-  members.reserve(value.members.size());
-  for (const Member& member : value.members) {
-    members.emplace_back(to_utf8(member.key), json_of(member.value));
+/// JSON has no words for numbers that are not finite, so they get those that Python reads.
+std::string json_scalar(const Value& value) {
+  if (value.kind == Kind::text || value.kind == Kind::missing) {
+    return json_line(to_utf8(python_text(value)));
   }
-  return members;
+  if (value.kind != Kind::real || std::isfinite(value.real)) return yaml_scalar(value);
+  return std::isnan(value.real) ? "NaN" : value.real > 0 ? "Infinity" : "-Infinity";
 }
 
 }  // namespace
@@ -139,6 +133,6 @@ std::string yaml_text(const Value& value) {
   return text;
 }
 
-std::string json_text(const Value& value) { return json_line(json_of(value)); }
+std::string json_text(const Value& value) { return inline_text(value, json_scalar, true); }
 
 }  // namespace headrace::config

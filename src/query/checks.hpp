@@ -17,7 +17,7 @@ inline math::Aabb checked_box(const Bounds& bounds, int dims) {
       box.low[axis] = box.high[axis] = 0;
     } else if (!(box.sides()[axis] > 0) || !std::isfinite(box.sides()[axis])) {
       fail("the bounds of {} run from {} to {}; they must be finite, with the low end first",
-           shape::axis_names[axis], box.low[axis], box.high[axis]);
+           axis_names[axis], box.low[axis], box.high[axis]);
     }
   }
   return box;

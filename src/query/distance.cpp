@@ -66,8 +66,8 @@ class Question {
     query::column_of(points).typed([&](const auto* all) {
       for (std::size_t i = 0; i < points.size(); ++i) {
         if (std::isfinite(all[i])) continue;
-        fail("point {} has {} = {}; coordinates must be finite", i / dims,
-             shape::axis_names[i % dims], static_cast<double>(all[i]));
+        fail("point {} has {} = {}; coordinates must be finite", i / dims, axis_names[i % dims],
+             static_cast<double>(all[i]));
       }
     });
   }

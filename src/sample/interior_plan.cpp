@@ -13,7 +13,7 @@ namespace {
 std::string text_of(const math::Aabb& box, int dims) {
   std::string text;
   for (int axis = 0; axis < dims; ++axis) {
-    text += fmt::format("{}{} from {:g} to {:g}", axis == 0 ? "" : ", ", shape::axis_names[axis],
+    text += fmt::format("{}{} from {:g} to {:g}", axis == 0 ? "" : ", ", axis_names[axis],
                         box.low[axis], box.high[axis]);
   }
   return text;

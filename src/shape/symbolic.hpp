@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "base/columns.hpp"
 #include "headrace/shape.hpp"
 #include "math/similarity.hpp"
 
@@ -19,8 +20,6 @@ namespace headrace::shape {
 
 using Vector = math::Vec3<Expr>;
 using Placement = math::Similarity<Expr>;
-
-inline constexpr const char* axis_names[] = {"x", "y", "z"};
 
 /// With 0 for the coordinates past `dims`.
 inline Vector vector_of(const Coordinates& c, int dims) {

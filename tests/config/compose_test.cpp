@@ -27,7 +27,7 @@ TEST_F(Composing, JoinsFilesPresetsAndOverrides) {
   const Config config =
       compose(folder, "config", {.overrides = {"fluid@custom=water", "seed=4", "optimizer=sgd"}});
 
-  EXPECT_EQ(config["custom"].to_json(), R"({"nu":1e-06,"name":"water at 4"})");
+  EXPECT_EQ(config["custom"].to_json(), R"({"nu": 1e-06, "name": "water at 4"})");
   EXPECT_EQ(config["training"]["rec_monitor_freq"].as_integer(), 50);
   EXPECT_EQ(config["optimizer.momentum"].as_real(), 0.01);
   EXPECT_TRUE(config["jit"].as_bool());
@@ -69,8 +69,9 @@ TEST(Store, HoldsSchemas) {
     return compose("", "deep", options)["model"];
   };
 
-  EXPECT_EQ(model("model.rate=3").to_json(), R"({"type":{},"rate":3.0,"mode":"fast","order":1,)"
-                                             R"("layers":[{"size":8},{"size":2}],"extra":{}})");
+  EXPECT_EQ(model("model.rate=3").to_json(),
+            R"({"type": {}, "rate": 3.0, "mode": "fast", "order": 1, )"
+            R"("layers": [{"size": 8}, {"size": 2}], "extra": {}})");
   EXPECT_EQ(model("model.order=2")["order"].as_integer(), 2);
   EXPECT_ERROR(model("model.order=3"), InvalidInput, "one of 1, 2");
   EXPECT_ERROR(model("model.mode=slow"), InvalidInput, "one of fast, exact");
@@ -90,9 +91,10 @@ TEST(Sweep, VariesTheLastOverrideFastest) {
   EXPECT_EQ(seen, "o/0 5 0 0 o/1 5 1 1 o/2 7 0 2 o/3 7 1 3 ");
 }
 
-TEST(ConfigValue, IsValidJsonThatATerminalCanShow) {
+TEST(ConfigValue, IsJsonThatATerminalCanShow) {
   const Config config = Config::from_yaml(R"({z: [.inf, -.inf, .nan, 2.0], "\e": "é\x9B\n\"\\"})");
-  EXPECT_EQ(config.to_json(), R"({"z":["inf","-inf","nan",2.0],"\u001b":"é\u009b\n\"\\"})");
+  EXPECT_EQ(config.to_json(),
+            R"({"z": [Infinity, -Infinity, NaN, 2.0], "\u001b": "é\u009b\n\"\\"})");
   // Datasets store a hash of the YAML.
   EXPECT_EQ(config["\x1B"].to_yaml(), R"("é\u009b\u000a\"\\")" + std::string("\n"));
 }
@@ -107,7 +109,7 @@ TEST(ConfigValue, IsReadAndChanged) {
   EXPECT_ERROR(config["b.1"].as_real(), InvalidInput, "'b.1' needs a number");
   EXPECT_ERROR(config["3"].as_text(), InvalidInput, "'3' is missing");
 
-  EXPECT_EQ(config.with_value("a", "{k: 2.5}")["b"].to_json(), R"([{"k":2.5},false])");
+  EXPECT_EQ(config.with_value("a", "{k: 2.5}")["b"].to_json(), R"([{"k": 2.5}, false])");
   EXPECT_EQ(config["b.0"].as_integer(), 1);
   EXPECT_ERROR(config.with_value("z", "1"), InvalidInput, "unknown key 'z'");
 }

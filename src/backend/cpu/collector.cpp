@@ -116,7 +116,7 @@ void Collector::collect_in_rounds(const kernel::Job& job, std::span<const Output
   const std::uint64_t start = next_;
 
   for (std::size_t done = 0; done < count;) {
-    const StageShare progress("sampling", static_cast<double>(done) / count);
+    const ProgressScope progress("sampling", static_cast<double>(done) / count);
     const auto needed = static_cast<double>(count - done + handed_out_);
     const std::size_t tried =
         simd::padded(std::min(candidates_for(needed, rate, 2), most_in_round));

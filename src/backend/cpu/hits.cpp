@@ -174,7 +174,7 @@ void write_hits(const Job& job, std::size_t count) {
   const std::size_t tasks = (count / sorted / threads + 1) * threads;
   const std::size_t grain = std::max(simd::block_size, count / tasks + 1);
   parallel_ranges("measuring", count, grain, [&](std::size_t begin, std::size_t end) {
-    const StageShare progress("measuring", static_cast<double>(begin) / count);
+    const ProgressScope progress("measuring", static_cast<double>(begin) / count);
     write_in_morton_order(job, where.bounds(), begin, end - begin);
   });
 }

@@ -72,7 +72,7 @@ class Run {
     for (; !waiting.empty(); std::erase_if(waiting, is_done)) {
       double left = 0;
       for (const CandidateRange& range : waiting) left += static_cast<double>(rows_ - range.found);
-      const StageShare progress("sampling", 1 - left / all_rows_);
+      const ProgressScope progress("sampling", 1 - left / all_rows_);
       report_progress("sampling", 0);
       run_round(plan_round(waiting));
     }
@@ -100,7 +100,7 @@ class Run {
     shared_.fault = for_call_.take<std::uint32_t>(1);
     if (can_fault) driver_.copy(shared_.fault, &has_fault, sizeof has_fault);
     for (std::uint64_t first = 0; first < all_rows_; first += capacity_.tasks) {
-      const StageShare progress("measuring", static_cast<double>(first) / all_rows_);
+      const ProgressScope progress("measuring", static_cast<double>(first) / all_rows_);
       report_progress("measuring", 0);
       write_rows(first, std::min<std::uint64_t>(capacity_.tasks, all_rows_ - first));
     }

@@ -60,7 +60,7 @@ class SplitWriter {
 
   /// Makes this rank's first batch, or another rank's if it has none, to learn the files' names.
   void dry_run(const Shard& shard) {
-    const StageShare stage(part_.name, 0);
+    const ProgressScope stage(part_.name, 0);
     first_ = make(shard.rank % part_.batches);
     for (const recipe::BatchFile& file : first_) endings_.push_back(file.ending);
   }
@@ -68,7 +68,7 @@ class SplitWriter {
   void write(const Shard& shard, WriteReport& report) {
     for (std::int64_t number = shard.rank; number < part_.batches; number += shard.world_size) {
       const double done = static_cast<double>(number) / static_cast<double>(part_.batches);
-      const StageShare stage(part_.name, done);
+      const ProgressScope stage(part_.name, done);
       report_progress(part_.name, done);
       std::vector<recipe::BatchFile> files = std::exchange(first_, {});
       std::vector<std::string> lacking = endings_;
