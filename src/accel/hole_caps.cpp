@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "kernel/solid_angle.hpp"
-#include "mesh/open_edges.hpp"
+#include "mesh/edges.hpp"
 
 namespace headrace::accel {
 namespace {

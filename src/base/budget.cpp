@@ -1,11 +1,9 @@
 #include "base/budget.hpp"
 
-#include <charconv>
 #include <cstdint>
-#include <cstdlib>
-#include <string_view>
 
 #include "base/fail.hpp"
+#include "base/process.hpp"
 #include "headrace/runtime.hpp"
 
 namespace headrace {
@@ -17,16 +15,11 @@ std::atomic<std::int64_t> allowed{unset};
 std::atomic<std::size_t> in_use{0};
 
 std::int64_t default_budget() {
-  const char* variable = std::getenv("HEADRACE_INDEX_BUDGET");
-  if (variable == nullptr || *variable == '\0') return std::int64_t{512} << 20;
-  const std::string_view text = variable;
-  std::int64_t bytes = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), bytes);
-  if (error != std::errc{} || *end != '\0' || bytes < 0) {
-    fail("HEADRACE_INDEX_BUDGET is '{}'; it must be a whole number of bytes, such as 500000000",
-         text);
-  }
-  return bytes;
+  const char* name = "HEADRACE_INDEX_BUDGET";
+  if (variable_text(name).empty()) return std::int64_t{512} << 20;
+  if (const auto bytes = variable_number(name, 0, INT64_MAX)) return *bytes;
+  fail("{} is '{}'; it must be a whole number of bytes, such as 500000000", name,
+       variable_text(name));
 }
 
 }  // namespace

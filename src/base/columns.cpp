@@ -1,6 +1,5 @@
 #include "base/columns.hpp"
 
-#include <algorithm>
 #include <numeric>
 
 #include <fmt/ranges.h>

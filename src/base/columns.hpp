@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <string_view>
 #include <vector>
@@ -13,6 +14,19 @@ inline constexpr std::array<std::string_view, 3> normal_names{"normal_x", "norma
 
 /// The elements in one row of an array that has at least one axis.
 std::size_t row_size(const Array& array);
+
+/// An array of `count` rows, of which row i is a copy of row `origin_of(i)` of `array`.
+template <class OriginOf>
+Array gather_rows(const Array& array, std::int64_t count, const OriginOf& origin_of) {
+  Array::Extents shape = array.shape();
+  shape.front() = count;
+  Array rows(array.dtype(), std::move(shape));
+  const std::size_t bytes = row_size(array) * size_of(array.dtype());
+  const auto* from = static_cast<const std::byte*>(array.data());
+  auto* to = static_cast<std::byte*>(rows.data());
+  for (std::int64_t i = 0; i < count; ++i) to = std::copy_n(from + origin_of(i) * bytes, bytes, to);
+  return rows;
+}
 
 /// The length of the first column.
 inline std::size_t row_count(const Batch& columns) { return columns.begin()->array.shape()[0]; }

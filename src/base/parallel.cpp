@@ -3,15 +3,15 @@
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
+#include <csignal>
 #include <exception>
 #include <mutex>
-#include <thread>
+#include <system_error>
 #include <utility>
 #include <vector>
 
 #include "base/brief_lock.hpp"
 #include "base/progress.hpp"
-#include "base/quiet_thread.hpp"
 #include "headrace/runtime.hpp"
 
 namespace headrace {
@@ -151,6 +151,20 @@ void parallel_for(std::string_view stage, std::size_t count,
     job.work();
   }
   job.rethrow_failure();
+}
+
+std::thread start_quiet_thread(std::function<void()> function) {
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);  // The new thread inherits the mask.
+  std::thread thread;
+  try {
+    thread = std::thread(std::move(function));
+  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): the caller can tell.
+  }
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  return thread;
 }
 
 }  // namespace headrace

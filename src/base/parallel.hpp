@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <functional>
 #include <string_view>
+#include <thread>
 
 namespace headrace {
 
@@ -35,5 +36,9 @@ class SerialScope {
  private:
   bool was_serial_;
 };
+
+/// Starts a thread with all signals blocked, so that signals go to the user's own threads. The
+/// result is not joinable if the system cannot create a thread.
+std::thread start_quiet_thread(std::function<void()> function);
 
 }  // namespace headrace

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cmath>
 #include <cstdlib>
 #include <fstream>
@@ -117,6 +118,20 @@ double Process::cpu_quota() const {
     }
   }
   return least;
+}
+
+std::string_view variable_text(const char* name) {
+  const char* text = std::getenv(name);
+  return text == nullptr ? "" : text;
+}
+
+std::optional<std::int64_t> variable_number(const char* name, std::int64_t least,
+                                            std::int64_t most) {
+  const std::string_view text = variable_text(name);
+  std::int64_t number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc{} || *end != '\0' || number < least || number > most) return std::nullopt;
+  return number;
 }
 
 }  // namespace headrace

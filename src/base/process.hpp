@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -33,5 +35,12 @@ class Process {
   int id_;
   std::filesystem::path root_;
 };
+
+/// The value of an environment variable of this process. Empty if the variable is not set.
+std::string_view variable_text(const char* name);
+
+/// Absent unless the variable's value is a whole number from `least` to `most`.
+std::optional<std::int64_t> variable_number(const char* name, std::int64_t least,
+                                            std::int64_t most);
 
 }  // namespace headrace

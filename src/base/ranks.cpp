@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <cstdlib>
 
 #include "base/fail.hpp"
 #include "base/process.hpp"
@@ -38,28 +37,19 @@ constexpr const char* how_to_choose =
     "choose with rank and world_size, or with the variables RANK and WORLD_SIZE, which are 0 and 1 "
     "for a process that takes all the data";
 
-std::string_view text_in(const char* name) {
-  const char* text = std::getenv(name);
-  return text == nullptr ? "" : text;
-}
-
-bool is_set(const char* name) { return !text_in(name).empty(); }
+bool is_set(const char* name) { return !variable_text(name).empty(); }
 
 /// Ignores what follows the number, since Slurm writes counts such as "4(x2)".
 std::optional<int> leading_number_in(const char* name, int least) {
-  const std::string_view text = text_in(name);
+  const std::string_view text = variable_text(name);
   int number = least - 1;
   std::from_chars(text.data(), text.data() + text.size(), number);
   return number < least ? std::nullopt : std::optional(number);
 }
 
 int number_in(const char* name) {
-  const std::string_view text = text_in(name);
-  int number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc{} || *end != '\0')
-    fail("{} is '{}'; it must be a whole number", name, text);
-  return number;
+  if (const auto number = variable_number(name, INT32_MIN, INT32_MAX)) return *number;
+  fail("{} is '{}'; it must be a whole number", name, variable_text(name));
 }
 
 std::optional<Shard> shard_in(const char* rank_name, const char* size_name) {
@@ -76,8 +66,8 @@ std::optional<Shard> shard_in(const char* rank_name, const char* size_name) {
 std::vector<Launcher> launchers_within_slurm() {
   // `srun --mpi=pmi2` sets Hydra's rank and size too. Slurm's rules then apply to both.
   const bool pmi_is_slurms = !is_set(hydra.local_count) &&
-                             text_in(hydra.rank) == text_in(slurm.rank) &&
-                             text_in(hydra.world_size) == text_in(slurm.world_size);
+                             variable_text(hydra.rank) == variable_text(slurm.rank) &&
+                             variable_text(hydra.world_size) == variable_text(slurm.world_size);
   if (pmi_is_slurms) return {torchrun, open_mpi, mvapich};
   return {torchrun, open_mpi, mvapich, hydra};
 }
@@ -96,7 +86,7 @@ bool is_interactive_shell(const std::vector<std::string>& arguments) {
 /// A batch script, and the shell of `srun --pty` or salloc, have the variables of the job's rank 0,
 /// although a program that they start runs alone.
 SlurmRole slurm_role() {
-  if (text_in(slurm.rank) != "0") return SlurmRole::rank;
+  if (variable_text(slurm.rank) != "0") return SlurmRole::rank;
   if (is_set("SLURM_JOB_ID") && !is_set("SLURM_STEP_ID") && !is_set(slurm.world_size)) {
     return SlurmRole::alone;
   }

@@ -1,9 +1,12 @@
 #include <algorithm>
+#include <cstring>
 #include <new>
 
 #include <fmt/ranges.h>
 
+#include "base/columns.hpp"
 #include "base/fail.hpp"
+#include "base/visit_dtype.hpp"
 #include "chunk/rows.hpp"
 #include "headrace/chunking.hpp"
 
@@ -14,6 +17,57 @@ Array::Extents batch_dims_of(const Batch& inputs, int no_batch_dims) {
   std::vector<std::pair<std::string, Array::Extents>> shapes;
   for (const auto& [name, array] : inputs) shapes.emplace_back("'" + name + "'", array.shape());
   return batch_dims(shapes, no_batch_dims);
+}
+
+/// The row of an array of `shape` that broadcasts to `row` of a batch of `dims`.
+std::int64_t own_row(std::int64_t row, const Array::Extents& dims, const Array::Extents& shape) {
+  std::int64_t own = 0;
+  std::int64_t stride = 1;
+  for (std::size_t d = dims.size(); d-- > 0; row /= dims[d]) {
+    if (shape[d] != 1) own += row % dims[d] * stride;
+    stride *= shape[d];
+  }
+  return own;
+}
+
+/// The given rows of `array`, broadcast to a batch of `dims`. The result is a view if `array`
+/// already has those batch dimensions, and a copy otherwise.
+Array take_rows(const Array& array, IndexRange rows, const Array::Extents& dims) {
+  const Array::Extents& shape = array.shape();
+  if (std::equal(dims.begin(), dims.end(), shape.begin())) {
+    return chunk_slice(array, rows.start, rows.stop, static_cast<int>(dims.size()));
+  }
+  const std::int64_t own_rows = chunk::count_rows({shape.begin(), shape.begin() + dims.size()});
+  return gather_rows(array.reshaped(chunk::with_leading({own_rows}, shape, dims.size())),
+                     rows.size(),
+                     [&](std::int64_t i) { return own_row(rows.start + i, dims, shape); });
+}
+
+/// Integers wrap round, as NumPy's do.
+template <class T>
+T sum_of(T a, T b) {
+  if constexpr (std::is_same_v<T, bool>) {
+    return a || b;
+  } else if constexpr (std::is_integral_v<T>) {
+    using Unsigned = std::make_unsigned_t<T>;
+    return static_cast<T>(static_cast<Unsigned>(a) + static_cast<Unsigned>(b));
+  } else {
+    return a + b;
+  }
+}
+
+/// Copies `source` into `target`, or with `add` adds it. The sum of booleans is their logical or.
+void store(const Array& source, const Array& target, bool add) {
+  if (source.size() == 0) return;
+  if (!add) {
+    // The two arrays alias if a layer returns its input, and that input is also `out`.
+    std::memmove(target.data(), source.data(), source.size_bytes());
+    return;
+  }
+  visit_dtype(source.dtype(), [&]<class T>(T) {
+    std::ranges::transform(source.values<T>(), target.values<T>(), target.values<T>().begin(),
+                           sum_of<T>);
+  });
 }
 
 std::int64_t bytes_in(const Batch& batch) {
@@ -72,8 +126,7 @@ Batch chunk_layer(const Layer& layer, const Batch& inputs, const ChunkLayerOptio
     Batch taken;
     Batch outputs;
     try {
-      for (const auto& [name, array] : inputs)
-        taken.set(name, chunk::take_rows(array, *rows, dims));
+      for (const auto& [name, array] : inputs) taken.set(name, take_rows(array, *rows, dims));
       outputs = layer(taken);
     } catch (const std::bad_alloc&) {
       if (plan.shrink()) continue;
@@ -83,7 +136,7 @@ Batch chunk_layer(const Layer& layer, const Batch& inputs, const ChunkLayerOptio
     if (!result) result = allocate_result(outputs, dims);
     require_fit(outputs, *result, dims, origin);
     for (const auto& [name, array] : outputs) {
-      chunk::store(array, chunk::take_rows(result->at(name), *rows, dims), add);
+      store(array, take_rows(result->at(name), *rows, dims), add);
     }
     plan.advance(bytes_in(taken) + bytes_in(outputs) + working * rows->size());
   }

@@ -1,44 +1,38 @@
 #include "chunk/rows.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <memory>
 
 #include <fmt/ranges.h>
 
 #include "base/fail.hpp"
-#include "base/visit_dtype.hpp"
 
 namespace headrace {
 namespace {
 
-std::int64_t bytes_in_row(const Array& array, std::size_t no_batch_dims) {
-  return chunk::count_rows(chunk::with_leading({}, array.shape(), no_batch_dims)) *
-         static_cast<std::int64_t>(size_of(array.dtype()));
+void require_within(IndexRange rows, const Array::Extents& dims) {
+  const std::int64_t count = chunk::count_rows(dims);
+  if (rows.start < 0 || rows.start > rows.stop || rows.stop > count) {
+    fail("flat_start {} and flat_end {} are not a range within the {} rows of ({})", rows.start,
+         rows.stop, count, fmt::join(dims, ", "));
+  }
 }
 
-/// The row of an array of `shape` that broadcasts to `row` of a batch of `dims`.
-std::int64_t own_row(std::int64_t row, const Array::Extents& dims, const Array::Extents& shape) {
-  std::int64_t own = 0;
-  std::int64_t stride = 1;
-  for (std::size_t d = dims.size(); d-- > 0; row /= dims[d]) {
-    if (shape[d] != 1) own += row % dims[d] * stride;
-    stride *= shape[d];
+/// The longest rectangular run of at most `most` rows from `start`, and its row count. Such a run
+/// spans its last dimensions fully, a range of one dimension, and one index of each earlier one.
+std::pair<Slice, std::int64_t> longest_run(std::int64_t start, std::int64_t most,
+                                           const Array::Extents& dims) {
+  Slice slice(dims.size());
+  std::int64_t rows = 1;
+  bool whole_so_far = true;
+  for (std::size_t d = dims.size(); d-- > 0; start /= dims[d]) {
+    const std::int64_t index = start % dims[d];
+    const std::int64_t count = whole_so_far ? std::min(dims[d] - index, most / rows) : 1;
+    slice[d] = {index, index + count};
+    rows *= count;
+    whole_so_far &= count == dims[d];
   }
-  return own;
-}
-
-/// Integers wrap round, as NumPy's do.
-template <class T>
-T sum_of(T a, T b) {
-  if constexpr (std::is_same_v<T, bool>) {
-    return a || b;
-  } else if constexpr (std::is_integral_v<T>) {
-    using Unsigned = std::make_unsigned_t<T>;
-    return static_cast<T>(static_cast<Unsigned>(a) + static_cast<Unsigned>(b));
-  } else {
-    return a + b;
-  }
+  return {slice, rows};
 }
 
 }  // namespace
@@ -51,14 +45,6 @@ std::int64_t chunk::count_rows(const Array::Extents& dims) {
     }
   }
   return count;
-}
-
-void chunk::require_within(IndexRange rows, const Array::Extents& dims) {
-  const std::int64_t count = count_rows(dims);
-  if (rows.start < 0 || rows.start > rows.stop || rows.stop > count) {
-    fail("flat_start {} and flat_end {} are not a range within the {} rows of ({})", rows.start,
-         rows.stop, count, fmt::join(dims, ", "));
-  }
 }
 
 Array::Extents chunk::with_leading(Array::Extents dims, const Array::Extents& shape,
@@ -96,38 +82,46 @@ Array::Extents batch_dims(const std::vector<std::pair<std::string, Array::Extent
 Array chunk_slice(const Array& array, std::int64_t flat_start, std::int64_t flat_end,
                   int no_batch_dims) {
   const Array::Extents dims = batch_dims({{"the array", array.shape()}}, no_batch_dims);
-  chunk::require_within({flat_start, flat_end}, dims);
-  auto* first =
-      static_cast<std::byte*>(array.data()) + flat_start * bytes_in_row(array, dims.size());
+  require_within({flat_start, flat_end}, dims);
+  const std::int64_t row_bytes =
+      chunk::count_rows(chunk::with_leading({}, array.shape(), dims.size())) *
+      static_cast<std::int64_t>(size_of(array.dtype()));
+  auto* first = static_cast<std::byte*>(array.data()) + flat_start * row_bytes;
   return {array.dtype(), chunk::with_leading({flat_end - flat_start}, array.shape(), dims.size()),
           std::shared_ptr<void>(std::make_shared<Array>(array), first)};
 }
 
-Array chunk::take_rows(const Array& array, IndexRange rows, const Array::Extents& dims) {
-  if (std::equal(dims.begin(), dims.end(), array.shape().begin())) {
-    return chunk_slice(array, rows.start, rows.stop, static_cast<int>(dims.size()));
+std::vector<Slice> minimal_slices(std::int64_t flat_start, std::int64_t flat_end,
+                                  const Array::Extents& dims) {
+  require_within({flat_start, flat_end}, dims);
+  std::vector<Slice> slices;
+  while (flat_start < flat_end) {
+    auto [slice, rows] = longest_run(flat_start, flat_end - flat_start, dims);
+    slices.push_back(std::move(slice));
+    flat_start += rows;
   }
-  Array copy(array.dtype(), with_leading({rows.size()}, array.shape(), dims.size()));
-  const std::int64_t bytes = bytes_in_row(array, dims.size());
-  const auto* source = static_cast<const std::byte*>(array.data());
-  auto* target = static_cast<std::byte*>(copy.data());
-  for (std::int64_t row = rows.start; row < rows.stop; ++row) {
-    target = std::copy_n(source + own_row(row, dims, array.shape()) * bytes, bytes, target);
-  }
-  return copy;
+  return slices;
 }
 
-void chunk::store(const Array& source, const Array& target, bool add) {
-  if (source.size() == 0) return;
-  if (!add) {
-    // The two arrays alias if a layer returns its input, and that input is also `out`.
-    std::memmove(target.data(), source.data(), source.size_bytes());
-    return;
+std::vector<ChunkPiece> chunk_pieces(IndexRange rows, const Array::Extents& dims,
+                                     const Array::Extents& own_dims) {
+  const auto broadcasts = [](std::int64_t own, std::int64_t due) { return own == due || own == 1; };
+  if (!std::ranges::equal(own_dims, dims, broadcasts)) {
+    fail("({}) does not broadcast to ({})", fmt::join(own_dims, ", "), fmt::join(dims, ", "));
   }
-  visit_dtype(source.dtype(), [&]<class T>(T) {
-    std::ranges::transform(source.values<T>(), target.values<T>(), target.values<T>().begin(),
-                           sum_of<T>);
-  });
+  std::vector<ChunkPiece> pieces;
+  std::int64_t row = 0;
+  for (Slice& slice : minimal_slices(rows.start, rows.stop, dims)) {
+    Array::Extents extents(dims.size());
+    for (std::size_t d = 0; d < dims.size(); ++d) {
+      extents[d] = slice[d].size();
+      if (own_dims[d] == 1) slice[d] = {0, 1};
+    }
+    const IndexRange place{row, row + chunk::count_rows(extents)};
+    pieces.push_back({std::move(slice), std::move(extents), place});
+    row = place.stop;
+  }
+  return pieces;
 }
 
 }  // namespace headrace

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <string>
 
 #include "headrace/array.hpp"
 #include "io/atomic_file.hpp"

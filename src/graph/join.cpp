@@ -7,7 +7,6 @@
 
 #include "base/fail.hpp"
 #include "base/progress.hpp"
-#include "headrace/graphs.hpp"
 
 namespace headrace {
 namespace graph {
@@ -148,13 +147,12 @@ std::vector<std::int64_t> edge_starts(const Batch& joined) {
   return starts;
 }
 
-void append_counts(const Batch& joined, std::vector<std::int64_t>& nodes,
-                   std::vector<std::int64_t>& edges) {
+void append_counts(const Batch& joined, GraphCounts& counts) {
   const std::span node_at = joined.at("ptr").values<std::int64_t>();
   const std::vector<std::int64_t> edge_at = edge_starts(joined);
   for (std::size_t i = 1; i < node_at.size(); ++i) {
-    nodes.push_back(node_at[i] - node_at[i - 1]);
-    edges.push_back(edge_at[i] - edge_at[i - 1]);
+    counts.nodes.push_back(node_at[i] - node_at[i - 1]);
+    counts.edges.push_back(edge_at[i] - edge_at[i - 1]);
   }
 }
 
@@ -170,9 +168,7 @@ Batch GraphSource::fetch(const Item& item) const {
 
 GraphCounts count_graphs(const Source& graphs) {
   GraphCounts counts;
-  graph::for_each_chunk(graphs, [&](const Batch& joined) {
-    graph::append_counts(joined, counts.nodes, counts.edges);
-  });
+  graph::for_each_chunk(graphs, [&](const Batch& joined) { graph::append_counts(joined, counts); });
   return counts;
 }
 
@@ -180,7 +176,7 @@ Batch graphs_to_arrays(const Source& graphs) {
   GraphCounts counts;
   std::vector<Batch> chunks;
   graph::for_each_chunk(graphs, [&](const Batch& joined) {
-    graph::append_counts(joined, counts.nodes, counts.edges);
+    graph::append_counts(joined, counts);
     const std::span graph_of = joined.at("batch").values<std::int64_t>();
     const std::span starts = joined.at("ptr").values<std::int64_t>();
     for (const auto& [name, array] : joined) {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "headrace/source.hpp"
+#include "headrace/graphs.hpp"
 
 // "Joined" graphs are a batch as a loader gives it: their disjoint union, with `batch` and `ptr`.
 
@@ -29,8 +29,7 @@ void add_membership(Batch& joined, std::span<const std::int64_t> node_starts);
 std::vector<std::int64_t> edge_starts(const Batch& joined);
 
 /// Appends each joined graph's node and edge counts.
-void append_counts(const Batch& joined, std::vector<std::int64_t>& nodes,
-                   std::vector<std::int64_t>& edges);
+void append_counts(const Batch& joined, GraphCounts& counts);
 
 inline bool is_membership(std::string_view name) { return name == "batch" || name == "ptr"; }
 inline bool holds_node_numbers(std::string_view name) { return name.ends_with("_index"); }

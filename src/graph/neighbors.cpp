@@ -1,5 +1,3 @@
-#include "graph/neighbors.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <iterator>
@@ -15,7 +13,6 @@
 #include "headrace/graphs.hpp"
 
 namespace headrace {
-namespace graph {
 namespace {
 
 /// nanoflann's dataset adaptor.
@@ -158,17 +155,8 @@ Array search(const Cloud& cloud, std::size_t most, double radius) {
   return edges;
 }
 
-}  // namespace
-
-Neighborhood::Neighborhood(std::optional<std::int64_t> most, const char* most_name,
-                           std::optional<double> radius)
-    : most_(most.value_or(INT64_MAX)),
-      radius_(radius.value_or(std::numeric_limits<double>::infinity())) {
-  if (most_ < 1) fail("{} is {}; it must be at least 1", most_name, most_);
-  if (!(radius_ >= 0)) fail("radius is {}; it must be 0 or more", radius_);
-}
-
-Array Neighborhood::edges(const Array& points) const {
+/// The edges to each point from the nearest `most` others within `radius`.
+Array neighbor_edges(const Array& points, std::int64_t most, double radius) {
   const Array::Extents& shape = points.shape();
   if (shape.size() != 2 || shape[0] > INT32_MAX || shape[1] < 1 || shape[1] > INT32_MAX) {
     fail("points must have the shape (N, dims), with N below 2^31, not ({})",
@@ -188,17 +176,21 @@ Array Neighborhood::edges(const Array& points) const {
     }
     cloud.coordinates[i / dims * cloud.dims + i % dims] = values[i];
   }
-  return cloud.dims == 3 ? search<3>(cloud, most_, radius_) : search<-1>(cloud, most_, radius_);
+  return cloud.dims == 3 ? search<3>(cloud, most, radius) : search<-1>(cloud, most, radius);
 }
 
-}  // namespace graph
+}  // namespace
 
 Array knn_graph(const Array& points, std::int64_t k) {
-  return graph::Neighborhood(k, "k", {}).edges(points);
+  if (k < 1) fail("k is {}; it must be at least 1", k);
+  return neighbor_edges(points, k, HUGE_VAL);
 }
 
 Array radius_graph(const Array& points, double radius, std::optional<std::int64_t> max_neighbors) {
-  return graph::Neighborhood(max_neighbors, "max_neighbors", radius).edges(points);
+  const std::int64_t most = max_neighbors.value_or(INT64_MAX);
+  if (most < 1) fail("max_neighbors is {}; it must be at least 1", most);
+  if (!(radius >= 0)) fail("radius is {}; it must be 0 or more", radius);
+  return neighbor_edges(points, most, radius);
 }
 
 }  // namespace headrace

@@ -9,6 +9,10 @@
 
 namespace headrace::graph {
 
+/// Throws InvalidInput unless each graph fits a pack in which `reserved` nodes, and as many graphs,
+/// are kept for padding.
+void require_fit(const GraphCounts& counts, const PackLimits& limits, std::int64_t reserved);
+
 /// Assigns graphs to packs for each epoch. The number of packs never changes.
 ///
 /// Graphs of equal size swap slots by a Feistel permutation, so any pack of any epoch is found

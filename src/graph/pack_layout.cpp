@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 
 #include "base/columns.hpp"
 #include "base/fail.hpp"
@@ -113,7 +114,7 @@ Batch PackLayout::lay_out(const Batch& joined, std::span<const Item> items,
                           std::span<const std::int64_t> starts) const {
   const std::vector<std::int64_t> edge_rows = edge_starts(joined);
   std::vector<std::int64_t> graph_rows(items.size() + 1);
-  for (std::size_t i = 0; i < graph_rows.size(); ++i) graph_rows[i] = static_cast<std::int64_t>(i);
+  std::iota(graph_rows.begin(), graph_rows.end(), 0);
   const std::array<LevelLayout, 3> levels{{
       {joined.at("ptr").values<std::int64_t>(), starts, shape.max_nodes},
       {edge_rows, starts, shape.max_edges},

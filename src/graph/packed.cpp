@@ -1,4 +1,3 @@
-
 #include <algorithm>
 #include <map>
 #include <numeric>
@@ -7,7 +6,6 @@
 #include "graph/join.hpp"
 #include "graph/pack_assignment.hpp"
 #include "graph/pack_layout.hpp"
-#include "graph/packer.hpp"
 #include "pipeline/fingerprint.hpp"
 #include "pipeline/stack.hpp"
 
@@ -106,7 +104,7 @@ Source packed_graphs(const Source& graphs, const PackLimits& shape, const PackOp
   GraphCounts counts;
   std::map<std::string, std::int64_t> rows;
   graph::for_each_chunk(graphs, [&](const Batch& joined) {
-    graph::append_counts(joined, counts.nodes, counts.edges);
+    graph::append_counts(joined, counts);
     for (const auto& [name, array] : joined) {
       if (name != "edge_index" && !graph::is_membership(name)) rows[name] += array.shape()[0];
     }

@@ -2,8 +2,6 @@
 // random graphs, then swaps with others until it has its quota of the scarcest resource. Random
 // picks keep the remaining graphs representative, so the last packs fill as easily as the first.
 
-#include "graph/packer.hpp"
-
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -11,6 +9,7 @@
 
 #include "base/fail.hpp"
 #include "base/progress.hpp"
+#include "graph/pack_assignment.hpp"
 #include "graph/random.hpp"
 
 namespace headrace {

@@ -6,7 +6,6 @@
 #include "base/columns.hpp"
 #include "base/fail.hpp"
 #include "graph/join.hpp"
-#include "graph/neighbors.hpp"
 #include "headrace/graphs.hpp"
 #include "pipeline/fingerprint.hpp"
 #include "pipeline/staged.hpp"
@@ -68,8 +67,7 @@ class PointGraphs final : public pipeline::Staged {
                 .ragged = true,
                 .on_calling_thread = points.impl().traits().on_calling_thread},
                points),
-        options_(std::move(options)),
-        neighborhood_(options_.k, "k", options_.radius) {}
+        options_(std::move(options)) {}
 
   pipeline::Pending start(const Item& item) const override {
     return as_far_as_allowed(
@@ -102,7 +100,7 @@ class PointGraphs final : public pipeline::Staged {
   template <class Real>
   Batch graph_of(const Batch& points, std::int64_t rows) const {
     Names axes;
-    for (const char* axis : {"x", "y", "z"}) {
+    for (const std::string_view axis : axis_names) {
       if (points.find(axis) != nullptr) axes.emplace_back(axis);
     }
     Names others = points.names();
@@ -110,7 +108,7 @@ class PointGraphs final : public pipeline::Staged {
       return std::ranges::count(axes, name) + std::ranges::count(options_.targets, name) > 0;
     });
     const Array pos = matrix_of<Real>(points, axes, rows);
-    const Array edge_index = neighborhood_.edges(pos);
+    const Array edge_index = radius_graph(pos, options_.radius.value_or(HUGE_VAL), options_.k);
     Batch graph;
     graph.set("x", matrix_of<Real>(points, options_.features.value_or(others), rows));
     graph.set("edge_index", edge_index);
@@ -121,13 +119,16 @@ class PointGraphs final : public pipeline::Staged {
   }
 
   PointGraphOptions options_;
-  graph::Neighborhood neighborhood_;
 };
 
 }  // namespace
 
 Source point_graphs(const Source& points, PointGraphOptions options) {
   if (!options.k && !options.radius) fail("a graph of points needs k, radius or both");
+  // Searching no points checks k and radius now, rather than when the first item is fetched.
+  const Array no_points(DType::float64, {0, 3});
+  if (options.k) knn_graph(no_points, *options.k);
+  if (options.radius) radius_graph(no_points, *options.radius);
   return Source(std::make_shared<PointGraphs>(points, std::move(options)));
 }
 

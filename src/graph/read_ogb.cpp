@@ -120,13 +120,7 @@ bool lists_both_directions(const Table& edges, const Table& edge_counts) {
 }
 
 Array with_rows_doubled(const Array& table) {
-  Array doubled(table.dtype(), {2 * table.shape()[0], table.shape()[1]});
-  const std::size_t bytes = row_size(table) * size_of(table.dtype());
-  auto* to = static_cast<std::byte*>(doubled.data());
-  for (std::int64_t row = 0; row < doubled.shape()[0]; ++row) {
-    to = std::copy_n(static_cast<const std::byte*>(table.data()) + row / 2 * bytes, bytes, to);
-  }
-  return doubled;
+  return gather_rows(table, 2 * table.shape()[0], [](std::int64_t row) { return row / 2; });
 }
 
 Batch read_splits(const fs::path& folder, std::int64_t graphs) {

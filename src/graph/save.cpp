@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstring>
 #include <deque>
 
@@ -66,8 +67,7 @@ void save_ogb(Batch arrays, const fs::path& folder) {
       {"edge_index", "edge", 1},           {"x", "node-feat", 1},
       {"edge_attr", "edge-feat", 2},       {"y", "graph-label", 1}};
   for (const auto& [name, array] : arrays) {
-    bool has_place = false;
-    for (const File& file : layout) has_place |= name == file.column;
+    bool has_place = std::ranges::count(layout, name, &File::column) > 0;
     const std::int64_t rows = array.shape()[0];
     if (name == "y") has_place = rows == arrays.at("node_counts").shape()[0];
     if (name == "edge_attr") has_place = rows == arrays.at("edge_index").shape()[1];

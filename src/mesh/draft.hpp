@@ -36,6 +36,10 @@ struct Draft {
   Topology topology{};
 };
 
+/// Mends a checked mesh whose equal vertices are joined, and adds a warning that says what was
+/// done. A sound mesh is left as it is, bit for bit. Throws InvalidInput if no face has any area.
+void repair(Draft& draft);
+
 /// Checks, welds and perhaps repairs the draft, which fills in its `repairs` and `topology`.
 Draft prepared(Draft draft, const MeshOptions& options);
 

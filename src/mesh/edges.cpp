@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "base/parity_forest.hpp"
-#include "mesh/open_edges.hpp"
 
 namespace headrace::mesh {
 namespace {

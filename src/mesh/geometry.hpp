@@ -44,4 +44,12 @@ inline Aabb box_of(std::span<const Point> points) {
   return box;
 }
 
+/// The sum of the faces' vector areas. For the faces of a polygon, it is along the polygon's
+/// normal.
+inline Vec3d vector_area_of(std::span<const Point> vertices, std::span<const Face> faces) {
+  Vec3d sum{};
+  for (const Face& face : faces) sum = sum + Triangle::of(vertices, face).vector_area();
+  return sum;
+}
+
 }  // namespace headrace::mesh

@@ -7,7 +7,6 @@
 #include "mesh/arrays.hpp"
 #include "mesh/edges.hpp"
 #include "mesh/mesh_data.hpp"
-#include "mesh/repair/repair.hpp"
 #include "mesh/welder.hpp"
 
 namespace headrace {

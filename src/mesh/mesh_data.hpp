@@ -15,6 +15,10 @@ inline const FullInfo& full_info(const Mesh& mesh) {
   return static_cast<const FullInfo&>(mesh.info());
 }
 
+/// The mesh in version 1 of its stored form, which has no source faces. Loader fingerprints hash
+/// these bytes, so they must never change.
+std::string geometry_bytes(const Mesh& mesh);
+
 }  // namespace mesh
 
 struct Mesh::Data {

@@ -1,8 +1,6 @@
 // The stored form holds these lists: vertices, faces, face parts, part names, repair kinds, repair
 // counts, warnings and, from version 2, source faces.
 
-#include "mesh/serialize.hpp"
-
 #include <utility>
 
 #include "base/stored.hpp"

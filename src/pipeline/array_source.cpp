@@ -1,5 +1,4 @@
-#include <algorithm>
-
+#include "base/columns.hpp"
 #include "base/fail.hpp"
 #include "headrace/source.hpp"
 #include "pipeline/fingerprint.hpp"
@@ -16,16 +15,10 @@ class Rows final : public Source::Impl {
   Batch fetch(const Item& item) const override { return pipeline::only_row(gather({&item, 1})); }
 
   Batch gather(std::span<const Item> items) const override {
+    const auto index_of = [&](std::int64_t row) { return items[row].index; };
     Batch batch;
     for (const auto& [name, array] : arrays_) {
-      Array::Extents shape = array.shape();
-      shape.front() = std::ssize(items);
-      Array rows(array.dtype(), std::move(shape));
-      const std::size_t row_bytes = array.size_bytes() / traits().size;
-      const auto* from = static_cast<const std::byte*>(array.data());
-      auto* to = static_cast<std::byte*>(rows.data());
-      for (const Item& item : items) to = std::copy_n(from + item.index * row_bytes, row_bytes, to);
-      batch.set(name, std::move(rows));
+      batch.set(name, gather_rows(array, std::ssize(items), index_of));
     }
     return batch;
   }

@@ -83,16 +83,4 @@ Copies find_copies(const Lineage& lineage) {
   return copies;
 }
 
-bool merge_families(Lineage& whole, const Lineage& part) {
-  bool are_new = true;
-  for (const std::uint64_t family : part.families) {
-    if (std::ranges::count(whole.families, family) > 0) {
-      are_new = false;
-    } else {
-      whole.families.push_back(family);
-    }
-  }
-  return are_new;
-}
-
 }  // namespace headrace::pipeline

@@ -26,7 +26,4 @@ struct Copies {
 /// different items are all linked, or are too many to compare.
 Copies find_copies(const Lineage& lineage);
 
-/// Adds the families of `part` to `whole`. Returns false if the two had a family in common.
-bool merge_families(Lineage& whole, const Lineage& part);
-
 }  // namespace headrace::pipeline

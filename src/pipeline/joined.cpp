@@ -6,7 +6,6 @@
 #include <fmt/ranges.h>
 
 #include "base/fail.hpp"
-#include "pipeline/copies.hpp"
 #include "pipeline/fingerprint.hpp"
 #include "pipeline/keys.hpp"
 #include "pipeline/staged.hpp"
@@ -26,6 +25,19 @@ Item for_part(Item item, std::uint64_t part) {
 std::uint64_t with_contents(std::uint64_t hash, const Source& source) {
   const std::uint64_t own = source.impl().contents();
   return own == 0 ? hash : Fingerprint(hash, own).bits();
+}
+
+/// Adds the families of `part` to `whole`. Returns false if the two had a family in common.
+bool merge_families(Lineage& whole, const Lineage& part) {
+  bool are_new = true;
+  for (const std::uint64_t family : part.families) {
+    if (std::ranges::count(whole.families, family) > 0) {
+      are_new = false;
+    } else {
+      whole.families.push_back(family);
+    }
+  }
+  return are_new;
 }
 
 class Concatenated final : public Staged {

@@ -6,6 +6,7 @@
 #include "base/brief_lock.hpp"
 #include "base/fail.hpp"
 #include "base/lazy.hpp"
+#include "base/stored.hpp"
 #include "pipeline/prefetcher.hpp"
 
 namespace headrace {
@@ -15,6 +16,10 @@ using pipeline::Cursor;
 using pipeline::Schedule;
 
 constexpr std::int64_t last_epoch = std::int64_t{1} << 62;
+
+/// The fields after `version` are stored in order, but `contents` comes last, and only if set.
+constexpr StoredFormat stored_state{"HRLOAD\r\n", LoaderState::newest_version, "loader state",
+                                    "LoaderState::serialize", "use an earlier checkpoint"};
 
 void require_same(const char* name, auto saved, auto own) {
   if (saved != own) {
@@ -26,6 +31,41 @@ void require_same(const char* name, auto saved, auto own) {
 }
 
 }  // namespace
+
+void LoaderState::require_version(std::int64_t found) {
+  if (found > newest_version) {
+    fail("the state has the newer format version {}, and this headrace reads {}; upgrade headrace",
+         found, newest_version);
+  }
+  if (found < 1) fail("the state is damaged: it has format version {}", found);
+}
+
+std::string LoaderState::serialize() const {
+  StoredWriter out(stored_state);
+  out.put(fingerprint);
+  out.put(items);
+  out.put(seed);
+  out.put(shuffle);
+  out.put(same_points);
+  out.put(epoch);
+  out.put(delivered);
+  if (contents != 0) out.put(contents);
+  return std::move(out).finish();
+}
+
+LoaderState LoaderState::deserialize(std::string_view bytes) {
+  StoredReader in(stored_state, bytes);
+  LoaderState state{.fingerprint = in.take<std::uint64_t>(),
+                    .items = in.take<std::int64_t>(),
+                    .seed = in.take<std::uint64_t>(),
+                    .shuffle = in.take_flag(),
+                    .same_points = in.take_flag(),
+                    .epoch = in.take<std::int64_t>(),
+                    .delivered = in.take<std::int64_t>()};
+  if (!in.at_end()) state.contents = in.take<std::uint64_t>();
+  in.require_end();
+  return state;
+}
 
 class Loader::Core : public std::enable_shared_from_this<Core> {
  public:

@@ -5,7 +5,6 @@
 
 #include "base/parallel.hpp"
 #include "base/progress.hpp"
-#include "base/quiet_thread.hpp"
 #include "headrace/runtime.hpp"
 
 namespace headrace::pipeline {

@@ -1,7 +1,5 @@
 // Sources that only remap the indices of another source: take, select and repeat.
 
-#include "pipeline/reindexed.hpp"
-
 #include <algorithm>
 
 #include "base/fail.hpp"

@@ -1,5 +1,7 @@
 #include "headrace/source.hpp"
 
+#include <algorithm>
+
 #include "base/fail.hpp"
 #include "base/progress.hpp"
 #include "headrace/backend.hpp"
@@ -61,9 +63,7 @@ Batch Source::fetch(const Item& item, const WarningHandler& on_warning) const {
   pipeline::Attempt attempt;
   attempt.run([&] { batch = impl_->fetch(item); });
   if (attempt.error) throw ItemError(item.index, name_of(item.index), attempt.error);
-  for (std::string& message : attempt.warnings) {
-    if (on_warning) on_warning({ItemWarning::Kind::repaired, std::move(message)});
-  }
+  if (on_warning) std::ranges::for_each(attempt.warnings, std::cref(on_warning));
   return batch;
 }
 
@@ -102,7 +102,8 @@ Batch Source::Impl::gather(std::span<const Item> items) const {
 void Source::Impl::mark_filler(const Batch& /*batch*/, std::span<const bool> /*mask*/) const {}
 
 void Source::Impl::warn(std::string message) {
-  if (current_attempt != nullptr) current_attempt->warnings.push_back(std::move(message));
+  if (current_attempt == nullptr) return;
+  current_attempt->warnings.push_back({ItemWarning::Kind::repaired, std::move(message)});
 }
 
 namespace pipeline {

@@ -8,7 +8,7 @@
 #include "pipeline/copies.hpp"
 #include "pipeline/keys.hpp"
 #include "pipeline/permutation.hpp"
-#include "pipeline/reindexed.hpp"
+#include "pipeline/staged.hpp"
 
 namespace headrace {
 namespace {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <span>
-#include <string>
 #include <utility>
 
 #include <fmt/ranges.h>
@@ -56,16 +55,6 @@ Batch only_row(const Batch& stacked) {
     row.set(name, array.reshaped({array.shape().begin() + 1, array.shape().end()}));
   }
   return row;
-}
-
-Batch copy_of(const Batch& batch) {
-  Batch copy;
-  for (const auto& [name, array] : batch) {
-    Array target = array_on(array.gpu(), array.dtype(), array.shape());
-    copy_elements(array, target, 0);
-    copy.set(name, std::move(target));
-  }
-  return copy;
 }
 
 }  // namespace headrace::pipeline

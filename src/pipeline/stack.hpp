@@ -31,7 +31,4 @@ class Stack {
 /// A view of the only item in a one-row stack.
 Batch only_row(const Batch& stacked);
 
-/// A deep copy.
-Batch copy_of(const Batch& batch);
-
 }  // namespace headrace::pipeline

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "headrace/source.hpp"
+#include "pipeline/fingerprint.hpp"
 
 // An item is made in two stages. Workers run the first, and leave to the second any function that
 // must run on the calling thread, as Python's functions must.
@@ -51,6 +52,18 @@ class Staged : public Source::Impl {
   Source model_;
 };
 
+/// A mapping from the items of a new source to the items of an inner source.
+struct Reindexing {
+  std::int64_t size = 0;
+  /// Identifies `route` in the new source's fingerprint.
+  Fingerprint rule;
+  std::function<Item(Item)> route;
+  /// Turns the period and distinctness of the inner source's lineage into the new source's.
+  std::function<void(Lineage&)> adapt;
+};
+
+Source reindexed(const Source& source, Reindexing reindexing);
+
 /// The outcome of work on one item: its warnings, and perhaps an error.
 class Attempt {
  public:
@@ -59,7 +72,7 @@ class Attempt {
   void run(const std::function<void()>& work);
 
   std::exception_ptr error;
-  std::vector<std::string> warnings;
+  std::vector<ItemWarning> warnings;
 };
 
 }  // namespace headrace::pipeline

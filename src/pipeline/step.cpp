@@ -46,12 +46,6 @@ void Step::run(std::size_t task) {
   for (std::size_t row = 0; row < rows_; ++row) start_row(row);
 }
 
-void Step::pass_on_warnings(Attempt& attempt) {
-  for (std::string& message : attempt.warnings) {
-    result_.warnings.push_back({ItemWarning::Kind::repaired, std::move(message)});
-  }
-}
-
 bool Step::gather() {
   std::vector<Item> items(rows_);
   const std::span<std::int64_t> index = index_.values<std::int64_t>();
@@ -62,7 +56,7 @@ bool Step::gather() {
   Attempt attempt;
   attempt.run([&] { result_.batch = source().impl().gather(items); });
   if (attempt.error) return false;
-  pass_on_warnings(attempt);
+  result_.warnings = std::move(attempt.warnings);
   return true;
 }
 
@@ -111,7 +105,7 @@ bool Step::substitute(std::size_t row) {
 void Step::finish_row(std::size_t row) {
   Slot& slot = slots_[row];
   if (slot.pending) slot.attempt.run([&] { accept(row, slot.pending()); });
-  pass_on_warnings(slot.attempt);
+  std::ranges::move(slot.attempt.warnings, std::back_inserter(result_.warnings));
   if (!slot.attempt.error) return;
 
   const std::int64_t index = item_for(row).index;

@@ -50,7 +50,6 @@ class Step {
   void accept(std::size_t row, Batch item);
   bool substitute(std::size_t row);
   void finish_row(std::size_t row);
-  void pass_on_warnings(Attempt& attempt);
   void collate_rows();
   void assemble();
 

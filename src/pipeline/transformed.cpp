@@ -4,8 +4,8 @@
 
 #include "base/brief_lock.hpp"
 #include "base/fail.hpp"
+#include "base/gpu.hpp"
 #include "pipeline/fingerprint.hpp"
-#include "pipeline/stack.hpp"
 #include "pipeline/staged.hpp"
 
 namespace headrace {
@@ -41,6 +41,16 @@ class Mapped final : public Staged {
   std::string name_;
 };
 
+Batch deep_copy(const Batch& batch) {
+  Batch copy;
+  for (const auto& [name, array] : batch) {
+    Array target = array_on(array.gpu(), array.dtype(), array.shape());
+    copy_elements(array, target, 0);
+    copy.set(name, std::move(target));
+  }
+  return copy;
+}
+
 class Cached final : public Staged {
  public:
   explicit Cached(const Source& source) : Staged(item_by_item(source, false), source) {}
@@ -52,7 +62,7 @@ class Cached final : public Staged {
     Pending make = find(key) == nullptr ? pipeline::start(model(), first) : nullptr;
     return [this, key, make = std::move(make)] {
       const Batch* kept = find(key);
-      return copy_of(kept != nullptr ? *kept : keep(key, make()));
+      return deep_copy(kept != nullptr ? *kept : keep(key, make()));
     };
   }
 

@@ -4,9 +4,6 @@
 #include <numeric>
 #include <utility>
 
-#include "base/fail.hpp"
-#include "readers/polygon.hpp"
-
 namespace headrace::readers {
 
 void Builder::check_counts(std::uint64_t vertices, std::uint64_t faces) const {
@@ -156,18 +153,6 @@ void Builder::suspect_if_unended() {
   if (input_.line_is_unended()) suspect("the last line has no line end");
 }
 
-void Builder::triangulate_fans() {
-  Triangulator triangulator(mesh_.vertices);
-  for (std::size_t i = 0; i < draft_.polygons.size(); ++i) {
-    mesh::tick("triangulating", i, draft_.polygons.size());
-    const mesh::PolygonFaces fan = draft_.polygons[i];
-    if (!triangulator.recut(std::span(mesh_.faces).subspan(fan.first, fan.count))) {
-      fail("{}: a polygon of {} corners is too tangled to triangulate; export triangles",
-           input_.source(), fan.count + 2);
-    }
-  }
-}
-
 mesh::Draft Builder::finish() && {
   if (!corners_.empty()) weld_corners();
   if (draft_.welded) mesh_.vertices = std::move(welder_).take();
@@ -183,7 +168,7 @@ mesh::Draft Builder::finish() && {
   if (!part_.empty() || !mesh_.parts.empty()) end_part();
   if (number_offset_ != 0 || !mesh_.source_faces.empty()) number_triangles(face_count());
   number_by_rank();
-  triangulate_fans();
+  triangulate_fans(draft_);
   if (short_polygons_ > 0) {
     draft_.warnings.push_back(fmt::format("{}: left out {} face(s) with fewer than three corners",
                                           input_.source(), short_polygons_));

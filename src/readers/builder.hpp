@@ -24,6 +24,9 @@ inline Face strip_triangle(std::span<const Index> corners, std::size_t last) {
   return {corners[last - 2 + last % 2], corners[last - 1 - last % 2], corners[last]};
 }
 
+/// Replaces the fan of each of the draft's polygons by as many triangles that stay within it.
+void triangulate_fans(mesh::Draft& draft);
+
 /// Collects what a reader finds, and checks it while `input` still knows the place. A reader gives
 /// faces either all by vertex numbers or all by their corners. Each triangle, polygon or strip that
 /// it adds takes the next face number.
@@ -125,7 +128,6 @@ class Builder {
   void number_by_rank();
   void weld_corners();
   void end_part();
-  void triangulate_fans();
 
   const Input& input_;
   /// Each of its polygons is a fan until all vertices are known.

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <optional>
 #include <string_view>
 
 #include "base/input.hpp"
@@ -32,14 +31,5 @@ bool fits_binary_stl(Input& input);
 /// Chooses the reader by content, then by the extension of `path`, and takes a byte order mark off
 /// text. Throws InvalidInput for any other file, saying what it is and what to do with it.
 Reader* sniff(Input& input, const std::filesystem::path& path);
-
-/// A kind of file that is mistaken for a mesh that we read.
-struct Foreign {
-  std::string_view name;
-  std::string_view advice;
-};
-
-/// Recognises a foreign file by its first few thousand bytes.
-std::optional<Foreign> foreign_file(std::string_view head);
 
 }  // namespace headrace::readers

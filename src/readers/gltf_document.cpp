@@ -49,7 +49,7 @@ bool lies_within(const fs::path& path, const fs::path& folder) {
 }  // namespace
 
 Document::Document(Input& input, fs::path folder)
-    : input_(input), folder_(std::move(folder)), json_(input, split_glb(input.take_all())) {}
+    : input_(input), folder_(std::move(folder)), root_(input, split_glb(input.take_all())) {}
 
 /// Gives the JSON, which in a .gltf is the whole file.
 std::string_view Document::split_glb(std::string_view file) {

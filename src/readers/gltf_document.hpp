@@ -20,7 +20,7 @@ class Document {
   /// Takes all of `input`. Other files may be read from `folder` or below it.
   Document(Input& input, std::filesystem::path folder);
 
-  Json root() const { return json_.root(); }
+  const Json& root() const { return root_; }
   /// The entry of the top-level array `list` whose number is `index`.
   Json item(std::string_view list, const Json& index) const { return root()[list][index.count()]; }
 
@@ -45,7 +45,7 @@ class Document {
   Input& input_;
   std::filesystem::path folder_;
   std::optional<std::string_view> binary_chunk_;
-  JsonDocument json_;
+  Json root_;
   std::map<std::uint64_t, std::string_view> buffers_;
   /// By real path or by the place of a data URI, so that a file named many times is read once.
   std::map<std::string, std::string> loaded_;

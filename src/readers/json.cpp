@@ -39,12 +39,12 @@ void check_structure(Input& input, std::string_view text) {
 
 }  // namespace
 
-JsonDocument::JsonDocument(Input& input, std::string_view text) : input_(&input) {
+Json::Json(Input& input, std::string_view text) : input_(&input) {
   text = text.substr(0, trimmed(text).data() + trimmed(text).size() - text.data());
   check_structure(input, text);
   const std::string utf8 = to_utf8(text);
   try {
-    root_ = std::make_shared<const nlohmann::json>(nlohmann::json::parse(utf8));
+    value_ = std::make_shared<const nlohmann::json>(nlohmann::json::parse(utf8));
   } catch (const nlohmann::json::parse_error& error) {
     point_at_line(input, utf8, error.byte - 1);
     if (error.byte > utf8.size()) input.fail_cut_short("the rest of the JSON");
@@ -67,12 +67,12 @@ Json Json::operator[](std::string_view key) const {
     const auto found = value_->find(std::string(key));
     if (found != value_->end() && !found->is_null()) member = &*found;
   }
-  return {member, fmt::format("{}{}{}", path_, path_.empty() ? "" : ".", key), *input_};
+  return {*this, member, fmt::format("{}{}{}", path_, path_.empty() ? "" : ".", key)};
 }
 
 Json Json::operator[](std::size_t index) const {
   if (index >= size()) here().fail("entry {} is out of range: there are {}", index, size());
-  return {&(*value_)[index], fmt::format("{}[{}]", path_, index), *input_};
+  return {*this, &(*value_)[index], fmt::format("{}[{}]", path_, index)};
 }
 
 std::size_t Json::size() const {

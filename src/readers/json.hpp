@@ -12,12 +12,12 @@
 
 namespace headrace::readers {
 
-/// A value in a JsonDocument, or the place of an absent one. Asking for the wrong type throws
+/// A value in a JSON document, or the place of an absent one. Asking for the wrong type throws
 /// InvalidInput with the value's path, such as "accessors[2].count".
 class Json {
  public:
-  Json(const nlohmann::json* value, std::string path, Input& input)
-      : value_(value), path_(std::move(path)), input_(&input) {}
+  /// Parses `text`, and gives its root. `text` is part of `input`, which must outlive all values.
+  Json(Input& input, std::string_view text);
 
   explicit operator bool() const { return value_ != nullptr; }
   /// May be absent.
@@ -38,21 +38,13 @@ class Json {
   const Input& here() const;
 
  private:
-  const nlohmann::json* value_;
+  Json(const Json& parent, const nlohmann::json* value, std::string path)
+      : value_(parent.value_, value), path_(std::move(path)), input_(parent.input_) {}
+
+  /// Shares the ownership of the whole document.
+  std::shared_ptr<const nlohmann::json> value_;
   std::string path_;
   Input* input_;
-};
-
-class JsonDocument {
- public:
-  /// `text` is part of `input`, which must outlive the document.
-  JsonDocument(Input& input, std::string_view text);
-
-  Json root() const { return {root_.get(), "", *input_}; }
-
- private:
-  Input* input_;
-  std::shared_ptr<const nlohmann::json> root_;
 };
 
 }  // namespace headrace::readers

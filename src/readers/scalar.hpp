@@ -10,6 +10,8 @@
 #include <string>
 #include <string_view>
 
+#include "readers/words.hpp"
+
 namespace headrace::readers {
 
 /// The T stored at `bytes`, which need not be aligned.
@@ -24,7 +26,25 @@ T load(const char* bytes, std::endian order = std::endian::little) {
 enum class Scalar : std::uint8_t { i8, u8, i16, u16, i32, u32, i64, u64, f32, f64 };
 
 /// The type that PLY or VTK means by `name`, in any letter case.
-std::optional<Scalar> scalar_named(std::string_view name);
+inline std::optional<Scalar> scalar_named(std::string_view name) {
+  constexpr std::array<std::pair<Scalar, std::string_view>, 10> spellings{{
+      {Scalar::i8, "int8 char signed_char"},
+      {Scalar::u8, "uint8 uchar unsigned_char"},
+      {Scalar::i16, "int16 short"},
+      {Scalar::u16, "uint16 ushort unsigned_short"},
+      {Scalar::i32, "int32 int vtkidtype"},  // Legacy VTK narrows its ids as it writes them.
+      {Scalar::u32, "uint32 uint unsigned_int"},
+      {Scalar::i64, "int64 long"},
+      {Scalar::u64, "uint64 ulong unsigned_long"},
+      {Scalar::f32, "float32 float"},
+      {Scalar::f64, "float64 double"},
+  }};
+  if (starts_with_word(name, "vtktype")) name.remove_prefix(7);
+  for (const auto& [type, names] : spellings) {
+    if (is_one_of(name, names)) return type;
+  }
+  return std::nullopt;
+}
 
 inline std::size_t size_of(Scalar type) {
   constexpr std::array<std::uint8_t, 10> sizes{1, 1, 2, 2, 4, 4, 8, 8, 4, 8};

@@ -61,12 +61,6 @@ class Payload {
   std::size_t taken_ = 0;
 };
 
-std::string lower(std::string_view text) {
-  std::string out(text);
-  std::transform(out.begin(), out.end(), out.begin(), to_lower);
-  return out;
-}
-
 class XmlVtk {
  public:
   XmlVtk(Input& input, Builder& builder) : input_(input), builder_(builder) {}
@@ -105,7 +99,7 @@ class XmlVtk {
     } else if (tag.depth == 2 && is_word(tag.name, "piece")) {
       open_piece(tag);
     } else if (tag.depth == 3 && in_piece_ && is_one_of(tag.name, "points polys strips cells")) {
-      section_ = lower(tag.name);
+      section_ = lower_case(tag.name);
     } else if (tag.depth == array_depth && !section_.empty() &&
                is_one_of(tag.name, "dataarray array")) {
       open_array(tag);
@@ -165,7 +159,7 @@ class XmlVtk {
                                                         : Storage::ascii;
     // Later arrays of one name are later time steps.
     const auto [entry, is_new] = pieces_.back().arrays.try_emplace(
-        is_points ? section_ : section_ + ' ' + lower(name),
+        is_points ? section_ : section_ + ' ' + lower_case(name),
         DataArray{tag.line, *type, storage, count_in(tag, "offset")});
     if (is_new) array_ = &entry->second;
   }

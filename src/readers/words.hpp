@@ -5,7 +5,6 @@
 #include <string_view>
 
 #include "base/input.hpp"
-#include "headrace/bounds.hpp"
 
 namespace headrace::readers {
 

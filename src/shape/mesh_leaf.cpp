@@ -7,7 +7,7 @@
 #include "accel/clipped_volume.hpp"
 #include "accel/mesh_index.hpp"
 #include "base/fail.hpp"
-#include "mesh/inside_out.hpp"
+#include "mesh/union/solids.hpp"
 
 namespace headrace::shape {
 namespace {

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "base/stored.hpp"
-#include "mesh/serialize.hpp"
+#include "mesh/mesh_data.hpp"
 #include "shape/mesh_leaf.hpp"
 #include "shape/node.hpp"
 #include "shape/primitive.hpp"

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "headrace/errors.hpp"
-#include "mesh/open_edges.hpp"
-#include "mesh/serialize.hpp"
+#include "mesh/edges.hpp"
+#include "mesh/mesh_data.hpp"
 #include "support/expect_error.hpp"
 #include "support/solids.hpp"
 

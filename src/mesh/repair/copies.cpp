@@ -104,12 +104,7 @@ bool cut_copies_alike(MeshArrays& mesh, std::span<const PolygonFaces> polygons) 
   const auto faces_of = [&](std::size_t i) {
     return std::span(mesh.faces).subspan(polygons[i].first, polygons[i].count);
   };
-  const auto normal_of = [&](std::size_t i) {
-    Vec3d sum{};
-    for (const Face& face : faces_of(i))
-      sum = sum + Triangle::of(mesh.vertices, face).vector_area();
-    return sum;
-  };
+  const auto normal_of = [&](std::size_t i) { return vector_area_of(mesh.vertices, faces_of(i)); };
   std::vector<std::pair<std::vector<Index>, std::size_t>> by_corners(polygons.size());
   for (std::size_t i = 0; i < polygons.size(); ++i) {
     tick("repairing", i, polygons.size());

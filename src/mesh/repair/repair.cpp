@@ -1,5 +1,3 @@
-#include "mesh/repair/repair.hpp"
-
 #include <algorithm>
 #include <limits>
 #include <optional>

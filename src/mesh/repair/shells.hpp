@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "base/memory.hpp"
@@ -38,11 +37,6 @@ Shells find_shells(MeshArrays& mesh, Survey& survey, std::vector<bool>& flipped)
 /// must be wound consistently already. Patches that are wound against each other, and whose shapes
 /// show them to be solids that touch, are first rewound as such. A sound mesh is left as it is.
 void join_at_non_manifold_edges(MeshArrays& mesh, Survey& survey, std::vector<bool>& flipped);
-
-/// For each shell, the shell directly around it, or no_index. A shell is around another only if
-/// it comes earlier in `largest_first`. Absent if the shells are too tangled to tell in good time.
-std::optional<std::vector<Index>> find_containers(const MeshArrays& mesh, const Shells& shells,
-                                                  const std::vector<Index>& largest_first);
 
 struct Orientation {
   std::size_t flipped_faces = 0;

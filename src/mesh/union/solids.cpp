@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "mesh/edges.hpp"
-#include "mesh/inside_out.hpp"
 #include "mesh/repair/shells.hpp"
 
 namespace headrace::mesh {

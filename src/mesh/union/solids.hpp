@@ -23,4 +23,7 @@ struct Solids {
 /// Boxes meet if they come within `tolerance`.
 Solids find_solids(const Mesh& mesh, double tolerance);
 
+/// Whether the mesh is closed, or nearly so, and wound inward on the whole. No repaired mesh is.
+bool is_inside_out(const Mesh& mesh);
+
 }  // namespace headrace::mesh

@@ -1,13 +1,11 @@
+#include "headrace/runtime.hpp"
+
 #include <algorithm>
 #include <atomic>
-#include <charconv>
-#include <cstdlib>
-#include <string_view>
 
 #include "base/fail.hpp"
 #include "base/process.hpp"
 #include "headrace/ranks.hpp"
-#include "headrace/runtime.hpp"
 
 namespace headrace {
 namespace {
@@ -18,8 +16,7 @@ std::atomic<int> chosen_count{0};
 
 /// The nearest ancestor process outside this rank. A wrapper script counts as part of the rank.
 Process launcher_of(const Process& rank, const char* rank_variable) {
-  const char* number = std::getenv(rank_variable);
-  const std::string setting = fmt::format("{}={}", rank_variable, number == nullptr ? "" : number);
+  const std::string setting = fmt::format("{}={}", rank_variable, variable_text(rank_variable));
   Process launcher = rank.parent();
   while (launcher.was_started_with(setting)) launcher = launcher.parent();
   return launcher;
@@ -37,18 +34,16 @@ int share_of_cpus() {
 }
 
 int default_count() {
-  const char* variable = std::getenv("HEADRACE_NUM_THREADS");
-  if (variable == nullptr || *variable == '\0') return std::clamp(share_of_cpus(), 1, max_threads);
-  const std::string_view text = variable;
-  int count = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
-  if (error != std::errc{} || *end != '\0' || count < 1 || count > max_threads) {
-    fail("HEADRACE_NUM_THREADS is '{}'; it must be a whole number from 1 to {}", text, max_threads);
-  }
-  return count;
+  const char* name = "HEADRACE_NUM_THREADS";
+  if (variable_text(name).empty()) return std::clamp(share_of_cpus(), 1, max_threads);
+  if (const auto count = variable_number(name, 1, max_threads)) return *count;
+  fail("{} is '{}'; it must be a whole number from 1 to {}", name, variable_text(name),
+       max_threads);
 }
 
 }  // namespace
+
+std::string_view version() { return HEADRACE_VERSION; }
 
 void set_num_threads(int count) {
   if (count < 1 || count > max_threads) {
