@@ -89,6 +89,11 @@ void Builder::skip_faces(std::uint64_t count) {
   number_offset_ += checked_number(std::int64_t(count));
 }
 
+void Builder::repeat_number() {
+  number_triangles(face_count());
+  --number_offset_;
+}
+
 void Builder::begin_rank(int rank) {
   runs_.push_back({rank, face_count(), std::int64_t(face_count()) + number_offset_});
 }

@@ -92,6 +92,8 @@ class Builder {
   void end_face(std::size_t first);
   /// Passes over face numbers that make no triangle.
   void skip_faces(std::uint64_t count);
+  /// Makes the next face take the number of the last one.
+  void repeat_number();
   /// The faces that follow are numbered after all faces of lower rank, wherever those are.
   void begin_rank(int rank);
 

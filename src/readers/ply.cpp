@@ -16,6 +16,8 @@ struct Property {
   Scalar type = Scalar::f32;
   /// Present for a list.
   std::optional<Scalar> length_type{};
+  /// An earlier list of the same row is a polygon too, and the row has only one face number.
+  bool follows_polygon = false;
 };
 
 struct Element {
@@ -99,7 +101,7 @@ class Ply {
   void declare_property(Words& words) {
     if (elements_.empty()) input_.fail("a property comes before any element");
     Element& element = elements_.back();
-    Property property;
+    Property property{.follows_polygon = element.has(Role::polygon)};
     if (is_word(words.peek(), "list")) {
       words.next();
       property.length_type = type_named(words.next());
@@ -137,6 +139,7 @@ class Ply {
     if (property.role <= Role::z) {
       point[static_cast<int>(property.role)] = rows.number(property.type, "a coordinate");
     } else if (property.role == Role::polygon) {
+      if (property.follows_polygon) builder_.repeat_number();
       builder_.add_polygon(
           rows.corners(*property.length_type, property.type, builder_, vertex_count_));
     } else if (property.role == Role::strips) {

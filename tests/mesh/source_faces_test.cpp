@@ -80,6 +80,16 @@ TEST_F(SourceFaces, PutAPlysStripsAfterItsFaces) {
   EXPECT_THAT(numbers_of(read(text)), ElementsAre(1, 1, 2, 0));
 }
 
+TEST_F(SourceFaces, AreTheRowsOfAPlyWithTwoIndexLists) {
+  const std::string text = fmt::format(
+      "ply\nformat ascii 1.0\nelement vertex 6\nproperty float x\nproperty float y\n"
+      "property float z\nelement face 3\nproperty list int int vertex_indices\n"
+      "property list int int vertex_index\nend_header\n{}"
+      "3 0 1 2 3 1 3 2\n0 0\n0 4 2 3 5 4\n",
+      six_points);
+  EXPECT_THAT(numbers_of(read(text)), ElementsAre(0, 0, 2, 2));
+}
+
 TEST_F(SourceFaces, AreTheCellIdsOfLegacyVtk) {
   const auto file = [&](std::string_view kind, std::string_view cells) {
     return read(fmt::format("# vtk DataFile Version 4.2\n\nASCII\nDATASET {}\nPOINTS 6 float\n{}{}",
