@@ -3,6 +3,7 @@
 #include <array>
 #include <cstring>
 #include <random>
+#include <thread>
 #include <vector>
 
 #include "headrace/runtime.hpp"
@@ -192,6 +193,25 @@ TEST_P(MeshQueries, GiveTheSameBitsColdWarmAndOutOfBudget) {
     }
   }
   set_index_budget(budget);
+}
+
+TEST_P(MeshQueries, ThreadsMayGrowTheShortlistsWhileOthersReadThem) {
+  const Mesh mesh = Mesh::from_arrays(test::torus_mesh(70, 31, 0.15));
+  const std::vector<Vec3d> points = crowds(mesh, 5'000, 1);
+  const Columns cold = distances(mesh, points, Precision::single);
+  const std::size_t before = budget_in_use();
+  const MeshIndex solid(mesh, kernels());
+  std::vector<std::jthread> threads;
+  threads.reserve(4);
+  for (int i = 0; i < 4; ++i) {
+    threads.emplace_back([&] {
+      for (int round = 0; round < 16; ++round) {
+        expect_same_bits(distances(solid, points, Precision::single), cold, points.size());
+      }
+    });
+  }
+  threads.clear();
+  EXPECT_GE(budget_in_use(), before + Shortlists::bytes_a_step);
 }
 
 TEST_P(MeshQueries, SlabsAgreeWithCrossings) {

@@ -1,0 +1,111 @@
+"""Closest points beside libigl, the cost of extra columns, and a moved mesh beside a plain one."""
+
+import argparse
+import importlib.util
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from harness import table
+from harness.agreement import differing_rows
+from harness.meshes import Mesh, standard_meshes
+from harness.timing import in_own_process
+from headrace.geometry import Tessellation
+
+POINTS = 100_000
+EXTRA = ["part", "face", "closest"]
+SAMPLERS = {
+    "surface": ("sample_boundary", {"dtype": "float32"}),
+    "surface, float64": ("sample_boundary", {}),
+    "interior": ("sample_interior", {"dtype": "float32", "compute_sdf_derivatives": True}),
+}
+
+
+def take_turns(calls: list[Callable[[], object]], seconds: float) -> list[float]:
+    """Each call's median time, after a warm-up. Turns keep drift out of the ratios."""
+    for call in calls * 3:
+        call()
+    times: list[list[float]] = [[] for _ in calls]
+    deadline = time.perf_counter() + seconds
+    while not times[0] or time.perf_counter() < deadline:
+        for own, call in zip(times, calls, strict=True):
+            start = time.perf_counter()
+            call()
+            own.append(time.perf_counter() - start)
+    return [statistics.median(own) for own in times]
+
+
+def race_closest(mesh: Mesh, seconds: float) -> tuple[list[str], list[str]]:
+    """The table's cells, and any disagreement."""
+    shape = Tessellation.from_arrays(mesh.vertices, mesh.faces)
+    low, high = mesh.vertices.min(axis=0), mesh.vertices.max(axis=0)
+    points = np.random.default_rng(0).uniform(low, high, (POINTS, 3))
+    calls: list[Callable[[], object]] = [partial(shape.closest_point, points)]
+    faults = []
+    if importlib.util.find_spec("igl"):
+        import igl
+
+        arrays = mesh.vertices.astype(np.float64), mesh.faces.astype(np.int64)
+        tree = igl.AABB()
+        tree.init(*arrays)
+        calls.append(partial(tree.squared_distance, *arrays, points))
+        theirs = tree.squared_distance(*arrays, points)[2]
+        tolerance = 1e-6 * float(np.linalg.norm(high - low))
+        faults = differing_rows("point", shape.closest_point(points)["point"], theirs, tolerance, 0)
+    ours, *peer = take_turns(calls, seconds)
+    rates = [POINTS / ours / 1000, POINTS / peer[0] / 1000 if peer else None]
+    return [*map(table.figure, rates), table.ratio(peer[0] / ours if peer else None)], faults
+
+
+def compare_samplers(mesh: Mesh, seconds: float) -> list[tuple[float, float]]:
+    """For each sampler, the rates of the moved mesh and with extra columns, over the plain rate."""
+    plain, other = (Tessellation.from_arrays(mesh.vertices, mesh.faces) for _ in range(2))
+    moved = other.rotate(0.7, (1, 2, 3)).scale(1.5).translate((1, 2, 3))
+    ratios = []
+    for method, options in SAMPLERS.values():
+        sample, sample_moved = (
+            partial(getattr(s, method), POINTS, **options) for s in (plain, moved)
+        )
+        own, with_move = take_turns([sample, sample_moved], seconds)
+        again, with_extra = take_turns([sample, partial(sample, extra=EXTRA)], seconds / 2)
+        ratios.append((own / with_move, again / with_extra))
+    return ratios
+
+
+def main() -> int:
+    makers = standard_meshes()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--meshes", nargs="+", choices=makers, default=list(makers))
+    parser.add_argument("--seconds", type=float, default=2, help="to spend on each comparison")
+    options = parser.parse_args()
+    print(table.describe_machine(["headrace", "numpy", "libigl"]))
+
+    closest, moved, extra, faults = [], [], [], []
+    for name in options.meshes:
+        mesh = makers[name]()
+        cells, found = in_own_process(race_closest, mesh, options.seconds)
+        closest.append([name, *cells])
+        faults += [f"{name}: {fault}" for fault in found]
+        ratios = in_own_process(compare_samplers, mesh, options.seconds)
+        moved.append([name, *(f"{pair[0]:.2f}" for pair in ratios)])
+        extra.append([name, *(f"{pair[1]:.2f}" for pair in ratios)])
+    for title, header, rows in (
+        (
+            "closest_point in float64, in thousand points/s",
+            ["headrace", "libigl", "ratio"],
+            closest,
+        ),
+        ("A turned, scaled and translated mesh's rate over the plain one's", SAMPLERS, moved),
+        ("The rate with part, face and closest over that without", SAMPLERS, extra),
+    ):
+        print(f"\n### {title}\n\n{table.markdown(['mesh', *header], rows)}")
+    print(*faults, sep="\n", file=sys.stderr)
+    return 1 if faults else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
