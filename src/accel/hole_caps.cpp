@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
-#include "kernel/solid_angle.hpp"
+#include "kernel/holes.hpp"
+#include "math/bvh.hpp"
 #include "mesh/open_edges.hpp"
 
 namespace headrace::accel {
@@ -64,41 +66,29 @@ double most_winding(const Triangle& t, double area, const Vec3d& centre, double 
 
 }  // namespace
 
-HoleCaps::HoleCaps(const Mesh& mesh) : vertices_(mesh.vertices()), faces_(caps_of(mesh)) {
-  add_cluster(faces_);
-}
-
-void HoleCaps::add_cluster(std::span<Face> faces) {
+HoleCaps::HoleCaps(const Mesh& mesh) : vertices_(mesh.vertices()) {
   const auto centre_of = [&](const Face& face) { return Triangle::of(vertices_, face).centroid(); };
-  Cluster cluster{
-      centre_of(faces[0]), 0, {}, 0, static_cast<std::uint32_t>(&faces[0] - &faces_[0]), 0};
-  math::Aabb centres;
-  for (const Face& face : faces) {
-    const Vec3d normal = Triangle::of(vertices_, face).vector_area();
-    cluster.area_vector = cluster.area_vector + normal;
-    cluster.area += length(normal);
-    if (cluster.area > 0) {
+  const math::Bvh<Face> bvh(caps_of(mesh), 1, centre_of);
+  faces_ = bvh.items();
+  for (const math::BvhNode& node : bvh.nodes()) {
+    const auto faces = std::span(faces_).subspan(node.first, node.count);
+    // A subtree over n caps has 2n - 1 nodes.
+    const auto next = static_cast<std::uint32_t>(clusters_.size()) + 2 * node.count - 1;
+    Cluster& cluster =
+        clusters_.emplace_back(Cluster{centre_of(faces[0]), 0, {}, 0, node.first, next});
+    for (const Face& face : faces) {
+      const Vec3d normal = Triangle::of(vertices_, face).vector_area();
+      cluster.area_vector = cluster.area_vector + normal;
+      cluster.area += length(normal);
+      if (cluster.area == 0) continue;
       cluster.centre =
           mul_add(centre_of(face) - cluster.centre, length(normal) / cluster.area, cluster.centre);
     }
-    centres.add(centre_of(face));
-  }
-  for (const Face& face : faces) {
-    for (const std::uint32_t vertex : face) {
-      const Vec3d corner = math::to_vec3(vertices_[vertex]);
-      cluster.radius = std::max(cluster.radius, length(corner - cluster.centre));
+    for (const std::uint32_t vertex : faces | std::views::join) {
+      cluster.radius =
+          std::max(cluster.radius, length(math::to_vec3(vertices_[vertex]) - cluster.centre));
     }
   }
-  const std::size_t index = clusters_.size();
-  clusters_.push_back(cluster);
-  if (faces.size() > 1) {
-    const int axis = centres.longest_axis();
-    const auto middle = faces.begin() + std::ssize(faces) / 2;
-    std::ranges::nth_element(faces, middle, {}, [&](const Face& f) { return centre_of(f)[axis]; });
-    add_cluster({faces.begin(), middle});
-    add_cluster({middle, faces.end()});
-  }
-  clusters_[index].next = static_cast<std::uint32_t>(clusters_.size());
 }
 
 HoleCaps::Outlook HoleCaps::narrowed(const Outlook& outer, const Vec3d& centre, double radius,

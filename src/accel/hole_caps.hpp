@@ -40,8 +40,6 @@ class HoleCaps {
  private:
   using Cluster = kernel::CapsView::Cluster;
 
-  void add_cluster(std::span<Face> faces);
-
   std::span<const Point> vertices_;
   std::vector<Face> faces_;
   std::vector<Cluster> clusters_;

@@ -60,7 +60,7 @@ Region InsideTest::region() const {
   }
   // Picking among fewer cells misses the cache less, which is worth some more rejections.
   for (const double most = 1.25 * region.volume(); region.cells.size() > 1 << 15;) {
-    Region coarser = region.doubled();
+    Region coarser = region.doubled(grid.dims);
     if (coarser.volume() > most) break;
     region = std::move(coarser);
   }

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "backend/cpu/run.hpp"
-#include "backend/cuda/run.hpp"
+#include "backend/cuda/device.hpp"
 #include "base/fail.hpp"
 #include "simd/columns.hpp"
 

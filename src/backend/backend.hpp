@@ -3,13 +3,22 @@
 #include <span>
 #include <string_view>
 
-#include "backend/task.hpp"
+#include "base/device_copies.hpp"
 #include "base/gpu.hpp"
 #include "headrace/backend.hpp"
+#include "kernel/job.hpp"
 
 // All that the layers above ask of a back end. They know one by its Gpu, which is null for the CPU.
 
 namespace headrace::backend {
+
+/// A job, and where its program and its plan keep their copies for a GPU.
+struct Task {
+  kernel::Job job;
+  const DeviceCopies* program_copies;
+  /// Null unless the job's points are drawn.
+  const DeviceCopies* plan_copies = nullptr;
+};
 
 /// Throws GpuError.
 Gpu* open(Backend backend);

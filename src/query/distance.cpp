@@ -5,8 +5,7 @@
 #include <fmt/ranges.h>
 
 #include "backend/backend.hpp"
-#include "query/checks.hpp"
-#include "query/given_parameters.hpp"
+#include "query/arguments.hpp"
 #include "query/schema.hpp"
 
 namespace headrace {

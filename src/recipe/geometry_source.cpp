@@ -16,7 +16,7 @@
 #include "recipe/shape_cache.hpp"
 #include "sample/request.hpp"
 #include "sample/samplers.hpp"
-#include "shape/serialize.hpp"
+#include "shape/node.hpp"
 
 namespace headrace {
 namespace {

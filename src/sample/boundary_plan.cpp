@@ -6,7 +6,6 @@
 #include <fmt/ranges.h>
 
 #include "base/fail.hpp"
-#include "sample/preclassify.hpp"
 #include "sample/tiles.hpp"
 
 namespace headrace::sample {

@@ -1,15 +1,12 @@
-#include "sample/filtering.hpp"
-
 #include <algorithm>
 #include <vector>
 
-#include "backend/cpu/collector.hpp"
-#include "backend/cpu/hits.hpp"
 #include "backend/cpu/run.hpp"
 #include "base/fail.hpp"
+#include "sample/plan.hpp"
 #include "sample/request.hpp"
-#include "sample/resolution.hpp"
 #include "sample/sample_job.hpp"
+#include "sample/samplers.hpp"
 
 namespace headrace::sample {
 namespace {

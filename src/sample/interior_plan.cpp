@@ -5,7 +5,7 @@
 
 #include "backend/cpu/csg.hpp"
 #include "base/fail.hpp"
-#include "query/checks.hpp"
+#include "query/arguments.hpp"
 
 namespace headrace::sample {
 namespace {

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <memory>
+
 #include "base/device_copies.hpp"
 #include "base/lazy.hpp"
+#include "headrace/sample.hpp"
 #include "sample/criteria.hpp"
 
 namespace headrace::sample {
@@ -50,5 +53,21 @@ class Plan {
  private:
   std::size_t count_accepted(simd::Columns uniform) const;
 };
+
+/// A shape keeps its last few plans, so that a training loop pays for each once. Throws
+/// SamplingError if the set is empty, and InvalidInput if the request's dtype cannot resolve it.
+std::shared_ptr<const Plan> plan_for(const shape::CompiledShape& shape,
+                                     const SampleRequest& request);
+
+// Far from the origin, float32 has too few values for a small shape: its points would fall on a
+// coarse lattice, and many would coincide.
+
+/// Throws InvalidInput unless float32 resolves the points and parameters that `plan` draws. A
+/// filter has kept the fraction `kept` of them.
+void require_float32_resolves(const Plan& plan, double kept = 1);
+
+/// Throws InvalidInput if rounding would undo offsets of deviation `sigma` from the plan's
+/// boundary.
+void require_float32_resolves_offsets(const Plan& plan, double sigma);
 
 }  // namespace headrace::sample

@@ -1,8 +1,6 @@
-#include "sample/plans.hpp"
-
 #include "sample/boundary_plan.hpp"
 #include "sample/interior_plan.hpp"
-#include "sample/resolution.hpp"
+#include "sample/plan.hpp"
 
 namespace headrace::sample {
 namespace {

@@ -1,11 +1,10 @@
-#include "sample/preclassify.hpp"
-
 #include <algorithm>
 #include <bit>
 #include <cmath>
 
 #include "backend/cpu/candidates.hpp"
 #include "base/parallel.hpp"
+#include "sample/tiles.hpp"
 
 namespace headrace::sample {
 namespace {

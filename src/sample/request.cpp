@@ -6,7 +6,7 @@
 #include <fmt/ranges.h>
 
 #include "base/fail.hpp"
-#include "query/checks.hpp"
+#include "query/arguments.hpp"
 
 namespace headrace {
 namespace {

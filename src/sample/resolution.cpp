@@ -1,5 +1,3 @@
-#include "sample/resolution.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -7,6 +5,7 @@
 
 #include "backend/cpu/run.hpp"
 #include "base/fail.hpp"
+#include "sample/plan.hpp"
 #include "simd/uniform_stream.hpp"
 
 namespace headrace {

@@ -4,8 +4,8 @@
 #include <unordered_map>
 
 #include "backend/backend.hpp"
-#include "query/checks.hpp"
-#include "sample/plans.hpp"
+#include "query/arguments.hpp"
+#include "sample/plan.hpp"
 #include "sample/request.hpp"
 
 namespace headrace::sample {

@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "backend/task.hpp"
+#include "backend/backend.hpp"
 #include "query/schema.hpp"
 #include "sample/plan.hpp"
 #include "simd/uniform_stream.hpp"

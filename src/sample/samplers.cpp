@@ -4,7 +4,6 @@
 
 #include "backend/backend.hpp"
 #include "base/fail.hpp"
-#include "sample/filtering.hpp"
 #include "sample/sample_job.hpp"
 
 namespace headrace {

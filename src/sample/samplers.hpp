@@ -3,6 +3,7 @@
 #include <span>
 
 #include "base/gpu.hpp"
+#include "base/key.hpp"
 #include "headrace/sample.hpp"
 
 // The samplers for a request that check_request has passed, on a back end that is open. They take
@@ -16,5 +17,9 @@ Batch sample_one(Gpu* gpu, const Shape& shape, const SampleRequest& request, std
 /// no filter. Throws InvalidInput if the shapes' columns differ.
 Batch sample_stacked(Gpu* gpu, std::span<const Shape> shapes, const SampleRequest& request,
                      std::span<const std::uint64_t> seeds);
+
+/// Samples on the CPU until enough rows pass the request's filter. Throws SamplingError if hardly
+/// any do.
+Batch sample_filtered(const Shape& shape, const SampleRequest& request, Key key);
 
 }  // namespace headrace::sample

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "sample/criteria.hpp"
+#include "sample/patches.hpp"
 
 namespace headrace::sample {
 
@@ -16,5 +17,12 @@ inline double weight_of(const kernel::Tile& tile, std::span<const kernel::Patch>
 /// that meets the criteria. Returns false if no tile could be cut.
 bool refine(std::vector<kernel::Tile>& tiles, const shape::CompiledShape& shape,
             std::span<const kernel::Patch> patches, const Criteria& criteria);
+
+/// Cuts primitives' patches into tiles, and classifies ahead of time the tiles that no other leaf's
+/// boundary comes near. The hidden ones are left out. If the shape varies or has many leaves, each
+/// patch is one tile, whose points are all to be tested.
+std::vector<kernel::Tile> preclassified_tiles(const shape::CompiledShape& shape,
+                                              std::span<const kernel::Patch> patches,
+                                              const kernel::Classifier& classifier);
 
 }  // namespace headrace::sample

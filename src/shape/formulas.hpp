@@ -1,15 +1,35 @@
 #pragma once
 
+#include <memory>
+#include <memory_resource>
 #include <span>
 #include <vector>
 
+#include "math/span.hpp"
 #include "shape/parameter_space.hpp"
-#include "shape/storage.hpp"
-#include "simd/run_tape.hpp"
+#include "simd/rows.hpp"
 
 // Formulas in the parameters of one space. Most are constant there, and are worked out once.
 
 namespace headrace::shape {
+
+/// Owns the many small arrays that a flat program or plan points to.
+class Storage {
+ public:
+  /// A copy of the elements, which lasts as long as the storage.
+  template <class T>
+  math::Span<T> copy(math::Span<T> elements) {
+    if (elements.empty()) return {};
+    T* const place = static_cast<T*>(arena_.allocate(elements.size * sizeof(T), alignof(T)));
+    std::uninitialized_copy(elements.begin(), elements.end(), place);
+    return {place, elements.size};
+  }
+  void hold(std::shared_ptr<const void> owner) { owners_.push_back(std::move(owner)); }
+
+ private:
+  std::pmr::monotonic_buffer_resource arena_;
+  std::vector<std::shared_ptr<const void>> owners_;
+};
 
 kernel::Formulas compile(const expr::Tape& tape, Storage& storage);
 kernel::Formulas compile(std::span<const Expr> formulas, const ParameterSpace& space,

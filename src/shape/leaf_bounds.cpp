@@ -1,8 +1,7 @@
-#include "shape/leaf_bounds.hpp"
-
 #include <cmath>
 
 #include "base/fail.hpp"
+#include "shape/compiled_shape.hpp"
 
 namespace headrace::shape {
 

@@ -1,5 +1,3 @@
-#include "shape/mesh_leaf.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -8,6 +6,7 @@
 #include "accel/mesh_index.hpp"
 #include "base/fail.hpp"
 #include "mesh/inside_out.hpp"
+#include "shape/leaf.hpp"
 
 namespace headrace::shape {
 namespace {

@@ -8,6 +8,7 @@
 
 #include "base/lazy.hpp"
 #include "base/recent_cache.hpp"
+#include "headrace/shape.hpp"
 #include "shape/leaf.hpp"
 
 namespace headrace::shape {
@@ -63,5 +64,8 @@ struct Node {
 
 /// Throws InvalidInput if the operation is malformed, or the shape would pass Shape's limits.
 NodePtr make_node(Node::Operation operation, std::vector<NodePtr> children = {});
+
+/// Bytes that identify a shape in every release, as the fingerprints of loader states need.
+std::string geometry_bytes(const Shape& shape);
 
 }  // namespace headrace::shape

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "base/fail.hpp"
-#include "shape/simple_polygon.hpp"
 
 namespace headrace::shape {
 namespace {

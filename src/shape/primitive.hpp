@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "math/circle.hpp"
 #include "shape/leaf.hpp"
 
 namespace headrace::shape {
@@ -42,5 +43,9 @@ struct Primitive : Leaf::Traits {
 LeafPtr make_primitive(std::string name, std::vector<Expr> arguments);
 
 LeafPtr make_primitive_leaf(Primitive primitive);
+
+/// The corners, with neighbours that only rounding keeps apart made equal. Throws InvalidInput if
+/// the polygon crosses or touches itself.
+std::vector<math::Vec2<double>> simple_polygon(std::vector<math::Vec2<double>> corners);
 
 }  // namespace headrace::shape

@@ -1,7 +1,6 @@
 #include <utility>
 
 #include "shape/primitive.hpp"
-#include "shape/simple_polygon.hpp"
 
 namespace headrace::shape {
 namespace {

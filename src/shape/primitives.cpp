@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "base/fail.hpp"
-#include "shape/mesh_leaf.hpp"
+#include "shape/leaf.hpp"
 #include "shape/node.hpp"
 #include "shape/primitive.hpp"
 

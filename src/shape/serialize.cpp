@@ -1,7 +1,7 @@
 // The stored form holds the meshes, then the nodes, each after its children and the root last, then
 // the parameters. A mesh or a node that is used many times is stored once, and known by its place.
 
-#include "shape/serialize.hpp"
+#include "mesh/serialize.hpp"
 
 #include <functional>
 #include <map>
@@ -9,8 +9,7 @@
 #include <utility>
 
 #include "base/stored.hpp"
-#include "mesh/serialize.hpp"
-#include "shape/mesh_leaf.hpp"
+#include "shape/leaf.hpp"
 #include "shape/node.hpp"
 #include "shape/primitive.hpp"
 

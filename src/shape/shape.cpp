@@ -6,7 +6,7 @@
 
 #include "base/fail.hpp"
 #include "shape/compiled_shape.hpp"
-#include "shape/mesh_leaf.hpp"
+#include "shape/leaf.hpp"
 
 namespace headrace {
 namespace {

@@ -1,5 +1,3 @@
-#include "shape/simple_polygon.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -7,6 +5,7 @@
 #include "base/fail.hpp"
 #include "kernel/crossing.hpp"
 #include "math/aabb.hpp"
+#include "shape/primitive.hpp"
 
 namespace headrace::shape {
 namespace {

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <cmath>
 #include <string>
 #include <vector>
 
 #include "base/columns.hpp"
+#include "base/fail.hpp"
 #include "headrace/shape.hpp"
 #include "math/similarity.hpp"
 
@@ -46,9 +48,19 @@ struct Requirement {
 };
 
 /// Throws if `value` is a condition, or a constant that is not finite.
-void check_number(const Expr& value, std::string_view owner);
-/// Throws if the size is constant and not positive. Any other size is checked once its
-/// parameters are known.
-void check_now(const Requirement& requirement);
+inline void check_number(const Expr& value, std::string_view owner) {
+  if (value.is_condition()) fail("{} needs numbers, not the condition {}", owner, value.text());
+  if (!std::isfinite(value.value().value_or(0))) {
+    fail("{} needs finite numbers, not {}", owner, *value.value());
+  }
+}
+
+/// Throws if the size is constant and not positive. Any other size is checked once its parameters
+/// are known.
+inline void check_now(const Requirement& requirement) {
+  if (const auto size = requirement.size.value(); size && !(*size > 0)) {
+    fail("{}, but it is {}", requirement.demand, *size);
+  }
+}
 
 }  // namespace headrace::shape

@@ -11,6 +11,7 @@
 
 namespace headrace::simd {
 
+// Only those that were compiled are defined.
 namespace baseline {
 extern const Kernels table;
 }

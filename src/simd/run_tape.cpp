@@ -1,8 +1,7 @@
-#include "simd/run_tape.hpp"
-
 #include <algorithm>
 
 #include "base/memory.hpp"
+#include "simd/rows.hpp"
 
 namespace headrace::simd {
 

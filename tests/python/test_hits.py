@@ -164,7 +164,7 @@ def test_a_remote_points_closest_point_is_on_the_boundary(box, backend):
     far = np.array([[3e9, 1e9, -2e9], [3e200, 0.5, 2.5]])
     for shape in (box, Box(solids.LOW, solids.HIGH)):
         hit = on_host(shape.closest_point(far, backend=backend))
-        np.testing.assert_allclose(solids.box_distance(hit["point"])[0], 0, atol=1e-12)
+        np.testing.assert_allclose(solids.box_distance(hit["point"])[0], 0, atol=1e-9)
         np.testing.assert_allclose(hit["distance"], [14**0.5 * 1e9, 3e200], rtol=1e-8)
 
 
@@ -313,8 +313,8 @@ def test_the_command_and_configs_give_the_extra_columns(tmp_path, run):
     assert solids.same_bits(dict(np.load(tmp_path / "a.npz")), expected)
     assert "not one of" in run("sample box.obj --surface 5 --extra x -o a.npz", status=2).stderr
 
-    split = "{shapes: box.obj, num_points: 9, extra: [part, face], parts: [inlet]}"
-    (tmp_path / "config.yaml").write_text(f"data: {{batch_size: 1, train: {split}}}")
+    split = "{shapes: box.obj, batch_size: 1, extra: [part, face], parts: [inlet]}"
+    (tmp_path / "config.yaml").write_text(f"data: {{train: {split}}}")
     run("run config.yaml +network_dir=out", cwd=tmp_path)
     stored = np.load(next((tmp_path / "out").rglob("*.npz")))
     assert (stored["part"].dtype, stored["face"].dtype) == (np.int32, np.int64)

@@ -3,7 +3,7 @@
 #include "expr/formulas.hpp"
 #include "headrace/errors.hpp"
 #include "simd/columns.hpp"
-#include "simd/run_tape.hpp"
+#include "simd/rows.hpp"
 #include "support/every_instruction_set.hpp"
 #include "support/expect_error.hpp"
 

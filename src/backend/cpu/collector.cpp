@@ -1,11 +1,10 @@
-#include "backend/cpu/collector.hpp"
-
 #include <algorithm>
 #include <utility>
 #include <vector>
 
 #include "backend/cpu/candidates.hpp"
 #include "backend/cpu/leaf.hpp"
+#include "backend/cpu/run.hpp"
 #include "backend/rejection.hpp"
 #include "base/parallel.hpp"
 #include "base/progress.hpp"

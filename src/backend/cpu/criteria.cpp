@@ -2,7 +2,7 @@
 
 #include "backend/cpu/candidates.hpp"
 #include "kernel/field_rules.hpp"
-#include "simd/run_tape.hpp"
+#include "simd/rows.hpp"
 
 namespace headrace::cpu {
 

@@ -1,10 +1,9 @@
-#include "backend/cpu/hits.hpp"
-
 #include <algorithm>
 #include <cmath>
 
 #include "accel/mesh_index.hpp"
 #include "backend/cpu/csg.hpp"
+#include "backend/cpu/run.hpp"
 #include "base/parallel.hpp"
 #include "base/spatial_order.hpp"
 #include "headrace/runtime.hpp"

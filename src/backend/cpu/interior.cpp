@@ -5,7 +5,7 @@
 #include "backend/cpu/candidates.hpp"
 #include "backend/cpu/csg.hpp"
 #include "backend/cpu/leaf.hpp"
-#include "simd/run_tape.hpp"
+#include "simd/rows.hpp"
 #include "simd/uniform_stream.hpp"
 
 // Each `propose` moves a block's points from the unit cube into a proposal. `choice` is a further

@@ -5,7 +5,7 @@
 
 #include "accel/mesh_index.hpp"
 #include "kernel/field_rules.hpp"
-#include "simd/run_tape.hpp"
+#include "simd/rows.hpp"
 
 namespace headrace::cpu {
 namespace {

@@ -4,8 +4,6 @@
 #include <numeric>
 #include <vector>
 
-#include "backend/cpu/collector.hpp"
-#include "backend/cpu/hits.hpp"
 #include "base/parallel.hpp"
 #include "simd/uniform_stream.hpp"
 

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <memory>
+#include <span>
 
+#include "backend/backend.hpp"
 #include "backend/cuda/pool.hpp"
 #include "base/gpu.hpp"
 #include "headrace/backend.hpp"
@@ -32,5 +34,9 @@ class Device final : public Gpu {
 /// The GPU that `backend` names, or the host's stand-in if HEADRACE_CUDA_ON_HOST is 1.
 /// Throws GpuError.
 Device& device_for(Backend backend);
+
+/// As backend::run. All the tasks run in the same few launches, and must have one precision. It
+/// returns once every column is written, so that any stream may read them.
+bool run(Device& device, std::span<const backend::Task> tasks, std::uint64_t rows);
 
 }  // namespace headrace::cuda

@@ -1,10 +1,9 @@
-#include "backend/cuda/relocate.hpp"
-
 #include <algorithm>
 #include <map>
 #include <utility>
 
 #include "accel/mesh_index.hpp"
+#include "backend/cuda/uploader.hpp"
 
 namespace headrace::cuda {
 namespace {

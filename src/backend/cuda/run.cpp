@@ -1,12 +1,11 @@
-#include "backend/cuda/run.hpp"
-
 #include <algorithm>
 #include <bit>
 #include <limits>
 #include <utility>
 
 #include "backend/cuda/arena.hpp"
-#include "backend/cuda/relocate.hpp"
+#include "backend/cuda/device.hpp"
+#include "backend/cuda/uploader.hpp"
 #include "backend/rejection.hpp"
 #include "base/fail.hpp"
 #include "base/progress.hpp"

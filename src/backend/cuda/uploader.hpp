@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "backend/backend.hpp"
 #include "backend/cuda/device.hpp"
 
 namespace headrace::cuda {
@@ -57,5 +58,10 @@ class Uploader {
   std::byte* chunk_ = nullptr;
   std::size_t chunk_size_ = 0;
 };
+
+/// The tasks' jobs on the GPU. Their programs, plans and meshes are uploaded once, and stay there
+/// for as long as their owners live.
+std::shared_ptr<const DeviceCopy<const kernel::Job*>> upload_jobs(
+    Device& device, std::span<const backend::Task> tasks);
 
 }  // namespace headrace::cuda

@@ -1,11 +1,14 @@
 #pragma once
 
 #include <cmath>
+#include <memory>
+#include <vector>
 
 #include "base/fail.hpp"
+#include "headrace/batch.hpp"
 #include "shape/compiled_shape.hpp"
 
-// Checks that queries and samplers have in common. Each throws InvalidInput.
+// The checking and compiling of a query's or a sampler's arguments. Each step throws InvalidInput.
 
 namespace headrace::query {
 
@@ -32,5 +35,16 @@ inline void require_closest_points(const shape::CompiledShape& shape) {
       "this shape combines {}; ask an operand, or sample the boundary",
       shape.program().leaves.size);
 }
+
+/// A shape compiled for given values of its parameters.
+struct GivenParameters {
+  /// For `count` points. Throws InvalidInput if a parameter that the shape uses has neither one
+  /// value nor `count`, in `given` or in the shape itself.
+  GivenParameters(const Shape& of, const Batch& given, std::int64_t count);
+
+  std::shared_ptr<const shape::CompiledShape> shape;
+  /// In float64, in the order of that shape's parameters.
+  std::vector<Array> values;
+};
 
 }  // namespace headrace::query

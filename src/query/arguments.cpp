@@ -1,4 +1,4 @@
-#include "query/given_parameters.hpp"
+#include "query/arguments.hpp"
 
 #include <algorithm>
 #include <utility>
