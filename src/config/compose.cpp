@@ -39,7 +39,7 @@ void describe_job(Value& root, const std::string& name, const std::vector<Overri
   force(root, "hydra.job.override_dirname",
         text_value(fmt::to_string(fmt::join(words, ",")), place));
   force(root, "hydra.runtime.cwd", text_value(fs::current_path(), place));
-  force(root, "hydra.runtime.choices", std::move(choices));
+  force(root, "hydra.runtime.choices", choices);
 }
 
 Config compose_job(const fs::path& folder, std::string_view name, const ComposeOptions& options,

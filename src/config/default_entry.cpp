@@ -1,9 +1,7 @@
-#include "config/default_entry.hpp"
-
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "config/repository.hpp"
+#include "config/defaults.hpp"
 
 namespace headrace::config {
 namespace {

@@ -9,14 +9,11 @@
 #include <set>
 
 #include "base/text.hpp"
-#include "config/default_entry.hpp"
 #include "config/merge.hpp"
 #include "config/resolve.hpp"
 
 namespace headrace::config {
 namespace {
-
-using Action = Override::Action;
 
 bool is_of_hydra(std::string_view group) {
   if (group.starts_with('/')) group.remove_prefix(1);
@@ -88,19 +85,16 @@ class Selector {
     bool is_used = false;
   };
 
-  static std::string key_of(const Override& change) {
-    return change.package ? change.key + '@' + *change.package : change.key;
-  }
-
   /// Records an override of a group. Returns false for an override of a value.
   bool take_group_override(const Override& change) {
     if (change.key.starts_with("hydra/")) return true;
     const Value option = change.values.empty() ? Value() : change.values[0];
     const bool is_own = repository_.is_own_group(change.key);
-    if (option.is_mapping() || (!is_own && !Repository::is_preset_group(change.key))) return false;
+    if (option.is_mapping() || (!is_own && !is_preset_group(change.key))) return false;
+    const std::string key = change.package ? change.key + '@' + *change.package : change.key;
     const bool is_name = option.kind == Kind::text || option.is_list();
     if (change.action == Action::remove && !option.is_list()) {
-      removals_.insert_or_assign(key_of(change), Request{option, change.place});
+      removals_.insert_or_assign(key, Request{option, change.place});
     } else if (!is_own && (!is_name || change.action == Action::force)) {
       return false;
     } else if (!is_name || change.action == Action::force || change.action == Action::remove) {
@@ -109,7 +103,7 @@ class Selector {
       appended_.push_back({change.key, option, change.package, true});
       appended_.back().place = change.place;
     } else {
-      choices_.insert_or_assign(key_of(change), Request{option, change.place});
+      choices_.insert_or_assign(key, Request{option, change.place});
     }
     return true;
   }
@@ -240,13 +234,10 @@ class Selector {
     }
     if (option.kind != Kind::text) entry.place.fail("an option's name is text; put it in quotes");
 
-    std::optional<LoadedConfig> loaded =
-        repository_.load(joined(entry.group_path(), option.text, '/'));
+    const std::string path = joined(entry.group_path(), option.text, '/');
+    std::optional<LoadedConfig> loaded = repository_.load(path);
     if (!loaded && entry.is_optional) return {};
-    if (!loaded) {
-      entry.place.fail("there is no config {}; {}",
-                       excerpt(joined(entry.group_path(), option.text, '/')), hint_for(entry));
-    }
+    if (!loaded) entry.place.fail("there is no config {}; {}", excerpt(path), hint_for(entry));
     if (entry.is_choice && loaded->defaults.items.empty() && !leaves_.insert(key).second) {
       entry.place.fail("'{0}' is chosen twice; write 'override {0}' for the later choice", key);
     }

@@ -138,7 +138,6 @@ void remove(Value& root, const Override& change) {
 void merge(Value& root, Value source) { Merger(root, false).merge(root, std::move(source), ""); }
 
 void apply(Value& root, const Override& change) {
-  using Action = Override::Action;
   if (change.action == Action::remove) {
     remove(root, change);
     return;
@@ -164,10 +163,8 @@ void apply(Value& root, const Override& change) {
       *at = conformed({Kind::mapping, change.place}, at->type, key);
     }
     Value* next = at->child(name);
-    if (next == nullptr && (at->is_list() || !may_add)) {
-      refuse_key(*at, key, name, change.place);
-    }
     if (next == nullptr) {
+      if (at->is_list() || !may_add) refuse_key(*at, key, name, change.place);
       next =
           &at->add(name, {.kind = Kind::missing, .place = change.place, .type = element_type(*at)});
     }
@@ -181,10 +178,8 @@ void apply(Value& root, const Override& change) {
   }
 }
 
-void force(Value& root, const std::string& key, Value value) {
-  Override change{.action = Override::Action::force, .key = key, .place = value.place};
-  change.values.push_back(std::move(value));
-  apply(root, change);
+void force(Value& root, const std::string& key, const Value& value) {
+  apply(root, {.action = Action::force, .key = key, .values = {value}, .place = value.place});
 }
 
 }  // namespace headrace::config

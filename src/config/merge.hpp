@@ -13,6 +13,6 @@ void merge(Value& root, Value source);
 void apply(Value& root, const Override& change);
 
 /// As the override `++key=value`.
-void force(Value& root, const std::string& key, Value value);
+void force(Value& root, const std::string& key, const Value& value);
 
 }  // namespace headrace::config

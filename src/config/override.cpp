@@ -47,7 +47,7 @@ class Parser {
   Parser(std::string_view text, Place place) : rest_(text), place_(std::move(place)) {}
 
   Override whole_override() {
-    using enum Override::Action;
+    using enum Action;
     Override result{.action = take('~')    ? remove
                               : !take('+') ? change
                               : take('+')  ? force

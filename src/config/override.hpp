@@ -7,9 +7,10 @@ namespace headrace::config {
 /// The most jobs in a sweep.
 inline constexpr std::size_t max_jobs = 10'000;
 
-struct Override {
-  enum class Action : std::uint8_t { change, add, force, remove };
+/// What an override does, by its prefix: none, "+", "++" or "~".
+enum class Action : std::uint8_t { change, add, force, remove };
 
+struct Override {
   Action action = Action::change;
   std::string key{};
   std::optional<std::string> package{};

@@ -4,7 +4,6 @@
 #include <set>
 
 #include "base/text.hpp"
-#include "config/presets.hpp"
 #include "config/schema.hpp"
 
 namespace headrace::config {
@@ -76,6 +75,8 @@ void Store::add_schema(std::string_view name, std::string_view yaml, const Store
   put(entries_, name, yaml, options, read_schema);
 }
 
+bool is_preset_group(const std::string& group) { return preset_group(group) != nullptr; }
+
 std::string group_of(const std::string& path) {
   const std::size_t slash = path.rfind('/');
   return slash == std::string::npos ? "" : path.substr(0, slash);
@@ -125,10 +126,6 @@ bool Repository::is_own_group(const std::string& group) const {
     if (without_extension(at->path().native()) != at->path().native()) return true;
   }
   return std::ranges::any_of(store_.entries(), is_within);
-}
-
-bool Repository::is_preset_group(const std::string& group) {
-  return preset_group(group) != nullptr;
 }
 
 std::vector<std::string> Repository::options_of(const std::string& group) const {

@@ -4,6 +4,9 @@
 
 namespace headrace::config {
 
+/// The text of presets.yaml, which the build embeds.
+extern const char* const presets_yaml;
+
 /// One config, from a file, the store or the presets.
 struct LoadedConfig {
   enum class Origin : std::uint8_t { file, store, preset };
@@ -32,7 +35,6 @@ class Repository {
   std::optional<LoadedConfig> load_registered(const std::string& path) const;
   /// Whether the folder or the store has this group.
   bool is_own_group(const std::string& group) const;
-  static bool is_preset_group(const std::string& group);
   /// The group's options, sorted.
   std::vector<std::string> options_of(const std::string& group) const;
   std::vector<Group> groups() const;
@@ -46,6 +48,7 @@ class Repository {
   const Store& store_;
 };
 
+bool is_preset_group(const std::string& group);
 /// The group of "a/b/c" is "a/b".
 std::string group_of(const std::string& path);
 /// `name` without ".yaml" or ".yml", in upper or lower case.

@@ -39,6 +39,7 @@ class Events {
     return event_;
   }
 
+  bool have_ended() const { return event_.type == YAML_STREAM_END_EVENT; }
   Place place() const { return {source_, event_.start_mark.line + 1}; }
 
  private:
@@ -73,8 +74,7 @@ class Composer {
   explicit Composer(Events& events) : events_(events) {}
 
   NodePtr compose() && {
-    while (take(events_.next())) {
-    }
+    while (!events_.have_ended()) take(events_.next());
     if (root_) return root_;
     return std::make_shared<Node>(Node{.place = {events_.place().source}});
   }
@@ -99,8 +99,7 @@ class Composer {
     std::vector<NodePtr> merged{};
   };
 
-  /// Handles an event. Returns false at the end of the stream.
-  bool take(const yaml_event_t& event) {
+  void take(const yaml_event_t& event) {
     switch (event.type) {
       case YAML_SCALAR_EVENT:
         take_scalar(event);
@@ -123,7 +122,6 @@ class Composer {
       default:
         break;
     }
-    return event.type != YAML_STREAM_END_EVENT;
   }
 
   void check_tag(const yaml_char_t* tag, std::string_view allowed) const {
@@ -202,11 +200,11 @@ class Composer {
         place.fail("the key {} is given twice, first on line {}", excerpt(node->text),
                    first->second);
       }
-      mapping.key = Entry{node->text, place, node, node->is_string};
+      mapping.key = Entry{node->text, place, nullptr, node->is_string};
       return;
     }
     Entry entry = *std::exchange(mapping.key, std::nullopt);
-    if (entry.key == "<<" && !entry.value->is_string) {
+    if (entry.key == "<<" && !entry.key_is_string) {
       mapping.merged = node->is_list() ? node->items : std::vector{node};
     } else {
       entry.value = node;
