@@ -16,12 +16,10 @@ namespace headrace::expr {
 namespace {
 
 Node constant_node(double value, bool is_condition) {
-  Node node;
-  node.is_condition = is_condition;
   // Zero and NaN are made canonical, so that equal constants have equal bits.
-  node.value = std::isnan(value) ? std::numeric_limits<double>::quiet_NaN() : value + 0.0;
-  node.hash = std::bit_cast<std::uint64_t>(node.value) + (is_condition ? 1 : 0);
-  return node;
+  value = std::isnan(value) ? std::numeric_limits<double>::quiet_NaN() : value + 0.0;
+  const std::uint64_t hash = std::bit_cast<std::uint64_t>(value) + (is_condition ? 1 : 0);
+  return {.is_condition = is_condition, .hash = hash, .value = value};
 }
 
 /// Zero, one, false and true are static nodes, with no allocation or reference counting.
@@ -131,13 +129,9 @@ Expr make(Op op, std::span<const Expr> arguments) {
 
   Key hash(static_cast<std::uint64_t>(op));
   for (const Expr& argument : arguments) hash = hash.child(argument.node().hash);
-  auto node = std::make_shared<Node>();
-  node->op = op;
-  node->is_condition = is_condition;
-  node->depth = deepest + 1;
-  node->hash = hash.bits();
-  node->arguments.assign(arguments.begin(), arguments.end());
-  return Expr(std::move(node));
+  Node node{.op = op, .is_condition = is_condition, .depth = deepest + 1, .hash = hash.bits()};
+  node.arguments.assign(arguments.begin(), arguments.end());
+  return Expr(std::make_shared<const Node>(std::move(node)));
 }
 
 Expr make_balanced(Op op, std::span<const Expr> terms) {
@@ -194,12 +188,9 @@ Expr::Expr(double value)
 Expr Expr::truth(bool value) { return Expr(expr::static_constant(value, true)); }
 
 Expr Expr::variable(std::string name) {
-  auto node = std::make_shared<Node>();
-  node->op = Op::input;
-  node->depth = 1;
-  node->hash = std::hash<std::string>()(name);
-  node->name = std::move(name);
-  return Expr(std::move(node));
+  const std::uint64_t hash = std::hash<std::string>()(name);
+  Node node{.op = Op::input, .depth = 1, .hash = hash, .name = std::move(name)};
+  return Expr(std::make_shared<const Node>(std::move(node)));
 }
 
 bool Expr::is_condition() const { return node_->is_condition; }

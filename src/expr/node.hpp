@@ -23,8 +23,8 @@ struct Node {
   /// Equal for equal formulas.
   std::uint64_t hash = 0;
   double value = 0;
-  std::string name;
-  std::vector<Expr> arguments;
+  std::string name{};
+  std::vector<Expr> arguments{};
 };
 
 /// Checks the arguments' types, folds constants and simplifies. The caller checks the arity.

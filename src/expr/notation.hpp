@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -46,6 +47,13 @@ inline constexpr Operator infix_operators[] = {
     {"/", Op::divide, Precedence::product},      {"%", Op::mod, Precedence::product},
     {"**", Op::pow, Precedence::power},
 };
+
+/// The first operator whose `member` is `value`, or null.
+template <class T>
+const Operator* find_infix(T Operator::* member, T value) {
+  const Operator* found = std::ranges::find(infix_operators, value, member);
+  return found == std::end(infix_operators) ? nullptr : found;
+}
 
 /// A chain of up to this many operators, as in a + b - c, associates to the left, and so rounds as
 /// it does in Python. A longer chain becomes a balanced tree.

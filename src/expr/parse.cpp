@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <iterator>
 
 #include <fast_float/fast_float.h>
 
@@ -11,11 +10,6 @@ namespace headrace::expr {
 namespace {
 
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
-
-const Operator* infix_named(std::string_view symbol) {
-  const Operator* found = std::ranges::find(infix_operators, symbol, &Operator::symbol);
-  return found == std::end(infix_operators) ? nullptr : found;
-}
 
 /// Reads the number that starts the text, and returns its length.
 std::size_t read_number(std::string_view text, double& value) {
@@ -148,7 +142,7 @@ class Parser {
   Expr read_all() {
     Expr last = read_operand();
     while (true) {
-      const Operator* infix = infix_named(next());
+      const Operator* infix = find_infix(&Operator::symbol, next());
       if (infix == nullptr && !token_.empty() && token_ != ")" && token_ != ",") {
         fail_expecting("an operator");
       }
@@ -217,7 +211,7 @@ class Parser {
 
     for (std::size_t i = 0; i < chain.tokens.size(); ++i) {
       blamed_ = chain.tokens[i].data();
-      const Op op = infix_named(chain.tokens[i])->op;
+      const Op op = find_infix(&Operator::symbol, chain.tokens[i])->op;
       const Expr &left = chain.operands[i], &right = chain.operands[i + 1];
       if (is_bitwise) check_bitwise(chain.tokens[i], left.is_condition() ? right : left);
       if (is_comparison(op)) {

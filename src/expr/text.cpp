@@ -1,5 +1,5 @@
-#include <algorithm>
-#include <iterator>
+#include <iomanip>
+#include <sstream>
 
 #include "base/fail.hpp"
 #include "expr/notation.hpp"
@@ -7,13 +7,8 @@
 namespace headrace::expr {
 namespace {
 
-const Operator* infix_for(Op op) {
-  const Operator* found = std::ranges::find(infix_operators, op, &Operator::op);
-  return found == std::end(infix_operators) ? nullptr : found;
-}
-
 Precedence precedence_of(const Node& node) {
-  if (const Operator* infix = infix_for(node.op)) return infix->precedence;
+  if (const Operator* infix = find_infix(&Operator::op, node.op)) return infix->precedence;
   if (node.op == Op::negate || node.value < 0) return Precedence::sign;
   if (node.op == Op::logical_not) return Precedence::negation;
   return node.op == Op::square ? Precedence::power : Precedence::atom;
@@ -25,12 +20,7 @@ Precedence tighter_than(Precedence precedence) {
 
 std::string variable_text(const std::string& name) {
   if (is_plain_name(name)) return name;
-  std::string text = "Symbol(\"";
-  for (const char letter : name) {
-    if (letter == '"' || letter == '\\') text += '\\';
-    text += letter;
-  }
-  return text + "\")";
+  return (std::ostringstream() << "Symbol(" << std::quoted(name) << ')').str();
 }
 
 /// Prints a formula without recursion, from an explicit stack of the text still to be written.
@@ -87,7 +77,7 @@ class Printer {
       text_ += fmt::format("{}", node.value);
     } else if (node.op == Op::input) {
       text_ += variable_text(node.name);
-    } else if (const Operator* infix = infix_for(node.op)) {
+    } else if (const Operator* infix = find_infix(&Operator::op, node.op)) {
       begin_infix(node, *infix, chain);
     } else if (node.op == Op::negate || node.op == Op::logical_not) {
       text_ += node.op == Op::negate ? "-" : "not ";
