@@ -4,7 +4,6 @@
 
 #include "base/visit_dtype.hpp"
 #include "io/table.hpp"
-#include "io/writer.hpp"
 
 namespace headrace::io {
 namespace {

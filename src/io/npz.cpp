@@ -7,7 +7,7 @@
 
 #include <fmt/ranges.h>
 
-#include "io/writer.hpp"
+#include "io/table.hpp"
 
 namespace headrace::io {
 namespace {

@@ -5,7 +5,6 @@
 #include "base/fail.hpp"
 #include "base/visit_dtype.hpp"
 #include "io/table.hpp"
-#include "io/writer.hpp"
 
 namespace headrace::io {
 namespace {

@@ -4,7 +4,7 @@
 #include "headrace/io.hpp"
 #include "io/npz.hpp"
 #include "io/table.hpp"
-#include "picture/render.hpp"
+#include "picture/views.hpp"
 
 namespace headrace {
 namespace {

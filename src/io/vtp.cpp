@@ -6,7 +6,6 @@
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "io/table.hpp"
-#include "io/writer.hpp"
 
 namespace headrace::io {
 namespace {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <exception>
+#include <tuple>
 
 #include <zip.h>
 
@@ -127,9 +128,7 @@ void write_zip(const std::vector<ZipMember>& members, AtomicFile& file) {
   zip_error_t* const cause = zip_get_error(archive.get());
   for (const ZipMember& member : members) sink.require(add_member(archive.get(), member), cause);
   const bool is_closed = zip_close(archive.get()) == 0;
-  if (is_closed) {
-    [[maybe_unused]] const zip_t* freed = archive.release();
-  }
+  if (is_closed) std::ignore = archive.release();  // zip_close has freed the archive.
   sink.require(is_closed, cause);
 }
 
@@ -175,11 +174,11 @@ void ZipReader::read(std::span<char> bytes) {
 }
 
 void ZipReader::skip(std::uint64_t bytes) {
-  if (!entries_[open_entry_].is_compressed) {
-    if (zip_fseek(member_.get(), static_cast<zip_int64_t>(bytes), SEEK_CUR) != 0) fail_reading();
-    return;
+  if (entries_[open_entry_].is_compressed) {
+    discard(bytes);
+  } else if (zip_fseek(member_.get(), static_cast<zip_int64_t>(bytes), SEEK_CUR) != 0) {
+    fail_reading();
   }
-  discard(bytes);
 }
 
 void ZipReader::discard(std::uint64_t bytes) {

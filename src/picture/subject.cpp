@@ -1,15 +1,16 @@
 #include "picture/subject.hpp"
 
 #include <cmath>
+#include <numeric>
 #include <set>
-#include <utility>
+#include <tuple>
 
 #include "base/columns.hpp"
 #include "base/fail.hpp"
 #include "headrace/distance.hpp"
 #include "headrace/sample.hpp"
 #include "picture/text.hpp"
-#include "picture/typical.hpp"
+#include "shape/flat_csg.hpp"
 
 namespace headrace::picture {
 namespace {
@@ -71,6 +72,45 @@ std::vector<std::string> grouped_if_many(const std::vector<std::string>& parts) 
   return groups.size() > 1 ? groups : parts;
 }
 
+/// The shape with its parameters fixed, and the end of a title that gives those that vary. The
+/// values come from the row of `columns` whose parameters are nearest their means. If a parameter
+/// has no column, the rows are sampled from the shape's own parameterization.
+std::pair<Shape, std::string> typical_shape(const Shape& shape, const Batch& columns) {
+  const std::vector<std::string>& names = shape::flat_csg_of(shape).variables;
+  if (names.empty()) return {shape.with_parameters({}), ""};
+  const bool has_all = std::ranges::all_of(names, [&](const std::string& name) {
+    const Array* column = columns.find(name);
+    return column != nullptr && column->size() == columns.at(names[0]).size();
+  });
+  if (!has_all) shape.bounds();  // Throws for a parameter that has no values anywhere.
+  const Batch rows = has_all ? columns : sample_parameters(shape.parameterization(), 1000);
+
+  std::vector<Array> arrays;
+  std::vector<double> spreads;
+  std::vector<double> distances(rows.at(names[0]).size());
+  for (const std::string& name : names) {
+    const auto values = arrays.emplace_back(rows.at(name).as(DType::float64)).values<double>();
+    const auto [low, high] = std::ranges::minmax(values);
+    const double spread = spreads.emplace_back(high - low);
+    const double mean = std::accumulate(values.begin(), values.end(), 0.0) / values.size();
+    for (std::size_t row = 0; row < values.size() && spread > 0; ++row) {
+      distances[row] += std::pow((values[row] - mean) / spread, 2);
+    }
+  }
+  const auto row = std::ranges::min_element(distances) - distances.begin();
+
+  Parameterization fixed;
+  std::string text;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const double value = arrays[i].values<double>()[row];
+    fixed = fixed.with(names[i], value);
+    if (spreads[i] == 0) continue;
+    text += fmt::format("{}{} = {}", text.empty() ? " for " : ", ", names[i],
+                        number_text(value, spreads[i] / 100));
+  }
+  return {shape.with_parameters(fixed), text};
+}
+
 }  // namespace
 
 Vec3d Cut::point(double along_across, double along_up) const {
@@ -88,9 +128,7 @@ Subject::Subject(const Batch& columns, const std::optional<Shape>& their_shape)
     if (dims != cloud.dims()) {
       fail("the shape has {} coordinates but the columns have {}", dims, cloud.dims());
     }
-    const TypicalShape typical = typical_shape(*their_shape, columns);
-    shape = typical.shape;
-    if (!typical.values_text.empty()) parameters_text = " for " + typical.values_text;
+    std::tie(shape, parameters_text) = typical_shape(*their_shape, columns);
     const Bounds bounds = shape->bounds();
     for (int axis = 0; axis < 3; ++axis) {
       shape_extent[axis] = {bounds.low[axis], bounds.high[axis]};
@@ -139,9 +177,8 @@ std::pair<std::vector<CloudPoint>, double> Subject::boundary_of(const ColoredPar
       points[i].outward[axis] = normals[i];
     }
   }
-  double total_area = 0;
-  for (const double area : columns.at("area").values<double>()) total_area += area;
-  return {std::move(points), total_area};
+  const auto areas = columns.at("area").values<double>();
+  return {std::move(points), std::accumulate(areas.begin(), areas.end(), 0.0)};
 }
 
 std::vector<ColoredPart> Subject::colored_parts() const {

@@ -1,7 +1,6 @@
 #include "picture/text.hpp"
 
 #include <cmath>
-#include <vector>
 
 #include <fmt/format.h>
 

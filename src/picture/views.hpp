@@ -3,9 +3,13 @@
 #include "picture/chart.hpp"
 #include "picture/subject.hpp"
 
-// Each function fills a panel. draw_solid and draw_outline require a subject with a shape.
-
 namespace headrace::picture {
+
+/// A PNG file that shows the points, and the shape if one is given. The columns must be on the
+/// host and of one length.
+std::string render_png(const Batch& columns, const std::optional<Shape>& shape);
+
+// Each view fills a panel. draw_solid and draw_outline require a subject with a shape.
 
 /// The shape, shaded and coloured by part, and the outline of the cut.
 void draw_solid(const Subject& subject, const Panel& panel);

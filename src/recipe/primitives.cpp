@@ -1,9 +1,11 @@
-#include "recipe/primitives.hpp"
+#include "headrace/primitives.hpp"
 
 #include <algorithm>
 #include <array>
+#include <tuple>
 
-#include "headrace/primitives.hpp"
+#include "recipe/shape.hpp"
+#include "recipe/values.hpp"
 
 namespace headrace::recipe {
 namespace {
@@ -49,14 +51,10 @@ struct Arguments {
 
   template <class... Types>
   Shape call(Shape (*function)(Types...)) const {
-    return call_with(function, std::remove_cvref_t<Types>{}...);
-  }
-
-  template <class Function, class... Values>
-  Shape call_with(Function function, Values... values) const {
+    std::tuple<std::remove_cvref_t<Types>...> values;
     std::size_t i = 0;
-    (read(i++, values), ...);
-    return located(entry.place, [&] { return function(values...); });
+    std::apply([&](auto&... value) { (read(i++, value), ...); }, values);
+    return located(entry.place, [&] { return std::apply(function, values); });
   }
 };
 
@@ -101,14 +99,6 @@ constexpr Kind primitive_kinds[] = {
 };
 
 }  // namespace
-
-Coordinates read_point(const Node& node, std::string_view what, int dims,
-                       const std::vector<std::string>& parameters) {
-  std::array<Expr, 3> point;
-  std::ranges::transform(read_axes(node, what, dims), point.begin(),
-                         [&](const Node* value) { return read_formula(*value, what, parameters); });
-  return {point[0], point[1], point[2]};
-}
 
 std::vector<std::string_view> primitive_names() {
   std::vector<std::string_view> names;

@@ -4,10 +4,14 @@
 #include <array>
 #include <cmath>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "base/text.hpp"
-#include "recipe/primitives.hpp"
+#include "readers/read.hpp"
+#include "recipe/values.hpp"
+
+namespace fs = std::filesystem;
 
 namespace headrace::recipe {
 namespace {
@@ -43,7 +47,7 @@ std::array<std::int64_t, 3> read_steps(const Node& repeat, std::string_view key,
 
 class Reader {
  public:
-  Reader(std::filesystem::path folder, const MeshOptions& options)
+  Reader(fs::path folder, const MeshOptions& options)
       : folder_(std::move(folder)), options_(options) {}
 
   ShapeFile read(const Node& root) && {
@@ -187,7 +191,7 @@ class Reader {
     };
     const Node& file = node.is_mapping() ? node.at("file", what) : node;
     if (file.as_text(what).find('\0') != std::string::npos) file.refuse(what, "a path");
-    const std::filesystem::path path = folder_ / file.text;
+    const fs::path path = folder_ / file.text;
     const bool airtight = flag("airtight", true);
     const std::pair key(path, flag("repair", options_.repair));
     if (!meshes_.contains(key))
@@ -195,8 +199,7 @@ class Reader {
     return tessellation(meshes_.at(key), airtight);
   }
 
-  Mesh load(const std::filesystem::path& path, const MeshOptions& options,
-            const config::Place& place) {
+  Mesh load(const fs::path& path, const MeshOptions& options, const config::Place& place) {
     try {
       Mesh mesh = located(place, [&] { return Mesh::from_file(path, options); });
       mesh_paths_.push_back(path);
@@ -255,7 +258,7 @@ class Reader {
   const Keys transforms_{"translate", "scale", "rotate", "repeat"};
   const Keys shape_keys_ = kinds_ + transforms_ + Keys{"transform", "name"};
 
-  std::filesystem::path folder_;
+  fs::path folder_;
   MeshOptions options_;
   Parameterization parameters_;
   std::vector<std::string> names_;
@@ -264,15 +267,39 @@ class Reader {
   /// Every intermediate shape and its place in the file, in the order built.
   std::vector<std::pair<config::Place, Shape>> subshapes_;
   /// Keyed by path and by the `repair` option.
-  std::map<std::pair<std::filesystem::path, bool>, Mesh> meshes_;
-  std::vector<std::filesystem::path> mesh_paths_;
+  std::map<std::pair<fs::path, bool>, Mesh> meshes_;
+  std::vector<fs::path> mesh_paths_;
   std::vector<std::string> warnings_;
 };
 
+/// Collects the mesh paths that read_shape would load, without loading the meshes.
+void find_meshes(const Node& node, const fs::path& folder, std::set<fs::path>& found) {
+  if (const Node* mesh = node.find("mesh")) {
+    const Node* file = mesh->is_mapping() ? mesh->find("file") : mesh;
+    if (file != nullptr && file->is_scalar()) found.insert(folder / file->text);
+  }
+  for (const config::NodePtr& item : node.items) find_meshes(*item, folder, found);
+  for (const Entry& entry : node.entries) find_meshes(*entry.value, folder, found);
+}
+
+std::set<fs::path> files_named_in(const fs::path& file, bool is_mesh) {
+  std::error_code unreadable;
+  if (!fs::is_regular_file(file, unreadable)) return {};
+  try {
+    if (is_mesh) return readers::files_named_in(file);
+    std::set<fs::path> meshes;
+    find_meshes(*config::read_yaml(file), file.parent_path(), meshes);
+    return meshes;
+  } catch (const InvalidInput&) {
+    return {};  // The fault is reported when the shape is read.
+  } catch (const FileError&) {
+    return {};
+  }
+}
+
 }  // namespace
 
-ShapeFile shape_from(const Node& root, const std::filesystem::path& folder,
-                     const MeshOptions& options) {
+ShapeFile shape_from(const Node& root, const fs::path& folder, const MeshOptions& options) {
   return Reader(folder, options).read(root);
 }
 
@@ -280,16 +307,23 @@ ShapeFile shape_from(const Node& root, const std::filesystem::path& folder,
 
 namespace headrace {
 
-bool is_shape_file(const std::filesystem::path& path) {
-  std::string extension = path.extension();
-  for (char& letter : extension) {
-    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
-  }
-  return extension == ".yaml" || extension == ".yml";
+bool is_shape_file(const fs::path& path) {
+  return is_one_of(lower_case(path.extension().string()), {".yaml", ".yml"});
 }
 
-ShapeFile read_shape(const std::filesystem::path& path, const MeshOptions& options) {
+ShapeFile read_shape(const fs::path& path, const MeshOptions& options) {
   return recipe::shape_from(*config::read_yaml(path), path.parent_path(), options);
+}
+
+std::vector<fs::path> input_files(const fs::path& path) {
+  std::vector<fs::path> files{path};
+  const bool is_mesh = !is_shape_file(path);
+  for (const fs::path& named : recipe::files_named_in(path, is_mesh)) {
+    files.push_back(named);
+    if (is_mesh) continue;
+    for (const fs::path& buffer : recipe::files_named_in(named, true)) files.push_back(buffer);
+  }
+  return files;
 }
 
 }  // namespace headrace

@@ -11,4 +11,9 @@ namespace headrace::recipe {
 ShapeFile shape_from(const config::Node& root, const std::filesystem::path& folder,
                      const MeshOptions& options = {});
 
+/// The keys that `read_primitive` takes.
+std::vector<std::string_view> primitive_names();
+
+Shape read_primitive(const config::Entry& entry, const std::vector<std::string>& parameters);
+
 }  // namespace headrace::recipe

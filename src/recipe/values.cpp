@@ -93,6 +93,14 @@ std::vector<const Node*> read_axes(const Node& node, std::string_view what, int 
   return values;
 }
 
+Coordinates read_point(const Node& node, std::string_view what, int dims,
+                       const std::vector<std::string>& parameters) {
+  std::array<Expr, 3> point;
+  std::ranges::transform(read_axes(node, what, dims), point.begin(),
+                         [&](const Node* value) { return read_formula(*value, what, parameters); });
+  return {point[0], point[1], point[2]};
+}
+
 Parameterization read_table(const config::Entry& entry, const Node& rows) {
   const std::vector<std::string> names = names_in(entry);
   const std::string what = "the table of " + excerpt(entry.key);

@@ -37,6 +37,10 @@ Expr read_formula(const Node& node, std::string_view what,
 /// One value for each of `dims` axes. In 1-D the brackets may be left out.
 std::vector<const Node*> read_axes(const Node& node, std::string_view what, int dims);
 
+/// A point of `dims` formulas.
+Coordinates read_point(const Node& node, std::string_view what, int dims,
+                       const std::vector<std::string>& parameters);
+
 /// Reads a table such as `a, b: [[1, 2], [3, 4]]`. The entry's key has the parameters' names.
 Parameterization read_table(const config::Entry& entry, const Node& rows);
 

@@ -46,12 +46,10 @@ std::int64_t whole_number(const Config& value, std::int64_t least,
                           std::int64_t most = std::numeric_limits<std::int64_t>::max());
 std::filesystem::path path_of(const Config& value);
 
-// Each also reads, from `split`, the keys that apply to its kind of dataset.
+/// Also reads, from `split`, the keys that say what to sample.
 Source read_shapes(const Config& shapes, Section& split);
-Source read_graphs(const Config& graphs, Section& split);
 
 /// The split that was written to `folder`, such as "out/train".
 Source read_folder(const Config& folder);
-Source read_pack(const Config& pack, const Source& graphs);
 
 }  // namespace headrace::recipe

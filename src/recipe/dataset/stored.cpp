@@ -7,22 +7,23 @@
 #include "base/fail.hpp"
 #include "base/lazy.hpp"
 #include "base/progress.hpp"
+#include "config/value.hpp"
 #include "graph/pack_layout.hpp"
 #include "headrace/dataset.hpp"
 #include "headrace/graphs.hpp"
 #include "io/hash.hpp"
 #include "io/npz.hpp"
-#include "io/writer.hpp"
+#include "io/table.hpp"
 #include "pipeline/fingerprint.hpp"
 #include "pipeline/staged.hpp"
-#include "recipe/dataset/stored_lineage.hpp"
+#include "recipe/dataset/output_folder.hpp"
 
 namespace headrace {
 namespace {
 
 namespace fs = std::filesystem;
 
-using recipe::Address;
+using recipe::Manifest;
 
 std::vector<std::int64_t> real_rows(io::NpzReader& reader) {
   std::vector<std::int64_t> rows;
@@ -37,8 +38,8 @@ std::vector<std::int64_t> real_rows(io::NpzReader& reader) {
 /// An index of a split's batch files, made from their masks and zip directories.
 struct Batches {
   std::vector<fs::path> files;
-  /// The rows that hold items, not padding.
-  std::vector<Address> rows{};
+  /// The file and the row of each item. Rows of padding are left out.
+  std::vector<std::pair<std::size_t, std::int64_t>> rows{};
   /// A hash of the arrays' names and CRCs.
   pipeline::Fingerprint contents{};
 
@@ -128,10 +129,39 @@ class StoredRows final : public Source::Impl {
   std::uint64_t fingerprint_;
 };
 
+bool has_value(const config::Node& mapping, std::string_view key) {
+  const config::Node* value = mapping.find(key);
+  return value != nullptr && !value->is_null();
+}
+
+/// Whether the dataset may have copies that its own `repeat` does not account for.
+bool hides_copies(const config::Node& dataset) {
+  if (has_value(dataset, "folder")) return true;
+  return has_value(dataset, "sources") &&
+         std::ranges::any_of(dataset.find("sources")->entries, [](const config::Entry& side) {
+           return has_value(*side.value, "repeat") || hides_copies(*side.value);
+         });
+}
+
+/// Works out the copies from the stored config, for a manifest that does not list them.
+pipeline::Copies copies_by_config(const fs::path& folder, const Manifest::SplitInfo& part) {
+  const config::NodePtr root = config::read_yaml(folder / recipe::OutputFolder::config_file);
+  const config::Node& dataset = root->at("data", "a config").at(part.name, "data");
+  if (hides_copies(dataset)) {
+    fail(
+        "'{}' does not record which of its items are copies, and those must stay in one part; "
+        "split in the config, and write each part",
+        (folder / part.name).string());
+  }
+  if (!has_value(dataset, "repeat")) return {part.items};
+  const std::int64_t times = config::parse_integer(dataset.find("repeat")->text).value_or(1);
+  return {std::max<std::int64_t>(1, part.items / std::max<std::int64_t>(1, times))};
+}
+
 /// Adds what the folder knows about the items to the source that reads them.
 class StoredSplit final : public pipeline::Staged {
  public:
-  StoredSplit(const Source& items, fs::path folder, recipe::Manifest::SplitInfo part,
+  StoredSplit(const Source& items, fs::path folder, Manifest::SplitInfo part,
               std::shared_ptr<const Batches> batches)
       : Staged(items.impl().traits(), items),
         folder_(std::move(folder)),
@@ -143,13 +173,45 @@ class StoredSplit final : public pipeline::Staged {
   }
   std::uint64_t fingerprint() const override { return model().impl().fingerprint(); }
   std::uint64_t contents() const override { return batches_->contents.bits(); }
+
+  /// Which items are copies, from several epochs or from the split's source. Throws InvalidInput if
+  /// the folder does not tell.
   Lineage lineage() const override {
-    return recipe::stored_lineage(folder_, part_, batches_->files, batches_->rows, contents());
+    const auto& files = batches_->files;
+    const auto& rows = batches_->rows;
+    const std::uint64_t family = contents();
+    // A pack's origins are its graphs. Any other item's origin is its group of copies.
+    std::vector<std::string> id_columns = io::NpzReader(files.front()).names();
+    std::erase_if(id_columns, [](const std::string& name) { return !name.ends_with("graph_ids"); });
+    std::optional<pipeline::Copies> copies = part_.copies;
+    if (!copies && id_columns.empty()) copies = copies_by_config(folder_, part_);
+    if (copies) id_columns = {"index"};
+
+    const auto origins = std::make_shared<std::vector<std::vector<std::uint64_t>>>(rows.size());
+    for (const std::string& name : id_columns) {
+      const Key key(pipeline::Fingerprint(family, name).bits());
+      std::optional<Array> ids;
+      for (std::size_t item = 0; item < rows.size(); ++item) {
+        const auto [file, row] = rows[item];
+        if (item == 0 || rows[item - 1].first != file) ids = io::NpzReader(files[file]).read(name);
+        if (row >= ids->shape()[0]) fail("'{}' is damaged", files[file].string());
+        const std::size_t width = ids->size() / ids->shape()[0];
+        for (const std::int64_t id : ids->values<std::int64_t>().subspan(row * width, width)) {
+          if (id >= 0)
+            (*origins)[item].push_back(key.child(copies ? copies->group_of(id) : id).bits());
+        }
+      }
+    }
+    return {.period = std::ssize(rows),
+            .families = {family},
+            .add_origins = [origins](std::int64_t index, std::vector<std::uint64_t>& all) {
+              all.insert(all.end(), (*origins)[index].begin(), (*origins)[index].end());
+            }};
   }
 
  private:
   fs::path folder_;
-  recipe::Manifest::SplitInfo part_;
+  Manifest::SplitInfo part_;
   std::shared_ptr<const Batches> batches_;
 };
 
@@ -182,8 +244,8 @@ Source graphs_in(const fs::path& file, io::NpzReader& reader) {
 }  // namespace
 
 Source stored_source(const fs::path& folder, std::string_view split) {
-  const recipe::Manifest manifest = recipe::Manifest::read(folder);
-  const auto part = std::ranges::find(manifest.splits, split, &recipe::Manifest::SplitInfo::name);
+  const Manifest manifest = Manifest::read(folder);
+  const auto part = std::ranges::find(manifest.splits, split, &Manifest::SplitInfo::name);
   if (part == manifest.splits.end()) {
     std::vector<std::string_view> names;
     names.reserve(manifest.splits.size());

@@ -8,7 +8,6 @@
 #include "io/zip.hpp"
 #include "pipeline/fingerprint.hpp"
 #include "recipe/dataset/batch_files.hpp"
-#include "recipe/dataset/inputs.hpp"
 #include "recipe/dataset/output_folder.hpp"
 #include "recipe/dataset/section.hpp"
 
@@ -89,7 +88,8 @@ class SplitWriter {
 
   bool is_finished() const {
     for (std::int64_t number = part_.batches; number-- > 0;) {
-      if (!has(number)) return false;
+      const auto is_there = [&](const std::string& ending) { return has(number, ending); };
+      if (!std::ranges::all_of(endings_, is_there)) return false;
     }
     return true;
   }
@@ -109,10 +109,6 @@ class SplitWriter {
     if (!has(number, ending)) return false;
     const fs::path path = path_of(number, ending);
     return ending == "npz" ? io::is_intact_zip(path) : !fs::is_empty(path);
-  }
-
-  bool has(std::int64_t number) const {
-    return std::ranges::all_of(endings_, [&](const auto& ending) { return has(number, ending); });
   }
 
   std::vector<recipe::BatchFile> make(std::int64_t number) {

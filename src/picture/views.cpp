@@ -1,7 +1,6 @@
-#include "picture/render.hpp"
+#include "picture/views.hpp"
 
 #include "base/progress.hpp"
-#include "picture/views.hpp"
 
 namespace headrace::picture {
 namespace {
