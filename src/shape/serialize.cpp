@@ -1,8 +1,6 @@
 // The stored form holds the meshes, then the nodes, each after its children and the root last, then
 // the parameters. A mesh or a node that is used many times is stored once, and known by its place.
 
-#include "shape/serialize.hpp"
-
 #include <functional>
 #include <map>
 #include <unordered_map>
@@ -10,7 +8,7 @@
 
 #include "base/stored.hpp"
 #include "mesh/mesh_data.hpp"
-#include "shape/mesh_leaf.hpp"
+#include "shape/leaf.hpp"
 #include "shape/node.hpp"
 #include "shape/primitive.hpp"
 
