@@ -1,5 +1,6 @@
 #include "headrace/distance.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include <fmt/ranges.h>
@@ -61,13 +62,13 @@ class Question {
 
  private:
   static void require_finite(const Array& points) {
-    const std::size_t dims = points.shape()[1];
     query::column_of(points).typed([&](const auto* all) {
-      for (std::size_t i = 0; i < points.size(); ++i) {
-        if (std::isfinite(all[i])) continue;
-        fail("point {} has {} = {}; coordinates must be finite", i / dims, axis_names[i % dims],
-             static_cast<double>(all[i]));
-      }
+      const auto* const end = all + points.size();
+      const auto* const bad = std::find_if(all, end, [](double x) { return !std::isfinite(x); });
+      if (bad == end) return;
+      const std::int64_t dims = points.shape()[1];
+      fail("point {} has {} = {}; coordinates must be finite", (bad - all) / dims,
+           axis_names[(bad - all) % dims], static_cast<double>(*bad));
     });
   }
 

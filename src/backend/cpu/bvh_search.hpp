@@ -7,19 +7,24 @@ namespace headrace::cpu {
 
 /// Takes a block of points down a BVH together, so that each meets only the items near it.
 ///
-/// It calls `visit(item, rows)` with the rows for which `enters(box, row)` holds at the item's box
-/// and at every box above it. With `nearest_first`, each row meets nearer items sooner, which helps
-/// if visits make `enters` stricter. The order in which a row meets items depends on that row
-/// alone.
+/// It calls `visit(item, rows)` with the rows for which `enters(squared distance to the box, row)`
+/// holds at the item's box and at every box above it. With `nearest_first`, each row meets nearer
+/// items sooner, which helps if visits make `enters` stricter. The order in which a row meets items
+/// depends on that row alone.
 template <class Item, class Enters, class Visit>
 struct BvhSearch {
-  /// An infinite box is not tested if nothing has been visited since the last test.
-  void descend(const math::BvhNode* node, Subset offered, bool is_fresh = true) const {
-    if (offered.count == 0) return;
+  /// `is_fresh` says that nothing has been visited since the rows were last tested.
+  void descend(const math::BvhNode* node, Subset rows, bool is_fresh = true) const {
+    if (rows.count == 0) return;
     Scratch scratch;
-    const auto passes = [&, box = node->box](auto, auto row) { return enters(box, row); };
     const bool is_finite = node->box.low.x > -HUGE_VAL;
-    const Subset rows = is_fresh && !is_finite ? offered : offered.where(scratch, passes);
+    if (is_finite) {
+      rows = rows.where(scratch, [test = enters, box = node->box, at = points](auto, auto row) {
+        return test(box.squared_distance(simd::row_of(at, row)), row);
+      });
+    } else if (!is_fresh && !nearest_first) {
+      rows = rows.where(scratch, [test = enters](auto, auto row) { return test(0.0, row); });
+    }
     if (rows.count == 0) return;
     if (node->is_leaf()) return visit(bvh.items[node->first], rows);
 
@@ -49,11 +54,9 @@ BvhSearch(kernel::BvhView<Item>, Columns3, bool, Enters, Visit) -> BvhSearch<Ite
 template <class Visit>
 void for_items_at(const kernel::BvhView<std::uint32_t>& bvh, Columns3 points, Subset subset,
                   const Visit& visit) {
-  const auto is_within = [points](const math::Aabb& box, std::size_t row) {
-    return box.squared_distance(simd::row_of(points, row)) <= 0;
-  };
-  if (!bvh.nodes.empty())
-    BvhSearch{bvh, points, false, is_within, visit}.descend(bvh.nodes.data, subset);
+  if (bvh.nodes.empty()) return;
+  const auto is_within = [](double gap, std::size_t) { return gap <= 0; };
+  BvhSearch{bvh, points, false, is_within, visit}.descend(bvh.nodes.data, subset);
 }
 
 }  // namespace headrace::cpu

@@ -23,9 +23,8 @@ struct UnionEvaluator {
       subset.each([column = out.gradient[axis]](auto, auto row) { column[row] = 0; });
     }
     const auto search = [&](auto sign_only) {
-      const auto enters = [best, points = rows.points](const math::Aabb& box, std::size_t row) {
-        return kernel::may_change(decltype(sign_only)::value, best[row],
-                                  box.squared_distance(simd::row_of(points, row)));
+      const auto enters = [best](double gap, std::size_t row) {
+        return kernel::may_change(decltype(sign_only)::value, best[row], gap);
       };
       const auto visit = [&](const Term& term, Subset near) {
         raise(term, near, kernel::known_sign_of_terms(known_sign), out);
@@ -65,19 +64,21 @@ struct UnionEvaluator {
     }
     // Listing the winners first leaves no branch to mispredict.
     Scratch scratch;
-    auto* const places = scratch.column<std::uint32_t>(subset.count);
     auto* const winners = scratch.column<std::uint32_t>(subset.count);
     std::size_t count = 0;
-    subset.each([&](auto i, auto row) {
-      places[count] = static_cast<std::uint32_t>(place_of(i, row));
-      winners[count] = static_cast<std::uint32_t>(row);
-      count += static_cast<std::size_t>(sign * own.value[place_of(i, row)] > best.value[row]);
+    subset.each([&, to = best.value, from = own.value](auto i, auto row) {
+      winners[count] = static_cast<std::uint32_t>(i);
+      count += static_cast<std::size_t>(sign * from[place_of(i, row)] > to[row]);
     });
-    for (int member = 0; member < members; ++member) {
-      const double* const from = members_of(own)[member];
-      double* const to = members_of(best)[member];
-      const double factor = member < HitColumns::signed_member_count ? sign : 1;
-      for (std::size_t i = 0; i < count; ++i) to[winners[i]] = factor * from[places[i]];
+    const Members from = members_of(own);
+    const Members to = members_of(best);
+    for (const std::size_t i : std::span(winners, count)) {
+      const std::size_t row = subset.rows == nullptr ? i : subset.rows[i];
+      const std::size_t place = place_of(i, row);
+      for (int m = 0; m < 4; ++m) to[m][row] = sign * from[m][place];
+      for (int m = 4; m < members; ++m) {
+        to[m][row] = (m < HitColumns::signed_member_count ? sign : 1) * from[m][place];
+      }
     }
   }
 

@@ -87,14 +87,9 @@ inline void sample_surface_single(const kernel::AreaTableView& surface,
       const auto single = [&](const double* column) {
         return to_floats(Doubles::load(column + row));
       };
-      auto point = kernel::on_triangle(vectors[0], vectors[1], vectors[2], single(uniform.y),
-                                       single(uniform.z));
-      if (placement != nullptr) {
-        const auto map = placement->as<Floats>();
-        point = map.apply(point);
-        normal = map.turn(normal);
-      }
-      store(point, points, row);
+      store(kernel::on_triangle(vectors[0], vectors[1], vectors[2], single(uniform.y),
+                                single(uniform.z)),
+            points, row);
       store(normal, normals, row);
       // Among so many scattered reads, the processor does not fetch these ahead by itself.
       for (int axis = 0; axis < 3; ++axis) {
@@ -102,6 +97,12 @@ inline void sample_surface_single(const kernel::AreaTableView& surface,
         __builtin_prefetch(normals[axis] + row + 64, 1);
       }
     });
+  }
+  if (placement == nullptr) return;
+  const auto map = placement->as<Floats>();
+  for (std::size_t row = 0; row < count; row += width) {
+    store(map.apply(load(points, row)), points, row);
+    store(map.turn(load(normals, row)), normals, row);
   }
 }
 
