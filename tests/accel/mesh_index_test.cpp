@@ -1,6 +1,7 @@
 #include "accel/mesh_index.hpp"
 
 #include <array>
+#include <bit>
 #include <cstring>
 #include <random>
 #include <thread>
@@ -212,6 +213,24 @@ TEST_P(MeshQueries, ThreadsMayGrowTheShortlistsWhileOthersReadThem) {
   }
   threads.clear();
   EXPECT_GE(budget_in_use(), before + Shortlists::bytes_a_step);
+}
+
+TEST_P(MeshQueries, ABvhOfAnotherWidthHoldsItsTriangles) {
+  const Mesh mesh = Mesh::from_arrays(test::torus_mesh(13, 7, 0.15));
+  const MeshIndex solid(mesh, kernels());
+  for (const std::size_t width : {4, 8}) {
+    const MeshIndex::Flat flat = solid.flat(width, true);
+    const kernel::WideBvhView& bvh = flat.view.boundary;
+    for (std::uint32_t i = 0; i < bvh.faces.size; ++i) {
+      std::array<float, kernel::WideBvhView::triangle_fields> fields{};
+      for (std::size_t k = 0; k < fields.size(); ++k) {
+        fields[k] = bvh.leaves[(i / width * fields.size() + k) * width + i % width];
+      }
+      const auto centroid = to_vec3<float>((bvh.triangle(i).centroid() - bvh.centre) * bvh.scale);
+      ASSERT_LT(length(offset_from(std::bit_cast<kernel::FlatTriangle<float>>(fields), centroid)),
+                1e-6);
+    }
+  }
 }
 
 TEST_P(MeshQueries, SlabsAgreeWithCrossings) {

@@ -314,7 +314,7 @@ def test_the_command_and_configs_give_the_extra_columns(tmp_path, run):
     assert "not one of" in run("sample box.obj --surface 5 --extra x -o a.npz", status=2).stderr
 
     split = "{shapes: box.obj, batch_size: 1, extra: [part, face], parts: [inlet]}"
-    (tmp_path / "config.yaml").write_text(f"data: {{train: {split}}}")
+    (tmp_path / "config.yaml").write_text(f"data: {{train: {split}}}\nsave_filetypes: np")
     run("run config.yaml +network_dir=out", cwd=tmp_path)
     stored = np.load(next((tmp_path / "out").rglob("*.npz")))
     assert (stored["part"].dtype, stored["face"].dtype) == (np.int32, np.int64)

@@ -23,7 +23,7 @@ def test_importing_and_sampling_load_neither_sympy_nor_torch(run_python):
 def test_the_package_is_typed():
     package = resources.files(headrace)
     assert (package / "py.typed").is_file()
-    assert "def sample_interior(" in (package / "_core.pyi").read_text()
+    assert "def signed_distance(" in (package / "_core.pyi").read_text()
 
 
 def test_the_command_is_native_and_of_the_same_version(command):

@@ -120,6 +120,17 @@ inline constexpr auto signed_distance = [](const Shape& shape, const Array& poin
   return Distances{found.at("value"), options.gradient ? found.at("sdf__") : Array()};
 };
 
+inline constexpr auto closest_point = [](const Shape& shape, const Array& points) {
+  return on_tested_backend(shape, [&](Backend backend) {
+    const ClosestPoints hit = headrace::closest_point(shape, points, {.backend = backend});
+    Batch batch = batch_of(hit.distance);
+    batch.set("point", hit.point);
+    batch.set("normal_", hit.normal);
+    batch.set("part", hit.part);
+    batch.set("face", hit.face);
+    return batch;
+  });
+};
 inline constexpr auto contains = [](const Shape& shape, const Array& points,
                                     const Batch& parameters = {}) -> Array {
   const auto call = [&](Backend backend) {
