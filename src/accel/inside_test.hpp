@@ -2,7 +2,6 @@
 
 #include <memory>
 #include <optional>
-#include <vector>
 
 #include "accel/hole_cells.hpp"
 #include "accel/region.hpp"

@@ -73,16 +73,17 @@ void MeshIndex::classify(std::size_t count, Columns3 points, double* signs) cons
 }
 
 void MeshIndex::find_closest(bool as_solid, kernel::Precision precision, std::size_t count,
-                             Columns3 points, const simd::HitColumns& out) const {
+                             Columns3 points, const simd::HitColumns& out, double moved_by) const {
   constexpr std::size_t queries_before_shortlists = 1 << 17;
-  const kernel::WideBvhView& searched = bvh(as_solid);
+  kernel::WideBvhView searched = bvh(as_solid);
+  searched.moved_by = moved_by;
   const AmortizedCache<Shortlists>& cache = shortlists_[is_trimmed(as_solid) ? 1 : 0];
   const Shortlists* const shortlists = cache.get();
   kernels_.mesh_distance(searched, shortlists != nullptr ? shortlists->view() : ShortlistView{},
                          precision, count, points, out);
   if (shortlists != nullptr) return shortlists->learn_from(count, points);
   cache.pay_toward(count, queries_before_shortlists, Shortlists::bytes_a_step, [&](auto& lease) {
-    return Shortlists(kernels_, searched, mesh_.faces().size(), lease);
+    return Shortlists(kernels_, bvh(as_solid), mesh_.faces().size(), lease);
   });
 }
 

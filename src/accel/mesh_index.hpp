@@ -32,7 +32,7 @@ class MeshIndex {
   void classify(std::size_t count, Columns3 points, double* signs) const;
   /// As Kernels::mesh_distance.
   void find_closest(bool as_solid, kernel::Precision precision, std::size_t count, Columns3 points,
-                    const simd::HitColumns& out) const;
+                    const simd::HitColumns& out, double moved_by = 0) const;
 
   /// Whether the mesh is watertight and nothing suggests that it encloses any place twice.
   bool encloses_once() const;

@@ -91,7 +91,7 @@ class TieBreak {
  public:
   TieBreak() = default;
   HEADRACE_KERNEL TieBreak(const WideBvhView& bvh, const Vec3d& point)
-      : width_(0x1p-49 * (max_norm(point) + max_norm(bvh.centre) + 1 / bvh.scale)),
+      : width_(0x1p-49 * (max_norm(point) + max_norm(bvh.centre) + 1 / bvh.scale + bvh.moved_by)),
         least_(HUGE_VAL),
         own_(HUGE_VAL),
         rank_(~std::uint64_t{0}),

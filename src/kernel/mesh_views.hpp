@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 
 #include "kernel/flat_triangle.hpp"
@@ -73,6 +72,8 @@ struct WideBvhView {
   Span<std::uint32_t> ids;
   Span<Vec3d> vertices;
   Labels labels;
+  /// As Leaf::moved_by, for the leaf that is being searched.
+  double moved_by = 0;
 };
 
 /// Picks triangles in proportion to area, by inversion with a guide table. Of the 2^32 values of a

@@ -148,6 +148,7 @@ HEADRACE_KERNEL Hit2<Real> polygon_field(Real x, Real y, int count, const Corner
   Real along(0);
   Real closest_edge(0);
   Vec2<Real> from = corner(0);
+  const Real tie = Real(0x1p-96) * (x * x + y * y + from.x * from.x + from.y * from.y);
   for (int i = 0; i < count; ++i) {
     const Vec2<Real> to = corner(i + 1 < count ? i + 1 : 0);
     const Vec2<Real> edge{to.x - from.x, to.y - from.y};
@@ -156,7 +157,9 @@ HEADRACE_KERNEL Hit2<Real> polygon_field(Real x, Real y, int count, const Corner
     const Real t = clamp(mul_add(w.x, edge.x, w.y * edge.y) / edge_squared, Real(0), Real(1));
     const Vec2<Real> gap{mul_add(-t, edge.x, w.x), mul_add(-t, edge.y, w.y)};
     const Real squared = mul_add(gap.x, gap.x, gap.y * gap.y);
-    const auto nearer = squared < least;
+    // Mirrored edges round their distances differently, so a later edge must win by more than that.
+    const Real gain = least - squared;
+    const auto nearer = gain * abs(gain) > tie * (squared + tie);
     least = min(squared, least);
     along = select(nearer, t, along);
     closest_edge = select(nearer, Real(i), closest_edge);

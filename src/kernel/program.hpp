@@ -67,6 +67,8 @@ struct Leaf {
   Formulas gate{};
   /// The greatest factor that the placement scales by.
   double scale = 1;
+  /// How far the placement moves the leaf, in the leaf's units. Points are rounded at that size.
+  double moved_by = 0;
   /// For each patch of a primitive or part of a mesh, its Hit::part.
   Span<std::int32_t> parts{};
   // A mesh's search structures. The CPU builds them on first use, and a GPU is given them whole.

@@ -52,4 +52,7 @@ inline Vec3d vector_area_of(std::span<const Point> vertices, std::span<const Fac
   return sum;
 }
 
+/// The volume that a closed mesh encloses within `box`, exact but for rounding.
+double clipped_volume(const Mesh& mesh, const Bounds& box);
+
 }  // namespace headrace::mesh

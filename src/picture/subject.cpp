@@ -188,7 +188,7 @@ std::vector<ColoredPart> Subject::colored_parts() const {
   for (const std::string& name : names) {
     // The name "fin" also selects "fin.top", so such parts take the colour of their parent.
     const auto selects_it = [&](const std::string& other) {
-      return name.size() > other.size() && name[other.size()] == '.' && name.starts_with(other);
+      return name != other && shape::selects(other, name);
     };
     if (parts.size() >= part_colors.size()) {
       if (parts.size() == part_colors.size()) parts.push_back({{"others", neutral}, {}});

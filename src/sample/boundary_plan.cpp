@@ -1,17 +1,38 @@
-#include "sample/boundary_plan.hpp"
-
 #include <algorithm>
 #include <bit>
 
 #include <fmt/ranges.h>
 
 #include "base/fail.hpp"
+#include "sample/classifier.hpp"
+#include "sample/plan.hpp"
 #include "sample/tiles.hpp"
 
 namespace headrace::sample {
+namespace {
 
-BoundaryPlan::BoundaryPlan(const shape::CompiledShape& shape, const Key& key)
-    : Plan(shape, key.criteria, false),
+/// Draws from the leaves' boundaries in proportion to area, and accepts the points that are on the
+/// shape's boundary and selected.
+class BoundaryPlan final : public Plan {
+ public:
+  BoundaryPlan(const shape::CompiledShape& shape, const PlanKey& key);
+
+ private:
+  void weigh_tiles();
+  void narrow_tiles();
+
+  shape::Storage storage_;
+  std::vector<kernel::Patch> patches_;
+  Classifier classifier_;
+  // As in kernel::BoundaryPlan.
+  std::vector<kernel::Tile> tiles_;
+  std::vector<double> starts_;
+  std::vector<std::uint32_t> guides_;
+  double total_weight_ = 0;
+};
+
+BoundaryPlan::BoundaryPlan(const shape::CompiledShape& shape, const PlanKey& key)
+    : Plan(shape, key),
       patches_(patches_of(shape, key.parts, storage_)),
       classifier_(shape),
       tiles_(preclassified_tiles(shape, patches_, classifier_.flat())) {
@@ -75,6 +96,12 @@ void BoundaryPlan::narrow_tiles() {
     weigh_tiles();
     if (!changed) return;
   }
+}
+
+}  // namespace
+
+std::shared_ptr<const Plan> plan_boundary(const shape::CompiledShape& shape, const PlanKey& key) {
+  return std::make_shared<BoundaryPlan>(shape, key);
 }
 
 }  // namespace headrace::sample

@@ -1,7 +1,6 @@
 #include "sample/cells.hpp"
 
 #include <cmath>
-#include <utility>
 
 #include "backend/cpu/csg.hpp"
 #include "base/parallel.hpp"

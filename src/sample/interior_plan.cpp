@@ -1,11 +1,12 @@
-#include "sample/interior_plan.hpp"
-
 #include <algorithm>
 #include <cmath>
 
 #include "backend/cpu/csg.hpp"
 #include "base/fail.hpp"
 #include "query/arguments.hpp"
+#include "sample/cells.hpp"
+#include "sample/leaf_cover.hpp"
+#include "sample/plan.hpp"
 
 namespace headrace::sample {
 namespace {
@@ -19,10 +20,26 @@ std::string text_of(const math::Aabb& box, int dims) {
   return text;
 }
 
-}  // namespace
+/// Draws from a proposal that covers the set, and accepts the points that are inside and selected.
+class InteriorPlan final : public Plan {
+ public:
+  InteriorPlan(const shape::CompiledShape& shape, const PlanKey& key);
 
-InteriorPlan::InteriorPlan(const shape::CompiledShape& shape, const Key& key)
-    : Plan(shape, key.criteria, true) {
+ private:
+  /// The leaf, if the shape is nothing else, is the same in all rows, and has no criteria.
+  const shape::Leaf* fixed_leaf() const;
+  std::optional<shape::Leaf::Measure> known_measure() const;
+  void propose_from(kernel::InteriorPlan proposal);
+  /// Returns the proposal's volume.
+  double choose_proposal(const PlanKey& key);
+  [[noreturn]] void fail_empty(const PlanKey& key) const;
+
+  Cells cells_;
+  std::optional<LeafCover> cover_;
+};
+
+InteriorPlan::InteriorPlan(const shape::CompiledShape& shape, const PlanKey& key)
+    : Plan(shape, key) {
   const auto is_patch = [](const auto& leaf) {
     return leaf.kind == kernel::Leaf::Kind::open_patch;
   };
@@ -79,7 +96,7 @@ void InteriorPlan::propose_from(kernel::InteriorPlan proposal) {
   flat_.draws = shape_.dims() + shape_.space().draws() + (proposal.cells.corners.size == 1 ? 0 : 1);
 }
 
-double InteriorPlan::choose_proposal(const Key& key) {
+double InteriorPlan::choose_proposal(const PlanKey& key) {
   constexpr double poor_rate = 0.03;
   const int dims = shape_.dims();
   const bool takes_whole_leaf =
@@ -114,7 +131,7 @@ double InteriorPlan::choose_proposal(const Key& key) {
   return cells_.measure(dims);
 }
 
-void InteriorPlan::fail_empty(const Key& key) const {
+void InteriorPlan::fail_empty(const PlanKey& key) const {
   const shape::Leaf* const leaf = shape_.lone_leaf();
   if (leaf != nullptr && !key.flip) leaf->check_interior(true);
   const std::string own = text_of(shape_.bounds(), shape_.dims());
@@ -137,6 +154,12 @@ void InteriorPlan::fail_empty(const Key& key) const {
   }
   fail<SamplingError>("there is no point {} the shape{} within its bounds ({}){}", side,
                       criteria_.description(), own, hint);
+}
+
+}  // namespace
+
+std::shared_ptr<const Plan> plan_interior(const shape::CompiledShape& shape, const PlanKey& key) {
+  return std::make_shared<InteriorPlan>(shape, key);
 }
 
 }  // namespace headrace::sample

@@ -1,6 +1,5 @@
 #include "sample/leaf_cover.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <utility>

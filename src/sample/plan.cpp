@@ -37,7 +37,6 @@ void Plan::guard_against_slivers(double proposed, double whole) {
 /// copies.
 double Plan::precise_rate(bool in_slices) const {
   constexpr std::size_t copies = 8;
-
   constexpr double most_candidates = 0x1p27;
   std::vector<simd::UniformStream> streams;
   streams.reserve(copies);
@@ -68,6 +67,30 @@ double Plan::precise_rate(bool in_slices) const {
     const bool is_hopeless = total + 2 < tried * least_rate;
     if (is_settled || is_hopeless || tried >= most_candidates) return total / tried;
   }
+}
+
+std::shared_ptr<const Plan> plan_for(const shape::CompiledShape& shape,
+                                     const SampleRequest& request) {
+  using Plans = RecentCache<PlanKey, std::shared_ptr<const Plan>, 64>;
+  const auto& plans = *static_cast<const Plans*>(
+      shape.attachment.get([] { return std::make_shared<Plans>(); }).get());
+  const bool in_volume = request.type == SampleType::volume;
+  const PlanKey key{.in_volume = in_volume,
+                    .criteria = {request.criteria},
+                    .parts = request.parts,
+                    .bounds = narrowed(shape.bounds().bounds(), request.bounds, shape.dims()),
+                    .flip = request.flip_interior,
+                    .prefers_one_box = in_volume && request.sequence != Sequence::random};
+  std::shared_ptr<const Plan> plan =
+      *plans.get(key, [&] { return (in_volume ? plan_interior : plan_boundary)(shape, key); });
+  if (request.dtype != DType::float32) return plan;
+
+  plan->fits_float32.get([&] {
+    require_float32_resolves(*plan);
+    return true;
+  });
+  if (request.sigma) require_float32_resolves_offsets(*plan, *request.sigma);
+  return plan;
 }
 
 }  // namespace headrace::sample

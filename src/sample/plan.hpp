@@ -9,6 +9,19 @@
 
 namespace headrace::sample {
 
+/// The members of a request that decide the plan.
+struct PlanKey {
+  bool in_volume;
+  Condition criteria;
+  std::vector<std::string> parts;
+  std::optional<Bounds> bounds;
+  bool flip;
+  /// Choosing among cells would scatter a low-discrepancy sequence, so it is a last resort.
+  bool prefers_one_box;
+
+  friend bool operator==(const PlanKey&, const PlanKey&) = default;
+};
+
 /// Builds and owns a kernel::Plan, and knows the measure of the set that it samples. A plan depends
 /// on the request alone, never on the seed or on earlier calls, and must not outlive its shape.
 class Plan {
@@ -28,9 +41,9 @@ class Plan {
   Lazy<bool> fits_float32;
 
  protected:
-  Plan(const shape::CompiledShape& shape, const Condition& condition, bool in_volume)
+  Plan(const shape::CompiledShape& shape, const PlanKey& key)
       : shape_(shape),
-        criteria_(condition.formula, shape, in_volume),
+        criteria_(key.criteria.formula, shape, key.in_volume),
         flat_{.criteria = criteria_.flat()},
         box_(shape.bounds()) {}
 
@@ -53,6 +66,9 @@ class Plan {
  private:
   std::size_t count_accepted(simd::Columns uniform) const;
 };
+
+std::shared_ptr<const Plan> plan_boundary(const shape::CompiledShape& shape, const PlanKey& key);
+std::shared_ptr<const Plan> plan_interior(const shape::CompiledShape& shape, const PlanKey& key);
 
 /// A shape keeps its last few plans, so that a training loop pays for each once. Throws
 /// SamplingError if the set is empty, and InvalidInput if the request's dtype cannot resolve it.

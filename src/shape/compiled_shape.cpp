@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <unordered_map>
-#include <utility>
 
 #include "base/fail.hpp"
 #include "base/progress.hpp"
@@ -13,6 +12,56 @@ namespace headrace::shape {
 namespace {
 
 using math::Aabb;
+
+/// All but the margin. Throws InvalidInput if the boundary is not finite.
+LeafBounds bounds_of(const Instance& instance, const kernel::Leaf& compiled,
+                     const ParameterSpace& space) {
+  if (instance.leaf == nullptr) return {};
+  const Placement placement = instance.placement.value_or(Placement::identity());
+  Storage storage;
+  const kernel::Formulas rotation =
+      compile(std::span<const Expr>(operands_of(placement)).first(9), space, storage);
+
+  std::vector<Expr> ends;
+  const std::size_t known = rotation.varies() ? 0 : rotation.size;
+  for (const Lump& lump : instance.leaf->hull({rotation.constants.data, known})) {
+    const Vector centre = placement.apply(lump.centre);
+    for (int axis = 0; axis < 3; ++axis) {
+      const Expr x = lump.along_x * placement.axes[0][axis];
+      const Expr y = lump.along_y * placement.axes[1][axis];
+      const Expr reach = (sqrt(x * x + y * y) + lump.ball) * placement.scale;
+      ends.insert(ends.end(), {centre[axis] - reach, centre[axis] + reach});
+    }
+  }
+  Aabb box;
+  const std::vector<expr::Interval> extremes = ranges(ends, space);
+  for (std::size_t i = 0; i < extremes.size(); ++i) {
+    if (!std::isfinite(extremes[i].high - extremes[i].low)) {
+      fail("a {} has a size or place that is not finite for some values of its parameters: {}",
+           instance.leaf->traits().name, ends[i].text());
+    }
+    const int axis = static_cast<int>(i / 2 % 3);
+    box.low[axis] = std::min(box.low[axis], extremes[i].low);
+    box.high[axis] = std::max(box.high[axis], extremes[i].high);
+  }
+  LeafBounds result{box, box};
+  if (compiled.patch_bounds.size == 0) return result;
+
+  // An open primitive is a box with some infinite limits, which the rotation carries to other axes.
+  const auto limits = ranges(compiled.operands, space);
+  const auto entries = ranges(rotation, space);
+  const int dims = instance.leaf->traits().dims;
+  for (int own = 0; own < dims; ++own) {
+    const bool falls = limits[own].low == -HUGE_VAL;
+    const bool rises = limits[3 + own].high == HUGE_VAL;
+    for (int axis = 0; axis < dims; ++axis) {
+      const auto [low, high] = entries[3 * own + axis];
+      if ((rises && high > 0) || (falls && low < 0)) result.solid.high[axis] = HUGE_VAL;
+      if ((rises && low < 0) || (falls && high > 0)) result.solid.low[axis] = -HUGE_VAL;
+    }
+  }
+  return result;
+}
 
 /// What is known about where a set is.
 struct SetBounds {
@@ -101,10 +150,7 @@ void CompiledShape::compile_leaves() {
     const auto [found, is_new] = unplaced.try_emplace(instance.leaf);
     if (is_new) found->second = instance.leaf->compile(space_, storage_);
     kernel::Leaf& leaf = leaves_.emplace_back(found->second);
-    if (instance.placement) {
-      leaf.placement = compile(operands_of(*instance.placement), space_, storage_);
-      leaf.scale = ranges(leaf.placement, space_).back().high;
-    }
+    if (instance.placement) place(leaf, *instance.placement);
     if (instance.gate) leaf.gate = compile({&*instance.gate, 1}, space_, storage_);
     // Among solids, a sheet's normal points out of the solid, as the boundary sampler has it.
     if (!program_.is_sheets) leaf.normal_sign = 1;
@@ -117,6 +163,19 @@ void CompiledShape::compile_leaves() {
         is_lipschitz_ && !leaf.varies() && !instance.gate && instance.leaf->traits().is_lipschitz;
   }
   program_.leaves = math::span_of(leaves_);
+}
+
+void CompiledShape::place(kernel::Leaf& leaf, Placement placement) {
+  leaf.placement = compile(operands_of(placement), space_, storage_);
+  const std::vector<expr::Interval> extremes = ranges(leaf.placement, space_);
+  leaf.scale = extremes.back().high;
+  for (const auto& [low, high] : std::span(extremes).subspan(9, 3)) {
+    leaf.moved_by = std::max({leaf.moved_by, -low / leaf.scale, high / leaf.scale});
+  }
+  if (extremes.back().low > 0) return;
+  // A scale that reaches 0 leaves a point, and must not be divided by.
+  placement.scale = Expr::call("max", {placement.scale, 0x1p-60 * leaf.scale});
+  leaf.placement = compile(operands_of(placement), space_, storage_);
 }
 
 void CompiledShape::find_tolerance() {

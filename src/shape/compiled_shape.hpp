@@ -19,10 +19,6 @@ struct LeafBounds {
   double margin = 0;
 };
 
-/// All but the margin. Throws InvalidInput if the boundary is not finite.
-LeafBounds bounds_of(const Instance& instance, const kernel::Leaf& compiled,
-                     const ParameterSpace& space);
-
 /// A shape with the ranges of its parameters known, and the flat program that back ends run for it.
 /// It must not outlive the shape.
 class CompiledShape {
@@ -54,6 +50,7 @@ class CompiledShape {
  private:
   void check_requirements() const;
   void compile_leaves();
+  void place(kernel::Leaf& leaf, Placement placement);
   void find_tolerance();
   void compile_unions();
 

@@ -2,9 +2,9 @@
 #include <cmath>
 #include <utility>
 
-#include "accel/clipped_volume.hpp"
 #include "accel/mesh_index.hpp"
 #include "base/fail.hpp"
+#include "mesh/geometry.hpp"
 #include "mesh/union/solids.hpp"
 #include "shape/leaf.hpp"
 
@@ -23,12 +23,8 @@ bool is_unit_tetrahedron(const Mesh& mesh) {
 /// The winding number of an open surface that mostly faces one way may pass a half in hollows, but
 /// nobody means those for a solid.
 bool faces_one_way(const Mesh& mesh) {
-  Vec3d facing{};
-  for (const Face& face : mesh.faces()) {
-    facing = facing + math::Triangle::of(mesh.vertices(), face).vector_area();
-  }
   // Half a ball comes to a half, and half of a slender body to less than two thirds.
-  return length(facing) > 0.75 * mesh.info().area;
+  return length(mesh::vector_area_of(mesh.vertices(), mesh.faces())) > 0.75 * mesh.info().area;
 }
 
 class MeshLeaf final : public Leaf {
@@ -87,7 +83,7 @@ class MeshLeaf final : public Leaf {
                                  const ParameterSpace&) const override {
     const std::optional<double> volume = info().volume;
     if (!volume) return std::nullopt;
-    return Measure{clip ? accel::clipped_volume(*mesh(), *clip) : *volume, index_.encloses_once()};
+    return Measure{clip ? mesh::clipped_volume(*mesh(), *clip) : *volume, index_.encloses_once()};
   }
 
   std::optional<kernel::RegionView> interior_proposal() const override {

@@ -1,7 +1,6 @@
 #include "shape/parameter_space.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "base/fail.hpp"

@@ -121,6 +121,32 @@ def test_the_first_part_wins_at_a_primitives_edge(backend):
     assert parts_at(geometry.Cone((0, 0, 0), 1, 1), (2, 0, -1), (0.5, 0, -1)) == ["side", "z_min"]
 
 
+def test_the_first_of_two_mirrored_sides_wins(backend):
+    for half, height in np.random.default_rng(0).uniform(0.2, 0.9, (20, 2)):
+        roof = geometry.Polygon([(-half, 0), (half, 0), (0, height)])
+        on_axis = np.c_[np.zeros(50), np.linspace(0.5, 0.99, 50) * height]
+        assert set(np.asarray(roof.closest_point(on_axis, backend=backend)["part"])) == {1}
+
+
+@pytest.mark.parametrize("scale", [1, 1e-3])
+def test_the_lowest_face_wins_on_a_mesh_that_is_moved_far(scale, backend):
+    ball = trimesh.creation.icosphere(1)
+    offset = (300.0, 700.0, 100.0)
+    shape = Tessellation.from_arrays(ball.vertices, ball.faces).scale(scale).translate(offset)
+    hit = shape.closest_point(ball.vertices * scale + offset, backend=backend)
+    lowest = [np.flatnonzero((ball.faces == i).any(1))[0] for i in range(len(ball.vertices))]
+    assert np.asarray(hit["face"]).tolist() == lowest
+
+
+def test_a_scale_of_zero_leaves_a_point(box, backend):
+    for shape in (box, Sphere((0, 0, 0), 1)):
+        hit = shape.scale("r").closest_point(
+            [[0, 0, 9.0]] * 2, params={"r": [0, 1]}, backend=backend
+        )
+        assert np.asarray(hit["distance"])[0] == pytest.approx(9)
+        assert np.allclose(np.asarray(hit["point"])[0], 0)
+
+
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
 @pytest.mark.parametrize("airtight", [True, False])
 def test_a_meshs_hit_is_the_lowest_of_the_closest_faces(dtype, airtight, backend):
@@ -286,7 +312,7 @@ def test_a_function_that_accepts_everything_changes_nothing(box, kind):
     options = {"sample_type": kind, "quasirandom": True, "dtype": "float64", "extra": EXTRA}
     options |= {"parts": ["outlet"], "sigma": 0.1 if kind == "near_surface" else None}
     plain = headrace.GeometrySource(box, 99, **options)
-    judged = headrace.GeometrySource(box, 99, criteria=lambda a, _: a["x"] > -9, **options)
+    judged = headrace.GeometrySource(box, 99, criteria=lambda a, _: a["face"] >= 0, **options)
     assert solids.same_bits(plain[0], judged[0])
 
 
@@ -318,3 +344,9 @@ def test_the_command_and_configs_give_the_extra_columns(tmp_path, run):
     run("run config.yaml +network_dir=out", cwd=tmp_path)
     stored = np.load(next((tmp_path / "out").rglob("*.npz")))
     assert (stored["part"].dtype, stored["face"].dtype) == (np.int32, np.int64)
+
+    own_numbers = headrace.GeometrySource(
+        mesh, len(stored["x"][0]), extra=["part", "face"], parts="wall"
+    )
+    with pytest.raises(ValueError, match="inlet"):
+        headrace.concatenate([headrace.StoredSource(tmp_path / "out", "train"), own_numbers])

@@ -47,7 +47,7 @@ def names(given: Names, argument: str) -> list[str]:
         return []
     if found := _in_fixed_order(given, argument):
         return found
-    raise ValueError(f"{argument} is empty; name at least one, or pass None for all parts")
+    raise ValueError(f"{argument} is empty; name at least one, or leave it out")
 
 
 def _in_fixed_order(given: str | Iterable[str], argument: str) -> list[str]:

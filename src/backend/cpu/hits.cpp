@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cmath>
 
 #include "accel/mesh_index.hpp"
 #include "backend/cpu/csg.hpp"

@@ -40,7 +40,7 @@ void evaluate_unplaced(const kernel::Leaf& leaf, const Rows& rows, Subset subset
   std::fill_n(out.value, simd::padded(subset.count), sign);
   if (sign == 0) leaf.mesh->classify(subset.count, points, out.value);
   if (query.detail == Detail::sign) return;
-  leaf.mesh->find_closest(has_inside, query.precision, subset.count, points, out);
+  leaf.mesh->find_closest(has_inside, query.precision, subset.count, points, out, leaf.moved_by);
 }
 
 void evaluate_placed(const kernel::Leaf& leaf, std::uint32_t index, const Rows& rows, Subset subset,

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <span>
+#include <vector>
 
 #include "backend/backend.hpp"
 #include "backend/cuda/pool.hpp"
@@ -34,6 +35,20 @@ class Device final : public Gpu {
 /// The GPU that `backend` names, or the host's stand-in if HEADRACE_CUDA_ON_HOST is 1.
 /// Throws GpuError.
 Device& device_for(Backend backend);
+
+/// A flat view whose pointers are to a GPU's memory, and what keeps that memory.
+template <class View>
+struct DeviceCopy {
+  View view;
+  /// What a thread needs to run it.
+  Workspace workspace;
+  std::vector<std::shared_ptr<const void>> memory;
+};
+
+/// The tasks' jobs on the GPU. Their programs, plans and meshes are uploaded once, and stay there
+/// for as long as their owners live.
+std::shared_ptr<const DeviceCopy<const kernel::Job*>> upload_jobs(
+    Device& device, std::span<const backend::Task> tasks);
 
 /// As backend::run. All the tasks run in the same few launches, and must have one precision. It
 /// returns once every column is written, so that any stream may read them.

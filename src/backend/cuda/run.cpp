@@ -1,11 +1,9 @@
 #include <algorithm>
 #include <bit>
 #include <limits>
-#include <utility>
 
 #include "backend/cuda/arena.hpp"
 #include "backend/cuda/device.hpp"
-#include "backend/cuda/uploader.hpp"
 #include "backend/rejection.hpp"
 #include "base/fail.hpp"
 #include "base/progress.hpp"

@@ -17,6 +17,13 @@ std::int64_t count_at(const config::Node& mapping, std::string_view key) {
   return count_in(mapping.at(key, "a manifest"), key);
 }
 
+std::vector<std::string> texts_in(const config::Node* list, std::string_view name) {
+  if (list == nullptr) return {};
+  std::vector<std::string> texts;
+  for (const config::NodePtr& item : list->as_list(name)) texts.push_back(item->as_text(name));
+  return texts;
+}
+
 std::optional<pipeline::Copies> read_copies(const config::Node& root, std::string_view split) {
   const config::Node* all = root.find("copies");
   const config::Node* own = all == nullptr ? nullptr : all->find(split);
@@ -41,6 +48,7 @@ std::string Manifest::to_json() const {
   for (const SplitInfo& part : splits) {
     root["splits"][part.name] = {
         {"items", part.items}, {"batches", part.batches}, {"joined_graphs", part.joined_graphs}};
+    if (!part.part_names.empty()) root["splits"][part.name]["parts"] = part.part_names;
     if (!part.copies) continue;
     root["copies"][part.name] = {{"period", part.copies->period}, {"groups", part.copies->groups}};
   }
@@ -53,15 +61,14 @@ Manifest Manifest::read(const std::filesystem::path& folder) {
     root->place.fail("the dataset has version {}, and this release reads {}; upgrade headrace",
                      found, version);
   }
-  Manifest manifest{root->at("fingerprint", "a manifest").as_text("fingerprint"), {}};
-  for (const config::NodePtr& format : root->at("formats", "a manifest").as_list("formats")) {
-    manifest.formats.push_back(format->as_text("a format"));
-  }
+  Manifest manifest{root->at("fingerprint", "a manifest").as_text("fingerprint"),
+                    texts_in(&root->at("formats", "a manifest"), "formats")};
   for (const config::Entry& entry : root->at("splits", "a manifest").as_mapping("splits")) {
     const config::Node& part = *entry.value;
     manifest.splits.push_back({entry.key, count_at(part, "items"), count_at(part, "batches"),
                                part.at("joined_graphs", "a split").as_bool("joined_graphs"),
-                               read_copies(*root, entry.key)});
+                               read_copies(*root, entry.key),
+                               texts_in(part.find("parts"), "parts")});
   }
   return manifest;
 }

@@ -22,6 +22,8 @@ struct Manifest {
     bool joined_graphs = false;
     /// Which of the `items` are copies of each other, if the manifest records that.
     std::optional<pipeline::Copies> copies{};
+    /// What the numbers in the column part mean.
+    std::vector<std::string> part_names{};
   };
 
   /// A hash of the release, the configuration and the sources.

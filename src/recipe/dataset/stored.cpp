@@ -173,6 +173,7 @@ class StoredSplit final : public pipeline::Staged {
   }
   std::uint64_t fingerprint() const override { return model().impl().fingerprint(); }
   std::uint64_t contents() const override { return batches_->contents.bits(); }
+  std::vector<std::string> part_names() const override { return part_.part_names; }
 
   /// Which items are copies, from several epochs or from the split's source. Throws InvalidInput if
   /// the folder does not tell.

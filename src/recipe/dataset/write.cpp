@@ -45,8 +45,12 @@ class SplitWriter {
       : loader_(source, options),
         start_(loader_.state(/*with_contents=*/false)),
         batch_size_(options.batch_size),
-        part_{std::string(name), source.size(), 0, source.impl().traits().ragged,
-              copies_in(source)},
+        part_{std::string(name),
+              source.size(),
+              0,
+              source.impl().traits().ragged,
+              copies_in(source),
+              source.impl().part_names()},
         folder_(output.path / name),
         formats_(output.manifest.formats) {
     if (__builtin_mul_overflow(loader_.size(), epochs, &part_.batches) || part_.batches >> 62) {

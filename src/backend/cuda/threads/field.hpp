@@ -64,7 +64,7 @@ HEADRACE_ROUTINE void add_closest_point(const Row& row, const Vec3d& point, Hit&
   const Vec3d local = placement.undo(point);
   const auto primitive_at = [&](const Vec3d& place) { return primitive_hit(row, leaf, place); };
   const Hit own = leaf.kind == Kind::primitive ? kernel::with_closest_point(local, primitive_at)
-                                               : closest_on_mesh(leaf.solid->boundary, local);
+                                               : closest_on_mesh(leaf, local);
   hit.normal =
       placement.turn(own.normal) * (row.program.root.negated ? -1.0 : 1.0 * leaf.normal_sign);
   hit.closest = placement.apply(own.closest);

@@ -154,7 +154,9 @@ HEADRACE_ROUTINE Field shared_distance_field(const kernel::WideBvhView& bvh, con
 }
 
 /// The closest point, its normal, and the mesh's own part and face.
-HEADRACE_ROUTINE Hit closest_on_mesh(const kernel::WideBvhView& bvh, const Vec3d& point) {
+HEADRACE_ROUTINE Hit closest_on_mesh(const kernel::Leaf& leaf, const Vec3d& point) {
+  kernel::WideBvhView bvh = leaf.solid->boundary;
+  bvh.moved_by = leaf.moved_by;
   kernel::TieBreak ties(bvh, point);
   closest_triangle<double>(bvh, point, math::to_vec3<float>(localize(bvh, point).point), &ties);
   const std::uint32_t id = bvh.ids[ties.triangle()];

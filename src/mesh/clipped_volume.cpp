@@ -1,23 +1,19 @@
-#include "accel/clipped_volume.hpp"
-
 #include <algorithm>
 #include <array>
 
-#include "math/triangle.hpp"
+#include "mesh/geometry.hpp"
 
-namespace headrace::accel {
+namespace headrace::mesh {
 namespace {
 
-using math::Vec3d;
-
 /// A triangle cut by a few planes, each of which adds at most one corner.
-struct Polygon {
+struct Clipped {
   std::array<Vec3d, 16> corners;
   std::size_t size = 0;
 
   /// The piece where `side * (p[axis] - limit)` is positive (Sutherland and Hodgman 1974).
-  Polygon clipped(int axis, double limit, double side) const {
-    Polygon kept;
+  Clipped clipped(int axis, double limit, double side) const {
+    Clipped kept;
     for (std::size_t i = 0; i < size && kept.size + 2 <= corners.size(); ++i) {
       const Vec3d& a = corners[i];
       const Vec3d& b = corners[(i + 1) % size];
@@ -33,7 +29,7 @@ struct Polygon {
 
   /// The signed volume between the polygon and the plane z = `floor`, where it is above that.
   double volume_above(double floor) const {
-    const Polygon above = clipped(2, floor, 1);
+    const Clipped above = clipped(2, floor, 1);
     double volume = 0;
     for (std::size_t i = 2; i < above.size; ++i) {
       const math::Triangle piece{above.corners[0], above.corners[i - 1], above.corners[i]};
@@ -53,7 +49,7 @@ double clipped_volume(const Mesh& mesh, const Bounds& box) {
 
   double volume = 0;
   for (const Face& face : mesh.faces()) {
-    Polygon polygon;
+    Clipped polygon;
     for (const std::uint32_t vertex : face) {
       polygon.corners[polygon.size++] = math::to_vec3(mesh.vertices()[vertex]) - origin;
     }
@@ -66,4 +62,4 @@ double clipped_volume(const Mesh& mesh, const Bounds& box) {
   return volume > 1e-12 * size.x * size.y * size.z ? volume : 0;
 }
 
-}  // namespace headrace::accel
+}  // namespace headrace::mesh
