@@ -62,7 +62,7 @@ Shortlists::Shortlists(const Kernels& kernels, const kernel::WideBvhView& bvh,
   constexpr std::uint32_t root = View::beyond + 1;
   std::fill_n(words_.data(), root, 2 * root);
   store({.count = 1, .level = 0, .is_final = 0, .targets = {0}}, &words_[root]);
-  used_ = View::beyond + 8;
+  used_ = View::beyond + Shortlist::capacity;
 }
 
 void Shortlists::learn_from(std::size_t count, Columns3 points) const {
@@ -78,16 +78,20 @@ std::uint32_t Shortlists::add_branch(const std::array<Shortlist, 8>& octants) co
   // The entries, which count from the start for now, and then the lists, each just once.
   std::array<std::uint32_t, most_words_a_split> block;
   std::uint32_t size = octants.size();
+  // A search reads whole vectors of targets, and must not reach what another thread is writing.
+  std::size_t read = 0;
   for (std::size_t i = 0; i < octants.size(); ++i) {
     std::size_t same = 0;
     while (!are_equal(octants[same], octants[i])) ++same;
     block[i] = same < i ? block[same] : size;
     if (same == i) size += store(octants[i], &block[size]);
+    const std::size_t vectors = (octants[i].count + kernels_.width - 1) / kernels_.width;
+    read = std::max(read, block[i] + 1 + std::max<std::size_t>(vectors, 1) * kernels_.width);
   }
 
   // Rounding up keeps each eight entries within one cache line.
-  const std::size_t start = used_.fetch_add((size + 7) / 8 * 8, std::memory_order_relaxed);
-  if (!has_room_to(start + size)) return 0;
+  const std::size_t start = used_.fetch_add((read + 7) / 8 * 8, std::memory_order_relaxed);
+  if (!has_room_to(start + read)) return 0;
   for (std::size_t i = 0; i < size; ++i) {
     words_[start + i] = i < octants.size() ? 2 * (start + block[i]) : block[i];
   }
@@ -95,8 +99,6 @@ std::uint32_t Shortlists::add_branch(const std::array<Shortlist, 8>& octants) co
 }
 
 bool Shortlists::has_room_to(std::size_t end) const {
-  // A search reads whole vectors of targets, and so past the end of the last list.
-  end += Shortlist::capacity;
   return end <= words_.size() &&
          lease_.grow_to((end * sizeof(std::uint32_t) / bytes_a_step + 1) * bytes_a_step);
 }

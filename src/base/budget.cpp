@@ -9,9 +9,9 @@
 namespace headrace {
 namespace {
 
-constexpr std::int64_t unset = -1;
+constexpr std::int64_t no_budget_yet = -1;
 
-std::atomic<std::int64_t> allowed{unset};
+std::atomic<std::int64_t> budget_bytes{no_budget_yet};
 std::atomic<std::size_t> in_use{0};
 
 std::int64_t default_budget() {
@@ -26,14 +26,14 @@ std::int64_t default_budget() {
 
 void set_index_budget(std::int64_t bytes) {
   if (bytes < 0) fail("the index budget is {} bytes; it cannot be negative", bytes);
-  allowed = bytes;
+  budget_bytes = bytes;
 }
 
 std::int64_t get_index_budget() {
-  if (std::int64_t expected = unset; allowed == unset) {
-    allowed.compare_exchange_strong(expected, default_budget());
+  if (std::int64_t expected = no_budget_yet; budget_bytes == no_budget_yet) {
+    budget_bytes.compare_exchange_strong(expected, default_budget());
   }
-  return allowed;
+  return budget_bytes;
 }
 
 std::size_t budget_in_use() { return in_use; }

@@ -31,8 +31,7 @@ inline void require_closest_points(const shape::CompiledShape& shape) {
   if (shape.program().root.is_leaf) return;
   fail(
       "the closest point, with its part and face, is known only for a single mesh or primitive, "
-      "and "
-      "this shape combines {}; ask an operand, or sample the boundary",
+      "and this shape combines {}; ask an operand, or sample the boundary",
       shape.program().leaves.size);
 }
 

@@ -219,12 +219,11 @@ class Geometries final : public Source::Impl {
     });
   }
 
-  const Shape& check_parts(const Shape& shape) const {
+  Shape check_parts(Shape shape) const {
     if (!gives_own_parts_ || shape.parts() == first_parts()) return shape;
     fail(
         "the shape has the parts ({}) and the first shape has ({}), so a number in the column "
-        "'part' "
-        "would mean two things; list the names to number as parts",
+        "'part' would mean two things; list the names to number as parts",
         fmt::join(shape.parts(), ", "), fmt::join(first_parts(), ", "));
   }
 
