@@ -136,8 +136,8 @@ HEADRACE_KERNEL Hit2<Real> ellipse_field(Real x, Real y, Real a, Real b) {
   return {depth * major, gradient, {-gradient.x, -gradient.y}};
 }
 
-/// `corner(i)` gives a Vec2. `winding` is 1 if the corners run counter-clockwise, and -1 if not.
-/// Patch i is the edge from corner i to the next.
+/// Patch i is the edge from the Vec2 `corner(i)` to `corner(i + 1)`, and there are `count` edges.
+/// `winding` is 1 if the corners run counter-clockwise, and -1 if not.
 template <class Real, class Corner>
 HEADRACE_KERNEL Hit2<Real> polygon_field(Real x, Real y, int count, const Corner& corner,
                                          Real winding) {
@@ -150,7 +150,7 @@ HEADRACE_KERNEL Hit2<Real> polygon_field(Real x, Real y, int count, const Corner
   Vec2<Real> from = corner(0);
   const Real tie = Real(0x1p-96) * (x * x + y * y + from.x * from.x + from.y * from.y);
   for (int i = 0; i < count; ++i) {
-    const Vec2<Real> to = corner(i + 1 < count ? i + 1 : 0);
+    const Vec2<Real> to = corner(i + 1);
     const Vec2<Real> edge{to.x - from.x, to.y - from.y};
     const Vec2<Real> w{x - from.x, y - from.y};
     const Real edge_squared = max(mul_add(edge.x, edge.x, edge.y * edge.y), Real(1e-300));
@@ -266,20 +266,21 @@ HEADRACE_KERNEL Hit<Real> primitive_field(const Vec3<Real>& point, int operand_c
   } else if constexpr (form == Form::torus) {
     return revolved(p, [&](Real r, Real z) { return circle_field(r - operand(3), z, operand(4)); });
   } else if constexpr (form == Form::cone) {
+    // The section's third edge lies at negative r, where no point's ray or closest point is.
     const Vec2<Real> corners[] = {
-        {operand(3), Real(0)}, {Real(0), operand(4)}, {-operand(3), Real(0)}};
+        {Real(0), operand(4)}, {operand(3), Real(0)}, {-operand(3), Real(0)}};
     const auto corner = [&](int i) { return corners[i]; };
-    Hit<Real> hit =
-        revolved(p, [&](Real r, Real z) { return polygon_field(r, z, 3, corner, Real(1)); });
-    hit.part = max(hit.part - Real(1), Real(0));  // The two slanted edges sweep one patch.
-    return hit;
+    return revolved(p, [&](Real r, Real z) { return polygon_field(r, z, 2, corner, Real(-1)); });
   } else if constexpr (form == Form::circle) {
     return extruded(circle_field(p.x, p.y, operand(4)), 1, p.z, operand(3));
   } else if constexpr (form == Form::ellipse) {
     return extruded(ellipse_field(p.x, p.y, operand(4), operand(5)), 1, p.z, operand(3));
   } else {
-    const auto corner = [&](int i) { return Vec2<Real>{operand(5 + 2 * i), operand(6 + 2 * i)}; };
     const int count = (operand_count - 5) / 2;
+    const auto corner = [&](int i) {
+      const int x = i < count ? 5 + 2 * i : 5;
+      return Vec2<Real>{operand(x), operand(x + 1)};
+    };
     return extruded(polygon_field(p.x, p.y, count, corner, operand(4)), count, p.z, operand(3));
   }
 }
