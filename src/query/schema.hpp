@@ -41,8 +41,6 @@ struct ColumnSpec {
   /// As in kernel::Output.
   int index;
   DType dtype;
-
-  friend bool operator==(const ColumnSpec&, const ColumnSpec&) = default;
 };
 
 /// A sample's columns, in order.

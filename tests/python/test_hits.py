@@ -316,6 +316,17 @@ def test_a_function_that_accepts_everything_changes_nothing(box, kind):
     assert solids.same_bits(plain[0], judged[0])
 
 
+def test_a_function_keeps_the_same_rows_of_a_family_in_either_dtype():
+    family = geometry.Ellipse((0, 0.5), 0.5, 1).rotate("r").repeat(2.5, (0, 0), (1, 0))
+    options = {"parameterization": {"r": (0.5, 1)}, "flip_interior": True, "seed": 0}
+    single, full = (
+        family.sample_interior(500, criteria=lambda a, _: a["x"] > 0.1, dtype=dtype, **options)
+        for dtype in ("float32", "float64")
+    )
+    for name in full:
+        np.testing.assert_allclose(single[name], full[name], rtol=1e-5, atol=1e-6, err_msg=name)
+
+
 @pytest.mark.filterwarnings("ignore::headrace.MeshWarning")
 def test_stored_loader_states_know_their_sources():
     """The first release gave these fingerprints, for a mesh whose faces are now renumbered."""
