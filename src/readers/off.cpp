@@ -1,4 +1,7 @@
+#include <algorithm>
+#include <numeric>
 #include <string>
+#include <vector>
 
 #include "readers/formats.hpp"
 #include "readers/rows.hpp"
@@ -34,13 +37,45 @@ Layout read_keyword(Input& input, Tokens& tokens) {
   return layout;
 }
 
+/// The first `count` words that the input has left, or fewer.
+std::vector<std::uint32_t> peek_words(Input& input, std::size_t count, std::endian order) {
+  const std::string_view bytes = input.peek(4 * count);
+  std::vector<std::uint32_t> words(std::min(count, bytes.size() / 4));
+  for (std::size_t i = 0; i < 4 * words.size(); ++i) {
+    const std::size_t place = order == std::endian::little ? i % 4 : 3 - i % 4;
+    words[i / 4] |= std::uint32_t{static_cast<unsigned char>(bytes[i])} << 8 * place;
+  }
+  return words;
+}
+
+/// Geomview's order is big-endian, but other programs write their machine's. Counts are small
+/// numbers in the right order.
+std::endian byte_order_of(Input& input) {
+  const auto sum_in = [&](std::endian order) {
+    const std::vector<std::uint32_t> counts = peek_words(input, 2, order);
+    return std::accumulate(counts.begin(), counts.end(), std::uint64_t{0});
+  };
+  return sum_in(std::endian::little) < sum_in(std::endian::big) ? std::endian::little
+                                                                : std::endian::big;
+}
+
+/// After the first face. Geomview ends each with a count of colour values, and other programs go on
+/// to the next face, whose corners would be distinct numbers of vertices.
+bool faces_have_colours(Input& input, std::endian order, std::int64_t vertices) {
+  const std::vector<std::uint32_t> next = peek_words(input, 4, order);
+  if (next.size() < 4) return !next.empty();
+  return next[0] < 3 || std::max({next[1], next[2], next[3]}) >= vertices ||
+         (next[1] | next[2] | next[3]) == 0;
+}
+
 }  // namespace
 
 void read_off(Input& input, Builder& builder, const std::filesystem::path& /*folder*/) {
   Tokens tokens(input, true);
   if (!tokens.more()) tokens.expected("'OFF'");
   const Layout layout = read_keyword(input, tokens);
-  Rows rows(input, tokens, layout.binary ? std::optional(std::endian::big) : std::nullopt);
+  const auto order = layout.binary ? std::optional(byte_order_of(input)) : std::nullopt;
+  Rows rows(input, tokens, order);
   const std::int64_t vertices = rows.integer(Scalar::i32, "the number of vertices");
   const std::int64_t faces = rows.integer(Scalar::i32, "the number of faces");
   if (vertices < 0 || faces < 0) input.fail("the numbers of vertices and faces cannot be negative");
@@ -60,10 +95,12 @@ void read_off(Input& input, Builder& builder, const std::filesystem::path& /*fol
     if (layout.binary) skip_floats(layout.extras);
     rows.end_row();
   }
+  bool has_colours = false;
   for (std::int64_t i = 0; i < faces; ++i) {
     rows.begin_row();
     builder.add_polygon(rows.corners(Scalar::i32, Scalar::i32, builder, vertices));
-    if (layout.binary) skip_floats(rows.length(Scalar::i32));
+    if (i == 0 && order) has_colours = faces_have_colours(input, *order, vertices);
+    if (has_colours) skip_floats(rows.length(Scalar::i32));
     rows.end_row();
   }
   rows.finish(builder);

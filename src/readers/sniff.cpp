@@ -41,6 +41,9 @@ struct Signature {
 constexpr std::size_t anywhere = npos;
 constexpr Foreign web_page{"an HTML web page",
                            "download the raw file, not the page that shows or guards it"};
+constexpr Foreign gmsh{"a Gmsh mesh", "save its surface from Gmsh as STL or legacy VTK"};
+constexpr Foreign universal{"an I-DEAS universal (UNV) file", solver_deck};
+constexpr Foreign xdmf{"an XDMF data set", extract};
 constexpr Foreign tecplot{"a Tecplot data set", extract};
 
 constexpr auto signatures = std::to_array<Signature>({
@@ -71,7 +74,7 @@ constexpr auto signatures = std::to_array<Signature>({
     {0, "7z\xBC\xAF", {"a 7-Zip archive", unpack}},
     {0, "Rar!\x1A", {"a RAR archive", unpack}},
     {257, "ustar", {"a tar archive", unpack}},
-    {0, "$MeshFormat", {"a Gmsh mesh", "save its surface from Gmsh as STL or legacy VTK"}},
+    {0, "$MeshFormat", gmsh},
     {0, "MeshVersionFormatted", {"a Medit volume mesh", extract}},
     {0, "NDIME=", {"an SU2 mesh", extract}},
     {0, "#!TDV", tecplot},
@@ -100,6 +103,14 @@ constexpr auto signatures = std::to_array<Signature>({
     {anywhere, "\n*node", {"an Abaqus or LS-DYNA input file", solver_deck}},
     {anywhere, "\nbegin bulk", {"a Nastran input file", solver_deck}},
     {anywhere, "\nzone ", tecplot},
+    {anywhere, "zonetype", tecplot},
+    {anywhere, "datapacking", tecplot},
+    {anywhere, "f=fe", tecplot},
+    {anywhere, "$meshformat", gmsh},
+    {anywhere, "$nod", gmsh},
+    {anywhere, "<xdmf", xdmf},
+    {0, "    -1\n", universal},
+    {0, "    -1\r", universal},
 });
 
 bool holds(std::string_view text, std::string_view lower) { return find_word(text, lower) != npos; }
@@ -113,6 +124,15 @@ std::optional<Foreign> foreign_file(std::string_view head) {
       return kind;
     }
   }
+  return std::nullopt;
+}
+
+/// For the formats that may start with nothing but numbers.
+std::optional<Foreign> foreign_extension(std::string_view extension) {
+  if (is_one_of(extension, ".unv .uff")) return universal;
+  if (is_one_of(extension, ".byu .g"))
+    return Foreign{"a Movie.BYU mesh", "open it in ParaView, and save it as .vtp"};
+  if (is_one_of(extension, ".tec .plt")) return tecplot;
   return std::nullopt;
 }
 
@@ -180,15 +200,27 @@ Reader* by_extension(std::string_view extension) {
   return nullptr;
 }
 
-/// Whether the text's last whole line is only numbers, as in .xyz, .pts and .csv files.
-bool is_table_of_numbers(std::string_view text) {
-  text = trimmed(text.substr(0, text.find_last_of("\r\n")));
-  std::string row(text.substr(text.find_last_of("\r\n") + 1));
+/// How many numbers a line has, or -1 if it has anything else.
+int numbers_in(std::string row) {
   std::replace_if(row.begin(), row.end(), [](char c) { return c == ',' || c == ';'; }, ' ');
   Words words(row);
   int numbers = 0;
   for (double value = 0; words.take_number(value);) ++numbers;
-  return numbers >= 3 && words.empty();
+  return words.empty() ? numbers : -1;
+}
+
+/// Whether the text is rows of three or more numbers under one line at most, as .xyz, .pts and .csv
+/// files are. The formats of meshes have more lines of other kinds.
+bool is_table_of_numbers(std::string_view text) {
+  text = past_comments(text.substr(0, text.find_last_of("\r\n")));
+  std::vector<int> widths;
+  while (!text.empty()) {
+    const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
+    widths.push_back(numbers_in(std::string(text.substr(0, end))));
+    text = past_comments(text.substr(end));
+  }
+  return !widths.empty() && widths.back() >= 3 &&
+         std::count(widths.begin() + 1, widths.end(), widths.back()) + 1 == std::ssize(widths);
 }
 
 /// The bytes that follow the declared facets; negative if some are missing.
@@ -239,6 +271,7 @@ Reader* sniff(Input& input, const std::filesystem::path& path) {
 
   const bool gzipped = is_word(path.extension().string(), ".gz");
   const std::string extension = (gzipped ? path.stem() : path).extension().string();
+  if (const auto foreign = foreign_extension(extension)) refuse(foreign->name, foreign->advice);
   Reader* format = by_extension(extension);
   if (binary) {
     if (format == read_ascii_stl || is_word(extension, ".stlb") || may_be_binary_stl(input)) {

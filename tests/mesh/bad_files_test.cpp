@@ -33,6 +33,10 @@ TEST_F(BadFiles, AreNamedForWhatTheyAre) {
       {"$ wing\nBEGIN BULK\n", "Nastran"},
       {"NDIME= 3\nNPOIN= 1\n0 0 0\n", "SU2"},
       {"VARIABLES = X, Y, Z\nZONE NODES = 1\n0 0 0\n", "Tecplot"},
+      {"    -1\n  2411\n 1 1 1 11\n 0.0 0.0 0.0\n 2 1 1 11\n 1.0 0.0 0.0\n", "UNV"},
+      {"$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$Nodes\n2\n1 0 0 0\n2 1 0 0\n", "Gmsh"},
+      {"$NOD\n2\n1 0 0 0\n2 1 0 0\n", "Gmsh"},
+      {"<?xml version=\"1.0\"?>\n<Xdmf><DataItem>\n0 0 0\n1 0 0\n0 1 0\n", "XDMF"},
       {"x,y,z\n1,2,3\n4,5,6\n", "point cloud"},
       {listed(dart_points, "v "), "point cloud"},
       {"# vtk DataFile Version 2.0\nct\nASCII\nDATASET STRUCTURED_POINTS\n", "volume grid"},
@@ -47,6 +51,9 @@ TEST_F(BadFiles, AreNamedForWhatTheyAre) {
   for (const auto& [bytes, cause] : cases) {
     EXPECT_THAT(refusal(bytes, "part.dat"), AllOf(HasSubstr("part.dat"), HasSubstr(cause)));
   }
+  const std::string byu = "1 3 1 3\n1 1\n0 0 0 1 0 0\n0 1 0\n1 2 -3\n";
+  EXPECT_THAT(refusal(byu, "part.byu"), HasSubstr("BYU"));
+  EXPECT_THAT(refusal(byu, "part.dat"), testing::Not(HasSubstr("point cloud")));
 }
 
 TEST_F(BadFiles, AControlCodeDoesNotMakeTextBinary) {

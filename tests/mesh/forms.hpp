@@ -160,11 +160,13 @@ inline std::string binary_ply(bool big) {
          packed_rows<double>(dart_points, big) + packed_rows<int>(dart_quads, big, "\4");
 }
 
-inline std::string binary_off() {
-  std::string bytes = "OFF BINARY\n" + packed_rows<int>(Rows{{8, 6, 0}}, true) +
-                      packed_rows<float>(dart_points, true);
+/// Geomview ends each face with a count of colour values, which other programs leave out.
+inline std::string binary_off(bool big = true, bool has_colour_counts = true) {
+  std::string bytes = "OFF BINARY\n" + packed_rows<int>(Rows{{8, 6, 0}}, big) +
+                      packed_rows<float>(dart_points, big);
   for (const auto& [a, b, c, d] : dart_quads) {
-    bytes += packed_rows<int>(Rows{{4, a, b, c, d, 0}}, true);
+    bytes += packed_rows<int>(Rows{{4, a, b, c, d}}, big);
+    if (has_colour_counts) bytes += packed<int>(0, big);
   }
   return bytes;
 }

@@ -137,6 +137,16 @@ def test_an_aerofoil_may_close_to_within_rounding():
     assert_allclose([*sdf, *gradient[0]], [-1, -1, 0], atol=1e-12)
 
 
+@pytest.mark.parametrize("start", [0, 1, 57])
+@pytest.mark.parametrize(("stations", "digits"), [(101, 4), (301, 4), (201, 3)])
+def test_an_aerofoil_may_fold_flat_by_rounding(stations, digits, start):
+    x = (1 - np.cos(np.linspace(0, np.pi, stations))) / 2
+    y = 0.6 * (0.2969 * x**0.5 - 0.126 * x - 0.3516 * x**2 + 0.2843 * x**3 - 0.1036 * x**4)
+    outline = np.vstack([np.c_[x, y][::-1], np.c_[x, -y][1:]]).round(digits)
+    foil = Polygon(np.roll(outline, start, axis=0))
+    assert_allclose(measure(foil.sample_interior(10)), 0.0817, rtol=2e-3)
+
+
 def test_open_patches_that_coincide_count_once():
     patch = Tessellation.from_arrays(VERTICES, FACES, airtight=False)
     for shape in (patch + patch, patch + Plane((1, -1, 2), (1, 2, 3))):
