@@ -78,10 +78,13 @@ CLI::Option* add_value(CLI::App& command, const std::string& name, const std::st
       ->type_name(value_name);
 }
 
-void add_no_repair(CLI::App& command, MeshOptions& options) {
+void add_mesh_options(CLI::App& command, MeshOptions& options) {
   command.add_flag_callback(
       "--no-repair", [&options] { options.repair = false; },
       "Take a mesh's faces as given, and join only equal vertices");
+  add_value(command, "--nested", "KIND",
+            "What a shell within a solid is, however it is wound: cavity or solid",
+            [&options](const std::string& name) { options.nested = nested_named(name); });
 }
 
 void add_threads(CLI::App& command) {

@@ -31,7 +31,7 @@ CLI::Option* add_value(CLI::App& command, const std::string& name, const std::st
                        const std::string& help,
                        const std::function<void(const std::string&)>& take);
 
-void add_no_repair(CLI::App& command, MeshOptions& options);
+void add_mesh_options(CLI::App& command, MeshOptions& options);
 void add_threads(CLI::App& command);
 
 }  // namespace headrace::cli

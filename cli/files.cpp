@@ -50,7 +50,7 @@ Input load_input(const std::filesystem::path& path, const MeshOptions& options) 
   }
   const Mesh mesh = Mesh::from_file(path, options);
   for (const std::string& warning : mesh.warnings()) print_warning(about(path, warning));
-  return {tessellation(mesh), mesh.info()};
+  return {tessellation(mesh), mesh};
 }
 
 std::string about(const std::filesystem::path& path, const std::string& message) {

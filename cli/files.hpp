@@ -14,7 +14,7 @@ namespace headrace::cli {
 struct Input {
   Shape shape;
   /// Absent for a shape in YAML.
-  std::optional<MeshInfo> mesh_info;
+  std::optional<Mesh> mesh;
   /// The meshes that a shape in YAML names.
   std::vector<std::filesystem::path> other_files{};
 };

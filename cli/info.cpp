@@ -76,7 +76,7 @@ Status run_info(const InfoRequest& request) {
     return request.json ? to_json(info) + '\n' : to_text(info);
   };
   const Input input = load_input(request.input, request.mesh);
-  print_result(input.mesh_info ? text_of(*input.mesh_info) : text_of(describe(input.shape)));
+  print_result(input.mesh ? text_of(input.mesh->info()) : text_of(describe(input.shape)));
   return Status::success;
 }
 
@@ -89,7 +89,7 @@ Action define_info(CLI::App& command) {
       ->option_text(" ")
       ->required();
   command.add_flag("--json", request->json, "Print one JSON object, for scripts");
-  add_no_repair(command, request->mesh);
+  add_mesh_options(command, request->mesh);
   command.footer(R"(Examples:
   headrace info pump.stl
   headrace info heat_sink.yaml

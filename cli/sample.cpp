@@ -125,7 +125,7 @@ std::string options_of(const Arguments& arguments) {
   const Bounds box = narrowed({}, points.bounds, 3).value_or(Bounds{});
   return fmt::format(
       "{} {} bounds=({} {}) where={:?} parts=[{:?}] sigma={} sequence={} seed={} {} repair={} "
-      "{}{}{}{}",
+      "{}{}{}{}{}",
       arguments.regions.front().name, points.count, fmt::join(box.low, " "),
       fmt::join(box.high, " "), points.criteria ? points.criteria->text() : "",
       fmt::join(points.parts, " "), points.sigma.value_or(0), static_cast<int>(points.sequence),
@@ -133,7 +133,10 @@ std::string options_of(const Arguments& arguments) {
       points.extra.empty() ? "" : " extra=", fmt::join(points.extra, ","),
       points.distance_to.empty()
           ? ""
-          : fmt::format(" distance_to={:?}", fmt::join(points.distance_to, " ")));
+          : fmt::format(" distance_to={:?}", fmt::join(points.distance_to, " ")),
+      arguments.mesh.nested == Nested::as_wound
+          ? ""
+          : fmt::format(" nested={}", static_cast<int>(arguments.mesh.nested)));
 }
 
 /// False if the output is finished already.
@@ -269,7 +272,7 @@ void add_how_options(CLI::App& command, Arguments& arguments) {
   add_value(command, "--backend", "B", "cpu (default), or cuda or cuda:N to sample on a GPU",
             [&](const std::string& text) { arguments.points.backend = parse_backend(text); });
   add_threads(command);
-  add_no_repair(command, arguments.mesh);
+  add_mesh_options(command, arguments.mesh);
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "headrace/bounds.hpp"
@@ -28,9 +29,36 @@ struct MeshArrays {
   std::vector<std::int32_t> source_faces{};
 };
 
+/// What a shell is that lies wholly within a solid.
+enum class Nested : std::uint8_t {
+  /// A cavity if it is wound against the solid. Otherwise it is solid, with a warning.
+  as_wound,
+  /// Nested shells are cavities and solids by turns, however they are wound.
+  cavity,
+  /// Solid, however it is wound.
+  solid,
+};
+
+/// From "cavity" or "solid". Throws InvalidInput for any other name.
+Nested nested_named(std::string_view name);
+
 struct MeshOptions {
   /// False takes the faces as given, and joins only vertices that are equal.
   bool repair = true;
+  /// Any other choice needs `repair`.
+  Nested nested = Nested::as_wound;
+
+  friend auto operator<=>(const MeshOptions&, const MeshOptions&) = default;
+};
+
+/// One of the files that make a mesh together.
+struct MeshFile {
+  std::filesystem::path path;
+  /// The part that the file's faces make. If it is empty, the file's name serves, without its
+  /// folder and extension.
+  std::string part{};
+
+  friend auto operator<=>(const MeshFile&, const MeshFile&) = default;
 };
 
 /// One kind of change that was made to a mesh, and how many vertices or faces it touched.
@@ -43,7 +71,7 @@ struct MeshInfo {
   std::int64_t triangles = 0;
   std::int64_t vertices = 0;
   double area = 0;
-  /// Summed over shells, less cavities. Absent unless the mesh is closed.
+  /// Of the union of the solids, less cavities. Absent unless the mesh is closed.
   std::optional<double> volume{};
   /// Watertight: every edge is run as often one way as the other, so the faces leave no gap.
   bool closed = false;
@@ -62,6 +90,9 @@ class Mesh {
   static Mesh from_arrays(MeshArrays arrays, const MeshOptions& options = {});
   /// Throws FileError if the file cannot be read, and InvalidInput if it is malformed.
   static Mesh from_file(const std::filesystem::path& path, const MeshOptions& options = {});
+  /// Joins the files into one mesh before it is repaired, so they may be patches of one solid. If a
+  /// file has several parts of its own, they come below its name, as "wall.top".
+  static Mesh from_files(std::span<const MeshFile> files, const MeshOptions& options = {});
 
   /// Each is used by some face.
   std::span<const Point> vertices() const;
@@ -72,6 +103,7 @@ class Mesh {
   /// known. Empty if each face's number is its place in `faces()`. See "Face numbers" in
   /// docs/meshes.md.
   std::span<const std::int32_t> source_faces() const;
+  /// The first call searches a closed mesh for overlaps, which its volume must count once.
   const MeshInfo& info() const;
   /// What a user should be told about the input, a sentence each. The library prints nothing.
   const std::vector<std::string>& warnings() const;
@@ -80,8 +112,11 @@ class Mesh {
   std::string serialize() const;
   static Mesh deserialize(std::string_view bytes);
 
- private:
+  /// For the library's own use.
   struct Data;
+  const Data& data() const;
+
+ private:
   explicit Mesh(std::shared_ptr<const Data> data);
 
   std::shared_ptr<const Data> data_;

@@ -33,7 +33,7 @@ std::vector<Row> to_rows(const Array& array, const Convert& convert) {
 }
 
 Mesh mesh_from_arrays(const Array& vertices, const Array& faces, std::vector<std::string> parts,
-                      const Array& face_parts, bool repair) {
+                      const Array& face_parts, const MeshOptions& options) {
   MeshArrays arrays{
       .vertices = to_rows<Point, double>(vertices, std::identity{}),
       .faces = to_rows<Face, std::int64_t>(faces, [](auto i) { return to_index(i, "faces"); }),
@@ -41,7 +41,19 @@ Mesh mesh_from_arrays(const Array& vertices, const Array& faces, std::vector<std
   for (const std::int64_t part : face_parts.values<const std::int64_t>()) {
     arrays.face_parts.push_back(to_index(part, "face_parts"));
   }
-  return Mesh::from_arrays(std::move(arrays), {.repair = repair});
+  return Mesh::from_arrays(std::move(arrays), options);
+}
+
+Mesh mesh_from_files(const std::vector<std::filesystem::path>& paths,
+                     const std::vector<std::string>& parts, const MeshOptions& options) {
+  std::vector<MeshFile> files;
+  for (std::size_t i = 0; i < paths.size(); ++i)
+    files.push_back({paths[i], parts.empty() ? "" : parts.at(i)});
+  return Mesh::from_files(files, options);
+}
+
+void make_options(MeshOptions* self, bool repair, const std::optional<std::string>& nested) {
+  new (self) MeshOptions{repair, nested ? nested_named(*nested) : Nested::as_wound};
 }
 
 nb::typed<nb::list, nb::str> warnings_of(const Mesh& mesh) {
@@ -54,18 +66,18 @@ nb::typed<nb::list, nb::str> warnings_of(const Mesh& mesh) {
 
 void bind_mesh(nb::module_& module) {
   using namespace nb::literals;
+  nb::class_<MeshOptions>(module, "MeshOptions")
+      .def("__init__", &make_options, "repair"_a, "nested"_a.none());
   nb::class_<Mesh>(module, "Mesh")
       .def_static("from_arrays", &mesh_from_arrays, "vertices"_a, "faces"_a, "parts"_a,
-                  "face_parts"_a, "repair"_a, long_call)
-      .def_static(
-          "from_file",
-          [](const std::filesystem::path& path, bool repair) {
-            return Mesh::from_file(path, {.repair = repair});
-          },
-          "path"_a, "repair"_a, long_call)
+                  "face_parts"_a, "options"_a, long_call)
+      .def_static("from_file", &Mesh::from_file, "path"_a, "options"_a, long_call)
+      .def_static("from_files", &mesh_from_files, "paths"_a, "parts"_a, "options"_a, long_call)
       .def_static("deserialize", &from_bytes<Mesh>, "data"_a)
       .def("serialize", &to_bytes<Mesh>)
-      .def("info_json", [](const Mesh& mesh) { return to_text(to_json(mesh.info())); })
+      .def(
+          "info_json", [](const Mesh& mesh) { return to_json(mesh.info()); }, long_call)
+      .def("triangle_count", [](const Mesh& mesh) { return mesh.faces().size(); })
       .def("warnings", &warnings_of);
 }
 

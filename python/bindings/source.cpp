@@ -53,10 +53,11 @@ std::pair<Source, Batch> make_array_source(const Batch& arrays) {
 using Sampler = nb::typed<nb::callable, Batch(Shape, std::int64_t, std::uint64_t)>;
 
 Source make_geometry_source(std::vector<ShapeOrPath> shapes, SampleRequest request,
-                            std::optional<Parameterization> parameterization, bool repair,
-                            bool airtight, std::optional<std::int64_t> cache_bytes,
+                            std::optional<Parameterization> parameterization,
+                            const MeshOptions& mesh, bool airtight,
+                            std::optional<std::int64_t> cache_bytes,
                             const std::optional<Sampler>& sampler) {
-  ShapeOptions options{std::move(parameterization), {repair}, airtight};
+  ShapeOptions options{std::move(parameterization), mesh, airtight};
   options.cache_bytes = cache_bytes.value_or(options.cache_bytes);
   if (sampler) {
     options.sampler = [borrowed = nb::handle(*sampler)](const Shape& shape, const Item& item) {
@@ -103,7 +104,7 @@ void bind_source(nb::module_& module) {
   module.def("array_source", &make_array_source, "arrays"_a, long_call);
 
   module.def("geometry_source", &make_geometry_source, "shapes"_a, "request"_a,
-             "parameterization"_a.none(), "repair"_a, "airtight"_a, "cache_bytes"_a.none(),
+             "parameterization"_a.none(), "mesh"_a, "airtight"_a, "cache_bytes"_a.none(),
              "sampler"_a.none());
 }
 

@@ -146,3 +146,7 @@ def _dtype_name(dtype: DTypeLike) -> str:
     except TypeError:
         error = ValueError if isinstance(dtype, str) else TypeError
         raise error(f"dtype must be 'float32' or 'float64', not {dtype!r}") from None
+
+
+def mesh_options(repair: bool, nested: str | None) -> _core.MeshOptions:
+    return _core.MeshOptions(bool(repair), None if nested is None else text(nested, "nested"))

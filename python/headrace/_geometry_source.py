@@ -36,7 +36,7 @@ class GeometrySource(Source):
         sample_type: "surface", "volume" or "near_surface", which needs `sigma`.
         parts: The names that the column "part" indexes, with -1 for any other part. Without it the
             column indexes the first shape's parts, and a shape whose parts differ is refused.
-        airtight, repair: As for `Tessellation.from_file`.
+        airtight, repair, nested: As for `Tessellation.from_file`.
         cache_bytes: The memory that shapes read from paths may keep; 1 GiB by default.
 
     The other arguments are those of Geometry's samplers. With a Python function as `criteria` or
@@ -64,6 +64,7 @@ class GeometrySource(Source):
         parts: Names = None,
         airtight: bool = True,
         repair: bool = True,
+        nested: str | None = None,
         cache_bytes: SupportsIndex | None = None,
         backend: str = "cpu",
     ) -> None:
@@ -91,7 +92,7 @@ class GeometrySource(Source):
             [i._shape if isinstance(i, Geometry) else i for i in inputs],
             request,
             None if given is None else given._resolve(),
-            bool(repair),
+            _arguments.mesh_options(repair, nested),
             bool(airtight),
             None if cache_bytes is None else _arguments.integer(cache_bytes, "cache_bytes"),
             self._sampler,
@@ -115,6 +116,7 @@ class GeometrySource(Source):
             parts=request.part_names or None,
             airtight=airtight,
             repair=repair,
+            nested=nested,
             cache_bytes=cache_bytes,
             backend=backend,
         )

@@ -6,7 +6,6 @@
 
 #include "kernel/holes.hpp"
 #include "math/bvh.hpp"
-#include "mesh/edges.hpp"
 
 namespace headrace::accel {
 namespace {
@@ -29,12 +28,12 @@ void cap_loop(std::vector<std::uint32_t> loop, std::vector<Face>& caps) {
 
 /// Follows boundary edges, and caps a boundary loop whenever the path returns to one of its
 /// vertices.
-std::vector<Face> caps_of(const Mesh& mesh) {
-  std::vector<mesh::OpenEdge> edges = mesh::open_edges(mesh);
+std::vector<Face> caps_of(const mesh::Enclosure& enclosure) {
+  std::vector<mesh::OpenEdge> edges = enclosure.open_edges();
   std::ranges::stable_sort(edges, {}, &mesh::OpenEdge::from);
   std::vector<Face> caps;
   std::vector<std::uint32_t> way;
-  std::vector<bool> is_on_way(mesh.vertices().size());
+  std::vector<bool> is_on_way(enclosure.solid().vertices.size());
   for (const mesh::OpenEdge& start : edges) {
     for (std::uint32_t vertex = start.from; start.count > 0 || !way.empty();) {
       way.push_back(vertex);
@@ -66,10 +65,11 @@ double most_winding(const Triangle& t, double area, const Vec3d& centre, double 
 
 }  // namespace
 
-HoleCaps::HoleCaps(const Mesh& mesh) : vertices_(mesh.vertices()) {
+HoleCaps::HoleCaps(const mesh::Enclosure& enclosure) : vertices_(enclosure.solid().vertices) {
   const auto centre_of = [&](const Face& face) { return Triangle::of(vertices_, face).centroid(); };
-  const math::Bvh<Face> bvh(caps_of(mesh), 1, centre_of);
+  const math::Bvh<Face> bvh(caps_of(enclosure), 1, centre_of);
   faces_ = bvh.items();
+  faces_.insert(faces_.end(), enclosure.flat_caps().begin(), enclosure.flat_caps().end());
   for (const math::BvhNode& node : bvh.nodes()) {
     const auto faces = std::span(faces_).subspan(node.first, node.count);
     // A subtree over n caps has 2n - 1 nodes.

@@ -5,6 +5,7 @@
 
 #include "accel/wide_bvh.hpp"
 #include "kernel/holes.hpp"
+#include "mesh/enclosure.hpp"
 
 namespace headrace::accel {
 
@@ -15,9 +16,10 @@ namespace headrace::accel {
 /// where their sum can reach a half.
 class HoleCaps {
  public:
-  /// `mesh` must outlive this.
-  explicit HoleCaps(const Mesh& mesh);
+  /// The enclosure's vertices must outlive this.
+  explicit HoleCaps(const mesh::Enclosure& enclosure);
 
+  /// They end with the enclosure's flat caps, which count as faces and so are in no cluster.
   std::span<const Face> faces() const { return faces_; }
   kernel::CapsView view() const {
     return {math::span_of(clusters_), face_span(faces_), vertex_span(vertices_)};

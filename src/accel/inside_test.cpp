@@ -8,15 +8,17 @@
 
 namespace headrace::accel {
 
-InsideTest::Holes::Holes(const Mesh& mesh, const Kernels& kernels)
-    : caps(mesh),
-      bvh({mesh.vertices(), caps.faces(), mesh.info().bounds}, kernels.width, kernels) {}
+InsideTest::Holes::Holes(const mesh::Enclosure& enclosure, const Kernels& kernels)
+    : caps(enclosure),
+      triangles{enclosure.solid().vertices, caps.faces(), enclosure.box().bounds()},
+      bvh(triangles, kernels.width, kernels) {}
 
-InsideTest::InsideTest(const Kernels& kernels, const Mesh& mesh, const kernel::WideBvhView& bvh)
-    : holes_(mesh.info().closed ? nullptr : std::make_unique<Holes>(mesh, kernels)),
+InsideTest::InsideTest(const Kernels& kernels, const mesh::Enclosure& enclosure,
+                       const kernel::WideBvhView& bvh)
+    : holes_(enclosure.is_closed() ? nullptr : std::make_unique<Holes>(enclosure, kernels)),
       whole_(kernels, holes_ ? std::vector{&bvh, &holes_->bvh.view()} : std::vector{&bvh},
-             mesh.info().bounds) {
-  if (holes_) near_holes_.emplace(holes_->caps, whole_.grid());
+             enclosure.box().bounds()) {
+  if (!enclosure.open_edges().empty()) near_holes_.emplace(holes_->caps, whole_.grid());
 }
 
 void InsideTest::classify(std::size_t count, Columns3 points, double* signs) const {

@@ -10,29 +10,30 @@
 
 namespace headrace::accel {
 
-/// A point is inside a mesh if its generalised winding number is above a half (Jacobson et al.
-/// 2013). So overlapping shells give their union, and holes are bridged.
+/// A point is inside a mesh if the generalised winding number of its enclosure is above a half
+/// (Jacobson et al. 2013). So overlapping shells give their union, and holes are bridged.
 class InsideTest {
  public:
-  /// `mesh` and `bvh` must outlive this.
-  InsideTest(const Kernels& kernels, const Mesh& mesh, const kernel::WideBvhView& bvh);
+  /// `bvh` is of the enclosure's solid faces. Both must outlive this.
+  InsideTest(const Kernels& kernels, const mesh::Enclosure& enclosure,
+             const kernel::WideBvhView& bvh);
 
   /// Writes 1 for each point inside, and -1 for each outside.
   void classify(std::size_t count, Columns3 points, double* signs) const;
   /// The cells in which a point may be inside.
   Region region() const;
-  bool has_overlap() const { return whole_.has_overlap(); }
 
   /// The caps over an open mesh's holes.
-  std::span<const Face> caps() const { return holes_->caps.faces(); }
+  const Triangles& caps() const { return holes_->triangles; }
   /// With these BVHs of the mesh's faces and of its caps.
   kernel::InsideView view(const kernel::WideBvhView& faces, const kernel::WideBvhView& caps) const;
 
  private:
   struct Holes {
-    Holes(const Mesh& mesh, const Kernels& kernels);
+    Holes(const mesh::Enclosure& enclosure, const Kernels& kernels);
 
     HoleCaps caps;
+    Triangles triangles;
     WideBvh bvh;
   };
 
@@ -40,7 +41,7 @@ class InsideTest {
   std::unique_ptr<const Holes> holes_;
   /// Of the mesh with its holes capped.
   WindingGrid whole_;
-  /// Empty for a watertight mesh.
+  /// Empty if the flat caps close the mesh.
   std::optional<HoleCells> near_holes_;
 };
 

@@ -1,79 +1,125 @@
 #include "accel/mesh_index.hpp"
 
+#include <functional>
 #include <utility>
 
 #include "base/fail.hpp"
-#include "mesh/union/boundary.hpp"
+#include "mesh/mesh_data.hpp"
 #include "simd/columns.hpp"
 
 namespace headrace::accel {
 namespace {
 
-std::vector<bool> contains(const MeshIndex& index, std::span<const math::Vec3d> points) {
+std::vector<bool> contains(const InsideTest& test, std::span<const math::Vec3d> points) {
   simd::Columns columns(4, points.size());
   for (std::size_t i = 0; i < points.size(); ++i) simd::set_row(columns.triple(0), i, points[i]);
-  index.classify(points.size(), columns.triple(0), columns[3]);
+  test.classify(points.size(), columns.triple(0), columns[3]);
   std::vector<bool> inside(points.size());
   for (std::size_t i = 0; i < points.size(); ++i) inside[i] = columns[3][i] > 0;
   return inside;
 }
 
+kernel::Labels labels_of(const Mesh& mesh) {
+  return {math::span_of(mesh.source_faces()), math::span_of(mesh.face_parts())};
+}
+
 }  // namespace
 
-MeshIndex::MeshIndex(Mesh mesh, const Kernels& chosen) : mesh_(std::move(mesh)), kernels_(chosen) {}
+MeshIndex::MeshIndex(Mesh mesh, bool airtight, const Kernels& chosen)
+    : mesh_(std::move(mesh)),
+      has_solid_(airtight && mesh_.data().sheet_faces < mesh_.faces().size()),
+      kernels_(chosen) {}
+
+const mesh::Enclosure& MeshIndex::enclosure() const {
+  return enclosure_.get([&] { return mesh::Enclosure(mesh_); });
+}
 
 const std::optional<MeshIndex::Trimmed>& MeshIndex::trimmed() const {
   return trimmed_.get([&]() -> std::optional<Trimmed> {
-    std::optional<MeshIndex> lesser;
-    const auto boundary = mesh::union_boundary(mesh_, [&](const Mesh& solids) -> mesh::Contains {
-      const bool is_whole = solids.faces().size() == mesh_.faces().size();
-      const MeshIndex& index = is_whole ? *this : lesser.emplace(solids, kernels_);
-      index.inside_test();
-      return [&index](auto points) { return contains(index, points); };
-    });
+    const auto test = [&]() -> mesh::Contains {
+      return std::bind_front(contains, std::cref(inside_test(untrimmed)));
+    };
+    auto boundary =
+        has_solid_ ? mesh::union_boundary(mesh_, enclosure(), test) : mesh::union_of_sheets(mesh_);
     if (!boundary) return std::nullopt;
-    const kernel::Labels own = triangles(false).labels;
-    Trimmed result{boundary->triangles, {}, {}};
-    for (const std::uint32_t origin : boundary->origins) {
-      result.source_faces.push_back(own.face(origin));
-      result.parts.push_back(own.part(origin));
+    Trimmed result{std::move(*boundary), {}, {}};
+    for (const std::uint32_t origin : result.boundary.origins) {
+      result.source_faces.push_back(labels_of(mesh_).face(origin));
+      result.parts.push_back(labels_of(mesh_).part(origin));
     }
     return result;
   });
 }
 
-Triangles MeshIndex::triangles(bool as_solid) const {
-  using math::span_of;
-  const Bounds& bounds = mesh_.info().bounds;
-  if (!is_trimmed(as_solid)) {
-    const kernel::Labels labels{span_of(mesh_.source_faces()), span_of(mesh_.face_parts())};
-    return {mesh_.vertices(), mesh_.faces(), bounds, labels};
+MeshIndex::Faces MeshIndex::boundary_faces(bool with_baffles) const {
+  if (!trimmed()) return untrimmed;
+  const mesh::UnionBoundary& boundary = trimmed()->boundary;
+  return with_baffles || boundary.first_baffle == boundary.faces.size() ? all_trimmed
+                                                                        : trimmed_but_baffles;
+}
+
+Triangles MeshIndex::triangles(Faces faces) const {
+  const Bounds& bounds = mesh_.data().summary.bounds;
+  if (faces == shimmed) {
+    const mesh::UnionBoundary& boundary = trimmed()->boundary;
+    return {boundary.vertices, boundary.shimmed, enclosure().box().bounds()};
   }
-  const auto& [left, source_faces, parts] = *trimmed();
-  return {left.vertices(), left.faces(), bounds, {span_of(source_faces), span_of(parts)}};
+  if (faces != untrimmed) {
+    const auto& [boundary, source_faces, parts] = *trimmed();
+    const std::size_t count = faces == all_trimmed ? boundary.faces.size() : boundary.first_baffle;
+    return {boundary.vertices,
+            std::span(boundary.faces).first(count),
+            bounds,
+            {math::span_of(source_faces), math::span_of(parts)}};
+  }
+  if (has_solid_ && mesh_.data().sheet_faces > 0) {
+    return {mesh_.vertices(), enclosure().solid().faces, enclosure().box().bounds()};
+  }
+  return {mesh_.vertices(), mesh_.faces(), bounds, labels_of(mesh_)};
 }
 
-const TriangleSearch& MeshIndex::search(bool as_solid) const {
-  if (mesh_.info().area == 0) fail("the mesh has no area, so it bounds nothing");
-  const auto build = [&] { return TriangleSearch(triangles(as_solid), kernels_); };
-  return searches_[is_trimmed(as_solid) ? 1 : 0].get(build);
+const TriangleSearch& MeshIndex::search_of(Faces faces) const {
+  if (mesh_.data().summary.area == 0) fail("the mesh has no area, so it bounds nothing");
+  return searches_[faces].get([&] { return TriangleSearch(triangles(faces), kernels_); });
 }
 
-const InsideTest& MeshIndex::inside_test() const {
-  return inside_test_.get([&] { return InsideTest(kernels_, mesh_, search(false).bvh()); });
+const TriangleSearch& MeshIndex::search(bool with_baffles) const {
+  return search_of(boundary_faces(with_baffles));
 }
 
-void MeshIndex::prepare(bool as_solid, bool with_inside_test) const {
+MeshIndex::Faces MeshIndex::enclosing_faces() const {
+  return trimmed() && !trimmed()->boundary.shimmed.empty() ? shimmed : untrimmed;
+}
+
+const InsideTest& MeshIndex::inside_test(Faces faces) const {
+  return inside_tests_[faces == shimmed ? 1 : 0].get(
+      [&] { return InsideTest(kernels_, enclosure(), search_of(faces).bvh()); });
+}
+
+void MeshIndex::prepare(bool with_baffles, bool with_inside_test) const {
   if (with_inside_test) inside_test();
-  search(as_solid);
+  search(with_baffles);
 }
 
 void MeshIndex::classify(std::size_t count, Columns3 points, double* signs) const {
   inside_test().classify(count, points, signs);
 }
 
-bool MeshIndex::encloses_once() const {
-  return mesh_.info().closed && !inside_test().has_overlap() && !trimmed();
+bool MeshIndex::may_have_sheets() const {
+  if (!has_solid_ || !enclosure().is_closed()) return true;
+  return trimmed() && trimmed()->boundary.first_sheet < trimmed()->boundary.faces.size();
+}
+
+bool MeshIndex::is_baffle(std::uint32_t triangle) const {
+  return trimmed() && triangle >= trimmed()->boundary.first_baffle;
+}
+
+bool MeshIndex::is_sheet(std::uint32_t triangle) const {
+  return !has_solid_ || (trimmed() && triangle >= trimmed()->boundary.first_sheet);
+}
+
+mesh::MeshView MeshIndex::solid_boundary() const {
+  return trimmed() ? trimmed()->boundary.solid() : enclosure().solid();
 }
 
 const Region& MeshIndex::region() const {
@@ -81,24 +127,23 @@ const Region& MeshIndex::region() const {
 }
 
 std::shared_ptr<const AreaTable> MeshIndex::area_table(const std::vector<bool>& parts,
-                                                       bool as_solid) const {
-  return area_tables_.get({parts, is_trimmed(as_solid)},
-                          [&] { return AreaTable(triangles(as_solid), parts); });
+                                                       bool with_baffles) const {
+  const Faces faces = boundary_faces(with_baffles);
+  return area_tables_.get({parts, faces}, [&] { return AreaTable(triangles(faces), parts); });
 }
 
-MeshIndex::Flat MeshIndex::flat(std::size_t width, bool as_solid) const {
-  if (mesh_.info().area == 0) search(false);  // Says what is wrong.
+MeshIndex::Flat MeshIndex::flat(std::size_t width, bool with_baffles) const {
+  if (mesh_.data().summary.area == 0) search_of(untrimmed);  // Says what is wrong.
   Flat result;
   const auto bvh_of = [&](const Triangles& some) {
     return result.bvhs.emplace_back(some, width, kernels_).view();
   };
-  result.view.boundary = bvh_of(triangles(as_solid));
-  if (!as_solid) return result;
+  result.view.boundary = bvh_of(triangles(boundary_faces(with_baffles)));
+  if (!has_solid_) return result;
   const InsideTest& test = inside_test();
   result.view.inside =
-      test.view(trimmed() ? bvh_of(triangles(false)) : result.view.boundary,
-                mesh_.info().closed ? kernel::WideBvhView{}
-                                    : bvh_of({mesh_.vertices(), test.caps(), mesh_.info().bounds}));
+      test.view(trimmed() ? bvh_of(triangles(enclosing_faces())) : result.view.boundary,
+                enclosure().is_closed() ? kernel::WideBvhView{} : bvh_of(test.caps()));
   return result;
 }
 

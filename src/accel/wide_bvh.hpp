@@ -23,7 +23,7 @@ inline math::Span<kernel::Corners> face_span(std::span<const Face> faces) {
 struct Triangles {
   std::span<const Point> vertices;
   std::span<const Face> faces;
-  /// Holds the vertices, and has some extent.
+  /// Holds the triangles, and has some extent.
   Bounds bounds;
   kernel::Labels labels{};
 };

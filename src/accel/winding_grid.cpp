@@ -63,7 +63,6 @@ void WindingGrid::number_row(int x, int y) {
       number = int{gap[-1]};
       count_crossings(1, &back, &number);
     }
-    has_overlap_ |= number < 0 || number > 1;
     // A number too large for a cell leaves the run to be counted point by point.
     const bool fits = number > crossed && number <= 127;
     std::fill(run, run_end, fits ? static_cast<std::int8_t>(number) : crossed);

@@ -48,8 +48,6 @@ class WindingGrid {
   bool is_crossed(std::size_t cell) const { return cells_[cell] == crossed; }
   /// False if no point of the cell has a positive number.
   bool may_be_inside(std::size_t cell) const { return cells_[cell] > 0 || cells_[cell] == crossed; }
-  /// Whether some cell has a number other than 0 and 1, as where shells overlap.
-  bool has_overlap() const { return has_overlap_; }
 
   kernel::WindingView view() const { return {grid_, grid_.cell_size, math::span_of(cells_)}; }
 
@@ -67,7 +65,6 @@ class WindingGrid {
   CellGrid grid_;
   std::vector<std::int8_t> cells_;
   std::size_t crossed_count_ = 0;
-  bool has_overlap_ = false;
   AmortizedCache<CellSlabs> slabs_;
 };
 

@@ -2,6 +2,8 @@
 
 #include <optional>
 
+#include "accel/mesh_index.hpp"
+
 namespace headrace::brep {
 namespace {
 
@@ -118,6 +120,10 @@ class Probe {
     Verdict facing = program.leaves[own].normal_sign > 0 ? Verdict::keep : Verdict::keep_flipped;
     bool is_taken = false;
     if (!program.is_sheets) {
+      const accel::MeshIndex* const mesh = program.leaves[own].mesh;
+      if (mesh != nullptr && mesh->is_sheet(patch_.label.number)) {
+        return verdict_of_sheet(mesh->is_baffle(patch_.label.number));
+      }
       const Sides shape = sides_of_shape(scene_, {point_, 0}, [&](std::uint32_t leaf) {
         if (leaf == own) return own_sides;
         if (is_taken || program.leaves[leaf].kind == LeafKind::open_patch)
@@ -146,10 +152,27 @@ class Probe {
   }
 
  private:
+  /// Sheets that coincide are all kept, as they are equally near, and the earliest wins the tie.
+  std::optional<Verdict> verdict_of_sheet(bool is_baffle) const {
+    const auto shape_with = [&](Sides own) {
+      return sides_of_shape(scene_, {point_, 0}, [&](std::uint32_t leaf) {
+        if (leaf == patch_.label.leaf) return own;
+        const bool is_patch = scene_.program().leaves[leaf].kind == LeafKind::open_patch;
+        return is_patch ? Sides::both(false) : sides_of(leaf);
+      });
+    };
+    const Sides shape = shape_with(own_sides);
+    if (shape.behind * shape.ahead > 0) return Verdict::drop;
+    const Sides without = shape_with(Sides::both(is_baffle));
+    if (without.behind * without.ahead < 0) return Verdict::drop;
+    if (!shape.are_known() || !without.are_known()) return std::nullopt;
+    return kernel::verdict_for(shape.behind > 0, shape.ahead > 0);
+  }
+
   /// Whether the leaf owns the point, if it has a boundary there.
   bool may_take(std::uint32_t leaf) const {
     const kernel::Program& program = scene_.program();
-    // Among solids an open patch may itself be dropped, so it can own nothing.
+    // Among solids a sheet gives way to every face.
     const bool can_own = program.is_sheets || program.leaves[leaf].kind != LeafKind::open_patch;
     return leaf < patch_.label.leaf && can_own && !insists_ && !scene_.is_past_ends(leaf, point_);
   }

@@ -72,7 +72,7 @@ struct MeshWalk {
 }  // namespace
 
 const accel::TriangleSearch& search_of(const kernel::Leaf& leaf) {
-  return leaf.mesh->search(leaf.kind == kernel::Leaf::Kind::mesh);
+  return leaf.mesh->search(leaf.keeps_baffles());
 }
 
 LeafBvhs::LeafBvhs(const Layout& layout) {

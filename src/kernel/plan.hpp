@@ -168,12 +168,17 @@ struct Tile {
 /// What boundary classification needs beside the program. A point of a leaf's boundary is on the
 /// shape's if the shape lies on just one side of it. Where several leaves' boundaries coincide, the
 /// earliest leaf owns the place, or it would be sampled twice as densely.
+///
+/// A point of a sheet is on the shape's boundary if it would be with its leaf solid just behind it
+/// and empty just ahead. It gives way to any face that has the shape on just one side.
 struct Classifier {
   /// For each leaf, whether a point inside it has a known sign in the whole shape. It is empty for
   /// a lone leaf, which needs no classification.
   Span<std::uint8_t> is_decisive{};
   /// The leaves that can own a place, by the bounds of their boundaries.
   BvhView<std::uint32_t> owners{};
+  /// The meshes that may have sheets, likewise. There are none if Program::is_sheets.
+  BvhView<std::uint32_t> with_sheets{};
 };
 
 /// A candidate's uniform numbers are u, v, w, the parameters' draws and, unless all patches are

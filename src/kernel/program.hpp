@@ -26,7 +26,7 @@ struct Leaf {
   enum class Kind : std::uint8_t {
     primitive,
     mesh,
-    /// A mesh that has a boundary and no inside.
+    /// A mesh that is all sheets, and so has no inside.
     open_patch,
     /// All of space in the rows where `gate` holds, and nothing in the others.
     gate,
@@ -53,6 +53,9 @@ struct Leaf {
     extent.operands = patch_bounds;
     return extent;
   }
+  /// Whether a mesh's boundary includes the sheets that lie within its solids. Under a complement
+  /// they are in what is cut away. Every other face survives where the leaf decides the result.
+  HEADRACE_KERNEL bool keeps_baffles() const { return !is_complemented; }
   /// For Hit::face.
   HEADRACE_KERNEL double reported_face(double face) const { return reports_faces ? face : -1; }
 

@@ -63,7 +63,7 @@ HEADRACE_KERNEL LocalSegment localize(const WideBvhView& bvh, const AxisSegment&
 /// All that tells a mesh's inside from its outside.
 struct InsideView {
   WindingView winding;
-  /// Crossings are counted on the mesh's faces, and on the caps over its holes.
+  /// Crossings are counted on the faces of the mesh's solids, and on the caps over its holes.
   WideBvhView faces, caps;
   HoleCellsView holes;
   /// A watertight mesh has no caps and no holes.
@@ -71,7 +71,7 @@ struct InsideView {
 };
 
 struct SolidView {
-  /// The faces, less what overlapping shells bury.
+  /// The faces, less what is buried.
   WideBvhView boundary;
   InsideView inside;
 };

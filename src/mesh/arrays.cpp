@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 #include <unordered_map>
 
 #include "base/fail.hpp"
 #include "base/text.hpp"
-#include "mesh/geometry.hpp"
+#include "mesh/groups.hpp"
 
 namespace headrace::mesh {
 namespace {
@@ -40,17 +41,19 @@ void check_arrays(const MeshArrays& mesh, std::string_view source) {
     fail("{}: the limits are {} triangles and {} vertices; decimate or split the mesh", source,
          limits::triangles, limits::vertices);
   }
-  for (std::size_t v = 0; v < mesh.vertices.size(); ++v) {
-    if (const Point& p = mesh.vertices[v]; !in_range(p)) {
-      fail("{}: vertex {} is ({}, {}, {}); coordinates must be finite, not NaN, and within {}",
-           source, v, p[0], p[1], p[2], limits::largest_coordinate);
-    }
-  }
   for (std::size_t f = 0; f < mesh.faces.size(); ++f) {
     const Face& face = mesh.faces[f];
     if (const Index v = std::max({face[0], face[1], face[2]}); v >= mesh.vertices.size()) {
       fail("{}: face {} has index {}, which is out of range: there are {} vertices, counted from 0",
            source, f, v, mesh.vertices.size());
+    }
+  }
+  if (!std::ranges::all_of(mesh.vertices, in_range)) {
+    for (const Index v : mesh.faces | std::views::join) {
+      const Point& p = mesh.vertices[v];
+      if (in_range(p)) continue;
+      fail("{}: vertex {} is ({}, {}, {}); coordinates must be finite, not NaN, and within {}",
+           source, v, p[0], p[1], p[2], limits::largest_coordinate);
     }
   }
   check_labels(mesh, source);
@@ -96,6 +99,29 @@ std::size_t drop_faces(MeshArrays& mesh, const std::vector<bool>& drop) {
   mesh.source_faces.resize(kept);
   if (has_parts) mesh.face_parts.resize(kept);
   return drop.size() - kept;
+}
+
+Index append_copy(MeshArrays& mesh, Index face) {
+  mesh.faces.push_back(mesh.faces[face]);
+  mesh.source_faces.push_back(mesh.source_faces[face]);
+  if (!mesh.face_parts.empty()) mesh.face_parts.push_back(mesh.face_parts[face]);
+  return static_cast<Index>(mesh.faces.size() - 1);
+}
+
+void detach(MeshArrays& mesh, std::span<const Index> group_of_face) {
+  std::vector<Index> latest_copy(mesh.vertices.size());
+  for_each_group(group_of_face, [&](Index, std::span<const Index> faces) {
+    const std::size_t first = mesh.vertices.size();
+    for (const Index f : faces) {
+      for (Index& v : mesh.faces[f]) {
+        if (latest_copy[v] < first) {
+          latest_copy[v] = static_cast<Index>(mesh.vertices.size());
+          mesh.vertices.push_back(mesh.vertices[v]);
+        }
+        v = latest_copy[v];
+      }
+    }
+  });
 }
 
 void tidy_parts(MeshArrays& mesh) {

@@ -8,6 +8,7 @@
 namespace headrace::mesh {
 
 /// Throws InvalidInput, starting with `source`, unless the arrays make a mesh within the limits.
+/// A vertex that no face uses may be anything.
 void check_arrays(const MeshArrays& mesh, std::string_view source);
 
 /// Keeps the order of the used vertices.
@@ -21,6 +22,13 @@ void number_faces(MeshArrays& mesh);
 
 /// Removes the faces that `drop` marks, and returns their number.
 std::size_t drop_faces(MeshArrays& mesh, const std::vector<bool>& drop);
+
+/// Adds a copy of a face with its labels, and returns its number. The faces must be numbered.
+std::uint32_t append_copy(MeshArrays& mesh, std::uint32_t face);
+
+/// Gives each group of faces its own copies of the vertices that it uses, after the others. Groups
+/// are as for `for_each_group`.
+void detach(MeshArrays& mesh, std::span<const std::uint32_t> group_of_face);
 
 /// Makes names valid UTF-8, joins parts of one name, and drops those without faces. Faces of a
 /// part without a name go to "default", unless no part has one.

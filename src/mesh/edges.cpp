@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "base/parity_forest.hpp"
 
@@ -54,15 +55,23 @@ Topology topology_of(const MeshArrays& mesh) {
   return topology;
 }
 
-std::vector<OpenEdge> open_edges(const Mesh& mesh) {
-  std::vector<OpenEdge> open;
-  if (mesh.info().closed) return open;
-  EdgeTable(mesh.faces(), mesh.vertices().size()).for_each([&](const Edge& edge) {
-    const int balance = edge.balance();
-    if (balance > 0) open.push_back({edge.low, edge.high(), static_cast<Index>(balance)});
-    if (balance < 0) open.push_back({edge.high(), edge.low, static_cast<Index>(-balance)});
-  });
-  return open;
+std::vector<OpenEdge> net_edges(std::vector<OpenEdge> edges) {
+  const auto ends_of = [](const OpenEdge& edge) {
+    return std::pair(std::min(edge.from, edge.to), std::max(edge.from, edge.to));
+  };
+  std::ranges::sort(edges, {}, ends_of);
+  std::vector<OpenEdge> net;
+  for (auto edge = edges.begin(); edge != edges.end();) {
+    const auto [low, high] = ends_of(*edge);
+    std::int64_t balance = 0;
+    for (; edge != edges.end() && ends_of(*edge) == std::pair(low, high); ++edge) {
+      balance +=
+          std::int64_t{edge->count} * (int{edge->from < edge->to} - int{edge->from > edge->to});
+    }
+    if (balance > 0) net.push_back({low, high, static_cast<Index>(balance)});
+    if (balance < 0) net.push_back({high, low, static_cast<Index>(-balance)});
+  }
+  return net;
 }
 
 }  // namespace headrace::mesh

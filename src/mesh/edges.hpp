@@ -82,11 +82,10 @@ struct OpenEdge {
   std::uint32_t from = 0;
   std::uint32_t to = 0;
   std::uint32_t count = 0;
-
-  friend bool operator==(const OpenEdge&, const OpenEdge&) = default;
 };
 
-/// The edges of the boundary loops around holes, in a fixed order; none if the mesh is closed.
-std::vector<OpenEdge> open_edges(const Mesh& mesh);
+/// What is left of the edges once those that run against each other have cancelled, in a fixed
+/// order.
+std::vector<OpenEdge> net_edges(std::vector<OpenEdge> edges);
 
 }  // namespace headrace::mesh

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <limits>
@@ -20,6 +21,21 @@ using math::Vec3d;
 /// The number of a vertex, a face or a corner.
 using Index = std::uint32_t;
 inline constexpr Index no_index = std::numeric_limits<Index>::max();
+
+/// Faces may coincide over some width if they are within this, about half a degree, of parallel.
+inline constexpr double parallel_cosine = 0.99995;
+
+/// Faces and their vertices, which something else owns.
+struct MeshView {
+  MeshView(std::span<const Point> own_vertices, std::span<const Face> own_faces)
+      : vertices(own_vertices), faces(own_faces) {}
+  MeshView(const MeshArrays& mesh) : MeshView(mesh.vertices, mesh.faces) {}
+
+  Triangle triangle(Index face) const { return Triangle::of(vertices, faces[face]); }
+
+  std::span<const Point> vertices;
+  std::span<const Face> faces;
+};
 
 /// False for NaN too.
 inline bool in_range(const Point& p) {
@@ -52,7 +68,34 @@ inline Vec3d vector_area_of(std::span<const Point> vertices, std::span<const Fac
   return sum;
 }
 
-/// The volume that a closed mesh encloses within `box`, exact but for rounding.
-double clipped_volume(const Mesh& mesh, const Bounds& box);
+/// The sum of `term(triangle)`. Summing in blocks keeps the rounding error from growing with the
+/// number of faces.
+template <class Term>
+double sum_over(MeshView mesh, const Term& term) {
+  constexpr std::size_t block = 4096;
+  double sum = 0;
+  for (std::size_t first = 0; first < mesh.faces.size(); first += block) {
+    tick("measuring", first, mesh.faces.size());
+    double of_block = 0;
+    for (const Face& face : mesh.faces.subspan(first, std::min(block, mesh.faces.size() - first))) {
+      of_block += term(Triangle::of(mesh.vertices, face));
+    }
+    sum += of_block;
+  }
+  return sum;
+}
+
+/// The widest gap that rounding explains, times `widening`, but at most 1e-4 of the diagonal.
+double gap_tolerance(std::span<const Point> vertices, double widening = 1);
+
+/// The distance within which faces coincide. A step of this length survives rounding, however far
+/// the mesh is from the origin.
+double contact_tolerance(std::span<const Point> vertices);
+
+/// The signed volume that watertight faces enclose, taken about a point near them.
+double volume_of(MeshView mesh, const Vec3d& apex);
+
+/// The volume that watertight faces enclose within `box`, exact but for rounding.
+double clipped_volume(MeshView mesh, const Aabb& box);
 
 }  // namespace headrace::mesh

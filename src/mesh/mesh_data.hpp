@@ -1,32 +1,30 @@
 #pragma once
 
+#include "base/lazy.hpp"
 #include "mesh/draft.hpp"
 
 namespace headrace {
 namespace mesh {
 
-/// The object that `Mesh::info` refers to, with a field that the public interface leaves out.
-struct FullInfo : MeshInfo {
-  /// As in Topology. It spares the usual mesh the search for shells that overlap.
-  bool is_one_manifold = false;
-};
-
-inline const FullInfo& full_info(const Mesh& mesh) {
-  return static_cast<const FullInfo&>(mesh.info());
-}
-
-/// The mesh in version 1 of its stored form, which has no source faces. Loader fingerprints hash
-/// these bytes, so they must never change.
+/// The mesh in version 1 of its stored form, which has no source faces and no kinds. Loader
+/// fingerprints hash these bytes, so they must never change.
 std::string geometry_bytes(const Mesh& mesh);
 
 }  // namespace mesh
 
 struct Mesh::Data {
-  /// Computes `info` for a draft whose arrays are checked and whose topology is known.
+  /// For a draft whose arrays are checked, and whose topology and kinds are known.
   explicit Data(mesh::Draft draft);
 
   MeshArrays arrays;
-  mesh::FullInfo info;
+  /// For each face. Empty if all are solids'.
+  std::vector<mesh::FaceKind> kinds;
+  std::size_t sheet_faces;
+  /// As in Topology.
+  bool is_one_manifold;
+  /// All of `info` but the volume, which takes a search for faces that are buried.
+  MeshInfo summary;
+  Lazy<MeshInfo> info;
   std::vector<std::string> warnings;
 };
 

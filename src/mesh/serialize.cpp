@@ -1,6 +1,7 @@
 // The stored form holds these lists: vertices, faces, face parts, part names, repair kinds, repair
-// counts, warnings and, from version 2, source faces.
+// counts, warnings, from version 2 source faces, and from version 3 the kinds of the faces.
 
+#include <algorithm>
 #include <utility>
 
 #include "base/stored.hpp"
@@ -25,7 +26,7 @@ std::vector<std::string> take_texts(StoredReader& in) {
 std::string stored_bytes(const Mesh& mesh, std::uint32_t version) {
   std::vector<std::string> kinds;
   std::vector<std::int64_t> counts;
-  for (const Repair& repair : mesh.info().repairs) {
+  for (const Repair& repair : mesh.data().summary.repairs) {
     kinds.push_back(repair.kind);
     counts.push_back(repair.count);
   }
@@ -35,11 +36,17 @@ std::string stored_bytes(const Mesh& mesh, std::uint32_t version) {
   out.put_list(mesh.vertices());
   out.put_list(mesh.faces());
   out.put_list(mesh.face_parts());
-  out.put_list(mesh.info().parts);
+  out.put_list(mesh.data().summary.parts);
   out.put_list(kinds);
   out.put_list(counts);
-  out.put_list(mesh.warnings());
+  std::vector<std::string> warnings = mesh.warnings();
+  // Advice says nothing of the geometry, and must not change a mesh's fingerprint.
+  if (version == 1) {
+    std::erase_if(warnings, [](const auto& text) { return text.ends_with(mesh::nesting_advice); });
+  }
+  out.put_list(warnings);
   if (version >= 2) out.put_list(mesh.source_faces());
+  if (version >= 3) out.put_list(mesh.data().kinds);
   return std::move(out).finish();
 }
 
@@ -47,10 +54,11 @@ std::string stored_bytes(const Mesh& mesh, std::uint32_t version) {
 
 std::string mesh::geometry_bytes(const Mesh& mesh) { return stored_bytes(mesh, 1); }
 
-std::string Mesh::serialize() const { return stored_bytes(*this, 2); }
+std::string Mesh::serialize() const { return stored_bytes(*this, 3); }
 
 Mesh Mesh::deserialize(std::string_view bytes) {
-  const StoredFormat format = stored_mesh(bytes.starts_with("HRMESH\r\n\1") ? 1 : 2);
+  const StoredFormat format = stored_mesh(
+      bytes.starts_with("HRMESH\r\n\1") ? 1 : (bytes.starts_with("HRMESH\r\n\2") ? 2 : 3));
   StoredReader in(format, bytes);
   mesh::Draft draft;
   MeshArrays& arrays = draft.arrays;
@@ -62,7 +70,10 @@ Mesh Mesh::deserialize(std::string_view bytes) {
   const auto counts = in.take_list<std::vector<std::int64_t>>();
   draft.warnings = take_texts(in);
   if (format.version >= 2) arrays.source_faces = in.take_list<std::vector<std::int32_t>>();
+  if (format.version >= 3) draft.kinds = in.take_list<std::vector<mesh::FaceKind>>();
   in.require_end();
+  in.require(draft.kinds.empty() || (draft.kinds.size() == arrays.faces.size() &&
+                                     std::ranges::max(draft.kinds) <= mesh::FaceKind::sheet));
   in.require(kinds.size() == counts.size());
 
   for (std::size_t i = 0; i < kinds.size(); ++i) {
@@ -77,6 +88,7 @@ Mesh Mesh::deserialize(std::string_view bytes) {
   mesh::drop_unused_vertices(arrays);
   in.require(arrays.vertices.size() == stored_vertices);
   draft.topology = mesh::topology_of(arrays);
+  if (format.version < 3) draft.kinds = mesh::find_sheets(arrays, draft.topology);
   return Mesh(std::make_shared<const Data>(std::move(draft)));
 }
 

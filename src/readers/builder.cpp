@@ -4,7 +4,27 @@
 #include <numeric>
 #include <utility>
 
+#include "base/fail.hpp"
+#include "mesh/arrays.hpp"
+#include "mesh/triangulator.hpp"
+
 namespace headrace::readers {
+namespace {
+
+/// Recuts the fan of each polygon that is not convex.
+void triangulate_fans(mesh::Draft& draft) {
+  mesh::Triangulator triangulator(draft.arrays.vertices);
+  for (std::size_t i = 0; i < draft.polygons.size(); ++i) {
+    mesh::tick("triangulating", i, draft.polygons.size());
+    const mesh::PolygonFaces fan = draft.polygons[i];
+    if (!triangulator.recut(std::span(draft.arrays.faces).subspan(fan.first, fan.count))) {
+      fail("{}: a polygon of {} corners is too tangled to triangulate; export triangles",
+           draft.source, fan.count + 2);
+    }
+  }
+}
+
+}  // namespace
 
 void Builder::check_counts(std::uint64_t vertices, std::uint64_t faces) const {
   const auto check_count = [&](std::uint64_t count, std::string_view what, std::uint64_t limit) {
@@ -33,11 +53,21 @@ void Builder::expect_corners(std::uint64_t faces) {
   welder_.reserve(credible(faces, 36) * 33 / 64 + corner_batch);
 }
 
-void Builder::refuse_point(const Point& point) const {
-  input_.fail(
-      "a vertex is ({}, {}, {}); coordinates must be finite, not NaN, and within {}, so "
+std::string Builder::fault_of(const Point& point) const {
+  return fmt::format(
+      "{}: a vertex is ({}, {}, {}); coordinates must be finite, not NaN, and within {}, so "
       "mend it in the program that wrote the file",
-      point[0], point[1], point[2], mesh::limits::largest_coordinate);
+      input_.place(), point[0], point[1], point[2], mesh::limits::largest_coordinate);
+}
+
+void Builder::check_used_vertices() const {
+  if (!first_fault_) return;
+  const auto& [vertex, message] = *first_fault_;
+  const auto uses_it = [bad = vertex](const Face& face) {
+    return std::ranges::count(face, bad) > 0;
+  };
+  if (mesh_.faces.empty() || std::ranges::any_of(mesh_.faces, uses_it)) throw InvalidInput(message);
+  mesh::check_arrays({mesh_.vertices, mesh_.faces}, input_.source());
 }
 
 void Builder::refuse_index(std::int64_t index, std::uint64_t count) const {
@@ -161,6 +191,7 @@ void Builder::suspect_if_unended() {
 mesh::Draft Builder::finish() && {
   if (!corners_.empty()) weld_corners();
   if (draft_.welded) mesh_.vertices = std::move(welder_).take();
+  check_used_vertices();
   if (mesh_.faces.empty() && mesh_.vertices.empty()) {
     input_.fail("the file ends with no faces in it; check that the export had a surface selected");
   }
@@ -173,6 +204,7 @@ mesh::Draft Builder::finish() && {
   if (!part_.empty() || !mesh_.parts.empty()) end_part();
   if (number_offset_ != 0 || !mesh_.source_faces.empty()) number_triangles(face_count());
   number_by_rank();
+  draft_.numbered_faces = std::ssize(mesh_.faces) + number_offset_;
   triangulate_fans(draft_);
   if (short_polygons_ > 0) {
     draft_.warnings.push_back(fmt::format("{}: left out {} face(s) with fewer than three corners",

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/input.hpp"
+#include "headrace/errors.hpp"
 #include "mesh/draft.hpp"
 #include "mesh/growth.hpp"
 #include "mesh/welder.hpp"
@@ -23,9 +24,6 @@ using mesh::Index;
 inline Face strip_triangle(std::span<const Index> corners, std::size_t last) {
   return {corners[last - 2 + last % 2], corners[last - 1 - last % 2], corners[last]};
 }
-
-/// Replaces the fan of each of the draft's polygons by as many triangles that stay within it.
-void triangulate_fans(mesh::Draft& draft);
 
 /// Collects what a reader finds, and checks it while `input` still knows the place. A reader gives
 /// faces either all by vertex numbers or all by their corners. Each triangle, polygon or strip that
@@ -47,12 +45,15 @@ class Builder {
   /// Throws unless the coordinates are finite and within the limit.
   void check(const Point& point) const {
     if (!mesh::in_range(point)) [[unlikely]] {
-      refuse_point(point);
+      throw InvalidInput(fault_of(point));
     }
   }
 
+  /// A vertex may be out of range if no face uses it, as scanners mark the points that they missed.
   void add_vertex(const Point& point) {
-    check(point);
+    if (!mesh::in_range(point) && !first_fault_) [[unlikely]] {
+      first_fault_ = {static_cast<Index>(vertex_count()), fault_of(point)};
+    }
     mesh::append(mesh_.vertices, point);
   }
 
@@ -120,7 +121,9 @@ class Builder {
     std::int64_t first_number;
   };
 
-  [[noreturn]] void refuse_point(const Point& point) const;
+  /// The message that refuses a point, at the place that the input has reached.
+  std::string fault_of(const Point& point) const;
+  void check_used_vertices() const;
   [[noreturn]] void refuse_index(std::int64_t index, std::uint64_t count) const;
   void check_counts(std::uint64_t vertices, std::uint64_t faces) const;
   std::size_t credible(std::uint64_t count, std::uint64_t least_bytes_each) const;
@@ -144,6 +147,7 @@ class Builder {
   std::size_t part_start_ = 0;
   std::unordered_map<std::string, Index> part_numbers_;
   std::size_t short_polygons_ = 0;
+  std::optional<std::pair<Index, std::string>> first_fault_;
 };
 
 }  // namespace headrace::readers

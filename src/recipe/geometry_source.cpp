@@ -56,6 +56,9 @@ Fingerprint fingerprint_of(const SampleRequest& request, const ShapeOptions& opt
     print.add("distance to");
     print.add_each(request.distance_to);
   }
+  if (options.mesh.nested != Nested::as_wound) {
+    print.add(options.mesh.nested == Nested::cavity ? "nested cavity" : "nested solid");
+  }
   return print;
 }
 
@@ -272,8 +275,9 @@ Source geometry_source(std::vector<ShapeOrPath> shapes, SampleRequest request,
                        ShapeOptions options) {
   if (shapes.empty()) fail("there are no shapes; give at least one shape or path");
   const auto is_shape = [](const auto& input) { return std::holds_alternative<Shape>(input); };
-  if ((!options.airtight || !options.mesh.repair) && std::ranges::all_of(shapes, is_shape)) {
-    fail("airtight and repair are for paths; these shapes are already made");
+  if ((!options.airtight || options.mesh != MeshOptions()) &&
+      std::ranges::all_of(shapes, is_shape)) {
+    fail("airtight, nested and repair are for paths; these shapes are already made");
   }
   if (request.count < 1) fail("num_points is {}; it must be at least 1", request.count);
   if (request.seed != 0)

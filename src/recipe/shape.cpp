@@ -45,6 +45,16 @@ std::array<std::int64_t, 3> read_steps(const Node& repeat, std::string_view key,
   return steps;
 }
 
+/// All that decides which mesh is read.
+struct MeshKey {
+  std::vector<MeshFile> files;
+  /// Whether the files name the parts, as in Mesh::from_files.
+  bool is_joined;
+  MeshOptions options;
+
+  friend auto operator<=>(const MeshKey&, const MeshKey&) = default;
+};
+
 class Reader {
  public:
   Reader(fs::path folder, const MeshOptions& options)
@@ -184,25 +194,44 @@ class Reader {
 
   Shape mesh_from(const Node& node) {
     constexpr std::string_view what = "'mesh'";
-    if (node.is_mapping()) node.check_keys(Keys{"file", "airtight", "repair"}, what);
+    if (node.is_mapping())
+      node.check_keys(Keys{"file", "files", "airtight", "repair", "nested"}, what);
     const auto flag = [&](std::string_view key, bool otherwise) {
       const Node* value = node.find(key);
       return value == nullptr ? otherwise : value->as_bool(fmt::format("'{}'", key));
     };
-    const Node& file = node.is_mapping() ? node.at("file", what) : node;
-    if (file.as_text(what).find('\0') != std::string::npos) file.refuse(what, "a path");
-    const fs::path path = folder_ / file.text;
     const bool airtight = flag("airtight", true);
-    const std::pair key(path, flag("repair", options_.repair));
-    if (!meshes_.contains(key))
-      meshes_.emplace(key, load(path, {.repair = key.second}, file.place));
+    MeshKey key{{}, false, {flag("repair", options_.repair), options_.nested}};
+    if (const Node* nested = node.find("nested")) {
+      key.options.nested =
+          located(nested->place, [&] { return nested_named(nested->as_text("'nested'")); });
+    }
+    const Node* several = node.is_list() ? &node : node.find("files");
+    if (several != nullptr && node.find("file") != nullptr)
+      several->place.fail("give 'file' or 'files', not both");
+    key.is_joined = several != nullptr;
+    const Node& given =
+        key.is_joined ? *several : (node.is_mapping() ? node.at("file", what) : node);
+    const auto add = [&](const Node& file, const std::string& part) {
+      if (file.as_text(what).find('\0') != std::string::npos) file.refuse(what, "a path");
+      key.files.push_back({folder_ / file.text, part});
+    };
+    if (!key.is_joined) add(given, "");
+    for (const config::NodePtr& item : given.items) add(*item, "");
+    for (const Entry& entry : given.entries) add(*entry.value, entry.key);
+    if (key.files.empty())
+      given.refuse("'files'", "a list of paths, or a mapping from names to paths");
+    if (!meshes_.contains(key)) meshes_.emplace(key, load(key, given.place));
     return tessellation(meshes_.at(key), airtight);
   }
 
-  Mesh load(const fs::path& path, const MeshOptions& options, const config::Place& place) {
+  Mesh load(const MeshKey& key, const config::Place& place) {
     try {
-      Mesh mesh = located(place, [&] { return Mesh::from_file(path, options); });
-      mesh_paths_.push_back(path);
+      Mesh mesh = located(place, [&] {
+        return key.is_joined ? Mesh::from_files(key.files, key.options)
+                             : Mesh::from_file(key.files[0].path, key.options);
+      });
+      for (const MeshFile& file : key.files) mesh_paths_.push_back(file.path);
       warnings_.insert(warnings_.end(), mesh.warnings().begin(), mesh.warnings().end());
       return mesh;
     } catch (const FileError& error) {
@@ -266,8 +295,7 @@ class Reader {
   std::map<const Node*, Shape> built_;
   /// Every intermediate shape and its place in the file, in the order built.
   std::vector<std::pair<config::Place, Shape>> subshapes_;
-  /// Keyed by path and by the `repair` option.
-  std::map<std::pair<fs::path, bool>, Mesh> meshes_;
+  std::map<MeshKey, Mesh> meshes_;
   std::vector<fs::path> mesh_paths_;
   std::vector<std::string> warnings_;
 };
@@ -275,8 +303,14 @@ class Reader {
 /// Collects the mesh paths that read_shape would load, without loading the meshes.
 void find_meshes(const Node& node, const fs::path& folder, std::set<fs::path>& found) {
   if (const Node* mesh = node.find("mesh")) {
-    const Node* file = mesh->is_mapping() ? mesh->find("file") : mesh;
-    if (file != nullptr && file->is_scalar()) found.insert(folder / file->text);
+    const auto add = [&](const Node* file) {
+      if (file != nullptr && file->is_scalar()) found.insert(folder / file->text);
+    };
+    add(mesh->is_mapping() ? mesh->find("file") : mesh);
+    if (const Node* files = mesh->is_mapping() ? mesh->find("files") : mesh) {
+      for (const config::NodePtr& item : files->items) add(item.get());
+      for (const Entry& entry : files->entries) add(entry.value.get());
+    }
   }
   for (const config::NodePtr& item : node.items) find_meshes(*item, folder, found);
   for (const Entry& entry : node.entries) find_meshes(*entry.value, folder, found);

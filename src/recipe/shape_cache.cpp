@@ -20,7 +20,7 @@ constexpr std::int64_t bytes_a_triangle = 400;
 std::int64_t bytes_of_meshes(const shape::Node& node, std::unordered_set<const void*>& seen) {
   if (!seen.insert(&node).second) return 0;
   const Mesh* const mesh = node.leaf() != nullptr ? node.leaf()->mesh() : nullptr;
-  if (mesh != nullptr) return bytes_a_mesh + bytes_a_triangle * mesh->info().triangles;
+  if (mesh != nullptr) return bytes_a_mesh + bytes_a_triangle * std::ssize(mesh->faces());
   std::int64_t bytes = 0;
   for (const shape::NodePtr& child : node.children) bytes += bytes_of_meshes(*child, seen);
   return bytes;

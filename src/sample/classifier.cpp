@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "accel/mesh_index.hpp"
 #include "backend/cpu/csg.hpp"
+#include "mesh/mesh_data.hpp"
 
 namespace headrace::sample {
 
@@ -14,16 +16,20 @@ Classifier::Classifier(const shape::CompiledShape& shape) : shape_(shape) {
   if (program.is_lone_leaf()) return;
   cpu::prepare(program);
   std::vector<std::uint32_t> owners;
+  std::vector<std::uint32_t> with_sheets;
   for (std::uint32_t i = 0; i < program.leaves.size; ++i) {
-    // Among solids an open patch may itself be dropped, so it can own nothing.
-    const bool can_own =
-        program.leaves[i].kind != Kind::open_patch ||
-        (program.is_sheets && shape.csg().instances[i].leaf->mesh()->info().area > 0);
-    if (can_own && program.leaves[i].kind != Kind::gate) owners.push_back(i);
+    const kernel::Leaf& leaf = program.leaves[i];
+    const bool is_bare = leaf.mesh != nullptr && leaf.mesh->mesh().data().summary.area == 0;
+    if (leaf.kind == Kind::gate || is_bare) continue;
+    if (program.is_sheets || leaf.kind != Kind::open_patch) owners.push_back(i);
+    if (!program.is_sheets && leaf.mesh != nullptr && leaf.mesh->may_have_sheets())
+      with_sheets.push_back(i);
   }
-  owners_ = {std::move(owners), 1, [&](std::uint32_t i) {
-               return shape.leaf_bounds()[i].boundary.grown(shape.leaf_bounds()[i].margin);
-             }};
+  const auto box_of = [&](std::uint32_t i) {
+    return shape.leaf_bounds()[i].boundary.grown(shape.leaf_bounds()[i].margin);
+  };
+  owners_ = {std::move(owners), 1, box_of};
+  with_sheets_ = {std::move(with_sheets), 1, box_of};
 
   is_decisive_.resize(program.leaves.size);
   if (program.root.is_leaf) return;

@@ -14,7 +14,8 @@ class Classifier {
 
   kernel::Classifier flat() const {
     return {math::span_of(is_decisive_),
-            {math::span_of(owners_.nodes()), math::span_of(owners_.items())}};
+            {math::span_of(owners_.nodes()), math::span_of(owners_.items())},
+            {math::span_of(with_sheets_.nodes()), math::span_of(with_sheets_.items())}};
   }
 
   /// True only if all of the patch would be dropped. It finds the seams between boxes, where the
@@ -25,6 +26,7 @@ class Classifier {
   const shape::CompiledShape& shape_;
   std::vector<std::uint8_t> is_decisive_;
   math::Bvh<std::uint32_t> owners_;
+  math::Bvh<std::uint32_t> with_sheets_;
 };
 
 }  // namespace headrace::sample

@@ -28,7 +28,7 @@ class InteriorPlan final : public Plan {
  private:
   /// The leaf, if the shape is nothing else, is the same in all rows, and has no criteria.
   const shape::Leaf* fixed_leaf() const;
-  std::optional<shape::Leaf::Measure> known_measure() const;
+  std::optional<double> known_measure() const;
   void propose_from(kernel::InteriorPlan proposal);
   /// Returns the proposal's volume.
   double choose_proposal(const PlanKey& key);
@@ -43,12 +43,10 @@ InteriorPlan::InteriorPlan(const shape::CompiledShape& shape, const PlanKey& key
   const auto is_patch = [](const auto& leaf) {
     return leaf.kind == kernel::Leaf::Kind::open_patch;
   };
-  if (std::ranges::all_of(shape.program().leaves, is_patch)) {
-    fail<SamplingError>(
-        "an open patch (airtight=False) has no interior; sample its boundary, or load a closed "
-        "mesh");
+  const bool is_all_sheets = std::ranges::all_of(shape.program().leaves, is_patch);
+  if (!key.flip && (is_all_sheets || shape.lone_leaf() != nullptr)) {
+    shape.csg().instances[0].leaf->check_interior(false);
   }
-  if (shape.lone_leaf() != nullptr && !key.flip) shape.lone_leaf()->check_interior(false);
   if (key.bounds) box_ = query::checked_box(*key.bounds, shape.dims());
   if (!key.flip) box_ = box_ & shape.solid_bounds();
   cells_ = Cells(box_);
@@ -57,20 +55,18 @@ InteriorPlan::InteriorPlan(const shape::CompiledShape& shape, const PlanKey& key
   flat_.interior.sign = key.flip ? -1 : 1;
   cpu::prepare(shape.program());
 
-  std::optional<shape::Leaf::Measure> known = known_measure();
-  if (known && key.flip) known->volume = box_volume - known->volume;
+  std::optional<double> known = known_measure();
+  if (known && key.flip) known = box_volume - *known;
   // So little may be what rounding has left of nothing, or else small pieces that lie far apart.
-  if (known && known->is_certain && known->volume <= 1e-12 * box_volume) {
-    if (key.flip) fail_empty(key);
-    known->is_certain = false;
-  }
+  const bool is_certain = known && *known > 1e-12 * box_volume;
+  if (known && !is_certain && key.flip) fail_empty(key);
 
   const double proposed = choose_proposal(key);
   if (proposed == 0) fail_empty(key);
   guard_against_slivers(proposed, box_volume);
-  measure_ = known && known->is_certain ? known->volume : precise_rate() * proposed;
-  // If an estimate cannot tell a mesh's shells from their sum, they do not overlap.
-  if (known && std::abs(known->volume - measure_) < 3e-3 * measure_) measure_ = known->volume;
+  measure_ = is_certain ? *known : precise_rate() * proposed;
+  // An estimate that bears the formula out shows that it is not just rounding.
+  if (known && std::abs(*known - measure_) < 3e-3 * measure_) measure_ = *known;
   flat_.acceptance_rate = measure_ / proposed;
   if (flat_.acceptance_rate < least_rate) fail_empty(key);
 }
@@ -80,13 +76,13 @@ const shape::Leaf* InteriorPlan::fixed_leaf() const {
 }
 
 /// The volume inside both the shape and the box, where a formula gives it.
-std::optional<shape::Leaf::Measure> InteriorPlan::known_measure() const {
+std::optional<double> InteriorPlan::known_measure() const {
   const kernel::Leaf& placed = shape_.program().leaves[0];
   const bool is_clipped = !box_.contains(shape_.solid_bounds());
   if (fixed_leaf() == nullptr || (is_clipped && placed.placement.size > 0)) return std::nullopt;
   auto own = fixed_leaf()->measure(is_clipped ? std::optional(box_.bounds()) : std::nullopt,
                                    shape_.space());
-  if (own) own->volume *= std::pow(placed.scale, shape_.dims());
+  if (own) *own *= std::pow(placed.scale, shape_.dims());
   return own;
 }
 
@@ -147,8 +143,6 @@ void InteriorPlan::fail_empty(const PlanKey& key) const {
     hint = "; give bounds that are larger than the shape's";
   } else if (shape_.program().is_sheets) {
     hint = "; a point, a line or a plane has no interior, so sample its boundary";
-  } else if (leaf != nullptr && leaf->mesh() != nullptr && !leaf->mesh()->info().closed) {
-    hint = "; the mesh is an open surface that encloses no interior, so sample its boundary";
   } else if (!criteria_.is_set()) {
     hint = "; it is empty, or too thin to find";
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 
 namespace headrace::sample {
 namespace {
@@ -57,7 +58,8 @@ std::vector<kernel::Patch> patches_of(const shape::CompiledShape& shape,
   check_parts(shape.csg(), parts);
   std::vector<kernel::Patch> all;
   // The instances of one leaf share its tapes and tables.
-  std::map<std::pair<const shape::Leaf*, std::vector<bool>>, std::vector<kernel::Patch>> unplaced;
+  std::map<std::tuple<const shape::Leaf*, std::vector<bool>, bool>, std::vector<kernel::Patch>>
+      unplaced;
   for (std::uint32_t index = 0; index < shape.csg().instances.size(); ++index) {
     const shape::Instance& instance = shape.csg().instances[index];
     std::vector<bool> chosen;
@@ -67,8 +69,10 @@ std::vector<kernel::Patch> patches_of(const shape::CompiledShape& shape,
     }
     if (std::ranges::count(chosen, true) == 0) continue;
 
-    const auto [found, is_new] = unplaced.try_emplace({instance.leaf, chosen});
-    if (is_new) found->second = instance.leaf->patches(chosen, shape.space(), storage);
+    const bool with_baffles = shape.program().leaves[index].keeps_baffles();
+    const auto [found, is_new] = unplaced.try_emplace({instance.leaf, chosen, with_baffles});
+    if (is_new)
+      found->second = instance.leaf->patches(chosen, with_baffles, shape.space(), storage);
     for (kernel::Patch patch : found->second) {
       patch.leaf = index;
       find_peak(shape, patch);

@@ -41,12 +41,6 @@ class Leaf {
     Expr bulk = 1;
   };
 
-  /// The size of the leaf's inside, and whether it is certain or counts overlapping shells twice.
-  struct Measure {
-    double volume;
-    bool is_certain;
-  };
-
   virtual ~Leaf() = default;
 
   virtual const Traits& traits() const = 0;
@@ -55,13 +49,14 @@ class Leaf {
   virtual std::vector<Lump> hull(std::span<const double> rotation) const = 0;
   /// What the back ends evaluate for the sign, the distance and the closest point.
   virtual kernel::Leaf compile(const ParameterSpace& space, Storage& storage) const = 0;
-  /// The boundary's patches, for the parts that are marked in `chosen`.
-  virtual std::vector<kernel::Patch> patches(const std::vector<bool>& chosen,
+  /// The boundary's patches, for the parts that are marked in `chosen`. See
+  /// kernel::Leaf::keeps_baffles.
+  virtual std::vector<kernel::Patch> patches(const std::vector<bool>& chosen, bool with_baffles,
                                              const ParameterSpace& space,
                                              Storage& storage) const = 0;
   /// The measure within `clip`, or in all, if a formula gives it. The arguments must not vary.
-  virtual std::optional<Measure> measure(const std::optional<Bounds>& clip,
-                                         const ParameterSpace& space) const = 0;
+  virtual std::optional<double> measure(const std::optional<Bounds>& clip,
+                                        const ParameterSpace& space) const = 0;
   /// Cells that cover the inside with little to spare, if the leaf has such.
   virtual std::optional<kernel::RegionView> interior_proposal() const { return std::nullopt; }
   /// Throws SamplingError if nobody can mean to sample the inside. After a search that found no
@@ -69,11 +64,13 @@ class Leaf {
   virtual void check_interior(bool /*is_empty*/) const {}
   /// Null unless the leaf is a mesh.
   virtual const Mesh* mesh() const { return nullptr; }
+  /// False for a mesh that the user made an open patch.
+  virtual bool is_airtight() const { return true; }
 };
 
 using LeafPtr = std::shared_ptr<const Leaf>;
 
-/// Unless `airtight`, the leaf is an open patch, which is a sheet.
+/// Unless `airtight`, the leaf is an open patch, all of whose faces are sheets.
 LeafPtr make_mesh_leaf(Mesh mesh, bool airtight);
 
 /// The mesh behind the primitive `tetrahedron`, in the unit sphere.

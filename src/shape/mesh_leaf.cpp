@@ -4,8 +4,7 @@
 
 #include "accel/mesh_index.hpp"
 #include "base/fail.hpp"
-#include "mesh/geometry.hpp"
-#include "mesh/union/solids.hpp"
+#include "mesh/mesh_data.hpp"
 #include "shape/leaf.hpp"
 
 namespace headrace::shape {
@@ -16,32 +15,27 @@ using math::Vec3d;
 
 /// Shape bytes store a tetrahedron as a plain mesh, so it is known by its contents.
 bool is_unit_tetrahedron(const Mesh& mesh) {
-  return mesh.faces().size() == 4 && mesh.info().parts == unit_tetrahedron().info().parts &&
+  return mesh.faces().size() == 4 &&
+         mesh.data().summary.parts == unit_tetrahedron().data().summary.parts &&
          std::ranges::equal(mesh.vertices(), unit_tetrahedron().vertices());
-}
-
-/// The winding number of an open surface that mostly faces one way may pass a half in hollows, but
-/// nobody means those for a solid.
-bool faces_one_way(const Mesh& mesh) {
-  // Half a ball comes to a half, and half of a slender body to less than two thirds.
-  return length(mesh::vector_area_of(mesh.vertices(), mesh.faces())) > 0.75 * mesh.info().area;
 }
 
 class MeshLeaf final : public Leaf {
  public:
-  MeshLeaf(Mesh given, bool airtight) : index_(std::move(given)), airtight_(airtight) {
+  MeshLeaf(Mesh given, bool airtight) : index_(std::move(given), airtight), airtight_(airtight) {
     const math::Aabb box = math::Aabb::of(info().bounds);
     // Most files hold single precision, so a face at 0.1 is not quite there.
     traits_ = {.name = "mesh",
                .parts = info().parts,
-               .is_sheet = !airtight,
-               .is_lipschitz = airtight && info().closed,
+               .is_sheet = !index_.has_solid(),
+               .is_lipschitz = index_.has_solid() && index_.enclosure().is_closed(),
                .tolerance = std::min(0x1p-23 * box.magnitude(), 1e-5 * box.diagonal())};
     if (traits_.parts.empty()) traits_.parts.emplace_back();
   }
 
   const Traits& traits() const override { return traits_; }
   const Mesh* mesh() const override { return &index_.mesh(); }
+  bool is_airtight() const override { return airtight_; }
 
   std::vector<Lump> hull(std::span<const double> rotation) const override {
     constexpr std::size_t few = 16;
@@ -65,25 +59,25 @@ class MeshLeaf final : public Leaf {
   }
 
   kernel::Leaf compile(const ParameterSpace&, Storage&) const override {
-    return {.kind = airtight_ ? kernel::Leaf::Kind::mesh : kernel::Leaf::Kind::open_patch,
+    return {.kind = index_.has_solid() ? kernel::Leaf::Kind::mesh : kernel::Leaf::Kind::open_patch,
             .reports_faces = !is_unit_tetrahedron(*mesh()),
             .mesh = &index_};
   }
 
-  std::vector<kernel::Patch> patches(const std::vector<bool>& chosen, const ParameterSpace&,
-                                     Storage& storage) const override {
+  std::vector<kernel::Patch> patches(const std::vector<bool>& chosen, bool with_baffles,
+                                     const ParameterSpace&, Storage& storage) const override {
     const bool takes_all = std::ranges::count(chosen, false) == 0;
-    const auto table = index_.area_table(takes_all ? std::vector<bool>() : chosen, airtight_);
+    const auto table = index_.area_table(takes_all ? std::vector<bool>() : chosen, with_baffles);
     if (table->view().area == 0) return {};
     storage.hold(table);
     return {{.triangles = &table->view()}};
   }
 
-  std::optional<Measure> measure(const std::optional<Bounds>& clip,
-                                 const ParameterSpace&) const override {
-    const std::optional<double> volume = info().volume;
-    if (!volume) return std::nullopt;
-    return Measure{clip ? mesh::clipped_volume(*mesh(), *clip) : *volume, index_.encloses_once()};
+  std::optional<double> measure(const std::optional<Bounds>& clip,
+                                const ParameterSpace&) const override {
+    if (!index_.has_solid() || !index_.enclosure().is_closed()) return std::nullopt;
+    return clip ? mesh::clipped_volume(index_.solid_boundary(), math::Aabb::of(*clip))
+                : mesh::volume_of(index_.solid_boundary(), index_.enclosure().box().centre());
   }
 
   std::optional<kernel::RegionView> interior_proposal() const override {
@@ -91,20 +85,25 @@ class MeshLeaf final : public Leaf {
   }
 
   void check_interior(bool is_empty) const override {
-    if (is_empty && mesh::is_inside_out(*mesh())) {
+    if (!airtight_) {
+      fail<SamplingError>(
+          "an open patch (airtight=False) has no interior; sample its boundary, or load a closed "
+          "mesh");
+    }
+    if (!index_.has_solid()) {
+      fail<SamplingError>(
+          "the mesh is an open surface whose sheets surround no volume, so it has no interior; "
+          "sample its boundary, or close it");
+    }
+    if (is_empty && index_.enclosure().is_inside_out()) {
       fail<SamplingError>(
           "the mesh is inside out, so no point is inside it; load it without repair=False, or "
           "reverse its faces");
     }
-    if (!is_empty && !info().closed && faces_one_way(*mesh())) {
-      fail<SamplingError>(
-          "the mesh is an open surface that mostly faces one way, and encloses no interior; sample "
-          "its boundary, or close it");
-    }
   }
 
  private:
-  const MeshInfo& info() const { return index_.mesh().info(); }
+  const MeshInfo& info() const { return index_.mesh().data().summary; }
 
   accel::MeshIndex index_;
   bool airtight_;

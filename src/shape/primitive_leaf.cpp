@@ -39,8 +39,8 @@ class PrimitiveLeaf final : public Leaf {
     return leaf;
   }
 
-  std::vector<kernel::Patch> patches(const std::vector<bool>& chosen, const ParameterSpace& space,
-                                     Storage& storage) const override {
+  std::vector<kernel::Patch> patches(const std::vector<bool>& chosen, bool /*with_baffles*/,
+                                     const ParameterSpace& space, Storage& storage) const override {
     std::vector<std::string> inputs(PatchFormulas::variables.begin(),
                                     PatchFormulas::variables.end());
     inputs.insert(inputs.end(), space.names().begin(), space.names().end());
@@ -55,10 +55,10 @@ class PrimitiveLeaf final : public Leaf {
     return result;
   }
 
-  std::optional<Measure> measure(const std::optional<Bounds>& clip,
-                                 const ParameterSpace& space) const override {
+  std::optional<double> measure(const std::optional<Bounds>& clip,
+                                const ParameterSpace& space) const override {
     if (clip) return std::nullopt;
-    return Measure{ranges({&p_.volume, 1}, space)[0].low, true};
+    return ranges({&p_.volume, 1}, space)[0].low;
   }
 
  private:

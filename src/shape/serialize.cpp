@@ -81,7 +81,7 @@ class Writer {
     if (leaf->mesh() != nullptr) {
       out_.put(Tag::mesh);
       out_.put(places_.at(identity(*leaf->mesh())));
-      return out_.put(!traits.is_sheet);
+      return out_.put(leaf->is_airtight());
     }
     out_.put(Tag::primitive);
     out_.put_list(traits.name);

@@ -15,9 +15,6 @@ struct Rows {
   Columns3 points{};
   /// A column for each parameter of the shape.
   std::span<double* const> parameters{};
-  /// If set, each point is just behind the boundary of the leaf of this number. Only then does an
-  /// open patch have an inside.
-  const double* behind_leaf = nullptr;
 };
 
 /// Some rows of a block, each at most once.

@@ -28,7 +28,7 @@ class MeshQueries : public test::EveryInstructionSet {
   /// Columns 3 to 6 are the signed distance and its gradient.
   static Columns distances(const Mesh& mesh, const std::vector<Vec3d>& points,
                            Precision precision) {
-    return distances(MeshIndex(mesh, kernels()), points, precision);
+    return distances(MeshIndex(mesh, true, kernels()), points, precision);
   }
   static Columns distances(const MeshIndex& solid, const std::vector<Vec3d>& points,
                            Precision precision) {
@@ -176,7 +176,7 @@ TEST_P(MeshQueries, GiveTheSameBitsColdWarmAndOutOfBudget) {
     const Mesh mesh = Mesh::from_arrays(arrays);
     const std::vector<Vec3d> points = crowds(mesh, 10'000, 1);
     const std::size_t before = budget_in_use();
-    const MeshIndex solid(mesh, kernels());
+    const MeshIndex solid(mesh, true, kernels());
     const Columns single = distances(solid, points, Precision::single);
     const Columns full = distances(solid, points, Precision::full);
 
@@ -201,7 +201,7 @@ TEST_P(MeshQueries, ThreadsMayGrowTheShortlistsWhileOthersReadThem) {
   const std::vector<Vec3d> points = crowds(mesh, 5'000, 1);
   const Columns cold = distances(mesh, points, Precision::single);
   const std::size_t before = budget_in_use();
-  const MeshIndex solid(mesh, kernels());
+  const MeshIndex solid(mesh, true, kernels());
   std::vector<std::jthread> threads;
   threads.reserve(4);
   for (int i = 0; i < 4; ++i) {
@@ -217,7 +217,7 @@ TEST_P(MeshQueries, ThreadsMayGrowTheShortlistsWhileOthersReadThem) {
 
 TEST_P(MeshQueries, ABvhOfAnotherWidthHoldsItsTriangles) {
   const Mesh mesh = Mesh::from_arrays(test::torus_mesh(13, 7, 0.15));
-  const MeshIndex solid(mesh, kernels());
+  const MeshIndex solid(mesh, true, kernels());
   for (const std::size_t width : {4, 8}) {
     const MeshIndex::Flat flat = solid.flat(width, true);
     const kernel::WideBvhView& bvh = flat.view.boundary;
@@ -267,10 +267,11 @@ TEST_P(MeshQueries, FollowTheWindingNumberAroundHolesOfAnySize) {
     return (face[0] + face[1]) % 19 == 0 || (corner[0] > 0.5 && corner[2] > 0.1 * corner[1]);
   });
   const Mesh mesh = Mesh::from_arrays(arrays, {.repair = false});
+  const mesh::Enclosure enclosure(mesh);
   const std::vector<Vec3d> points = probes(mesh, 2000);
   const Columns table = distances(mesh, points, Precision::full);
   for (std::size_t i = 0; i < points.size(); ++i) {
-    const double winding = test::brute_winding(mesh, points[i]);
+    const double winding = test::brute_winding(mesh, points[i], enclosure.flat_caps());
     if (std::abs(winding - 0.5) < 0.01 || std::abs(table[3][i]) < 1e-9) continue;
     ASSERT_EQ(table[3][i] > 0, winding > 0.5) << i << " " << winding;
   }

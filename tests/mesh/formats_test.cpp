@@ -50,6 +50,20 @@ TEST_F(Formats, TextMayBeSavedAnyWay) {
   }
 }
 
+TEST_F(Formats, BinaryOffHasEitherByteOrder) {
+  for (const bool big : {false, true}) {
+    for (const bool has_colour_counts : {false, true})
+      expect_dart(binary_off(big, has_colour_counts));
+  }
+}
+
+TEST_F(Formats, AVertexThatNoFaceUsesMayBeAnything) {
+  for (const std::string unused : {"nan nan nan", "inf 0 -inf", "1e300 0 0"}) {
+    expect_dart(replaced(replaced(off(), "8 6 12", "9 6 12"), listed(dart_points),
+                         listed(dart_points) + unused + '\n'));
+  }
+}
+
 TEST_F(Formats, LinesMayStraddleTheWindow) {
   for (std::size_t padding = 262'130; padding < 262'150; ++padding) {
     const std::string text = '#' + std::string(padding, 'x') + '\n' + obj();

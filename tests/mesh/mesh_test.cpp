@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "headrace/errors.hpp"
-#include "mesh/edges.hpp"
 #include "mesh/mesh_data.hpp"
 #include "support/expect_error.hpp"
 #include "support/solids.hpp"
@@ -42,9 +41,7 @@ TEST(Mesh, JoinsEqualVerticesAndDropsUnusedOnes) {
   EXPECT_THAT(mesh.faces(), ElementsAre(Face{0, 1, 2}, Face{1, 3, 2}));
   EXPECT_EQ(mesh.info().bounds, (Bounds{{0, 0, 0}, {1, 1, 0}}));
   EXPECT_TRUE(mesh.info().repairs.empty());
-  using Edge = mesh::OpenEdge;
-  EXPECT_THAT(mesh::open_edges(mesh),
-              ElementsAre(Edge{0, 1, 1}, Edge{2, 0, 1}, Edge{1, 3, 1}, Edge{3, 2, 1}));
+  EXPECT_FALSE(mesh.info().closed);
 }
 
 TEST(Mesh, RefusesBadArrays) {

@@ -104,12 +104,13 @@ TEST(Repair, FindsCavities) {
     EXPECT_EQ(volume_of(joined(arrays, flipped(cube(2, 3)))), 512 - 64 + 1);
   }
   // Wound alike, poking out, apart, in the hole of a ring, or filled by a solid: none is a cavity.
-  EXPECT_EQ(volume_of(joined(cube(0, 8), cube(1, 5))), 512 + 64);
-  EXPECT_EQ(volume_of(joined(cube(0, 8), flipped(cube(4.25, 8.25)))), 512 + 64);
+  EXPECT_EQ(volume_of(joined(cube(0, 8), cube(1, 5))), 512);
+  EXPECT_NEAR(volume_of(joined(cube(0, 8), flipped(cube(4.25, 8.25)))),
+              512 + 64 - std::pow(3.75, 3), 1e-12);
   EXPECT_EQ(volume_of(joined(cube(0, 8), flipped(cube(8, 9)))), 512 + 1);
   EXPECT_NEAR(volume_of(joined(torus_mesh(30, 15), flipped(cube(-0.25, 0.25)))),
               volume_of(torus_mesh(30, 15)) + 0.125, 1e-12);
-  EXPECT_EQ(volume_of(joined(hollow, cube(1, 5))), 512 + 64);
+  EXPECT_EQ(volume_of(joined(hollow, cube(1, 5))), 512);
 
   const MeshArrays holed = without(torus_mesh(60, 30), 0.05);
   const MeshArrays bubble = flipped(box_mesh({0.9, -0.1, -0.1}, {1.1, 0.1, 0.1}));
@@ -197,7 +198,7 @@ TEST(Repair, OverlappingSolidsKeepTheFacesTheyShare) {
                       {mesh.faces().begin(), mesh.faces().end()}};
   };
   const Mesh mesh = Mesh::from_arrays(joined(bar(0), bar(1)));
-  EXPECT_EQ(mesh.info().volume, 4);
+  EXPECT_NEAR(mesh.info().volume.value_or(0), 3, 1e-12);
   EXPECT_EQ(repairs_of(mesh), Counts());
 }
 

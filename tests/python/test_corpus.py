@@ -5,7 +5,12 @@ import json
 import subprocess
 import sys
 
+import numpy as np
 import pytest
+
+from headrace import SamplingError
+from headrace.geometry import Box, Tessellation
+from meshes import area_of, volume_of
 
 
 def expected_rows(folder):
@@ -75,4 +80,21 @@ def test_real_files(command, corpus):
         for row in expected_rows(folder)
     }
     assert len(expected) >= 36
+    # The table sums the shells, and these overlap. This is the volume of their union, by Manifold.
+    expected["trimesh_pins.glb"]["volume"] = pytest.approx(813880.37, rel=1e-5)
     assert_all_match(command, folder, expected)
+
+
+@pytest.mark.filterwarnings("ignore::headrace.MeshWarning")
+def test_real_open_meshes(corpus):
+    stirrer, beetle, bike = (
+        Tessellation.from_file(corpus / "open-meshes" / name)
+        for name in ("stirrer6.obj", "beetle-alt.obj", "motorBike.obj.gz")
+    )
+    with pytest.raises(SamplingError, match="surround no volume"):
+        volume_of(stirrer)
+    low, high = np.transpose(list(beetle.bounds.bound_ranges.values()))
+    assert beetle.contains([(low + high) / 2]).all()
+    air = Box((-5, -4, -1), (15, 4, 8)) - bike
+    fairing = "frt-fairing:001%1"
+    assert area_of(air, part=fairing) == pytest.approx(area_of(bike, part=fairing), rel=0.1)

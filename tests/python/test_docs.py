@@ -18,6 +18,7 @@ import solids
 
 PAGES = [solids.CHECKOUT / "README.md", *sorted((solids.CHECKOUT / "docs").glob("*.md"))]
 MESHES = "pump.stl wing.obj blade.stl scans/a.obj scans/b.obj meshes/a.stl held_out/pump.stl"
+MESHES += " inlet.stl outlet.stl wall.stl"
 PLATE = "box: {point_1: [0, 0, 0], point_2: [1, 1, 1]}"
 
 # What the snippets leave to the reader.

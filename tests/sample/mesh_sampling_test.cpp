@@ -4,6 +4,7 @@
 #include <set>
 
 #include "headrace/errors.hpp"
+#include "mesh/enclosure.hpp"
 #include "support/brute_force.hpp"
 #include "support/expect_error.hpp"
 #include "support/samples.hpp"
@@ -125,7 +126,7 @@ TEST(MeshSampling, OverlappingShellsAreTheirUnion) {
   named.face_parts.resize(24, 1);
   EXPECT_NEAR(surface_of(solid(named), {.parts = {"first"}}), 5, 1e-12);
   EXPECT_NEAR(surface_of(solid(named), {.parts = {"second"}}), 3, 1e-12);
-  EXPECT_NEAR(surface_of(tessellation(Mesh::from_arrays(named), false)), 12, 1e-12);
+  EXPECT_NEAR(surface_of(tessellation(Mesh::from_arrays(named), false)), 10, 1e-12);
 }
 
 /// Turned to lie along no axis, and rounded as in a binary STL.
@@ -250,11 +251,12 @@ TEST(MeshSampling, AcrossHolesTheSignIsTheWindingNumbers) {
     std::erase_if(arrays.faces, [&](const Face&) { return random() % 100 < missing_in_100; });
     const Mesh mesh = Mesh::from_arrays(arrays, {.repair = false});
     const Shape shape = tessellation(mesh);
+    const mesh::Enclosure enclosure(mesh);
     const Batch batch = sample_near_surface(solid(torus_mesh(40, 20)), 1500, 0.05);
     const std::vector<Point> points = vectors(batch);
     const std::vector<double> sdf = sdf_at(shape, points);
     for (std::size_t i = 0; i < points.size(); ++i) {
-      const double winding = brute_winding(mesh, math::to_vec3(points[i]));
+      const double winding = brute_winding(mesh, math::to_vec3(points[i]), enclosure.flat_caps());
       if (std::abs(winding - 0.5) < 0.01) continue;
       const double distance = length(brute_offset(mesh, math::to_vec3(points[i])));
       ASSERT_NEAR(sdf[i], winding > 0.5 ? distance : -distance, 1e-12) << winding;

@@ -1,8 +1,11 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
+#include <ranges>
+#include <span>
 
 #include "headrace/mesh.hpp"
 #include "math/vec3.hpp"
@@ -32,10 +35,10 @@ inline Vec3d brute_offset(const Mesh& mesh, const Vec3d& p) {
   return best;
 }
 
-/// The solid angle that the mesh spans from `p`, over 4 pi.
-inline double brute_winding(const Mesh& mesh, const Vec3d& p) {
+/// The solid angle that the mesh and some `caps` span from `p`, over 4 pi.
+inline double brute_winding(const Mesh& mesh, const Vec3d& p, std::span<const Face> caps = {}) {
   double sum = 0;
-  for (const Face& face : mesh.faces()) {
+  for (const Face& face : std::array{mesh.faces(), caps} | std::views::join) {
     Vec3d v[3];
     for (int i = 0; i < 3; ++i) {
       v[i] = normalized(math::to_vec3(mesh.vertices()[face[i]]) - p, {});

@@ -3,7 +3,7 @@
 import json
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar
 
 import numpy as np
@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from headrace import _arguments, _core
 from headrace._arguments import Array, PathLike
 from headrace._errors import MeshWarning
+from headrace._source import in_order
 from headrace.geometry.geometry import Geometry
 from headrace.geometry.parameterization import Parameters
 
@@ -25,9 +26,11 @@ class Tessellation(Geometry):
 
     Args:
         mesh: A numpy-stl or trimesh object. See also `from_file` and `from_arrays`.
-        airtight: True for a watertight solid. False makes an open patch, such as an inlet, with a
-            boundary to sample, no interior, and a signed distance of minus the distance.
+        airtight: False makes every face a sheet, as for an inlet. That has a boundary to sample,
+            no interior, and a signed distance of minus the distance.
         repair: False takes the faces as given, and welds only vertices that are equal.
+        nested: "cavity" makes nested shells cavities and solids by turns, and "solid" makes them
+            all solid. By default a shell is a cavity if it is wound against the one around it.
     """
 
     def __init__(
@@ -37,8 +40,10 @@ class Tessellation(Geometry):
         parameterization: Parameters = None,
         *,
         repair: bool = True,
+        nested: str | None = None,
     ) -> None:
-        self._take(_make_mesh(*_arrays_of(mesh), (), (), repair), airtight, parameterization)
+        options = _arguments.mesh_options(repair, nested)
+        self._take(_make_mesh(*_arrays_of(mesh), (), (), options), airtight, parameterization)
         self._warn()
 
     @classmethod
@@ -49,9 +54,41 @@ class Tessellation(Geometry):
         parameterization: Parameters = None,
         *,
         repair: bool = True,
+        nested: str | None = None,
     ) -> AnyTessellation:
         """Reads a mesh file. Its named solids or groups become `parts`."""
-        mesh = _core.Mesh.from_file(_arguments.path(path), bool(repair))
+        mesh = _core.Mesh.from_file(_arguments.path(path), _arguments.mesh_options(repair, nested))
+        return cls._of(mesh, airtight, parameterization)
+
+    @classmethod
+    def from_files(
+        cls: type[AnyTessellation],
+        files: Mapping[str, PathLike] | Iterable[PathLike],
+        airtight: bool = True,
+        parameterization: Parameters = None,
+        *,
+        repair: bool = True,
+        nested: str | None = None,
+    ) -> AnyTessellation:
+        """Joins files, such as the patches of a duct, into one mesh with a part for each.
+
+        Args:
+            files: Paths by the names of their parts, or a list of paths, whose parts then take the
+                files' names. A file's own parts, if it has several, come below that name.
+        """
+        if isinstance(files, Mapping):
+            parts, paths = (
+                _arguments.texts(files.keys(), "each name in files"),
+                list(files.values()),
+            )
+        elif isinstance(files, Iterable) and not isinstance(files, str | bytes):
+            parts, paths = [], in_order(files, "files")
+        else:
+            raise _arguments.wrong_type("files", "a dict or a list of paths", files)
+        if "" in parts:
+            raise ValueError("a name in files is empty; each file's part needs one")
+        options = _arguments.mesh_options(repair, nested)
+        mesh = _core.Mesh.from_files([_arguments.path(path) for path in paths], parts, options)
         return cls._of(mesh, airtight, parameterization)
 
     @classmethod
@@ -62,9 +99,10 @@ class Tessellation(Geometry):
         parameterization: Parameters = None,
         *,
         repair: bool = True,
+        nested: str | None = None,
     ) -> AnyTessellation:
         """`from_file`, under PhysicsNeMo Sym's name."""
-        return cls.from_file(filename, airtight, parameterization, repair=repair)
+        return cls.from_file(filename, airtight, parameterization, repair=repair, nested=nested)
 
     @classmethod
     def from_arrays(
@@ -76,6 +114,7 @@ class Tessellation(Geometry):
         parts: Iterable[str] = (),
         face_parts: ArrayLike = (),
         repair: bool = True,
+        nested: str | None = None,
     ) -> AnyTessellation:
         """Copies a mesh from arrays.
 
@@ -85,7 +124,8 @@ class Tessellation(Geometry):
             parts: Names for pieces of the boundary.
             face_parts: (F,) indices into `parts`.
         """
-        return cls._of(_make_mesh(vertices, faces, parts, face_parts, repair), airtight, None)
+        options = _arguments.mesh_options(repair, nested)
+        return cls._of(_make_mesh(vertices, faces, parts, face_parts, options), airtight, None)
 
     @property
     def airtight(self) -> bool:
@@ -99,7 +139,7 @@ class Tessellation(Geometry):
 
     def __repr__(self) -> str:
         kind = "solid" if self.airtight else "patch"
-        return f"<{type(self).__name__}: a {kind} of {self.info()['triangles']:,} triangles>"
+        return f"<{type(self).__name__}: a {kind} of {self._mesh.triangle_count():,} triangles>"
 
     def __getstate__(self) -> tuple[int, bytes, dict[str, Any]]:
         attributes = {k: v for k, v in vars(self).items() if k not in ("_mesh", "_shape")}
@@ -154,12 +194,16 @@ def _triples(values: ArrayLike, name: str, kinds: str) -> Array:
 
 
 def _make_mesh(
-    vertices: ArrayLike, faces: ArrayLike, parts: Iterable[str], face_parts: ArrayLike, repair: bool
+    vertices: ArrayLike,
+    faces: ArrayLike,
+    parts: Iterable[str],
+    face_parts: ArrayLike,
+    options: _core.MeshOptions,
 ) -> _core.Mesh:
     return _core.Mesh.from_arrays(
         _arguments.dense(_triples(vertices, "vertices", "iuf"), np.float64),
         _arguments.dense(_triples(faces, "faces", "iu"), np.int64),
         _arguments.texts(parts, "parts"),
         _arguments.dense(_arguments.numbers(face_parts, "face_parts", "iu"), np.int64),
-        bool(repair),
+        options,
     )

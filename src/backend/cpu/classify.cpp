@@ -1,5 +1,7 @@
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <utility>
 
 #include "backend/cpu/candidates.hpp"
 #include "backend/cpu/csg.hpp"
@@ -16,8 +18,7 @@ constexpr kernel::Query sign_query{kernel::Detail::sign};
 /// Some rows of the block, each moved by `step` along its normal.
 Rows probes(const Block& block, Subset subset, double step, Scratch& scratch) {
   const Rows rows{subset.count, scratch.triple(subset.count),
-                  subset.gather(block.parameters, scratch),
-                  step < 0 ? subset.gather(block.hit.leaf, scratch) : nullptr};
+                  subset.gather(block.parameters, scratch)};
   for (int axis = 0; axis < 3; ++axis) {
     double* const to = rows.points[axis];
     subset.each([&, at = block.points[axis], normal = block.hit.normal[axis]](auto i, auto row) {
@@ -48,6 +49,29 @@ void test_sides(const kernel::Program& program, const kernel::Classifier& classi
   });
 }
 
+/// The points that are no farther than `reach` from the boundary of the leaf `index`.
+Subset within(double reach, const kernel::Program& program, std::uint32_t index, const Block& block,
+              Subset subset, Scratch& scratch) {
+  if (subset.count == 0) return subset;
+  double* const values = scratch.column(subset.count);
+  evaluate_leaf(program, index, block, subset, {.is_unsigned = true}, {values});
+  return subset.where(scratch, [&](auto i, auto) { return std::abs(values[i]) <= reach; });
+}
+
+/// The points at which `test(is inside behind, is inside ahead)` holds for the leaf `index`.
+template <class Test>
+Subset where_sides(const Test& test, const kernel::Program& program, std::uint32_t index,
+                   const Block& block, Subset subset, Scratch& scratch) {
+  if (subset.count == 0) return subset;
+  double* const values[] = {scratch.column(subset.count), scratch.column(subset.count)};
+  for (int i = 0; i < 2; ++i) {
+    evaluate_leaf(program, index, probes(block, subset, (2 * i - 1) * program.tolerance, scratch),
+                  Subset::all(subset.count), sign_query, {values[i]});
+  }
+  return subset.where(scratch,
+                      [&](auto i, auto) { return test(values[0][i] > 0, values[1][i] > 0); });
+}
+
 /// Drops the points at which the leaf `index` has a boundary of its own, if it is the earlier leaf.
 void yield_to(const kernel::Program& program, std::uint32_t index, const Block& block, Subset near,
               Verdict* verdicts) {
@@ -59,20 +83,65 @@ void yield_to(const kernel::Program& program, std::uint32_t index, const Block& 
   if (kind == kernel::Leaf::Kind::open_patch) {
     return near.each([&](auto, auto row) { verdicts[row] = Verdict::drop; });
   }
-  double* const values[] = {scratch.column(near.count), scratch.column(near.count)};
   if (kind == kernel::Leaf::Kind::primitive) {
-    evaluate_leaf(program, index, block, near, {}, {values[0]});
-    near = near.where(scratch, [&, reach = kernel::coincidence_reach(program.tolerance)](
-                                   auto i, auto) { return std::abs(values[0][i]) <= reach; });
+    near =
+        within(kernel::coincidence_reach(program.tolerance), program, index, block, near, scratch);
   }
-  if (near.count == 0) return;
-  for (int i = 0; i < 2; ++i) {
-    evaluate_leaf(program, index, probes(block, near, (2 * i - 1) * program.tolerance, scratch),
-                  Subset::all(near.count), sign_query, {values[i]});
-  }
-  near.each([&](auto i, auto row) {
-    if ((values[0][i] > 0) != (values[1][i] > 0)) verdicts[row] = Verdict::drop;
+  where_sides(std::not_equal_to(), program, index, block, near, scratch).each([&](auto, auto row) {
+    verdicts[row] = Verdict::drop;
   });
+}
+
+/// For points on a sheet of the leaf `index`, by position in `subset`.
+const Verdict* verdicts_of_sheet(const kernel::Program& program, std::uint32_t index,
+                                 const Block& block, Subset subset, Scratch& scratch) {
+  const std::size_t count = subset.count;
+  auto* const verdicts = scratch.column<Verdict>(count);
+  if (count == 0) return verdicts;
+  double* const leaves = scratch.column(count);
+  double* const own = scratch.column(count);
+  double* const values[] = {scratch.column(count), scratch.column(count)};
+  std::fill_n(leaves, simd::padded(count), index);
+  for (int i = 0; i < 2; ++i) {
+    std::fill_n(own, simd::padded(count), i == 0 ? HUGE_VAL : -HUGE_VAL);
+    evaluate_with(program, probes(block, subset, (2 * i - 1) * program.tolerance, scratch),
+                  sign_query, {leaves, own}, values[i]);
+  }
+  for (std::size_t i = 0; i < count; ++i)
+    verdicts[i] = kernel::verdict_for(values[0][i] > 0, values[1][i] > 0);
+  return verdicts;
+}
+
+/// Gives the points that are on sheets their verdicts, in place of those that `test_sides` gave.
+void classify_sheets(const kernel::Program& program, const kernel::Classifier& classifier,
+                     const Block& block, Subset subset, Verdict* verdicts, bool* is_sheet) {
+  const auto sheets_of = [&](std::uint32_t index, Subset near, Scratch& scratch) {
+    return where_sides(std::equal_to(), program, index, block, near, scratch);
+  };
+  simd::for_items_at(
+      classifier.with_sheets, block.points, subset, [&](std::uint32_t index, Subset near) {
+        Scratch scratch;
+        near = near.where(scratch, [&](auto, auto row) { return index == block.hit.leaf[row]; });
+        near = sheets_of(index, near, scratch).where(scratch, [&](auto, auto row) {
+          is_sheet[row] = true;
+          return std::exchange(verdicts[row], Verdict::drop) == Verdict::drop;
+        });
+        const Verdict* const own = verdicts_of_sheet(program, index, block, near, scratch);
+        near.each([&](auto i, auto row) { verdicts[row] = own[i]; });
+      });
+  simd::for_items_at(
+      classifier.with_sheets, block.points, subset, [&](std::uint32_t index, Subset near) {
+        Scratch scratch;
+        near = near.where(scratch, [&](auto, auto row) {
+          return is_sheet[row] && verdicts[row] != Verdict::drop && index < block.hit.leaf[row];
+        });
+        near = sheets_of(index, within(program.tolerance, program, index, block, near, scratch),
+                         scratch);
+        const Verdict* const earlier = verdicts_of_sheet(program, index, block, near, scratch);
+        near.each([&](auto i, auto row) {
+          if (earlier[i] != Verdict::drop) verdicts[row] = Verdict::drop;
+        });
+      });
 }
 
 }  // namespace
@@ -80,14 +149,17 @@ void yield_to(const kernel::Program& program, std::uint32_t index, const Block& 
 void classify(const kernel::Program& program, const kernel::Classifier& classifier,
               const Block& block, Subset subset, Verdict* verdicts) {
   if (subset.count == 0) return;
+  Scratch scratch;
+  auto* const is_sheet = scratch.column<bool>(block.count);
+  std::fill_n(is_sheet, block.count, false);
   if (program.is_sheets) {
     subset.each([&](auto, auto row) { verdicts[row] = Verdict::keep; });
   } else {
     test_sides(program, classifier, block, subset, verdicts);
+    classify_sheets(program, classifier, block, subset, verdicts, is_sheet);
   }
-  Scratch scratch;
-  const Subset exposed =
-      subset.where(scratch, [&](auto, auto row) { return verdicts[row] != Verdict::drop; });
+  const Subset exposed = subset.where(
+      scratch, [&](auto, auto row) { return verdicts[row] != Verdict::drop && !is_sheet[row]; });
   simd::for_items_at(
       classifier.owners, block.points, exposed,
       [&](std::uint32_t index, Subset near) { yield_to(program, index, block, near, verdicts); });

@@ -121,8 +121,7 @@ struct UnionEvaluator {
 void prepare(const kernel::Program& program, const kernel::Query& query) {
   for (const kernel::Leaf& leaf : program.leaves) {
     if (leaf.mesh == nullptr || !leaf.has_distance(query)) continue;
-    const bool has_inside = leaf.kind == kernel::Leaf::Kind::mesh;
-    leaf.mesh->prepare(has_inside, has_inside && !query.is_unsigned);
+    leaf.mesh->prepare(leaf.keeps_baffles(), leaf.mesh->has_solid() && !query.is_unsigned);
   }
 }
 
@@ -146,8 +145,12 @@ void evaluate(const kernel::Program& program, const Rows& rows, const kernel::Qu
 
 void evaluate_with(const kernel::Program& program, const Rows& rows, const kernel::Query& query,
                    GivenLeaves given, double* values) {
-  UnionEvaluator{program, rows, query, given}.unite(program.root.index, Subset::all(rows.count), 0,
-                                                    {values});
+  if (program.root.is_leaf) {
+    std::copy_n(given.values, rows.count, values);
+  } else {
+    UnionEvaluator{program, rows, query, given}.unite(program.root.index, Subset::all(rows.count),
+                                                      0, {values});
+  }
   for (std::size_t i = 0; i < rows.count && program.root.negated; ++i) values[i] = -values[i];
 }
 

@@ -21,7 +21,7 @@ struct GivenLeaves {
   const double* values = nullptr;
 };
 
-/// The bound of a combination with those values.
+/// The bound with those values.
 void evaluate_with(const kernel::Program& program, const Rows& rows, const kernel::Query& query,
                    GivenLeaves given, double* values);
 

@@ -7,6 +7,7 @@
 #include "base/parallel.hpp"
 #include "base/spatial_order.hpp"
 #include "headrace/runtime.hpp"
+#include "mesh/mesh_data.hpp"
 
 namespace headrace::cpu {
 namespace {
@@ -109,7 +110,7 @@ std::size_t points_worth_sorting(math::Span<kernel::Leaf> leaves, const math::Aa
   for (std::size_t i = 0; i < leaves.size && i < 64; ++i) {
     if (leaves[i].mesh == nullptr) continue;
     // Far points all take the same few ways.
-    const MeshInfo& mesh = leaves[i].mesh->mesh().info();
+    const MeshInfo& mesh = leaves[i].mesh->mesh().data().summary;
     const double nearness =
         math::Aabb::of(mesh.bounds).diagonal() * leaves[i].scale / where.diagonal();
     size += mesh.triangles * std::min(1.0, nearness * nearness);

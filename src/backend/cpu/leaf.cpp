@@ -28,12 +28,11 @@ void evaluate_unplaced(const kernel::Leaf& leaf, const Rows& rows, Subset subset
     return simd::kernels().primitive_field(
         leaf.form, simd::evaluate(leaf.operands, rows, subset, scratch), subset.count, points, out);
   }
-  const bool has_inside = leaf.kind == Kind::mesh;
-  const int sign = kernel::assumed_sign(query, has_inside);
+  const int sign = kernel::assumed_sign(query, leaf.kind == Kind::mesh);
   std::fill_n(out.value, simd::padded(subset.count), sign);
   if (sign == 0) leaf.mesh->classify(subset.count, points, out.value);
   if (query.detail == Detail::sign) return;
-  leaf.mesh->search(has_inside)
+  leaf.mesh->search(leaf.keeps_baffles())
       .find_closest(query.precision, subset.count, points, out, leaf.moved_by);
 }
 
@@ -74,12 +73,9 @@ void evaluate_leaf(const kernel::Program& program, std::uint32_t index, const Ro
     }
     return;
   }
-  subset.each([&](auto i, auto row) {
-    const bool is_inside = leaf.kind == Kind::gate
-                               ? present(0, i) != 0
-                               : rows.behind_leaf != nullptr && rows.behind_leaf[row] == index;
-    out.value[i] = is_inside ? HUGE_VAL : -HUGE_VAL;
-  });
+  for (std::size_t i = 0; i < subset.count; ++i) {
+    out.value[i] = leaf.kind == Kind::gate && present(0, i) != 0 ? HUGE_VAL : -HUGE_VAL;
+  }
   for (int axis = 0; axis < 3 && out.gradient.x != nullptr; ++axis) {
     std::fill_n(out.gradient[axis], subset.count, 0.0);
   }

@@ -4,6 +4,7 @@
 
 #include "accel/mesh_index.hpp"
 #include "backend/cuda/device.hpp"
+#include "mesh/mesh_data.hpp"
 
 namespace headrace::cuda {
 namespace {
@@ -201,9 +202,9 @@ class Relocator : public Uploader {
     auto& [sign, region, cover, cells] = interior;
     auto& [boxes, ends, bvh, limits] = cover;
     auto& [patches, all_even, tiles, starts, guides, classifier] = boundary;
-    auto& [is_decisive, owners] = classifier;
+    auto& [is_decisive, owners, with_sheets] = classifier;
     all(condition, region.cells, cells.corners, boxes, ends, bvh);
-    all(patches, tiles, starts, guides, is_decisive, owners);
+    all(patches, tiles, starts, guides, is_decisive, owners, with_sheets);
   }
 
   void relocate(kernel::StreamView& view) {
@@ -229,11 +230,11 @@ class Relocator : public Uploader {
 };
 
 const kernel::SolidView* solid_of(const kernel::Leaf& leaf, Relocator& outer) {
-  const bool as_solid = leaf.kind == kernel::Leaf::Kind::mesh;
+  const bool with_baffles = leaf.keeps_baffles();
   Device& device = outer.device();
   using Copy = DeviceCopy<const kernel::SolidView*>;
-  return outer.include(leaf.mesh->device_copies.get<Copy>(device, as_solid ? 1 : 0, [&] {
-    const accel::MeshIndex::Flat flat = leaf.mesh->flat(bvh_width, as_solid);
+  return outer.include(leaf.mesh->device_copies.get<Copy>(device, with_baffles ? 1 : 0, [&] {
+    const accel::MeshIndex::Flat flat = leaf.mesh->flat(bvh_width, with_baffles);
     return Relocator(device).copy_of(&flat.view);
   }));
 }
@@ -245,8 +246,7 @@ std::shared_ptr<const DeviceCopy<kernel::Program>> program_of(Device& device,
   const bool classifies = job.is_drawn() && job.plan.is_boundary() && !job.program.is_lone_leaf();
   const bool searches_solids = job.evaluates || classifies || !job.plan.is_boundary();
   const bool searches_patches = (job.evaluates && job.query.detail != kernel::Detail::sign) ||
-                                job.plan.criteria.reads_field ||
-                                (classifies && job.program.is_sheets);
+                                job.plan.criteria.reads_field || classifies;
   const int variant = (searches_solids ? 1 : 0) + (searches_patches ? 2 : 0);
   return task.program_copies->get<DeviceCopy<kernel::Program>>(device, variant, [&] {
     Relocator relocator(device);
@@ -256,7 +256,7 @@ std::shared_ptr<const DeviceCopy<kernel::Program>> program_of(Device& device,
       const bool is_searched =
           leaf.kind == kernel::Leaf::Kind::mesh
               ? searches_solids
-              : searches_patches && (!classifies || leaf.mesh->mesh().info().area > 0);
+              : searches_patches && (!classifies || leaf.mesh->mesh().data().summary.area > 0);
       if (is_searched) leaf.solid = solid_of(leaf, relocator);
     }
     kernel::Program program = job.program;

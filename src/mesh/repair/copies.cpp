@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <numeric>
+#include <tuple>
 #include <utility>
 
-#include "base/parity_forest.hpp"
 #include "mesh/arrays.hpp"
 #include "mesh/edges.hpp"
+#include "mesh/groups.hpp"
 
 namespace headrace::mesh {
 namespace {
@@ -14,7 +15,7 @@ namespace {
 /// How often a face was listed.
 struct Listing {
   Index copies = 0;
-  /// The copies wound one way, less the copies wound the other.
+  /// The copies that are wound as the first is, less the others.
   int net = 0;
   /// The part and the source face of the last copy.
   Index part = 0;
@@ -46,56 +47,141 @@ std::vector<Listing> count_listings(MeshArrays& mesh) {
       ++listing.copies;
       if (!mesh.face_parts.empty()) listing.part = mesh.face_parts[copy];
       listing.source = mesh.source_faces[copy];
-      listing.net += by_opposite[i].second.ascends() ? 1 : -1;
+      listing.net +=
+          by_opposite[i].second.ascends() == by_opposite[first].second.ascends() ? 1 : -1;
     }
   });
   return listings;
 }
 
-enum class Fate : std::uint8_t { keep_one, drop_both, keep_both };
-
-/// A component of doubled faces belongs to two solids if one copy of it would leave edges with an
-/// odd number of faces. If the copies are wound against each other the solids touch; else they
-/// overlap.
-std::vector<Fate> judge_doubled_faces(const MeshArrays& mesh,
-                                      const std::vector<Listing>& listings) {
-  const auto is_doubled = [&](HalfEdge half) { return listings[half.face()].copies % 2 == 0; };
-  const EdgeTable edges(mesh.faces, mesh.vertices.size());
-  ParityForest components(mesh.faces.size());
-  edges.for_each([&](const Edge& edge) {
-    if (!std::ranges::all_of(edge.halves, is_doubled)) return;
-    for (const HalfEdge half : edge.halves) components.join(half.face(), edge.halves[0].face());
-  });
-
-  // Each edge at which a component ends votes on whether the other faces close up without it.
-  std::vector<std::int64_t> votes(mesh.faces.size());
-  constexpr std::int64_t veto = -(std::int64_t{1} << 31);
-  std::vector<Index> roots;
-  edges.for_each([&](const Edge& edge) {
-    roots.clear();
-    // A tripled face here means that a whole solid is doubled, and a wall is the third copy.
-    bool must_stay = edge.halves.size() == 1;
-    for (const HalfEdge half : edge.halves) {
-      if (is_doubled(half)) roots.push_back(components.find(half.face()).root);
-      must_stay |= !is_doubled(half) && listings[half.face()].copies > 1;
+/// Decides how many copies of each distinct face stay. None means that it is a pane.
+class CopyCounter {
+ public:
+  CopyCounter(const MeshArrays& mesh, const EdgeTable& edges, std::span<const Listing> listings)
+      : edges_(edges),
+        listings_(listings),
+        clusters_(mesh.faces.size()),
+        of_root_(mesh.faces.size()) {
+    std::vector<Index> unbalanced;
+    edges.for_each([&](const Edge& edge) {
+      std::int64_t balance = 0;
+      for (const HalfEdge half : edge.halves) {
+        clusters_.join(half.face(), edge.halves[0].face());
+        balance += half.ascends() ? listings[half.face()].net : -listings[half.face()].net;
+      }
+      if (balance != 0) unbalanced.push_back(edge.halves[0].face());
+    });
+    for (const Index f : unbalanced) cluster_of(f).is_watertight = false;
+    for (Index f = 0; f < listings.size(); ++f) {
+      Cluster& cluster = cluster_of(f);
+      cluster.copies = std::gcd(cluster.copies, listings[f].copies);
+      cluster.net = std::gcd(cluster.net, listings[f].net);
     }
-    const bool others_close = (edge.halves.size() - roots.size()) % 2 == 0;
-    std::sort(roots.begin(), roots.end());
-    for (auto first = roots.begin(); first != roots.end();) {
-      const auto last = std::upper_bound(first, roots.end(), *first);
-      if ((last - first) % 2 == 1) votes[*first] += must_stay ? veto : (others_close ? 1 : -1);
-      first = last;
+  }
+
+  /// Faces that are watertight as they are keep their winding number, so they stay watertight.
+  bool keeps_net(Index face) { return cluster_of(face).is_watertight && cluster_of(face).net > 0; }
+
+  std::vector<Index> counts() {
+    std::vector<Index> counts = counts_by_vote();
+    for (Index f = 0; f < counts.size(); ++f) {
+      if (keeps_net(f)) counts[f] = std::abs(listings_[f].net) / cluster_of(f).net;
     }
+    return counts;
+  }
+
+ private:
+  /// Faces that are connected across any edges.
+  struct Cluster {
+    /// The factors that all the listings share, as in a part that is double-sided throughout.
+    Index copies = 0;
+    int net = 0;
+    bool is_watertight = true;
+  };
+
+  Cluster& cluster_of(Index face) { return of_root_[clusters_.find(face).root]; }
+  Index copies_of(HalfEdge half) {
+    return listings_[half.face()].copies / cluster_of(half.face()).copies;
+  }
+
+  /// A component of doubled faces is apart from the others if one copy of it would leave edges with
+  /// an odd number of faces. If its copies are wound against each other it is a pane; else two
+  /// solids overlap there.
+  std::vector<Index> counts_by_vote() {
+    const auto is_doubled = [&](HalfEdge half) { return copies_of(half) % 2 == 0; };
+    ParityForest components(listings_.size());
+    edges_.for_each([&](const Edge& edge) {
+      if (!std::ranges::all_of(edge.halves, is_doubled)) return;
+      for (const HalfEdge half : edge.halves) components.join(half.face(), edge.halves[0].face());
+    });
+    std::vector<Index> counts(listings_.size());
+    for (Index f = 0; f < counts.size(); ++f) {
+      if (listings_[f].net != 0) counts[components.find(f).root] = 2;
+    }
+
+    // Each edge at which a component ends votes on whether the other faces close up without it.
+    std::vector<std::int64_t> votes(counts.size());
+    constexpr std::int64_t veto = -(std::int64_t{1} << 31);
+    std::vector<Index> roots;
+    edges_.for_each([&](const Edge& edge) {
+      roots.clear();
+      // A tripled face here means that a whole solid is doubled, and a wall is the third copy.
+      bool must_stay = false;
+      for (const HalfEdge half : edge.halves) {
+        if (is_doubled(half)) roots.push_back(components.find(half.face()).root);
+        must_stay |= !is_doubled(half) && copies_of(half) > 1;
+      }
+      if (edge.halves.size() == 1) {
+        if (!roots.empty() && counts[roots[0]] == 2) votes[roots[0]] += veto;
+        return;
+      }
+      if (roots.size() == edge.halves.size()) return;
+      const bool others_close = (edge.halves.size() - roots.size()) % 2 == 0;
+      std::sort(roots.begin(), roots.end());
+      for (auto first = roots.begin(); first != roots.end();) {
+        const auto last = std::upper_bound(first, roots.end(), *first);
+        if ((last - first) % 2 == 1) votes[*first] += must_stay ? veto : (others_close ? 1 : -1);
+        first = last;
+      }
+    });
+    for (Index f = 0; f < counts.size(); ++f) {
+      const Index root = components.find(f).root;
+      counts[f] = votes[root] > 0 ? counts[root] : 1;
+    }
+    return counts;
+  }
+
+  const EdgeTable& edges_;
+  std::span<const Listing> listings_;
+  ParityForest clusters_;
+  std::vector<Cluster> of_root_;
+};
+
+/// Detaches the faces that have a count of 0, and gives the sides of every vertex.
+std::vector<Sides> detach_panes(MeshArrays& mesh, const EdgeTable& edges,
+                                std::span<const Listing> listings, std::span<const Index> counts) {
+  ParityForest panes(counts.size());
+  std::vector<Index> at_free_edges;
+  edges.for_each([&](const Edge& edge) {
+    if (std::ranges::any_of(edge.halves, [&](HalfEdge h) { return counts[h.face()] > 0; })) return;
+    for (const HalfEdge half : edge.halves) panes.join(half.face(), edge.halves[0].face());
+    if (edge.halves.size() == 1) at_free_edges.push_back(edge.halves[0].face());
   });
-  std::vector<Fate> fates(votes.size(), Fate::drop_both);
-  for (Index f = 0; f < votes.size(); ++f) {
-    if (listings[f].net != 0) fates[components.find(f).root] = Fate::keep_both;
+  std::vector<Sides> of_pane(counts.size(), Sides::wall);
+  for (const Index f : at_free_edges) of_pane[panes.find(f).root] = Sides::pane;
+
+  std::vector<Index> pane_of = roots_of(panes, counts.size());
+  for (Index f = 0; f < counts.size(); ++f) {
+    if (counts[f] > 0) pane_of[f] = no_index;
   }
-  for (Index f = 0; f < votes.size(); ++f) {
-    const Index root = components.find(f).root;
-    fates[f] = votes[root] > 0 ? fates[root] : Fate::keep_one;
+  detach(mesh, pane_of);
+  std::vector<Sides> sides(mesh.vertices.size());
+  for (Index f = 0; f < counts.size(); ++f) {
+    if (counts[f] > 1 || listings[f].net != 0) continue;
+    for (const Index v : mesh.faces[f])
+      sides[v] = counts[f] == 0 ? of_pane[pane_of[f]] : Sides::two;
   }
-  return fates;
+  return sides;
 }
 
 }  // namespace
@@ -132,44 +218,58 @@ bool cut_copies_alike(MeshArrays& mesh, std::span<const PolygonFaces> polygons) 
   return found;
 }
 
-DroppedCopies drop_copies(MeshArrays& mesh) {
+std::vector<Sides> drop_copies(MeshArrays& mesh) {
+  const std::size_t given = mesh.faces.size();
   std::vector<Listing> listings = count_listings(mesh);
-  std::vector<bool> is_copy(listings.size());
-  Index common = 0;
-  for (std::size_t f = 0; f < listings.size(); ++f) {
-    is_copy[f] = listings[f].copies == 0;
-    common = std::gcd(common, listings[f].copies);
-  }
-  DroppedCopies dropped{.duplicates = drop_faces(mesh, is_copy)};
+  std::vector<bool> is_copy(given);
+  for (std::size_t f = 0; f < given; ++f) is_copy[f] = listings[f].copies == 0;
+  if (drop_faces(mesh, is_copy) == 0) return {};
   std::erase_if(listings, [](const Listing& listing) { return listing.copies == 0; });
-  // A factor common to all faces, as in a file that is double-sided throughout, shows no wall.
-  for (Listing& listing : listings) listing.copies /= common;
-  if (std::ranges::none_of(listings, [](const Listing& one) { return one.copies % 2 == 0; })) {
-    return dropped;
-  }
 
-  const std::vector<Fate> fates = judge_doubled_faces(mesh, listings);
-  std::vector<bool> walls(fates.size());
-  dropped.two_sided.resize(mesh.vertices.size());
-  for (std::size_t f = 0; f < fates.size(); ++f) {
-    const Face face = mesh.faces[f];
-    const bool both_ways = listings[f].net == 0;
-    if (fates[f] == Fate::drop_both) {
-      walls[f] = true;
-    } else if (fates[f] == Fate::keep_both) {
-      mesh.faces.push_back(both_ways ? reversed(face) : face);
-      mesh.source_faces.push_back(listings[f].source);
-      if (!mesh.face_parts.empty()) mesh.face_parts.push_back(listings[f].part);
-      --dropped.duplicates;
-    } else if (both_ways && listings[f].copies % 2 == 0) {
-      for (const Index v : face) dropped.two_sided[v] = true;
+  const EdgeTable edges(mesh.faces, mesh.vertices.size());
+  CopyCounter counter(mesh, edges, listings);
+  const std::vector<Index> counts = counter.counts();
+  std::vector<Sides> sides = detach_panes(mesh, edges, listings, counts);
+  for (Index f = 0; f < counts.size(); ++f) {
+    if (listings[f].net < 0 && counter.keeps_net(f)) mesh.faces[f] = reversed(mesh.faces[f]);
+    for (Index copy = 1; copy < counts[f]; ++copy) {
+      const Index added = append_copy(mesh, f);
+      if (listings[f].net == 0) mesh.faces[added] = reversed(mesh.faces[f]);
+      mesh.source_faces[added] = listings[f].source;
+      if (!mesh.face_parts.empty()) mesh.face_parts[added] = listings[f].part;
     }
   }
-  walls.resize(mesh.faces.size());
-  const std::size_t wall_count = drop_faces(mesh, walls);
-  dropped.buried = 2 * wall_count;
-  dropped.duplicates -= wall_count;
-  return dropped;
+  return sides;
+}
+
+std::vector<bool> opposed_pairs(std::span<const Face> faces, std::span<const Index> chosen) {
+  struct Entry {
+    Face corners;
+    bool is_reversed;
+    Index face;
+  };
+  std::vector<Entry> entries;
+  entries.reserve(chosen.size());
+  for (const Index f : chosen) {
+    Face corners = faces[f];
+    std::ranges::rotate(corners, std::ranges::min_element(corners));
+    const bool is_reversed = corners[1] > corners[2];
+    entries.push_back({is_reversed ? reversed(corners) : corners, is_reversed, f});
+  }
+  std::ranges::sort(entries, {}, [](const Entry& one) {
+    return std::tuple(one.corners[0], one.corners[1], one.corners[2], one.is_reversed, one.face);
+  });
+  std::vector<bool> is_paired(faces.size());
+  for (auto first = entries.begin(); first != entries.end();) {
+    const auto last = std::find_if(first, entries.end(),
+                                   [&](const Entry& one) { return one.corners != first->corners; });
+    const auto middle = std::find_if(first, last, [](const Entry& one) { return one.is_reversed; });
+    for (auto a = first, b = middle; a != middle && b != last; ++a, ++b) {
+      is_paired[a->face] = is_paired[b->face] = true;
+    }
+    first = last;
+  }
+  return is_paired;
 }
 
 }  // namespace headrace::mesh

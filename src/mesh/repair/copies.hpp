@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "mesh/draft.hpp"
+#include "mesh/geometry.hpp"
 
 namespace headrace::mesh {
 
@@ -12,18 +13,25 @@ namespace headrace::mesh {
 /// Returns whether there were any.
 bool cut_copies_alike(MeshArrays& mesh, std::span<const PolygonFaces> polygons);
 
-struct DroppedCopies {
-  /// Second and later listings of a face.
-  std::size_t duplicates = 0;
-  /// Both sides of the walls where solids touch.
-  std::size_t buried = 0;
-  /// Marks the vertices of faces that were listed both ways round, among others that were not.
-  /// A whole shell of them is a cavity together with the solid that fills it. May be empty.
-  std::vector<bool> two_sided{};
+/// The same for patches that have one rim and coincide, as the two sides of a panel do.
+bool cut_twins_alike(MeshArrays& mesh, double tolerance);
+
+/// What the copies of a vertex's faces showed. Each kind is a case of the one before it.
+enum class Sides : std::uint8_t {
+  one,
+  /// The faces were listed both ways round.
+  two,
+  /// The faces around them close up without them, so they now have vertices of their own.
+  pane,
+  /// They have no free edge, and so may be the wall between two solids.
+  wall,
 };
 
-/// Keeps one of the faces that have the same three vertices. If two solids share the face, one copy
-/// would leave edges with three faces, so none is kept where they touch, and two if they overlap.
-DroppedCopies drop_copies(MeshArrays& mesh);
+/// Keeps one of the faces that have the same three vertices, or more where solids that overlap need
+/// them to stay closed. Returns the sides of each vertex, or nothing if there were no copies.
+std::vector<Sides> drop_copies(MeshArrays& mesh);
+
+/// Marks the chosen faces that pair off with one that has the same vertices and the other winding.
+std::vector<bool> opposed_pairs(std::span<const Face> faces, std::span<const Index> chosen);
 
 }  // namespace headrace::mesh

@@ -164,18 +164,6 @@ void split(const Face& face, const EdgeCuts& cuts, std::vector<Face>& out) {
 
 }  // namespace
 
-double gap_tolerance(std::span<const Point> vertices, double widening) {
-  const Aabb box = box_of(vertices);
-  const double diagonal = box.diagonal();
-  const double farthest = length(max(-box.low, box.high));
-  const auto fits_float = [](double x) { return static_cast<float>(x) == x; };
-  const auto is_single = [&](const Point& p) { return std::ranges::all_of(p, fits_float); };
-  // Far from the origin, single precision's own steps are wider than a millionth of the mesh.
-  const bool single = farthest < 1e38 && std::ranges::all_of(vertices, is_single);
-  return std::min(widening * std::max(single ? 0x1p-22 * farthest : 0, 1e-6 * diagonal),
-                  1e-4 * diagonal);
-}
-
 std::size_t weld_near_vertices(MeshArrays& mesh, const std::vector<OpenHalfEdge>& open,
                                double tolerance, bool gently) {
   std::vector<double> reach(mesh.vertices.size(), tolerance);

@@ -10,9 +10,6 @@
 
 namespace headrace::mesh {
 
-/// The widest gap that rounding explains, times `widening`, but at most 1e-4 of the diagonal.
-double gap_tolerance(std::span<const Point> vertices, double widening = 1);
-
 /// Welds each cluster of vertices on open edges into one, and returns how many vertices went.
 /// `gently` keeps each vertex from moving more than a quarter of its shortest open edge.
 std::size_t weld_near_vertices(MeshArrays& mesh, const std::vector<OpenHalfEdge>& open,

@@ -46,6 +46,21 @@ void compute_angles(const MeshArrays& mesh, const NonManifoldEdge& edge, std::ve
   }
 }
 
+/// Marks the faces at non-manifold edges whose patch has over a fifth of its border free, as a fin
+/// has.
+std::vector<bool> dangling_faces(const MeshArrays& mesh, Survey& survey,
+                                 std::span<const IncidentFace> free) {
+  std::vector<std::int64_t> lead_of_free(mesh.faces.size());
+  const auto lead_of = [&](const IncidentFace& one) -> auto& {
+    return lead_of_free[survey.patches.find(one.face).root];
+  };
+  for (const IncidentFace& one : free) lead_of(one) += 4;
+  for (const IncidentFace& one : survey.incident_faces) --lead_of(one);
+  std::vector<bool> dangles(mesh.faces.size());
+  for (const IncidentFace& one : survey.incident_faces) dangles[one.face] = lead_of(one) > 0;
+  return dangles;
+}
+
 /// Finds the winding of solids that touch from their shapes alone.
 ///
 /// Two incident faces that coincide are the sides of a wall, so they run opposite ways. The others
@@ -53,9 +68,11 @@ void compute_angles(const MeshArrays& mesh, const NonManifoldEdge& edge, std::ve
 /// inside. Solids that overlap contradict this, or get a negative volume, and are left as they are.
 class TouchingWinder {
  public:
-  TouchingWinder(MeshArrays& mesh, Survey& survey, std::vector<bool>& flipped)
+  TouchingWinder(MeshArrays& mesh, Survey& survey, const std::vector<bool>& dangles,
+                 std::vector<bool>& flipped)
       : mesh_(mesh),
         survey_(survey),
+        dangles_(dangles),
         flipped_(flipped),
         outward_(static_cast<Index>(mesh.faces.size())),
         clusters_(mesh.faces.size()),
@@ -69,8 +86,7 @@ class TouchingWinder {
     }
     for (std::size_t i = 0; i < survey_.non_manifold.size(); ++i) {
       tick("repairing", i, survey_.non_manifold.size());
-      // An odd count means that a face is missing, at a hole.
-      if (survey_.non_manifold[i].count % 2 == 0) tie(survey_.non_manifold[i]);
+      tie(survey_.non_manifold[i]);
     }
     if (std::ranges::any_of(findings_, [](auto& entry) { return entry.second.is_miswound(); })) {
       rewind();
@@ -99,6 +115,9 @@ class TouchingWinder {
 
   void tie(const NonManifoldEdge& edge) {
     find_ends(edge, survey_, flipped_, ends_);
+    std::erase_if(ends_, [&](const End& end) { return dangles_[end.incident.face]; });
+    // An odd count means that a face is missing, at a hole.
+    if (ends_.empty() || ends_.size() % 2 == 1) return;
     compute_angles(mesh_, edge, ends_);
     std::ranges::stable_sort(ends_, {}, &End::angle);
     const auto count = std::ssize(ends_);
@@ -168,6 +187,7 @@ class TouchingWinder {
 
   MeshArrays& mesh_;
   Survey& survey_;
+  const std::vector<bool>& dangles_;
   std::vector<bool>& flipped_;
   /// A member of `ties_` that stands for any patch that is wound outward.
   Index outward_;
@@ -194,54 +214,87 @@ void drop_paired_ends(std::vector<End>& ends) {
   ends.resize(kept);
 }
 
-/// The best pair agrees in winding and has the thinnest wedge of solid between its faces. Faces
-/// that coincide belong to two solids.
-double pairing_cost(const End& a, const End& b) {
-  const double behind = a.incident.ascends ? a.angle - b.angle : b.angle - a.angle;
-  const double wedge = behind - full_turn * std::floor(behind / full_turn);
-  const bool coincide = std::min(wedge, full_turn - wedge) < least_angle;
-  return wedge + (coincide ? 4 * full_turn : 0) +
-         (a.incident.ascends == b.incident.ascends ? 2 * full_turn : 0);
-}
+/// Joins the patches that end at non-manifold edges, two by two.
+class EndPairer {
+ public:
+  EndPairer(const MeshArrays& mesh, ParityForest& patches, const std::vector<bool>& dangles)
+      : mesh_(mesh), patches_(patches), dangles_(dangles) {}
 
-/// Joins the patches that end at one non-manifold edge, two by two, and uses up `ends`.
-void pair_ends(const MeshArrays& mesh, const NonManifoldEdge& edge, std::vector<End>& ends,
-               ParityForest& patches) {
-  constexpr std::size_t most_ends_to_weigh = 16;
-  if (ends.size() > most_ends_to_weigh) {
-    for (const End& end : ends) patches.join(ends[0].incident.face, end.incident.face);
-    return;
-  }
-  if (ends.size() > 2) compute_angles(mesh, edge, ends);
-  while (ends.size() >= 2) {
-    std::pair best{ends.begin(), ends.begin() + 1};
-    for (auto a = ends.begin(); a != ends.end(); ++a) {
-      for (auto b = a + 1; b != ends.end(); ++b) {
-        if (pairing_cost(*a, *b) < pairing_cost(*best.first, *best.second)) best = {a, b};
-      }
+  /// Uses up `ends`.
+  void pair(const NonManifoldEdge& edge, std::vector<End>& ends) {
+    constexpr std::size_t most_ends_to_weigh = 16;
+    if (ends.size() > most_ends_to_weigh) {
+      for (const End& end : ends) patches_.join(ends[0].incident.face, end.incident.face);
+      return;
     }
-    const auto [a, b] = best;
-    patches.join(a->incident.face, b->incident.face, a->incident.ascends == b->incident.ascends);
-    ends.erase(b);
-    ends.erase(a);
+    if (ends.size() > 2) compute_angles(mesh_, edge, ends);
+    has_sheet_ = ends.size() % 2 == 1 || std::ranges::any_of(ends, [&](const End& end) {
+                   return dangles_[end.incident.face];
+                 });
+    is_balanced_ =
+        2 * std::ranges::count_if(ends, [](auto& end) { return end.incident.ascends; }) ==
+        std::ssize(ends);
+    while (ends.size() >= 2) {
+      std::pair best{ends.begin(), ends.begin() + 1};
+      for (auto a = ends.begin(); a != ends.end(); ++a) {
+        for (auto b = a + 1; b != ends.end(); ++b) {
+          if (cost_of(*a, *b) < cost_of(*best.first, *best.second)) best = {a, b};
+        }
+      }
+      const auto [a, b] = best;
+      patches_.join(a->incident.face, b->incident.face, a->incident.ascends == b->incident.ascends);
+      ends.erase(b);
+      ends.erase(a);
+    }
   }
-}
+
+ private:
+  /// Among solids, the best pair agrees in winding and has the thinnest wedge of solid between its
+  /// faces. Past a sheet, a surface goes straight on. Faces that coincide belong to two solids.
+  double cost_of(const End& a, const End& b) const {
+    const double behind = a.incident.ascends ? a.angle - b.angle : b.angle - a.angle;
+    const double wedge = behind - full_turn * std::floor(behind / full_turn);
+    const double coincidence = std::min(wedge, full_turn - wedge) < least_angle ? 4 * full_turn : 0;
+    const bool clashes = a.incident.ascends == b.incident.ascends;
+    if (!has_sheet_)
+      return wedge + coincidence + (clashes ? (is_balanced_ ? 8 : 2) * full_turn : 0);
+    const int dangling = int{dangles_[a.incident.face]} + int{dangles_[b.incident.face]};
+    return std::abs(wedge - full_turn / 2) + coincidence + (clashes ? 0.1 : 0) +
+           dangling * full_turn;
+  }
+
+  const MeshArrays& mesh_;
+  ParityForest& patches_;
+  const std::vector<bool>& dangles_;
+  // Of the edge at hand.
+  bool has_sheet_ = false;
+  bool is_balanced_ = false;
+};
 
 }  // namespace
 
-void join_at_non_manifold_edges(MeshArrays& mesh, Survey& survey, std::vector<bool>& flipped) {
-  TouchingWinder(mesh, survey, flipped).run();
+void join_at_non_manifold_edges(MeshArrays& mesh, Survey& survey, std::vector<bool>& flipped,
+                                std::vector<IncidentFace>& free) {
+  const std::vector<bool> dangles = dangling_faces(mesh, survey, free);
+  TouchingWinder(mesh, survey, dangles, flipped).run();
+  EndPairer pairer(mesh, survey.patches, dangles);
   std::vector<End> ends;
-  // One choice settles a whole seam, so the edges that leave no choice go first.
-  for (const bool may_choose : {false, true}) {
+  const auto for_unpaired_ends = [&](const auto& visit) {
     for (std::size_t i = 0; i < survey.non_manifold.size(); ++i) {
       tick("repairing", i, survey.non_manifold.size());
       find_ends(survey.non_manifold[i], survey, flipped, ends);
       drop_paired_ends(ends);
-      if (ends.size() <= 2 || may_choose)
-        pair_ends(mesh, survey.non_manifold[i], ends, survey.patches);
+      visit(survey.non_manifold[i]);
     }
-  }
+  };
+  // One choice settles a whole seam, so the edges that leave no choice go first.
+  for_unpaired_ends([&](const NonManifoldEdge& edge) {
+    if (ends.size() <= 2) pairer.pair(edge, ends);
+  });
+  for_unpaired_ends([&](const NonManifoldEdge& edge) { pairer.pair(edge, ends); });
+  for_unpaired_ends([&](const NonManifoldEdge&) {
+    for (const End& end : ends) free.push_back(end.incident);
+  });
 }
 
 }  // namespace headrace::mesh

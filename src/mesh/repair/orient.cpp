@@ -1,203 +1,168 @@
 #include <algorithm>
-#include <numeric>
 #include <optional>
 
+#include "mesh/contact.hpp"
+#include "mesh/face_cutter.hpp"
+#include "mesh/face_tree.hpp"
 #include "mesh/repair/shells.hpp"
 
 namespace headrace::mesh {
 namespace {
 
-/// Each shell is represented by a few probe points just inside it, its outermost among them. A
-/// probe is in another shell if most of its six rays along the axes say so, which tolerates holes.
+/// Finds the shell directly around each one. A shell's rank is its place in `largest_first`.
 class Nesting {
  public:
-  Nesting(const MeshArrays& mesh, const Shells& shells, const std::vector<Index>& largest_first)
-      : mesh_(mesh), shells_(shells), order_(largest_first), faces_(largest_first.size()) {
-    for (Index f = 0; f < mesh.faces.size(); ++f) faces_[shells.of_face[f]].push_back(f);
-  }
+  Nesting(MeshView mesh, std::span<Shell* const> largest_first, double tolerance)
+      : mesh_(mesh),
+        shells_(largest_first),
+        tolerance_(tolerance),
+        trees_(largest_first.size()),
+        bvh_(numbers_below(shells_.size()), 4, [&](Index rank) { return shells_[rank]->box; }) {}
 
-  /// For each shell, the shell directly around it, or no_index. A shell is around another only if
-  /// it comes earlier in `largest_first`. Absent if the shells are too tangled to tell in good
-  /// time.
-  std::optional<std::vector<Index>> containers() {
-    std::vector<NumberedPoint> points;
-    for (Index rank = 1; rank < order_.size(); ++rank) add_probes(rank, points);
-    const PointBvh bvh = bvh_of(std::move(points));
-    for (Index rank = 0; rank + 1 < order_.size(); ++rank) {
-      if (!claim_probes(rank, bvh)) return std::nullopt;
-    }
-
-    std::vector<Index> around(order_.size(), no_index);
-    for (auto probe = probes_.begin(); probe != probes_.end();) {
-      const Index rank = probe->rank;
-      Index outermost = no_index;
-      int outside_less_inside = 0;
-      bool any_outside = false;
-      for (; probe != probes_.end() && probe->rank == rank; ++probe) {
-        outermost = std::min(outermost, probe->container);
-        any_outside |= probe->container == no_index;
-        outside_less_inside += probe->container == no_index ? 1 : -1;
+  /// The rank of the smallest larger shell that this one lies wholly within, or no_index.
+  Index container_of(Index rank) {
+    const Shell& shell = *shells_[rank];
+    const double slack = 2 * tolerance_ + (shell.is_open ? shell.box.longest_side() / 10 : 0);
+    const auto may_hold = [&](const Aabb& box) { return box.grown(slack).contains(shell.box); };
+    std::vector<Index> others;
+    bvh_.search([&](const math::BvhNode& node) { return may_hold(node.box); },
+                [&](Index other) {
+                  if (other < rank && may_hold(shells_[other]->box)) others.push_back(other);
+                });
+    for (std::ranges::make_heap(others); !others.empty(); others.pop_back()) {
+      if (++steps_ % 256 == 0) report_progress("repairing", 1.0 * rank / shells_.size());
+      std::ranges::pop_heap(others);
+      if (shell.is_open ? lies_mostly_within(shell, others.back())
+                        : lies_within(shell, others.back())) {
+        return others.back();
       }
-      // An open shell, such as the wall of a bore, reaches the surface around it.
-      const bool enclosed =
-          shells_.list[order_[rank]].open ? outside_less_inside < 0 : !any_outside;
-      if (enclosed) around[order_[rank]] = order_[outermost];
     }
-    return around;
+    return no_index;
   }
 
  private:
-  struct Probe {
-    Index rank;
-    /// The rank of the smallest shell found around it so far.
-    Index container = no_index;
-    double crossings = 0;
-  };
+  const FaceTree& tree_of(Index rank) {
+    if (!trees_[rank]) trees_[rank].emplace(mesh_, shells_[rank]->faces, tolerance_);
+    return *trees_[rank];
+  }
 
-  void add_probes(Index rank, std::vector<NumberedPoint>& points) {
-    const Shell& shell = shells_.list[order_[rank]];
-    const std::vector<Index>& faces = faces_[order_[rank]];
-    if (shell.sense == 0) return;
-    // The barycentric weights are uneven, so that no ray meets an edge on a regular grid.
-    const auto add = [&](Index face, int corner, double spread) {
-      Face corners = mesh_.faces[face];
-      std::rotate(corners.begin(), corners.begin() + corner, corners.end());
-      const auto t = Triangle::of(mesh_.vertices, corners);
-      const Vec3d inward = normalized(t.vector_area(), Vec3d{}) * static_cast<double>(-shell.sense);
-      const Vec3d across = (t.b - t.a) * 0.3719 + (t.c - t.a) * 0.2843;
-      points.push_back({t.a + across * spread + inward * (1e-5 * shell.box.longest_side()),
-                        static_cast<Index>(probes_.size())});
-      probes_.push_back({rank});
-    };
-    std::array<bool, 6> found{};
-    for (const Index face : faces) {
-      for (int corner = 0; corner < 3; ++corner) {
-        const Point& p = mesh_.vertices[mesh_.faces[face][corner]];
-        for (int side = 0; side < 6; ++side) {
-          const Vec3d& bound = side < 3 ? shell.box.low : shell.box.high;
-          if (found[side] || p[side % 3] != bound[side % 3]) continue;
-          found[side] = true;
-          add(face, corner, 0.01);
-        }
+  /// Whether the other shell holds the place just inside `shell`, at a point of one of its faces.
+  bool holds(Index other, const Shell& shell, Index face, const Vec3d& point) {
+    const double depth = std::copysign(2 * tolerance_, shell.volume);
+    const Vec3d probe = point - mesh_.triangle(face).unit_normal() * depth;
+    return shells_[other]->is_open ? std::abs(tree_of(other).mean_winding(probe)) > 0.5
+                                   : tree_of(other).winding_number(probe) != 0;
+  }
+
+  /// An open shell, such as the wall of a bore, reaches the surface around it.
+  bool lies_mostly_within(const Shell& shell, Index other) {
+    const std::size_t count = std::min<std::size_t>(shell.faces.size(), 32);
+    std::size_t inside = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+      const Index face = shell.faces[i * shell.faces.size() / count];
+      inside += holds(other, shell, face, mesh_.triangle(face).centroid()) ? 1 : 0;
+    }
+    return 2 * inside > count;
+  }
+
+  /// The shell can leave a closed one only near that one's faces.
+  bool lies_within(const Shell& shell, Index other) {
+    bool is_probed = false;
+    for (const Index face : shell.faces) {
+      tick("repairing", face + 1, mesh_.faces.size() + 1);
+      const Triangle triangle = mesh_.triangle(face);
+      if (triangle.area() == 0) continue;
+      FaceCutter cutter(triangle, tolerance_);
+      bool may_leave = !is_probed || shells_[other]->is_open;
+      tree_of(other).for_each_near(triangle.bounds(), [&](Index near) {
+        may_leave = true;
+        if (faces_meet(mesh_, face, near, tolerance_)) cutter.meet(mesh_.triangle(near), {});
+      });
+      if (!may_leave) continue;
+      for (const FaceCutter::Fragment& fragment : cutter.cut().fragments) {
+        if (!holds(other, shell, face, fragment.centre)) return false;
       }
+      is_probed = true;
     }
-    const std::size_t spread_out =
-        std::min<std::size_t>(faces.size(), order_.size() < 1000 ? 96 : 8);
-    for (std::size_t i = 0; i < spread_out; ++i) add(faces[i * faces.size() / spread_out], 0, 1);
+    return true;
   }
 
-  /// For the rays from `p` along `axis`: 1 if one leaves the solid through `t`, -1 if it enters,
-  /// half that if it hits an edge, and 0 if both miss.
-  static double crossing(const Triangle& t, const Vec3d& p, int axis) {
-    const Vec3d a = t.a - p;
-    const Vec3d b = t.b - p;
-    const Vec3d c = t.c - p;
-    const double u = cross(b, c)[axis];
-    const double v = cross(c, a)[axis];
-    const double w = cross(a, b)[axis];
-    if (std::min({u, v, w}) < 0 && std::max({u, v, w}) > 0) return 0;
-    const double height = u * a[axis] + v * b[axis] + w * c[axis];
-    if (height == 0) return 0;
-    return std::copysign(u == 0 || v == 0 || w == 0 ? 0.5 : 1, height);
-  }
-
-  bool claim_probes(Index rank, const PointBvh& bvh) {
-    const Shell& shell = shells_.list[order_[rank]];
-    std::vector<Index> near;
-    for_each_in(bvh, shell.box, [&](const NumberedPoint& entry) {
-      --budget_;
-      if (probes_[entry.id].rank > rank) near.push_back(entry.id);
-    });
-    if (near.empty()) return budget_ > 0;
-
-    const std::vector<Index>& faces = faces_[order_[rank]];
-    for (std::size_t i = 0; i < faces.size() && budget_ > 0; ++i) {
-      tick("repairing", 16 * i, 16 * faces.size());
-      const auto triangle = Triangle::of(mesh_.vertices, mesh_.faces[faces[i]]);
-      const Aabb box = triangle.bounds();
-      for (int axis = 0; axis < 3; ++axis) {
-        Aabb column = box;
-        column.low[axis] = shell.box.low[axis];
-        column.high[axis] = shell.box.high[axis];
-        for_each_in(bvh, column, [&](const NumberedPoint& entry) {
-          --budget_;
-          Probe& probe = probes_[entry.id];
-          if (probe.rank > rank) probe.crossings += crossing(triangle, entry.point, axis);
-        });
-      }
-    }
-    for (const Index id : near) {
-      if (std::abs(std::exchange(probes_[id].crossings, 0)) > 3) probes_[id].container = rank;
-    }
-    return budget_ > 0;
-  }
-
-  const MeshArrays& mesh_;
-  const Shells& shells_;
-  const std::vector<Index>& order_;
-  std::vector<std::vector<Index>> faces_;
-  std::vector<Probe> probes_;
-  std::int64_t budget_ = 100'000'000 + 200 * std::ssize(mesh_.faces);
+  MeshView mesh_;
+  std::span<Shell* const> shells_;
+  double tolerance_;
+  std::vector<std::optional<FaceTree>> trees_;
+  math::Bvh<Index> bvh_;
+  std::size_t steps_ = 0;
 };
 
-/// Loose patches with less area than an open shell are taken to have broken off the largest one.
-Index leader_of_loose_patches(const Shells& shells, const std::vector<Index>& largest_first) {
-  if (shells.loose == no_index) return no_index;
-  for (const Index s : largest_first) {
-    const Shell& shell = shells.list[s];
-    if (shell.open && shell.area > shells.list[shells.loose].area) return s;
-  }
-  return no_index;
-}
+/// What the file says of a solid's shell, and of any others that coincide with it.
+struct Reading {
+  Index container;
+  /// The rank of the first shell that coincides with this one, which may be its own.
+  Index model;
+  /// Of the one that is listed first.
+  const Shell* first;
+  bool is_two_sided;
+};
 
-std::vector<bool> filled_shells(const MeshArrays& mesh, const Shells& shells,
-                                const std::vector<bool>& two_sided) {
-  std::vector<bool> filled(shells.list.size(), !two_sided.empty());
-  for (std::size_t f = 0; !two_sided.empty() && f < mesh.faces.size(); ++f) {
-    for (const Index v : mesh.faces[f]) {
-      if (!two_sided[v]) filled[shells.of_face[f]] = false;
+std::vector<Reading> read_nesting(MeshView mesh, std::span<Shell* const> solids, double tolerance) {
+  Nesting nesting(mesh, solids, tolerance);
+  std::vector<Reading> readings;
+  for (Index rank = 0; rank < solids.size(); ++rank) {
+    const Shell& shell = *solids[rank];
+    const Index found = nesting.container_of(rank);
+    const Index around = found == no_index ? no_index : readings[found].model;
+    readings.push_back({around, rank, &shell, shell.sides != Sides::one});
+    if (around == no_index ||
+        std::abs(solids[around]->volume) - std::abs(shell.volume) > 4 * tolerance * shell.area) {
+      continue;
     }
+    readings[rank].model = around;
+    Reading& model = readings[around];
+    model.is_two_sided = model.is_two_sided || (shell.volume < 0) != (model.first->volume < 0);
+    model.first = std::min(model.first, &shell);
   }
-  return filled;
+  return readings;
 }
 
 }  // namespace
 
-Orientation orient(MeshArrays& mesh, Survey& survey, const std::vector<bool>& two_sided) {
-  std::vector<bool> flipped(mesh.faces.size());
-  Shells shells = find_shells(mesh, survey, flipped);
-  std::vector<Shell>& list = shells.list;
-  std::vector<Index> order(list.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(), [&](Index a, Index b) {
-    return std::abs(list[a].volume) > std::abs(list[b].volume);
-  });
-  const Index leader = leader_of_loose_patches(shells, order);
-  if (leader != no_index) list[shells.loose].sense = 0;
-
-  const auto is_inward = [&](Index s) { return list[s].sense < 0; };
-  std::optional containers = std::vector<Index>(list.size(), no_index);
-  if (std::ranges::any_of(order, is_inward) && !std::ranges::all_of(order, is_inward)) {
-    containers = Nesting(mesh, shells, order).containers();
+std::size_t orient(MeshArrays& mesh, std::vector<Shell>& shells, Nested nested, double tolerance,
+                   std::vector<bool>& flipped) {
+  std::vector<Shell*> solids;
+  for (Shell& shell : shells) {
+    if (shell.kind != FaceKind::sheet) solids.push_back(&shell);
   }
-  const std::vector<bool> filled = filled_shells(mesh, shells, two_sided);
-  std::vector<bool> is_cavity(list.size());
-  std::vector<bool> reverse(list.size(), is_inward(order[0]));
-  for (const Index s : containers ? std::span(order) : std::span<Index>()) {
-    const Index around = (*containers)[s];
-    is_cavity[s] =
-        around != no_index && !is_cavity[around] && !filled[s] && is_inward(s) != is_inward(around);
-    reverse[s] = is_inward(s) != is_cavity[s];
-  }
-  if (leader != no_index) reverse[shells.loose] = reverse[leader];
+  std::ranges::stable_sort(solids, std::greater(),
+                           [](auto* shell) { return std::abs(shell->volume); });
 
-  if (std::find(reverse.begin(), reverse.end(), true) != reverse.end()) {
-    for (Index f = 0; f < mesh.faces.size(); ++f) {
-      if (reverse[shells.of_face[f]]) flip(mesh, f, flipped);
+  std::size_t ambiguous = 0;
+  const std::vector<Reading> readings =
+      nested == Nested::solid ? std::vector<Reading>() : read_nesting(mesh, solids, tolerance);
+  for (Index rank = 0; rank < readings.size(); ++rank) {
+    const Reading& own = readings[rank];
+    Shell& shell = *solids[rank];
+    if (own.model != rank) shell.kind = solids[own.model]->kind;
+    if (own.model != rank || own.container == no_index ||
+        solids[own.container]->kind == FaceKind::cavity)
+      continue;
+    const Reading& outer = readings[own.container];
+    // Among shells of one side, one of two is a cavity together with the solid that fills it.
+    const bool is_filled = own.is_two_sided && !outer.is_two_sided;
+    const bool is_against = (own.first->volume < 0) != (outer.first->volume < 0) && !is_filled;
+    // Solids that share edges where they cross may have been parted into their union and overlap.
+    if (!is_against && shell.cluster == solids[own.container]->cluster) continue;
+    if (is_against || nested == Nested::cavity) {
+      shell.kind = FaceKind::cavity;
+    } else {
+      ++ambiguous;
     }
   }
-  return {static_cast<std::size_t>(std::count(flipped.begin(), flipped.end(), true)),
-          containers.has_value()};
+  for (const Shell* shell : solids) {
+    if ((shell->volume < 0) == (shell->kind == FaceKind::cavity)) continue;
+    for (const Index f : shell->faces) flip(mesh, f, flipped);
+  }
+  return ambiguous;
 }
 
 }  // namespace headrace::mesh

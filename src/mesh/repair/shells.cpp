@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "mesh/arrays.hpp"
+#include "mesh/repair/surfaces.hpp"
+
 namespace headrace::mesh {
 namespace {
 
@@ -21,116 +24,156 @@ void wind_by_majority(MeshArrays& mesh, ParityForest& sets, std::vector<bool>& f
   sets.forget_turns();
 }
 
-/// The start, the end and the face of each open edge that has only one face. At a non-manifold edge
-/// it is not clear which shell is the open one.
-std::vector<std::array<Index, 3>> lone_edges(const MeshArrays& mesh,
-                                             const std::vector<OpenHalfEdge>& open) {
+/// The faces at the edges that have only one.
+std::vector<IncidentFace> at_free_edges(const MeshArrays& mesh,
+                                        const std::vector<OpenHalfEdge>& open) {
   const auto edge = [&](std::size_t i) -> std::pair<Index, Index> {
     return std::minmax({open[i].from(mesh), open[i].to(mesh)});
   };
-  std::vector<std::array<Index, 3>> lone;
+  std::vector<IncidentFace> free;
   for (std::size_t i = 0; i < open.size(); ++i) {
     if ((i == 0 || edge(i - 1) != edge(i)) && (i + 1 == open.size() || edge(i + 1) != edge(i))) {
-      lone.push_back({open[i].from(mesh), open[i].to(mesh), open[i].face});
+      free.push_back({open[i].face, mesh.faces[open[i].face][(open[i].corner + 2) % 3], false});
     }
   }
-  return lone;
+  return free;
 }
 
-/// Numbers the shells, and pools the loose patches, whose holes are large beside their area. The
-/// area of a hole is that of the fan from the lowest vertex of its boundary loop.
-void number_shells(const MeshArrays& mesh, ParityForest& sets,
-                   const std::vector<std::array<Index, 3>>& open_halves, Shells& shells) {
-  const std::size_t faces = mesh.faces.size();
-  std::vector<double> holes;
-  std::vector<double> areas;
-  if (!open_halves.empty()) {
-    holes.assign(faces, -1);
-    areas.resize(faces);
-    ParityForest loops(mesh.vertices.size());
-    for (const auto& [from, to, face] : open_halves) loops.join(from, to);
-    for (const auto& [from, to, face] : open_halves) {
-      double& hole = holes[sets.find(face).root];
-      hole = std::max(hole, 0.0) +
-             Triangle::of(mesh.vertices, Face{from, to, loops.find(from).root}).area();
-    }
-    for (Index f = 0; f < faces; ++f) {
-      areas[sets.find(f).root] += Triangle::of(mesh.vertices, mesh.faces[f]).area();
-    }
-  }
-  shells.of_face = Buffer<Index>(faces);
-  for (Index f = 0; f < faces; ++f) {
-    if (const Index root = sets.find(f).root; root != f) {
-      shells.of_face[f] = shells.of_face[root];
-      continue;
-    }
-    const bool open = !holes.empty() && holes[f] >= 0;
-    const bool is_loose = open && holes[f] > largest_hole_fraction * areas[f];
-    if (!is_loose || shells.loose == no_index) {
-      if (is_loose) shells.loose = static_cast<Index>(shells.list.size());
-      shells.list.push_back({.open = open});
-    }
-    shells.of_face[f] = is_loose ? shells.loose : static_cast<Index>(shells.list.size() - 1);
-  }
+OpenHalfEdge half_edge_of(const MeshArrays& mesh, const IncidentFace& incident) {
+  const Face& face = mesh.faces[incident.face];
+  const auto opposite =
+      static_cast<Index>(std::ranges::find(face, incident.opposite) - face.begin());
+  return {incident.face, (opposite + 1) % 3};
 }
 
-/// Loose patches surround something if their normals nearly cancel, and their signed volumes about
-/// the centre agree by more than chance would give.
-bool loose_patches_surround(const MeshArrays& mesh, const Shells& shells, const Vec3d& centre,
-                            const Vec3d& normal) {
-  const Shell& loose = shells.list[shells.loose];
-  double squares = 0;
-  for (Index f = 0; f < mesh.faces.size(); ++f) {
-    if (shells.of_face[f] != shells.loose) continue;
-    squares += std::pow(Triangle::of(mesh.vertices, mesh.faces[f]).volume(centre) / loose.area, 2);
-  }
-  return length(normal) < 0.3 * loose.area &&
-         std::abs(loose.volume) > 3 * std::sqrt(squares) * loose.area;
-}
-
-void compute_volumes(const MeshArrays& mesh, Shells& shells) {
-  struct Sums {
-    Vec3d apex, normal, moment;
-  };
-  std::vector<Sums> sums;
-  for (Index f = 0; f < mesh.faces.size(); ++f) {
-    tick("measuring", f, mesh.faces.size());
-    const auto triangle = Triangle::of(mesh.vertices, mesh.faces[f]);
-    if (shells.of_face[f] == sums.size()) sums.push_back({triangle.a, {}, {}});
-    Shell& shell = shells.list[shells.of_face[f]];
-    Sums& sum = sums[shells.of_face[f]];
-    shell.volume += triangle.volume(sum.apex);
-    if (shells.list.size() == 1 && !shell.open) continue;  // The usual mesh needs no more.
+void measure(MeshView mesh, std::span<const Sides> sides, Shell& shell) {
+  const Vec3d apex = mesh.triangle(shell.faces[0]).a;
+  Vec3d normal{};
+  Vec3d moment{};
+  if (sides.empty()) shell.sides = Sides::one;
+  for (const Index f : shell.faces) {
+    tick("measuring", f + 1, mesh.faces.size() + 1);
+    const Triangle triangle = mesh.triangle(f);
     const double area = triangle.area();
+    shell.volume += triangle.volume(apex);
     shell.area += area;
     shell.box = shell.box | triangle.bounds();
-    sum.normal = sum.normal + triangle.vector_area();
-    sum.moment = sum.moment + (triangle.centroid() - sum.apex) * area;
+    normal = normal + triangle.vector_area();
+    moment = moment + (triangle.centroid() - apex) * area;
+    if (shell.sides == Sides::one) continue;
+    for (const Index v : mesh.faces[f]) shell.sides = std::min(shell.sides, sides[v]);
   }
-  for (Index s = 0; s < sums.size(); ++s) {
-    Shell& shell = shells.list[s];
-    const Vec3d to_centre = shell.area > 0 ? sums[s].moment * (1 / shell.area) : Vec3d{};
-    shell.volume -= dot(to_centre, sums[s].normal) / 3;
-    const bool surrounds =
-        s != shells.loose ||
-        loose_patches_surround(mesh, shells, sums[s].apex + to_centre, sums[s].normal);
-    if (surrounds && shell.volume != 0) shell.sense = shell.volume > 0 ? 1 : -1;
-  }
+  if (shell.area > 0) shell.volume -= dot(moment, normal) / shell.area / 3;
+}
+
+/// Marks the faces that fold onto their only neighbour, as at the free edge of a two-sided panel.
+std::vector<bool> at_folds(MeshView mesh) {
+  std::vector<bool> folds(mesh.faces.size());
+  EdgeTable(mesh.faces, mesh.vertices.size()).for_each([&](const Edge& edge) {
+    if (edge.halves.size() == 2 && fold_together(mesh, edge.halves[0], edge.halves[1])) {
+      folds[edge.halves[0].face()] = true;
+    }
+  });
+  return folds;
+}
+
+/// Of the faces that cancel, those that hang together with a free edge. The others may be walls
+/// between solids.
+std::vector<FaceKind> two_sided_sheets(const MeshArrays& mesh, const std::vector<bool>& cancels) {
+  std::vector<FaceKind> kinds(mesh.faces.size());
+  if (std::ranges::count(cancels, true) == 0) return kinds;
+  ParityForest panels(mesh.faces.size());
+  std::vector<Index> at_free_edges;
+  EdgeTable(mesh.faces, mesh.vertices.size()).for_each([&](const Edge& edge) {
+    if (!std::ranges::all_of(edge.halves, [&](HalfEdge half) { return cancels[half.face()]; }))
+      return;
+    for (const HalfEdge half : edge.halves) panels.join(half.face(), edge.halves[0].face());
+    if (edge.halves.size() == 2) at_free_edges.push_back(edge.halves[0].face());
+  });
+  for (const Index f : at_free_edges) kinds[panels.find(f).root] = FaceKind::sheet;
+  for (Index f = 0; f < kinds.size(); ++f) kinds[f] = kinds[panels.find(f).root];
+  return kinds;
 }
 
 }  // namespace
 
-Shells find_shells(MeshArrays& mesh, Survey& survey, std::vector<bool>& flipped) {
-  const auto open_halves = lone_edges(mesh, survey.open);
-  if (survey.has_clash) wind_by_majority(mesh, survey.patches, flipped);
+std::vector<Shell> find_shells(MeshArrays& mesh, Survey& survey, std::span<const Sides> sides,
+                               std::vector<bool>& flipped) {
+  ParityForest& patches = survey.patches;
+  std::vector<IncidentFace> free = at_free_edges(mesh, survey.open);
+  if (survey.has_clash) wind_by_majority(mesh, patches, flipped);
+  const std::vector<bool> flipped_in_patch = flipped;
   if (!survey.non_manifold.empty()) {
-    join_at_non_manifold_edges(mesh, survey, flipped);
-    wind_by_majority(mesh, survey.patches, flipped);
+    join_at_non_manifold_edges(mesh, survey, flipped, free);
+    wind_by_majority(mesh, patches, flipped);
   }
-  Shells shells;
-  number_shells(mesh, survey.patches, open_halves, shells);
-  compute_volumes(mesh, shells);
+
+  std::vector<bool> is_sheet(mesh.faces.size());
+  std::vector<bool> is_open(mesh.faces.size());
+  std::vector<OpenHalfEdge> rim;
+  std::vector<Index> of_panes;
+  for (const IncidentFace& incident : free) {
+    is_open[incident.face] = true;
+    if (!sides.empty() && sides[incident.opposite] >= Sides::pane) {
+      of_panes.push_back(incident.face);
+    } else {
+      rim.push_back(half_edge_of(mesh, incident));
+    }
+  }
+  if (!rim.empty()) {
+    is_sheet = sort_open_patches(mesh, rim, patches);
+    wind_by_majority(mesh, patches, flipped);
+  }
+  for (const Index face : of_panes) is_sheet[face] = true;
+
+  ParityForest clusters(mesh.faces.size());
+  for (const NonManifoldEdge& edge : survey.non_manifold) {
+    const auto incident = std::span(survey.incident_faces).subspan(edge.first, edge.count);
+    for (const IncidentFace& one : incident) {
+      clusters.join(patches.find(one.face).root, patches.find(incident[0].face).root);
+    }
+  }
+
+  // The two sides of a panel are closed, and have a volume only by rounding. Unless they have a
+  // free edge, they may be the wall between two solids.
+  std::vector<bool> folds;
+  const auto is_panel = [&](const Shell& shell) {
+    if (std::abs(shell.volume) > 1e-13 * shell.area * shell.box.longest_side()) return false;
+    if (folds.empty()) folds = at_folds(mesh);
+    return std::ranges::any_of(shell.faces, [&](Index f) { return folds[f]; });
+  };
+  std::vector<Shell> shells;
+  const std::vector<Index> roots = roots_of(patches, mesh.faces.size());
+  for_each_group(roots, [&](Index root, std::span<const Index> faces) {
+    Shell& shell = shells.emplace_back(Shell{{faces.begin(), faces.end()}});
+    measure(mesh, sides, shell);
+    shell.cluster = clusters.find(root).root;
+    shell.is_open = std::ranges::any_of(faces, [&](Index f) { return is_open[f]; });
+    if (std::ranges::none_of(faces, [&](Index f) { return is_sheet[f]; }) && !is_panel(shell))
+      return;
+    shell.kind = FaceKind::sheet;
+    for (const Index f : faces) {
+      if (flipped[f] != flipped_in_patch[f]) flip(mesh, f, flipped);
+    }
+  });
   return shells;
+}
+
+std::vector<FaceKind> find_sheets(const MeshArrays& given, const Topology& topology) {
+  if (topology.closed && topology.is_one_manifold) return {};
+  const std::vector<bool> cancels = opposed_pairs(given.faces, numbers_below(given.faces.size()));
+  std::vector<FaceKind> kinds = two_sided_sheets(given, cancels);
+  if (topology.closed) return kinds;
+
+  // Faces that cancel neither enclose nor open anything, and would hide how the others connect.
+  MeshArrays mesh{given.vertices, given.faces};
+  drop_faces(mesh, cancels);
+  Survey survey(mesh);
+  std::vector<bool> flipped(mesh.faces.size());
+  for (const Shell& shell : find_shells(mesh, survey, {}, flipped)) {
+    for (const Index f : shell.faces) kinds[mesh.source_faces[f]] = shell.kind;
+  }
+  return kinds;
 }
 
 }  // namespace headrace::mesh

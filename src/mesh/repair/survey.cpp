@@ -29,4 +29,10 @@ Survey::Survey(const MeshArrays& mesh) : patches(mesh.faces.size()) {
   });
 }
 
+bool fold_together(MeshView mesh, HalfEdge a, HalfEdge b) {
+  const double alignment =
+      dot(mesh.triangle(a.face()).unit_normal(), mesh.triangle(b.face()).unit_normal());
+  return (a.ascends() == b.ascends() ? alignment : -alignment) > 0.8;
+}
+
 }  // namespace headrace::mesh

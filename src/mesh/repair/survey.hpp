@@ -3,26 +3,12 @@
 #include <utility>
 #include <vector>
 
-#include "base/parity_forest.hpp"
 #include "math/bvh.hpp"
 #include "mesh/edges.hpp"
+#include "mesh/groups.hpp"
+#include "mesh/rims.hpp"
 
 namespace headrace::mesh {
-
-/// A half-edge that no face runs back along. It goes from `corner` of `face` to the next corner.
-struct OpenHalfEdge {
-  Index face;
-  Index corner;
-
-  Index from(const MeshArrays& mesh) const { return mesh.faces[face][corner]; }
-  Index to(const MeshArrays& mesh) const { return mesh.faces[face][(corner + 1) % 3]; }
-  Vec3d start(const MeshArrays& mesh) const { return to_vec3(mesh.vertices[from(mesh)]); }
-  Vec3d step(const MeshArrays& mesh) const {
-    return to_vec3(mesh.vertices[to(mesh)]) - start(mesh);
-  }
-
-  auto operator<=>(const OpenHalfEdge&) const = default;
-};
 
 /// One face at a non-manifold edge.
 struct IncidentFace {
@@ -54,6 +40,22 @@ struct Survey {
   /// Two faces have the same three vertices, or may have.
   bool may_have_copies = false;
 };
+
+/// The two ways to cut a quad enclose at most this times their area to the power 1.5. That is a
+/// square folded by some 25 degrees, and a regular tetrahedron has 0.05.
+inline constexpr double most_quad_warp = 0.02;
+
+/// The same either way along the edge.
+inline std::uint64_t hash_of_edge(Index a, Index b) {
+  // The finaliser of SplitMix64 (Steele et al. 2014).
+  std::uint64_t bits = (std::uint64_t{std::min(a, b)} << 32 | std::max(a, b)) + 0x9E3779B97F4A7C15;
+  bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9;
+  bits = (bits ^ bits >> 27) * 0x94D049BB133111EB;
+  return bits ^ bits >> 31;
+}
+
+/// Whether two faces at one edge lie on nearly the same side of it.
+bool fold_together(MeshView mesh, HalfEdge a, HalfEdge b);
 
 struct NumberedPoint {
   Vec3d point;

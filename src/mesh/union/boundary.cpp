@@ -1,212 +1,276 @@
 #include "mesh/union/boundary.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <ranges>
 #include <utility>
 
 #include "base/parallel.hpp"
-#include "math/bvh.hpp"
+#include "mesh/contact.hpp"
+#include "mesh/face_cutter.hpp"
+#include "mesh/groups.hpp"
 #include "mesh/mesh_data.hpp"
-#include "mesh/repair/gaps.hpp"
-#include "mesh/union/face_cutter.hpp"
-#include "mesh/union/solids.hpp"
+#include "mesh/union/bodies.hpp"
+#include "mesh/union/shim.hpp"
 
 namespace headrace::mesh {
 namespace {
 
-constexpr std::size_t faces_per_task = 128;
+/// What lies on the two sides of a piece of the boundary, in the order of UnionBoundary::faces.
+enum class Role : std::uint8_t { solid, sheet, baffle, dropped };
 
-/// The distance within which faces coincide. A probe's step of this length must survive rounding,
-/// however far the mesh is from the origin.
-double tolerance_of(const Mesh& mesh) {
-  const Aabb box = Aabb::of(mesh.info().bounds);
-  const double farthest = length(max(-box.low, box.high));
-  return std::max(gap_tolerance(mesh.vertices()), 0x1p-48 * farthest);
-}
-
-Mesh without_loose_patches(const Mesh& mesh, const Solids& solids) {
-  if (std::ranges::count(solids.of_face, no_index) == 0) return mesh;
-  MeshArrays arrays{.vertices = {mesh.vertices().begin(), mesh.vertices().end()}};
-  for (Index f = 0; f < mesh.faces().size(); ++f) {
-    if (solids.of_face[f] != no_index) arrays.faces.push_back(mesh.faces()[f]);
-  }
-  return Mesh::from_arrays(std::move(arrays), {.repair = false});
-}
-
-/// Finds the faces of solids that may meet a face.
-class FaceBvh {
- public:
-  /// `solids` must outlive the BVH.
-  FaceBvh(const Mesh& mesh, const Solids& solids) : solids_(solids) {
-    std::vector<Item> items;
-    for (Index f = 0; f < mesh.faces().size(); ++f) {
-      if (solids.of_face[f] == no_index) continue;
-      items.push_back(
-          {Triangle::of(mesh.vertices(), mesh.faces()[f]).bounds(), f, solids.of_face[f]});
-    }
-    bvh_ = {std::move(items), 8, [](const Item& item) { return item.box; }};
-    for (const math::BvhNode& node : bvh_.nodes()) {
-      const auto below = std::span(bvh_.items()).subspan(node.first, node.count);
-      const auto differs = [&](const Item& item) { return item.solid != below[0].solid; };
-      solid_of_node_.push_back(std::ranges::any_of(below, differs) ? no_index : below[0].solid);
-    }
-  }
-
-  /// Calls `visit(Index)` for the faces other than `face` whose boxes overlap `region`. Faces of
-  /// its own solid are left out, unless that solid is compound.
-  template <class Visit>
-  void for_each_near(Index face, const Aabb& region, const Visit& visit) const {
-    const Index own = solids_.of_face[face];
-    const auto may_meet = [&, is_compound = solids_.is_compound[own]](const Aabb& box,
-                                                                      Index solid) {
-      return (is_compound || solid != own) && box.overlaps(region);
-    };
-    bvh_.search(
-        [&](const math::BvhNode& node) {
-          return may_meet(node.box, solid_of_node_[&node - bvh_.nodes().data()]);
-        },
-        [&](const Item& item) {
-          if (item.face != face && may_meet(item.box, item.solid)) visit(item.face);
-        });
-  }
-
- private:
-  struct Item {
-    Aabb box;
-    Index face, solid;
-  };
-
-  const Solids& solids_;
-  math::Bvh<Item> bvh_;
-  /// The solid of all the faces below a node, or no_index if they are of several.
-  std::vector<Index> solid_of_node_;
-};
-
-/// A face that is not wholly on the boundary, and the fragments of it that are.
-struct Trimmed {
+struct Piece {
   Index face;
-  std::vector<Polygon> fragments;
+  Role role;
+  Polygon corners;
 };
 
+/// What trimming a run of faces gives.
+struct Trimmings {
+  std::vector<Piece> pieces;
+  /// Each with the face that it stands on.
+  std::vector<std::pair<Index, Shim>> shims;
+};
+
+/// Cuts faces into pieces, and finds the role of each.
 class Trimmer {
  public:
-  Trimmer(const Mesh& mesh, const Solids& solids, double tolerance, Contains contains)
+  /// `roles` has the role that each face has if it meets nothing.
+  Trimmer(MeshView mesh, const Bodies& bodies, double tolerance, Contains contains,
+          std::span<Role> roles)
       : mesh_(mesh),
-        solids_(solids),
-        bvh_(mesh, solids),
+        bodies_(bodies),
         tolerance_(tolerance),
-        contains_(std::move(contains)) {}
+        contains_(std::move(contains)),
+        roles_(roles) {}
 
-  std::vector<Trimmed> trim(Index begin, Index end) const {
-    std::vector<Trimmed> trimmed;
+  /// Sets the roles of the faces that stay whole. It drops the others, and gives their pieces.
+  Trimmings trim(Index begin, Index end) const {
+    Trimmings found;
     Pending pending;
     for (Index f = begin; f < end; ++f) {
-      if (solids_.of_face[f] != no_index && triangle(f).area() > 0) cut(f, pending);
+      if (bodies_[bodies_.body_of(f)].tree && mesh_.triangle(f).area() > 0) cut(f, pending, found);
       if (f + 1 == end || pending.probes.size() > 4096)
-        classify(std::exchange(pending, {}), trimmed);
+        classify(std::exchange(pending, {}), found.pieces);
     }
-    return trimmed;
+    std::erase_if(found.shims, [&](const auto& on) { return roles_[on.first] != Role::dropped; });
+    return found;
   }
 
  private:
   struct CutFace {
     Index face;
-    std::vector<FaceCutter::Fragment> fragments;
-    /// Only a cavity can leave a face with no solid behind it. Other faces are not probed from
-    /// behind, as a plate may be thinner than the step.
-    bool meets_cavity;
+    FaceCutter::Result result;
+    bool is_near_cavity;
   };
 
-  /// Each fragment has a probe just in front, and then one behind if its face meets a cavity.
+  /// Each fragment has a probe just in front, and then one just behind.
   struct Pending {
     std::vector<CutFace> faces;
     std::vector<Vec3d> probes;
   };
 
-  Triangle triangle(Index face) const {
-    return Triangle::of(mesh_.vertices(), mesh_.faces()[face]);
+  /// Whether two faces lie in one plane but for rounding, unlike the sides of the thinnest plate.
+  bool are_coplanar(const Triangle& a, const Triangle& b) const {
+    const auto height = [&](const Vec3d& p) { return std::abs(dot(p - a.a, a.unit_normal())); };
+    return std::max({height(b.a), height(b.b), height(b.c)}) <= 1e-7 * tolerance_;
   }
 
-  void cut(Index face, Pending& pending) const {
-    FaceCutter cutter(triangle(face), tolerance_);
-    bool meets_cavity = solids_.is_cavity[solids_.of_face[face]];
-    bvh_.for_each_near(face, triangle(face).bounds().grown(tolerance_), [&](Index other) {
-      cutter.meet(triangle(other), other < face);
-      meets_cavity = meets_cavity || solids_.is_cavity[solids_.of_face[other]];
+  FaceCutter::Relation relation_of(Index face, Index other) const {
+    const Index body = bodies_.body_of(other);
+    const bool is_earlier = other < face;
+    if (bodies_[body].is_sheet) return {body, is_earlier, is_earlier, false, false};
+    if (bodies_[bodies_.body_of(face)].is_sheet)
+      return {.body = body, .is_noted = other < roles_.size()};
+    return {body, is_earlier, false,
+            is_earlier && are_coplanar(mesh_.triangle(face), mesh_.triangle(other))};
+  }
+
+  void cut(Index face, Pending& pending, Trimmings& found) const {
+    const Index own = bodies_.body_of(face);
+    const bool is_sheet = bodies_[own].is_sheet;
+    const Triangle triangle = mesh_.triangle(face);
+    std::optional<Aabb> box = triangle.bounds();
+    // Nearest centre first, as those bodies are likely to bury the most.
+    std::vector<std::pair<double, Index>> near;
+    bool is_near_cavity = bodies_[own].is_cavity;
+    bodies_.for_each_near(*box, [&, centre = triangle.centroid()](Index body) {
+      if ((body == own && !bodies_[own].is_tangled) || (!is_sheet && bodies_[body].is_sheet))
+        return;
+      const Vec3d offset = bodies_[body].box.centre() - centre;
+      near.emplace_back(-dot(offset, offset), body);
+      is_near_cavity = is_near_cavity || bodies_[body].is_cavity;
     });
-    pending.faces.push_back({face, cutter.fragments(), meets_cavity});
+    if (near.empty()) return;
+    const bool may_bury = near.size() > 2 && !is_sheet && !is_near_cavity;
+
+    FaceCutter cutter(triangle, tolerance_);
     const Vec3d step = cutter.normal() * tolerance_;
-    for (const auto& fragment : pending.faces.back().fragments) {
-      pending.probes.push_back(fragment.centre + step);
-      if (meets_cavity) pending.probes.push_back(fragment.centre - step);
+    // One closed solid around a point settles it, unless a cavity takes the point back.
+    const auto buries = [&](Index number, const Vec3d& point) {
+      const Body& body = bodies_[number];
+      return may_bury && body.is_closed && !body.is_tangled &&
+             body.box.squared_distance(point + step) == 0 &&
+             body.tree->winding_number(point + step) > 0;
+    };
+    // In a crowd a few bodies bury most of a face, and the others need meet only the rest.
+    std::size_t bodies_met = 0;
+    for (std::ranges::make_heap(near); !near.empty(); near.pop_back()) {
+      std::ranges::pop_heap(near);
+      const Index body = near.back().second;
+      if (!bodies_[body].box.grown(tolerance_).overlaps(*box)) continue;
+      bool is_met = false;
+      bodies_[body].tree->for_each_near(*box, [&](Index other) {
+        if (other == face || !faces_meet(mesh_, face, other, tolerance_)) return;
+        cutter.meet(mesh_.triangle(other), relation_of(face, other));
+        is_met = true;
+        if (is_sheet || other > face) return;
+        if (auto shim = Shim::between(triangle, mesh_.triangle(other), tolerance_)) {
+          found.shims.emplace_back(face, std::move(*shim));
+        }
+      });
+      if (!is_met && buries(body, cutter.centre())) box.reset();
+      if (may_bury && is_met && ++bodies_met >= 4 && std::has_single_bit(bodies_met))
+        box = cutter.narrow(buries);
+      if (!box) {
+        roles_[face] = Role::dropped;
+        return;
+      }
+    }
+    pending.faces.push_back({face, cutter.cut(buries), is_near_cavity});
+    for (const auto& fragment : pending.faces.back().result.fragments) {
+      pending.probes.insert(pending.probes.end(), {fragment.centre + step, fragment.centre - step});
     }
   }
 
-  void classify(Pending pending, std::vector<Trimmed>& trimmed) const {
+  Role role_of(const CutFace& cut, const FaceCutter::Fragment& fragment, bool is_solid_ahead,
+               bool is_solid_behind) const {
+    if (bodies_[bodies_.body_of(cut.face)].is_sheet) {
+      if (is_solid_ahead && is_solid_behind) return Role::baffle;
+      return fragment.is_covered && is_solid_ahead != is_solid_behind ? Role::dropped : Role::sheet;
+    }
+    if (is_solid_ahead) return Role::dropped;
+    if (is_solid_behind) return Role::solid;
+    // With no cavity to have emptied it, it is a flap, whose first side counts, or a plate that is
+    // thinner than the step.
+    return cut.is_near_cavity || fragment.is_covered ? Role::dropped : Role::sheet;
+  }
+
+  void classify(Pending pending, std::vector<Piece>& pieces) const {
     const std::vector<bool> is_inside = contains_(pending.probes);
     std::size_t probe = 0;
-    for (auto& [face, fragments, meets_cavity] : pending.faces) {
-      std::vector<Polygon> kept;
-      for (FaceCutter::Fragment& fragment : fragments) {
-        const bool is_buried = is_inside[probe++];
-        const bool is_backed = !meets_cavity || is_inside[probe++];
-        if (!is_buried && is_backed && !fragment.is_taken)
-          kept.push_back(std::move(fragment.corners));
+    for (CutFace& cut : pending.faces) {
+      const std::size_t first = pieces.size();
+      bool is_whole = cut.result.is_whole;
+      for (FaceCutter::Fragment& fragment : cut.result.fragments) {
+        const Role role = role_of(cut, fragment, is_inside[probe], is_inside[probe + 1]);
+        probe += 2;
+        pieces.push_back({cut.face, role, std::move(fragment.corners)});
+        is_whole = is_whole && role == pieces[first].role;
       }
-      if (kept.size() < fragments.size()) trimmed.push_back({face, std::move(kept)});
+      roles_[cut.face] = is_whole ? pieces[first].role : Role::dropped;
+      if (is_whole) pieces.resize(first);
     }
   }
 
-  const Mesh& mesh_;
-  const Solids& solids_;
-  FaceBvh bvh_;
+  MeshView mesh_;
+  const Bodies& bodies_;
   double tolerance_;
   Contains contains_;
+  std::span<Role> roles_;
 };
 
-std::optional<UnionBoundary> assemble(const Mesh& mesh,
-                                      const std::vector<std::vector<Trimmed>>& trimmed) {
-  MeshArrays arrays{.vertices = {mesh.vertices().begin(), mesh.vertices().end()}};
-  std::vector<Index> origins;
-  std::vector<bool> is_trimmed(mesh.faces().size());
-  for (const std::vector<Trimmed>& some : trimmed) {
-    for (const auto& [face, fragments] : some) {
-      is_trimmed[face] = true;
-      for (const Polygon& fragment : fragments) {
-        const auto first = static_cast<Index>(arrays.vertices.size());
-        for (const Vec3d& p : fragment) arrays.vertices.push_back({p.x, p.y, p.z});
-        for (Index i = first + 2; i < arrays.vertices.size(); ++i) {
-          arrays.faces.push_back({first, i - 1, i});
-        }
-      }
-      origins.resize(arrays.faces.size(), face);
+UnionBoundary assemble(MeshView mesh, std::span<const Role> roles,
+                       std::span<const Trimmings> trimmings) {
+  UnionBoundary result{
+      .vertices = {mesh.vertices.begin(), mesh.vertices.end()}, .faces = {}, .origins = {}};
+  for (const Role role : {Role::solid, Role::sheet, Role::baffle}) {
+    if (role == Role::sheet) result.first_sheet = result.faces.size();
+    if (role == Role::baffle) result.first_baffle = result.faces.size();
+    for (const Piece& piece :
+         trimmings | std::views::transform(&Trimmings::pieces) | std::views::join) {
+      if (piece.role != role) continue;
+      const auto first = static_cast<Index>(result.vertices.size());
+      for (const Vec3d& p : piece.corners) result.vertices.push_back({p.x, p.y, p.z});
+      for (Index i = first + 2; i < result.vertices.size(); ++i)
+        result.faces.push_back({first, i - 1, i});
+      result.origins.resize(result.faces.size(), piece.face);
+    }
+    for (Index f = 0; f < roles.size(); ++f) {
+      if (roles[f] != role || mesh.triangle(f).area() == 0) continue;
+      result.faces.push_back(mesh.faces[f]);
+      result.origins.push_back(f);
     }
   }
-  if (std::ranges::count(is_trimmed, true) == 0) return std::nullopt;
-  for (Index f = 0; f < is_trimmed.size(); ++f) {
-    if (is_trimmed[f] || Triangle::of(mesh.vertices(), mesh.faces()[f]).area() == 0) continue;
-    arrays.faces.push_back(mesh.faces()[f]);
-    origins.push_back(f);
+  for (const Trimmings& some : trimmings) {
+    for (const auto& [face, shim] : some.shims) shim.add_to(result.vertices, result.shimmed);
   }
-  if (origins.empty()) return std::nullopt;
-  return UnionBoundary{Mesh::from_arrays(std::move(arrays), {.repair = false}), std::move(origins)};
+  return result;
+}
+
+std::optional<UnionBoundary> boundary_of(const Mesh& mesh, std::span<const FaceKind> kinds,
+                                         std::span<const Face> caps,
+                                         const std::function<Contains()>& inside_test) {
+  const auto count = static_cast<Index>(mesh.faces().size());
+  std::vector<Face> capped;
+  if (!caps.empty()) {
+    capped.assign(mesh.faces().begin(), mesh.faces().end());
+    capped.insert(capped.end(), caps.begin(), caps.end());
+  }
+  const MeshView all(mesh.vertices(), caps.empty() ? mesh.faces() : capped);
+  const double tolerance = contact_tolerance(mesh.vertices());
+  const Bodies bodies(all, kinds, count, mesh.data().is_one_manifold, tolerance);
+
+  std::vector<Role> roles(count, Role::solid);
+  for (Index f = 0; f < kinds.size(); ++f)
+    roles[f] = kinds[f] == FaceKind::sheet ? Role::sheet : Role::solid;
+  const bool is_mixed = std::ranges::adjacent_find(roles, std::not_equal_to()) != roles.end();
+  const std::size_t faces_per_task = std::clamp<std::size_t>(count / 256, 8, 512);
+  std::vector<Trimmings> trimmings((count + faces_per_task - 1) / faces_per_task);
+  if (bodies.may_meet()) {
+    const Trimmer trimmer(all, bodies, tolerance, inside_test(), roles);
+    parallel_ranges("joining shells", count, faces_per_task,
+                    [&](std::size_t begin, std::size_t end) {
+                      trimmings[begin / faces_per_task] = trimmer.trim(begin, end);
+                    });
+  }
+  if (!is_mixed && std::ranges::count(roles, Role::dropped) == 0) return std::nullopt;
+  UnionBoundary boundary = assemble(all, roles, trimmings);
+  return boundary.first_baffle == 0 ? std::nullopt : std::optional(std::move(boundary));
 }
 
 }  // namespace
 
-std::optional<UnionBoundary> union_boundary(const Mesh& mesh,
-                                            const std::function<Contains(const Mesh&)>& inside_of) {
-  if (full_info(mesh).is_one_manifold) return std::nullopt;
-  const double tolerance = tolerance_of(mesh);
-  const Solids solids = find_solids(mesh, tolerance);
-  if (!solids.may_overlap) return std::nullopt;
+std::optional<UnionBoundary> union_boundary(const Mesh& mesh, const Enclosure& enclosure,
+                                            const std::function<Contains()>& inside_test) {
+  auto boundary = boundary_of(mesh, mesh.data().kinds, enclosure.flat_caps(), inside_test);
+  if (boundary && !boundary->shimmed.empty()) {
+    const std::span<const Face> solid = enclosure.solid().faces;
+    boundary->shimmed.insert(boundary->shimmed.end(), solid.begin(), solid.end());
+  }
+  return boundary;
+}
 
-  const Trimmer trimmer(mesh, solids, tolerance, inside_of(without_loose_patches(mesh, solids)));
-  const std::size_t count = mesh.faces().size();
-  std::vector<std::vector<Trimmed>> trimmed((count + faces_per_task - 1) / faces_per_task);
-  parallel_ranges("joining shells", count, faces_per_task, [&](std::size_t begin, std::size_t end) {
-    trimmed[begin / faces_per_task] = trimmer.trim(begin, end);
+std::optional<UnionBoundary> union_of_sheets(const Mesh& mesh) {
+  return boundary_of(mesh, std::vector(mesh.faces().size(), FaceKind::sheet), {}, [] {
+    return [](std::span<const Vec3d> points) { return std::vector<bool>(points.size()); };
   });
-  return assemble(mesh, trimmed);
+}
+
+double union_volume(const Mesh& mesh) {
+  const Enclosure enclosure(mesh);
+  const MeshView solid = enclosure.solid();
+  if (solid.faces.empty()) return 0;
+  std::optional<FaceTree> tree;
+  const auto boundary = union_boundary(mesh, enclosure, [&] {
+    tree.emplace(solid, numbers_below(solid.faces.size()), 0);
+    return [&](std::span<const Vec3d> points) {
+      std::vector<bool> is_inside;
+      for (const Vec3d& point : points) is_inside.push_back(tree->winding_number(point) > 0);
+      return is_inside;
+    };
+  });
+  return volume_of(boundary ? boundary->solid() : solid, enclosure.box().centre());
 }
 
 }  // namespace headrace::mesh

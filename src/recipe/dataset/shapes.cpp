@@ -77,6 +77,7 @@ Source read_shapes(const Config& shapes, Section& split) {
   split.read("flip_interior", request.flip_interior);
   split.read("airtight", options.airtight);
   split.read("repair", options.mesh.repair);
+  read_word(split, "nested", options.mesh.nested, nested_named);
   if (const auto sigma = split.get("sigma")) request.sigma = sigma->as_real();
   if (const auto bounds = split.get("bounds")) read_bounds(*bounds, request.bounds);
   split.finish();

@@ -71,6 +71,15 @@ HEADRACE_KERNEL Candidate draw_boundary(const Row& row, const Job& job, std::uin
   }
 }
 
+/// Whether the leaf holds just one of `point - across` and `point + across`.
+HEADRACE_ROUTINE bool changes_sides(const Row& row, const kernel::Leaf& leaf, const Vec3d& point,
+                                    const Vec3d& across) {
+  const auto holds = [&](const Vec3d& probe) {
+    return leaf_field(row, leaf, probe, {Detail::sign}).value > 0;
+  };
+  return holds(point - across) != holds(point + across);
+}
+
 /// Whether the leaf has a boundary of its own between `point - across` and `point + across`.
 HEADRACE_ROUTINE bool has_boundary_at(const Row& row, const kernel::Leaf& leaf, const Vec3d& point,
                                       const Vec3d& across) {
@@ -88,10 +97,41 @@ HEADRACE_ROUTINE bool has_boundary_at(const Row& row, const kernel::Leaf& leaf, 
       math::abs(leaf_field(row, leaf, point, {}).value) > kernel::coincidence_reach(tolerance)) {
     return false;
   }
-  const auto holds = [&](const Vec3d& probe) {
-    return leaf_field(row, leaf, probe, {Detail::sign}).value > 0;
-  };
-  return holds(point - across) != holds(point + across);
+  return changes_sides(row, leaf, point, across);
+}
+
+HEADRACE_ROUTINE Verdict verdict_of_sheet(const Row& row, const kernel::Leaf& leaf,
+                                          const Vec3d& point, const Vec3d& across) {
+  return kernel::verdict_for(
+      shape_field(row, point - across, {Detail::sign}, {&leaf, HUGE_VAL}).value > 0,
+      shape_field(row, point + across, {Detail::sign}, {&leaf, -HUGE_VAL}).value > 0);
+}
+
+/// For a point of a sheet, at which the shape is the same on both sides.
+HEADRACE_ROUTINE Verdict classify_sheet(const Row& row, const kernel::Classifier& classifier,
+                                        std::uint32_t own, const Vec3d& point,
+                                        const Vec3d& across) {
+  const kernel::Program& program = row.program;
+  const Verdict verdict = verdict_of_sheet(row, program.leaves[own], point, across);
+  // A verdict needs the stack, so each search finds one earlier sheet, and the next looks below it.
+  for (std::uint32_t limit = own; verdict != Verdict::drop;) {
+    std::uint32_t latest = own;
+    any_item_at(row, classifier.with_sheets, point, [&](std::uint32_t index) {
+      const kernel::Leaf& leaf = program.leaves[index];
+      if (index < limit && (latest == own || index > latest) &&
+          math::abs(leaf_field(row, leaf, point, {.is_unsigned = true}).value) <=
+              program.tolerance &&
+          !changes_sides(row, leaf, point, across)) {
+        latest = index;
+      }
+      return false;
+    });
+    if (latest == own) break;
+    if (verdict_of_sheet(row, program.leaves[latest], point, across) != Verdict::drop)
+      return Verdict::drop;
+    limit = latest;
+  }
+  return verdict;
 }
 
 HEADRACE_KERNEL Verdict classify(const Row& row, const kernel::Classifier& classifier,
@@ -101,15 +141,19 @@ HEADRACE_KERNEL Verdict classify(const Row& row, const kernel::Classifier& class
   const Vec3d across = candidate.normal * program.tolerance;
   Verdict verdict = Verdict::keep;
   if (!program.is_sheets) {
-    // Only just behind its own faces does an open patch have an inside.
-    const bool is_patch = program.leaves[own].kind == Kind::open_patch;
-    const GivenLeaf behind{is_patch ? &program.leaves[own] : nullptr, HUGE_VAL};
     const bool is_inside_behind =
         classifier.is_decisive[own] != 0
             ? !program.root.negated
-            : shape_field(row, candidate.point - across, {Detail::sign}, behind).value > 0;
+            : shape_field(row, candidate.point - across, {Detail::sign}).value > 0;
     verdict = kernel::verdict_for(
         is_inside_behind, shape_field(row, candidate.point + across, {Detail::sign}).value > 0);
+    const auto is_own = [&](std::uint32_t leaf) { return leaf == own; };
+    if (any_item_at(row, classifier.with_sheets, candidate.point, is_own) &&
+        !changes_sides(row, program.leaves[own], candidate.point, across)) {
+      return verdict == Verdict::drop
+                 ? classify_sheet(row, classifier, own, candidate.point, across)
+                 : Verdict::drop;
+    }
     if (verdict == Verdict::drop) return verdict;
   }
   const auto owns = [&](std::uint32_t leaf) {

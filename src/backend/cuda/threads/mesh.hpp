@@ -208,7 +208,7 @@ HEADRACE_ROUTINE bool is_inside(const kernel::InsideView& inside, const Vec3d& p
     number = way.number_at_end + count_crossings(inside.faces, way.segment);
     if (inside.is_open) number += count_crossings(inside.caps, way.segment);
   }
-  if (inside.is_open && inside.holes.marked.contains(cell)) {
+  if (!inside.holes.records.empty() && inside.holes.marked.contains(cell)) {
     return inside.holes.is_inside(number, point, cell);
   }
   return number > 0;

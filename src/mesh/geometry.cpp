@@ -1,7 +1,7 @@
+#include "mesh/geometry.hpp"
+
 #include <algorithm>
 #include <array>
-
-#include "mesh/geometry.hpp"
 
 namespace headrace::mesh {
 namespace {
@@ -41,17 +41,39 @@ struct Clipped {
 
 }  // namespace
 
-double clipped_volume(const Mesh& mesh, const Bounds& box) {
-  const Bounds& own = mesh.info().bounds;
-  const Vec3d origin = max(math::to_vec3(box.low), math::to_vec3(own.low));
-  const Vec3d size = min(math::to_vec3(box.high), math::to_vec3(own.high)) - origin;
+double gap_tolerance(std::span<const Point> vertices, double widening) {
+  const Aabb box = box_of(vertices);
+  const double diagonal = box.diagonal();
+  const double farthest = length(max(-box.low, box.high));
+  const auto fits_float = [](double x) { return static_cast<float>(x) == x; };
+  const auto is_single = [&](const Point& p) { return std::ranges::all_of(p, fits_float); };
+  // Far from the origin, single precision's own steps are wider than a millionth of the mesh.
+  const bool single = farthest < 1e38 && std::ranges::all_of(vertices, is_single);
+  return std::min(widening * std::max(single ? 0x1p-22 * farthest : 0, 1e-6 * diagonal),
+                  1e-4 * diagonal);
+}
+
+double contact_tolerance(std::span<const Point> vertices) {
+  const Aabb box = box_of(vertices);
+  return std::max(gap_tolerance(vertices), 0x1p-48 * length(max(-box.low, box.high)));
+}
+
+double volume_of(MeshView mesh, const Vec3d& apex) {
+  const auto thrice_volume = [&](const Triangle& t) { return dot(t.a - apex, t.vector_area()); };
+  return sum_over(mesh, thrice_volume) / 3;
+}
+
+double clipped_volume(MeshView mesh, const Aabb& box) {
+  const Aabb own = box_of(mesh.vertices);
+  const Vec3d origin = max(box.low, own.low);
+  const Vec3d size = min(box.high, own.high) - origin;
   if (std::min({size.x, size.y, size.z}) <= 0) return 0;
 
   double volume = 0;
-  for (const Face& face : mesh.faces()) {
+  for (const Face& face : mesh.faces) {
     Clipped polygon;
     for (const std::uint32_t vertex : face) {
-      polygon.corners[polygon.size++] = math::to_vec3(mesh.vertices()[vertex]) - origin;
+      polygon.corners[polygon.size++] = math::to_vec3(mesh.vertices[vertex]) - origin;
     }
     for (int axis = 0; axis < 2; ++axis) {
       polygon = polygon.clipped(axis, 0, 1).clipped(axis, size[axis], -1);

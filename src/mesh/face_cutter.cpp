@@ -1,43 +1,13 @@
-#include "mesh/union/face_cutter.hpp"
+#include "mesh/face_cutter.hpp"
 
 #include <algorithm>
 #include <utility>
 
 namespace headrace::mesh {
-namespace {
-
-/// The point between `a` and `b` where a linear function with those values there is 0.
-Vec3d zero_between(const Vec3d& a, const Vec3d& b, double at_a, double at_b) {
-  return a + (b - a) * (at_a / (at_a - at_b));
-}
-
-/// Sutherland-Hodgman clipping (1974): the part of `polygon` where the linear `level` is 0 or more.
-template <class Level>
-Polygon clipped(const Polygon& polygon, const Level& level) {
-  Polygon kept;
-  for (std::size_t i = 0; i < polygon.size(); ++i) {
-    const Vec3d& a = polygon[i];
-    const Vec3d& b = polygon[(i + 1) % polygon.size()];
-    const double at_a = level(a);
-    const double at_b = level(b);
-    if (at_a >= 0) kept.push_back(a);
-    if (std::min(at_a, at_b) < 0 && std::max(at_a, at_b) > 0) {
-      kept.push_back(zero_between(a, b, at_a, at_b));
-    }
-  }
-  return kept;
-}
-
-Vec3d mean_of(const Polygon& polygon) {
-  Vec3d sum{};
-  for (const Vec3d& corner : polygon) sum = sum + (corner - polygon[0]);
-  return polygon[0] + sum * (1 / static_cast<double>(polygon.size()));
-}
-
-}  // namespace
 
 FaceCutter::FaceCutter(const Triangle& face, double tolerance)
     : face_(face),
+      outline_{face.a, face.b, face.c},
       normal_(normalized(face.vector_area(), Vec3d{})),
       tolerance_(tolerance),
       least_width_(2 * tolerance) {}
@@ -46,24 +16,31 @@ FaceCutter::Line FaceCutter::line_through(const Vec3d& start, const Vec3d& end) 
   return {start, normalized(cross(normal_, end - start), Vec3d{})};
 }
 
-void FaceCutter::meet(const Triangle& other, bool has_priority) {
+void FaceCutter::meet(const Triangle& other, const Relation& relation) {
   const std::array heights{height_of(other.a), height_of(other.b), height_of(other.c)};
   const auto [lowest, highest] = std::ranges::minmax(heights);
   if (lowest > tolerance_ || highest < -tolerance_) return;
+  if (bodies_.empty() || bodies_.back() != relation.body) bodies_.push_back(relation.body);
   const double alignment = dot(normalized(other.vector_area(), Vec3d{}), normal_);
-  if (std::abs(alignment) < 0.99995) return meet_steeply(other, heights);
+  if (std::abs(alignment) < parallel_cosine) {
+    if (relation.cuts) meet_steeply(other, heights, relation.body);
+    return;
+  }
+  const bool takes = alignment > 0 ? relation.takes_if_alike : relation.takes_if_opposed;
+  if (!takes && !relation.cuts) return;
 
-  // At less than half a degree, the region in which the two coincide has some width.
   Polygon contact{other.a, other.b, other.c};
   contact = clipped(contact, [&](const Vec3d& p) { return tolerance_ - height_of(p); });
   contact = clipped(contact, [&](const Vec3d& p) { return tolerance_ + height_of(p); });
   for (std::size_t i = 0; i < contact.size(); ++i) {
-    add_seam(contact[i], contact[(i + 1) % contact.size()]);
+    add_seam(contact[i], contact[(i + 1) % contact.size()], relation.body);
   }
-  if (has_priority && alignment > 0) rivals_.push_back(other);
+  if (takes || relation.is_noted)
+    rivals_.push_back(
+        {alignment > 0 ? other : Triangle{other.a, other.c, other.b}, relation.body, takes});
 }
 
-void FaceCutter::meet_steeply(const Triangle& corners, std::array<double, 3> heights) {
+void FaceCutter::meet_steeply(const Triangle& corners, std::array<double, 3> heights, Index body) {
   for (double& height : heights) height = std::abs(height) <= tolerance_ ? 0 : height;
   std::array<Vec3d, 3> ends{};
   int count = 0;
@@ -75,13 +52,13 @@ void FaceCutter::meet_steeply(const Triangle& corners, std::array<double, 3> hei
       ends[count++] = zero_between(corners[i], corners[j], heights[i], heights[j]);
     }
   }
-  for (int i = 1; i < count; ++i) add_seam(ends[i - 1], ends[i]);
-  if (count == 3) add_seam(ends[2], ends[0]);
+  for (int i = 1; i < count; ++i) add_seam(ends[i - 1], ends[i], body);
+  if (count == 3) add_seam(ends[2], ends[0], body);
 }
 
-void FaceCutter::add_seam(const Vec3d& start, const Vec3d& end) {
+void FaceCutter::add_seam(const Vec3d& start, const Vec3d& end, Index body) {
   if (length(cross(normal_, end - start)) <= least_width_) return;
-  Seam seam{line_through(start, end), start, end};
+  Seam seam{line_through(start, end), start, end, body};
   if (clip(seam, line_through(face_.a, face_.b)) && clip(seam, line_through(face_.b, face_.c)) &&
       clip(seam, line_through(face_.c, face_.a))) {
     seams_.push_back(seam);
@@ -101,8 +78,9 @@ bool FaceCutter::clip(Seam& seam, const Line& line) const {
 /// A large set of seams is first split at its median, or a curve of n would take n * n steps.
 FaceCutter::Line FaceCutter::choose_cut(std::vector<Seam>& seams) const {
   const auto along_seam = [&] {
-    const Line line = std::exchange(seams[seams.size() / 2], seams.back()).line;
-    seams.pop_back();
+    const auto middle = seams.begin() + std::ssize(seams) / 2;
+    const Line line = middle->line;
+    seams.erase(middle);
     return line;
   };
   if (seams.size() <= 32) return along_seam();
@@ -124,12 +102,13 @@ FaceCutter::Line FaceCutter::choose_cut(std::vector<Seam>& seams) const {
 
 FaceCutter::Job FaceCutter::part_of(const Job& job, const Line& line, bool is_cut) const {
   const auto side_of = [&](const Vec3d& p) { return line.side_of(p); };
-  Job part{is_cut ? clipped(job.corners, side_of) : job.corners, {}, {}};
+  Job part{is_cut ? clipped(job.corners, side_of) : job.corners, {}, {}, job.bodies};
   for (Seam seam : job.seams) {
     if (clip(seam, line)) part.seams.push_back(seam);
   }
-  for (const Triangle* rival : job.rivals) {
-    if (!is_cut || std::max({side_of(rival->a), side_of(rival->b), side_of(rival->c)}) > 0) {
+  for (const Rival* rival : job.rivals) {
+    const auto& [a, b, c] = rival->corners;
+    if (!is_cut || std::max({side_of(a), side_of(b), side_of(c)}) > 0) {
       part.rivals.push_back(rival);
     }
   }
@@ -146,18 +125,44 @@ bool FaceCutter::covers(const Triangle& rival, const Vec3d& point) const {
          is_within(rival.a, rival.b) && is_within(rival.b, rival.c) && is_within(rival.c, rival.a);
 }
 
-std::vector<FaceCutter::Fragment> FaceCutter::fragments() const {
-  std::vector<Job> jobs(1, {{face_.a, face_.b, face_.c}, seams_, {}});
-  for (const Triangle& rival : rivals_) jobs[0].rivals.push_back(&rival);
-  std::vector<Fragment> fragments;
-  while (!jobs.empty()) {
+bool FaceCutter::is_lost(Job& job, FunctionRef<bool(Index, const Vec3d&)> buries) const {
+  std::vector<Index> crossing;
+  for (const Seam& seam : job.seams) {
+    if (crossing.empty() || crossing.back() != seam.body) crossing.push_back(seam.body);
+  }
+  const Vec3d centre = mean_of(job.corners);
+  auto next = crossing.begin();
+  for (const Index body : job.bodies) {
+    if (next != crossing.end() && *next == body) {
+      ++next;
+      continue;
+    }
+    const auto takes = [&](const Rival* rival) {
+      return rival->body == body && rival->takes && covers(rival->corners, centre);
+    };
+    if (std::ranges::any_of(job.rivals, takes) || buries(body, centre)) return true;
+  }
+  job.bodies = std::move(crossing);
+  return false;
+}
+
+FaceCutter::Result FaceCutter::cut(FunctionRef<bool(Index, const Vec3d&)> buries) const {
+  std::vector<Job> jobs(1, {outline_, seams_, {}, bodies_});
+  for (const Rival& rival : rivals_) jobs[0].rivals.push_back(&rival);
+  Result result{{}, !is_narrowed_};
+  for (std::size_t steps = 1; !jobs.empty(); ++steps) {
+    if (steps % 4096 == 0) report_progress("joining shells", 0);
     Job job = std::move(jobs.back());
     jobs.pop_back();
+    if (is_lost(job, buries)) {
+      result.is_whole = false;
+      continue;
+    }
     if (job.seams.empty()) {
       const Vec3d centre = mean_of(job.corners);
-      const bool is_taken = std::ranges::any_of(
-          job.rivals, [&](const Triangle* rival) { return covers(*rival, centre); });
-      fragments.push_back({std::move(job.corners), centre, is_taken});
+      const auto is_on = [&](const Rival* rival) { return covers(rival->corners, centre); };
+      result.fragments.push_back(
+          {std::move(job.corners), centre, std::ranges::any_of(job.rivals, is_on)});
       continue;
     }
     const auto reach = [&](const Line& line) {
@@ -165,13 +170,33 @@ std::vector<FaceCutter::Fragment> FaceCutter::fragments() const {
       for (const Vec3d& corner : job.corners) most = std::max(most, line.side_of(corner));
       return most;
     };
-    Line cut = choose_cut(job.seams);
-    if (reach(cut) < reach(cut.reversed())) cut = cut.reversed();
-    const bool is_cut = reach(cut.reversed()) > least_width_;
-    jobs.push_back(part_of(job, cut, is_cut));
-    if (is_cut) jobs.push_back(part_of(job, cut.reversed(), true));
+    Line line = choose_cut(job.seams);
+    if (reach(line) < reach(line.reversed())) line = line.reversed();
+    const bool is_cut = reach(line.reversed()) > least_width_;
+    jobs.push_back(part_of(job, line, is_cut));
+    if (is_cut) jobs.push_back(part_of(job, line.reversed(), true));
   }
-  return fragments;
+  return result;
+}
+
+std::optional<Aabb> FaceCutter::narrow(FunctionRef<bool(Index, const Vec3d&)> buries) {
+  const Result left = cut(buries);
+  if (left.fragments.empty()) return std::nullopt;
+  Aabb box;
+  for (const Fragment& fragment : left.fragments) {
+    for (const Vec3d& corner : fragment.corners) box.add(corner);
+  }
+  // The new outline keeps clear of the fragments, so it cuts no slivers off them.
+  box = box.grown(box.diagonal() / 100 + 16 * tolerance_);
+  for (int axis = 0; axis < 3; ++axis) {
+    outline_ = clipped(outline_, [&](const Vec3d& p) { return p[axis] - box.low[axis]; });
+    outline_ = clipped(outline_, [&](const Vec3d& p) { return box.high[axis] - p[axis]; });
+  }
+  is_narrowed_ = !left.is_whole;
+  std::erase_if(seams_, [&](const Seam& seam) {
+    return !box.overlaps({min(seam.start, seam.end), max(seam.start, seam.end)});
+  });
+  return box;
 }
 
 }  // namespace headrace::mesh

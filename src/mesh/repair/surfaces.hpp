@@ -1,0 +1,18 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "mesh/rims.hpp"
+
+namespace headrace::mesh {
+
+/// Tells sheets from the surfaces of solids, and returns for each face whether it is a sheet's.
+///
+/// `rim` has the open edges of `patches`, each of which must be wound consistently. Patches that
+/// make one solid's surface are joined, with the turns that wind them alike. A patch that has no
+/// edge in `rim` is no sheet.
+std::vector<bool> sort_open_patches(MeshView mesh, std::span<const OpenHalfEdge> rim,
+                                    ParityForest& patches);
+
+}  // namespace headrace::mesh
