@@ -23,7 +23,8 @@ enum class FaceKind : std::uint8_t {
 };
 
 struct Topology {
-  /// Watertight: every edge is run as often one way as the other.
+  /// Watertight: every edge is run as often one way as the other, counting both sides of a
+  /// two-sided sheet.
   bool closed = false;
   /// Of a closed mesh: all faces are connected across edges, and no edge is non-manifold.
   bool is_one_manifold = false;
@@ -54,7 +55,9 @@ struct Draft {
 /// done. A sound mesh is left as it is, bit for bit. Throws InvalidInput if no face has any area.
 void repair(Draft& draft, Nested nested);
 
-/// How the warning of an ambiguous shell ends.
+// How the warnings of an ambiguous mesh end.
+inline constexpr std::string_view overlap_advice =
+    "if they overlap, wind them alike, or list one solid after another";
 inline constexpr std::string_view nesting_advice =
     R"(give nested="cavity" to make a cavity of it, or nested="solid" to keep it so)";
 

@@ -1,5 +1,6 @@
 // The stored form holds these lists: vertices, faces, face parts, part names, repair kinds, repair
-// counts, warnings, from version 2 source faces, and from version 3 the kinds of the faces.
+// counts, warnings, from version 2 source faces, and from version 3 the kinds of the faces and then
+// whether the mesh is closed.
 
 #include <algorithm>
 #include <utility>
@@ -42,11 +43,16 @@ std::string stored_bytes(const Mesh& mesh, std::uint32_t version) {
   std::vector<std::string> warnings = mesh.warnings();
   // Advice says nothing of the geometry, and must not change a mesh's fingerprint.
   if (version == 1) {
-    std::erase_if(warnings, [](const auto& text) { return text.ends_with(mesh::nesting_advice); });
+    std::erase_if(warnings, [](const auto& text) {
+      return text.ends_with(mesh::nesting_advice) || text.ends_with(mesh::overlap_advice);
+    });
   }
   out.put_list(warnings);
   if (version >= 2) out.put_list(mesh.source_faces());
-  if (version >= 3) out.put_list(mesh.data().kinds);
+  if (version >= 3) {
+    out.put_list(mesh.data().kinds);
+    out.put<std::uint8_t>(mesh.data().summary.closed ? 1 : 0);
+  }
   return std::move(out).finish();
 }
 
@@ -71,6 +77,7 @@ Mesh Mesh::deserialize(std::string_view bytes) {
   draft.warnings = take_texts(in);
   if (format.version >= 2) arrays.source_faces = in.take_list<std::vector<std::int32_t>>();
   if (format.version >= 3) draft.kinds = in.take_list<std::vector<mesh::FaceKind>>();
+  const bool is_closed = format.version >= 3 && in.take_flag();
   in.require_end();
   in.require(draft.kinds.empty() || (draft.kinds.size() == arrays.faces.size() &&
                                      std::ranges::max(draft.kinds) <= mesh::FaceKind::sheet));
@@ -88,6 +95,10 @@ Mesh Mesh::deserialize(std::string_view bytes) {
   mesh::drop_unused_vertices(arrays);
   in.require(arrays.vertices.size() == stored_vertices);
   draft.topology = mesh::topology_of(arrays);
+  if (is_closed && !draft.topology.closed) {
+    in.require(std::ranges::count(draft.kinds, mesh::FaceKind::sheet) > 0);
+    draft.topology = {true, false};
+  }
   if (format.version < 3) draft.kinds = mesh::find_sheets(arrays, draft.topology);
   return Mesh(std::make_shared<const Data>(std::move(draft)));
 }

@@ -9,7 +9,18 @@ import pytest
 
 from headrace import MeshWarning
 from headrace.geometry import Tessellation
-from meshes import area_of, block, grid, inverted, joined, panels, shape_of, turned, volume_of
+from meshes import (
+    area_of,
+    block,
+    grid,
+    inverted,
+    joined,
+    panel,
+    panels,
+    shape_of,
+    turned,
+    volume_of,
+)
 from solids import vectors
 
 SIDE = 6
@@ -94,6 +105,22 @@ def test_repair_keeps_a_sound_soup_in_any_order(resolutions):
         cells = filled_cells(boxes, [False] * len(boxes), None)
         assert_is(shape_of(soup, repair=False), cells, seed)
         assert_is(shape_of(soup), cells, seed)
+
+
+def test_a_sheet_on_the_grid_does_not_tie_shells_together():
+    sheet = panel([3, 1, 3], [0, 0, 1], [1, 0, 0])
+    shape = shape_of(
+        inverted(block([2, 0, 3], [4, 3, 4], 1)), block([1, 0, 3], [6, 1, 6], 1), sheet
+    )
+    assert volume_of(shape) == pytest.approx(19)
+
+
+def test_a_soup_whose_solids_are_wound_against_each_other_is_reported():
+    vertices, faces = joined(block([1] * 3, [2, 3, 3], 1), inverted(block([0, 1, 0], [2] * 3, 1)))
+    corners = vertices[np.random.default_rng(0).permutation(faces)].reshape(-1, 3)
+    with pytest.warns(MeshWarning) as given:
+        Tessellation.from_arrays(corners, np.arange(len(corners)).reshape(-1, 3))
+    assert "wind them alike" in str(given[-1].message)
 
 
 def test_a_void_among_blocks_stays_however_they_are_wound():

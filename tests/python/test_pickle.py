@@ -63,6 +63,13 @@ def test_the_first_format_still_loads():
     assert_same(pickle.loads(stored.read_bytes()), examples())
 
 
+def test_the_sheets_of_an_earlier_mesh_are_found():
+    """It is a unit cube with three baffles, in version 2 of the mesh bytes."""
+    tank = pickle.loads((Path(__file__).with_name("data") / "tank_v2.pickle").read_bytes())
+    assert solids.measure(tank.sample_interior(10)) == pytest.approx(1)
+    assert tank.signed_distance([[0.5, 0.5, 0.75]]) == pytest.approx(0.05)
+
+
 @pytest.mark.parametrize("value", [Circle((0, 0), 1), OrderedParameterization({"t": 0}, "t")])
 def test_a_newer_format_is_refused(value):
     version, *rest = value.__getstate__()

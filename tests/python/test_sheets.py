@@ -196,6 +196,55 @@ def test_a_bulkhead_is_a_baffle(double):
         )
 
 
+def ring(inner, outer, z):
+    def place(u, v):
+        radius = inner + (outer - inner) * u
+        return radius * np.cos(2 * np.pi * v), radius * np.sin(2 * np.pi * v), z
+
+    return grid(place, 1, 32)
+
+
+SECTION = 16 * np.sin(2 * np.pi / 32)  # Of a pipe of radius 1.
+
+
+@pytest.mark.parametrize("repair", [True, False])
+@pytest.mark.parametrize(("length", "flange"), [(2, 0.55), (2, 1), (10, 1.5)])
+def test_a_flange_is_a_sheet(length, flange, repair):
+    mesh = joined(pipe(length), ring(0.5, flange, 0), inverted(ring(0.5, flange, length)))
+    shape = shape_of(turned(mesh, 0), repair=repair)
+    assert volume_of(shape) == pytest.approx(SECTION / 4 * length, rel=0.005)
+    assert area_of(shape) == pytest.approx(shape.info()["area"])
+
+
+def test_buildings_keep_their_inside_in_the_ground_that_they_are_stitched_into():
+    floors = [(0, 0), (2, 1)]
+    ground = [
+        panel([*at, 0], [1, 0, 0], [0, 1, 0])
+        for at in itertools.product(range(-2, 5), repeat=2)
+        if at not in floors
+    ]
+    walls = [panels([*at, 0], np.add([*at, 0], 1)) for at in floors]
+    shape = shape_of(*ground, *(side for own in walls for side in own[:4] + own[5:]))
+    assert (volume_of(shape), area_of(shape)) == pytest.approx((2, 57), rel=0.005)
+
+
+@pytest.mark.parametrize("double", [joined, two_sided])
+@pytest.mark.parametrize("heights", [[1], [1, 2], [0, 1]], ids=str)
+def test_a_baffle_may_share_the_vertices_of_an_open_shell(heights, double):
+    discs = [(double if z > 0 else joined)(ring(0, 0.5, z)) for z in heights]
+    shape = shape_of(pipe(3), *discs)
+    assert volume_of(shape) == pytest.approx(SECTION / 4 * 3, rel=0.005)
+    assert area_of(shape) == pytest.approx(area_of(shape_of(pipe(3))) + len(discs) * SECTION / 4)
+    assert shape.signed_distance([[0, 0, 1.05]]) == pytest.approx(0.05)
+
+
+def test_a_two_sided_sheet_leaves_a_mesh_closed():
+    for repair in (True, False):
+        shape = shape_of(CUBE, two_sided(FIN), two_sided(BAFFLE), repair=repair)
+        for info in (shape.info(), pickle.loads(pickle.dumps(shape)).info()):
+            assert (info["closed"], info["volume"]) == (True, pytest.approx(1))
+
+
 def test_a_two_sided_pane_stays_in_its_frame():
     frame = [block(low, np.add(low, 1)) for low in np.ndindex(3, 3, 1) if low != (1, 1, 0)]
     vertices, faces = joined(*frame, two_sided(panel([1, 1, 0], [1, 0, 0], [0, 1, 0])))

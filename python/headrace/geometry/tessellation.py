@@ -78,7 +78,7 @@ class Tessellation(Geometry):
         """
         if isinstance(files, Mapping):
             parts, paths = (
-                _arguments.texts(files.keys(), "each name in files"),
+                _arguments.texts(files.keys(), "files.keys()"),
                 list(files.values()),
             )
         elif isinstance(files, Iterable) and not isinstance(files, str | bytes):

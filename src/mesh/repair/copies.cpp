@@ -1,6 +1,7 @@
 #include "mesh/repair/copies.hpp"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <tuple>
 #include <utility>
@@ -157,9 +158,39 @@ class CopyCounter {
   std::vector<Cluster> of_root_;
 };
 
+/// The panes that are listed before or after all the faces that hold them. Each side
+/// of a wall between two solids would be listed with its own solid.
+std::vector<Index> bulkheads(const MeshArrays& mesh, const EdgeTable& edges,
+                             std::span<const Listing> listings, std::span<const Index> counts,
+                             ParityForest& panes) {
+  struct Range {
+    void add(std::int32_t number) { *this = {std::min(first, number), std::max(last, number)}; }
+    std::int32_t first = INT32_MAX, last = -1;
+  };
+  std::map<Index, std::pair<Range, Range>> own_and_held_by;
+  edges.for_each([&](const Edge& edge) {
+    for (const HalfEdge half : edge.halves) {
+      if (counts[half.face()] > 0) continue;
+      auto& [own, held_by] = own_and_held_by[panes.find(half.face()).root];
+      own.add(mesh.source_faces[half.face()]);
+      own.add(listings[half.face()].source);
+      for (const HalfEdge other : edge.halves) {
+        if (counts[other.face()] > 0) held_by.add(mesh.source_faces[other.face()]);
+      }
+    }
+  });
+  std::vector<Index> found;
+  for (const auto& [pane, ranges] : own_and_held_by) {
+    const auto& [own, held_by] = ranges;
+    if (own.last < held_by.first || own.first > held_by.last) found.push_back(pane);
+  }
+  return found;
+}
+
 /// Detaches the faces that have a count of 0, and gives the sides of every vertex.
 std::vector<Sides> detach_panes(MeshArrays& mesh, const EdgeTable& edges,
-                                std::span<const Listing> listings, std::span<const Index> counts) {
+                                std::span<const Listing> listings, std::span<const Index> counts,
+                                CopyCounter& counter) {
   ParityForest panes(counts.size());
   std::vector<Index> at_free_edges;
   edges.for_each([&](const Edge& edge) {
@@ -169,6 +200,9 @@ std::vector<Sides> detach_panes(MeshArrays& mesh, const EdgeTable& edges,
   });
   std::vector<Sides> of_pane(counts.size(), Sides::wall);
   for (const Index f : at_free_edges) of_pane[panes.find(f).root] = Sides::pane;
+  for (const Index pane : bulkheads(mesh, edges, listings, counts, panes)) {
+    if (!counter.keeps_net(pane)) of_pane[pane] = Sides::pane;
+  }
 
   std::vector<Index> pane_of = roots_of(panes, counts.size());
   for (Index f = 0; f < counts.size(); ++f) {
@@ -229,7 +263,7 @@ std::vector<Sides> drop_copies(MeshArrays& mesh) {
   const EdgeTable edges(mesh.faces, mesh.vertices.size());
   CopyCounter counter(mesh, edges, listings);
   const std::vector<Index> counts = counter.counts();
-  std::vector<Sides> sides = detach_panes(mesh, edges, listings, counts);
+  std::vector<Sides> sides = detach_panes(mesh, edges, listings, counts, counter);
   for (Index f = 0; f < counts.size(); ++f) {
     if (listings[f].net < 0 && counter.keeps_net(f)) mesh.faces[f] = reversed(mesh.faces[f]);
     for (Index copy = 1; copy < counts[f]; ++copy) {

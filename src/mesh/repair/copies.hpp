@@ -23,7 +23,7 @@ enum class Sides : std::uint8_t {
   two,
   /// The faces around them close up without them, so they now have vertices of their own.
   pane,
-  /// They have no free edge, and so may be the wall between two solids.
+  /// They have no free edge, and may be the wall between two solids.
   wall,
 };
 

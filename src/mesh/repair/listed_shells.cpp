@@ -1,6 +1,7 @@
 #include "mesh/repair/listed_shells.hpp"
 
 #include <algorithm>
+#include <set>
 #include <unordered_map>
 
 #include "mesh/arrays.hpp"
@@ -151,20 +152,50 @@ class ShellFinder {
     });
   }
 
-  /// Of the faces in no shell, those that hang together with a free edge are let be. So is a
-  /// bulkhead whose two sides are listed apart from a whole tank.
+  /// The spare pieces that are flat, have one side, and are held by more than one shell.
+  std::vector<Index> sheets_between_shells(ParityForest& pieces,
+                                           std::span<const std::pair<Index, Index>> holds) const {
+    struct Sums {
+      Vec3d vector_area{};
+      double area = 0;
+      std::uint64_t signature = 0;
+      std::set<Index> shells;
+    };
+    std::unordered_map<Index, Sums> of_piece;
+    for (Index f = 0; f < is_listed_.size(); ++f) {
+      if (is_listed_[f]) continue;
+      Sums& sums = of_piece[pieces.find(f).root];
+      sums.vector_area = sums.vector_area + mesh_.triangle(f).vector_area();
+      sums.area += mesh_.triangle(f).area();
+      sums.signature ^= edge_signature(mesh_.faces[f]);
+    }
+    for (const auto& [face, shell] : holds) of_piece[pieces.find(face).root].shells.insert(shell);
+    std::vector<Index> found;
+    for (const auto& [piece, sums] : of_piece) {
+      if (sums.shells.size() > 1 && sums.signature != 0 &&
+          length(sums.vector_area) > 0.99 * sums.area)
+        found.push_back(piece);
+    }
+    return found;
+  }
+
+  /// Of the faces in no shell, those that hang together with a free edge are let be. So is a sheet
+  /// between shells, and a bulkhead whose two sides are listed apart from a whole tank.
   void join_held_faces() {
     const EdgeTable edges(mesh_.faces, mesh_.vertices.size());
     const auto is_spare = [&](HalfEdge half) { return !is_listed_[half.face()]; };
     ParityForest pieces(is_listed_.size());
     std::vector<Index> at_free_edges;
     std::vector<Index> unlike_bulkheads;
+    // A spare face, and a shell at one of its edges.
+    std::vector<std::pair<Index, Index>> holds;
     edges.for_each([&](const Edge& edge) {
       const auto first = std::ranges::find_if(edge.halves, is_spare);
       if (first == edge.halves.end()) return;
       bool is_free = true;
       for (const HalfEdge half : edge.halves) {
         if (is_spare(half)) pieces.join(half.face(), first->face());
+        if (!is_spare(half)) holds.emplace_back(first->face(), sets_.find(half.face()).root);
         is_free = is_free && is_spare(half) && fold_together(mesh_, *first, half);
       }
       if (is_free) at_free_edges.push_back(first->face());
@@ -179,6 +210,7 @@ class ShellFinder {
     std::vector<bool> is_loose(is_listed_.size(), true);
     for (const Index face : unlike_bulkheads) is_loose[pieces.find(face).root] = false;
     for (const Index face : at_free_edges) is_loose[pieces.find(face).root] = true;
+    for (const Index piece : sheets_between_shells(pieces, holds)) is_loose[piece] = true;
 
     const auto is_held = [&](HalfEdge half) {
       return is_spare(half) && !is_loose[pieces.find(half.face()).root];

@@ -47,17 +47,40 @@ void compute_angles(const MeshArrays& mesh, const NonManifoldEdge& edge, std::ve
 }
 
 /// Marks the faces at non-manifold edges whose patch has over a fifth of its border free, as a fin
-/// has.
+/// has. The end of a pipe has too, but it surrounds a space that is deep for its seam.
 std::vector<bool> dangling_faces(const MeshArrays& mesh, Survey& survey,
                                  std::span<const IncidentFace> free) {
-  std::vector<std::int64_t> lead_of_free(mesh.faces.size());
-  const auto lead_of = [&](const IncidentFace& one) -> auto& {
-    return lead_of_free[survey.patches.find(one.face).root];
+  struct Patch {
+    std::int64_t lead_of_free = 0;
+    double seam = 0, area = 0;
+    Vec3d vector_area{};
   };
-  for (const IncidentFace& one : free) lead_of(one) += 4;
-  for (const IncidentFace& one : survey.incident_faces) --lead_of(one);
+  std::unordered_map<Index, Patch> patches;
+  const auto patch_of = [&](const IncidentFace& one) -> Patch& {
+    return patches[survey.patches.find(one.face).root];
+  };
+  for (const IncidentFace& one : free) patch_of(one).lead_of_free += 4;
+  for (const NonManifoldEdge& edge : survey.non_manifold) {
+    for (const IncidentFace& one :
+         std::span(survey.incident_faces).subspan(edge.first, edge.count)) {
+      --patch_of(one).lead_of_free;
+      patch_of(one).seam +=
+          length(to_vec3(mesh.vertices[edge.high]) - to_vec3(mesh.vertices[edge.low]));
+    }
+  }
+  for (Index f = 0; f < mesh.faces.size() && !free.empty(); ++f) {
+    const Vec3d area = Triangle::of(mesh.vertices, mesh.faces[f]).vector_area();
+    Patch& patch = patches[survey.patches.find(f).root];
+    patch.area += length(area);
+    patch.vector_area = patch.vector_area + area;
+  }
   std::vector<bool> dangles(mesh.faces.size());
-  for (const IncidentFace& one : survey.incident_faces) dangles[one.face] = lead_of(one) > 0;
+  for (const IncidentFace& one : survey.incident_faces) {
+    const Patch& patch = patch_of(one);
+    const bool is_deep =
+        2 * length(patch.vector_area) < patch.area && 10 * patch.area > patch.seam * patch.seam;
+    dangles[one.face] = patch.lead_of_free > 0 && !is_deep;
+  }
   return dangles;
 }
 
@@ -228,9 +251,10 @@ class EndPairer {
       return;
     }
     if (ends.size() > 2) compute_angles(mesh_, edge, ends);
-    has_sheet_ = ends.size() % 2 == 1 || std::ranges::any_of(ends, [&](const End& end) {
-                   return dangles_[end.incident.face];
-                 });
+    const auto firm =
+        std::ranges::count_if(ends, [&](auto& end) { return !dangles_[end.incident.face]; });
+    has_sheet_ = ends.size() % 2 == 1 || firm < std::ssize(ends);
+    has_firm_pair_ = firm >= 2;
     is_balanced_ =
         2 * std::ranges::count_if(ends, [](auto& end) { return end.incident.ascends; }) ==
         std::ssize(ends);
@@ -260,7 +284,7 @@ class EndPairer {
       return wedge + coincidence + (clashes ? (is_balanced_ ? 8 : 2) * full_turn : 0);
     const int dangling = int{dangles_[a.incident.face]} + int{dangles_[b.incident.face]};
     return std::abs(wedge - full_turn / 2) + coincidence + (clashes ? 0.1 : 0) +
-           dangling * full_turn;
+           (has_firm_pair_ ? dangling * full_turn : 0);
   }
 
   const MeshArrays& mesh_;
@@ -268,6 +292,7 @@ class EndPairer {
   const std::vector<bool>& dangles_;
   // Of the edge at hand.
   bool has_sheet_ = false;
+  bool has_firm_pair_ = false;
   bool is_balanced_ = false;
 };
 

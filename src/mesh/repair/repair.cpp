@@ -3,6 +3,7 @@
 #include <optional>
 #include <ranges>
 #include <tuple>
+#include <unordered_map>
 
 #include "base/fail.hpp"
 #include "mesh/arrays.hpp"
@@ -193,6 +194,7 @@ class Repairer {
   /// Drops copies and buried walls, finds the sheets, and winds the solids.
   void sort_shells(std::size_t given_vertices) {
     const std::size_t given_faces = mesh_.faces.size();
+    const bool was_closed = survey().may_have_copies && topology_of(mesh_).closed;
     if ((survey().may_have_copies || has_flat_shell()) && cut_twins_alike(mesh_, tolerance())) {
       survey_.reset();
     }
@@ -207,6 +209,7 @@ class Repairer {
     std::vector<Shell> shells = find_shells(mesh_, survey(), sides, flipped);
     ambiguous_ = orient(mesh_, shells, nested_, tolerance(), flipped);
     counts_.flipped = std::ranges::count(flipped, true);
+    is_guessed_ = was_closed && rewinds_part_of_a_cluster(shells, flipped);
     draft_.kinds.resize(mesh_.faces.size());
     for (const Shell& shell : shells) {
       for (const Index f : shell.faces) draft_.kinds[f] = shell.kind;
@@ -219,6 +222,28 @@ class Repairer {
     weld_equal_vertices(mesh_);
     drop_buried_walls(shells);
     draft_.topology = topology_of(mesh_);
+    if (was_closed && !draft_.topology.closed) draft_.topology = {are_solids_closed(), false};
+  }
+
+  /// Solids that share edges and are wound against each other may touch or overlap.
+  static bool rewinds_part_of_a_cluster(std::span<const Shell> shells,
+                                        const std::vector<bool>& flipped) {
+    std::unordered_map<Index, bool> of_cluster;
+    return std::ranges::any_of(shells, [&](const Shell& shell) {
+      if (shell.kind == FaceKind::sheet || shell.sides != Sides::one) return false;
+      const bool first =
+          of_cluster.try_emplace(shell.cluster, flipped[shell.faces[0]]).first->second;
+      return std::ranges::any_of(shell.faces, [&](Index f) { return flipped[f] != first; });
+    });
+  }
+
+  /// A two-sided sheet leaves a mesh closed, though only one side is kept.
+  bool are_solids_closed() const {
+    MeshArrays solids{mesh_.vertices, {}};
+    for (std::size_t f = 0; f < mesh_.faces.size(); ++f) {
+      if (draft_.kinds[f] != FaceKind::sheet) solids.faces.push_back(mesh_.faces[f]);
+    }
+    return !solids.faces.empty() && topology_of(solids).closed;
   }
 
   /// Those are the faces that two solids have back to back, and the panes that are held all round
@@ -272,6 +297,12 @@ class Repairer {
     if (!done.empty()) {
       draft_.warnings.push_back(fmt::format("{}: repaired the mesh: {}", draft_.source, done));
     }
+    if (is_guessed_) {
+      draft_.warnings.push_back(
+          fmt::format("{}: solids that share edges are wound against each other and listed in no "
+                      "order, so they were taken to touch; {}",
+                      draft_.source, overlap_advice));
+    }
     if (ambiguous_ > 0) {
       draft_.warnings.push_back(fmt::format(
           "{}: {} within a shell that is wound the same way, and taken for solid; {}",
@@ -294,6 +325,8 @@ class Repairer {
   } counts_;
   /// How many shells lie within one that is wound alike.
   std::size_t ambiguous_ = 0;
+  /// Whether solids were rewound whose shapes alone cannot show that they do not overlap.
+  bool is_guessed_ = false;
 };
 
 }  // namespace

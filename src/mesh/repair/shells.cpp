@@ -1,6 +1,7 @@
 #include "mesh/repair/shells.hpp"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "mesh/arrays.hpp"
@@ -122,7 +123,15 @@ std::vector<Shell> find_shells(MeshArrays& mesh, Survey& survey, std::span<const
   }
   if (!rim.empty()) {
     is_sheet = sort_open_patches(mesh, rim, patches);
+    for (const OpenHalfEdge half : rim) is_open[half.face] = true;
     wind_by_majority(mesh, patches, flipped);
+  }
+  // A brim and its solid are one patch, and two shells.
+  std::vector<Index> shell_of = roots_of(patches, mesh.faces.size());
+  std::vector<std::array<Index, 2>> firsts(mesh.faces.size(), {no_index, no_index});
+  for (Index f = 0; f < shell_of.size(); ++f) {
+    Index& first = firsts[shell_of[f]][is_sheet[f] ? 1 : 0];
+    shell_of[f] = first = std::min(first, f);
   }
   for (const Index face : of_panes) is_sheet[face] = true;
 
@@ -143,11 +152,10 @@ std::vector<Shell> find_shells(MeshArrays& mesh, Survey& survey, std::span<const
     return std::ranges::any_of(shell.faces, [&](Index f) { return folds[f]; });
   };
   std::vector<Shell> shells;
-  const std::vector<Index> roots = roots_of(patches, mesh.faces.size());
-  for_each_group(roots, [&](Index root, std::span<const Index> faces) {
+  for_each_group(shell_of, [&](Index first, std::span<const Index> faces) {
     Shell& shell = shells.emplace_back(Shell{{faces.begin(), faces.end()}});
     measure(mesh, sides, shell);
-    shell.cluster = clusters.find(root).root;
+    shell.cluster = clusters.find(patches.find(first).root).root;
     shell.is_open = std::ranges::any_of(faces, [&](Index f) { return is_open[f]; });
     if (std::ranges::none_of(faces, [&](Index f) { return is_sheet[f]; }) && !is_panel(shell))
       return;

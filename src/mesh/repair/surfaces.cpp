@@ -6,6 +6,7 @@
 
 #include "kernel/holes.hpp"
 #include "mesh/groups.hpp"
+#include "mesh/repair/brims.hpp"
 
 namespace headrace::mesh {
 namespace {
@@ -68,12 +69,18 @@ double cover_of(std::span<const Triangle> surface, double area) {
 
 class PatchSorter {
  public:
-  PatchSorter(MeshView mesh, std::span<const OpenHalfEdge> rim, ParityForest& patches)
+  PatchSorter(MeshView mesh, std::vector<OpenHalfEdge>& rim, ParityForest& patches)
       : mesh_(mesh),
         patches_(patches),
         areas_(areas_by_root(mesh, patches)),
         rims_(mesh, rim, patches, areas_),
+        is_brim_(peel_brims(mesh, rims_, areas_, rim)),
         is_sheet_(mesh.faces.size()) {
+    for (Index f = 0; f < is_brim_.size(); ++f) {
+      if (is_brim_[f]) areas_[patches.find(f).root] -= mesh.triangle(f).area();
+    }
+    if (!is_brim_.empty()) rims_ = Rims(mesh, rim, patches, areas_);
+    is_brim_.resize(mesh.faces.size());
     for (const Rims::Edge& edge : rims_.edges()) is_sheet_[edge.patch] = true;
   }
 
@@ -90,7 +97,8 @@ class PatchSorter {
       find_solids(alone);
     }
     std::vector<bool> of_face(mesh_.faces.size());
-    for (Index f = 0; f < of_face.size(); ++f) of_face[f] = is_sheet_[patches_.find(f).root];
+    for (Index f = 0; f < of_face.size(); ++f)
+      of_face[f] = is_brim_[f] || is_sheet_[patches_.find(f).root];
     for (const Link& link : of_solids) patches_.join(link.first, link.second, link.is_turned);
     return of_face;
   }
@@ -158,7 +166,9 @@ class PatchSorter {
     std::vector<double> areas(areas_.size());
     for (Index f = 0; f < areas_.size(); ++f) {
       const Index patch = patches_.find(f).root;
-      if (is_sheet_[patch]) areas[surface_of[f] = surfaces.find(patch).root] += areas_[f];
+      if (!is_sheet_[patch]) continue;
+      areas[surfaces.find(patch).root] += areas_[f];
+      if (!is_brim_[f]) surface_of[f] = surfaces.find(patch).root;
     }
     for_each_group(surface_of, [&](Index root, std::span<const Index> faces) {
       const auto cover = [&] {
@@ -172,7 +182,7 @@ class PatchSorter {
       };
       if (!(largest[root] < largest_opening * (areas[root] + openings[root]))) return;
       if (holes[root] > few_holes * areas[root] && !(cover() >= least_cover)) return;
-      for (const Index f : faces) is_sheet_[f] = false;
+      for (const Index f : faces) is_sheet_[patches_.find(f).root] = false;
     });
   }
 
@@ -180,13 +190,14 @@ class PatchSorter {
   ParityForest& patches_;
   std::vector<double> areas_;
   Rims rims_;
+  std::vector<bool> is_brim_;
   /// For each patch, at its root.
   std::vector<bool> is_sheet_;
 };
 
 }  // namespace
 
-std::vector<bool> sort_open_patches(MeshView mesh, std::span<const OpenHalfEdge> rim,
+std::vector<bool> sort_open_patches(MeshView mesh, std::vector<OpenHalfEdge>& rim,
                                     ParityForest& patches) {
   return PatchSorter(mesh, rim, patches).run();
 }

@@ -11,8 +11,8 @@ namespace headrace::mesh {
 ///
 /// `rim` has the open edges of `patches`, each of which must be wound consistently. Patches that
 /// make one solid's surface are joined, with the turns that wind them alike. A patch that has no
-/// edge in `rim` is no sheet.
-std::vector<bool> sort_open_patches(MeshView mesh, std::span<const OpenHalfEdge> rim,
+/// edge in `rim` is no sheet. Of a solid's patch, only a brim is, and `rim` then passes within it.
+std::vector<bool> sort_open_patches(MeshView mesh, std::vector<OpenHalfEdge>& rim,
                                     ParityForest& patches);
 
 }  // namespace headrace::mesh
