@@ -47,6 +47,7 @@ Mesh mesh_from_arrays(const Array& vertices, const Array& faces, std::vector<std
 Mesh mesh_from_files(const std::vector<std::filesystem::path>& paths,
                      const std::vector<std::string>& parts, const MeshOptions& options) {
   std::vector<MeshFile> files;
+  files.reserve(paths.size());
   for (std::size_t i = 0; i < paths.size(); ++i)
     files.push_back({paths[i], parts.empty() ? "" : parts.at(i)});
   return Mesh::from_files(files, options);

@@ -210,11 +210,10 @@ void Rims::find_partners() {
       edge.partner = number;
     });
   }
-  for (Index e = 0; e < edges_.size(); ++e) {
-    const Index partner = edges_[e].partner;
+  for (Edge& edge : edges_) {
     const bool has_better =
-        partner != no_index && edges_[e].gap > 3 * edges_[partner].gap + edges_[e].reach / 100;
-    if (has_better) edges_[e].partner = no_index;
+        edge.partner != no_index && edge.gap > 3 * edges_[edge.partner].gap + edge.reach / 100;
+    if (has_better) edge.partner = no_index;
   }
 }
 

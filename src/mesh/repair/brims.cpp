@@ -65,8 +65,8 @@ class BrimPeeler {
     std::ranges::for_each(loop.faces, take);
     std::vector<OpenHalfEdge> beyond;
     double lead_of_creases = 0;
-    for (std::size_t i = 0; i < faces.size(); ++i) {
-      const Index face = faces[i];
+    for (std::size_t visited = 0; visited < faces.size();) {
+      const Index face = faces[visited++];
       for (const auto next : across_[face]) {
         if (!next || is_brim_[next->face]) continue;
         if (is_level(mesh_, next->face, loop)) {

@@ -130,7 +130,8 @@ class Trimmer {
         }
       });
       if (!is_met && buries(body, cutter.centre())) box.reset();
-      if (may_bury && is_met && ++bodies_met >= 4 && std::has_single_bit(bodies_met))
+      bodies_met += is_met ? 1 : 0;
+      if (may_bury && is_met && bodies_met >= 4 && std::has_single_bit(bodies_met))
         box = cutter.narrow(buries);
       if (!box) {
         roles_[face] = Role::dropped;
