@@ -4,8 +4,6 @@
 #include <numeric>
 #include <utility>
 
-#include "base/parity_forest.hpp"
-
 namespace headrace::mesh {
 namespace {
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/memory.hpp"
+#include "base/parity_forest.hpp"
 #include "mesh/draft.hpp"
 #include "mesh/geometry.hpp"
 
@@ -45,6 +46,10 @@ struct Edge {
     int sum = 0;
     for (const HalfEdge half : halves) sum += half.ascends() ? 1 : -1;
     return sum;
+  }
+  /// Puts all the faces at the edge into one set.
+  void join_faces(ParityForest& sets) const {
+    for (const HalfEdge half : halves) sets.join(half.face(), halves[0].face());
   }
 };
 

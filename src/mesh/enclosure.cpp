@@ -26,8 +26,8 @@ void Enclosure::cap_flat_openings() {
   std::vector<OpenHalfEdge> halves;
   EdgeTable(mesh.faces, vertices_.size()).for_each([&](const Edge& edge) {
     int excess = edge.balance();
+    edge.join_faces(patches);
     for (const HalfEdge half : edge.halves) {
-      patches.join(half.face(), edge.halves[0].face());
       if (excess == 0 || half.ascends() != (excess > 0)) continue;
       halves.push_back({half.face(), half.corner()});
       excess -= half.ascends() ? 1 : -1;

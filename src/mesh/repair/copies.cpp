@@ -66,8 +66,8 @@ class CopyCounter {
     std::vector<Index> unbalanced;
     edges.for_each([&](const Edge& edge) {
       std::int64_t balance = 0;
+      edge.join_faces(clusters_);
       for (const HalfEdge half : edge.halves) {
-        clusters_.join(half.face(), edge.halves[0].face());
         balance += half.ascends() ? listings[half.face()].net : -listings[half.face()].net;
       }
       if (balance != 0) unbalanced.push_back(edge.halves[0].face());
@@ -113,7 +113,7 @@ class CopyCounter {
     ParityForest components(listings_.size());
     edges_.for_each([&](const Edge& edge) {
       if (!std::ranges::all_of(edge.halves, is_doubled)) return;
-      for (const HalfEdge half : edge.halves) components.join(half.face(), edge.halves[0].face());
+      edge.join_faces(components);
     });
     std::vector<Index> counts(listings_.size());
     for (Index f = 0; f < counts.size(); ++f) {
@@ -195,7 +195,7 @@ std::vector<Sides> detach_panes(MeshArrays& mesh, const EdgeTable& edges,
   std::vector<Index> at_free_edges;
   edges.for_each([&](const Edge& edge) {
     if (std::ranges::any_of(edge.halves, [&](HalfEdge h) { return counts[h.face()] > 0; })) return;
-    for (const HalfEdge half : edge.halves) panes.join(half.face(), edge.halves[0].face());
+    edge.join_faces(panes);
     if (edge.halves.size() == 1) at_free_edges.push_back(edge.halves[0].face());
   });
   std::vector<Sides> of_pane(counts.size(), Sides::wall);

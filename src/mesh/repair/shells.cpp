@@ -88,7 +88,7 @@ std::vector<FaceKind> two_sided_sheets(const MeshArrays& mesh, const std::vector
   EdgeTable(mesh.faces, mesh.vertices.size()).for_each([&](const Edge& edge) {
     if (!std::ranges::all_of(edge.halves, [&](HalfEdge half) { return cancels[half.face()]; }))
       return;
-    for (const HalfEdge half : edge.halves) panels.join(half.face(), edge.halves[0].face());
+    edge.join_faces(panels);
     if (edge.halves.size() == 2) at_free_edges.push_back(edge.halves[0].face());
   });
   for (const Index f : at_free_edges) kinds[panels.find(f).root] = FaceKind::sheet;
