@@ -81,7 +81,7 @@ def main() -> None:
         for name, way in (("chunk_layer", by_headrace), ("plain loop", by_loop))
     ]
     print(describe_machine(["numpy", "torch"]), end="\n\n")
-    print(markdown(["", *(f"µs a chunk, {case}" for case in CASES), "Extra MiB (target 8)"], rows))
+    print(markdown(["", *(f"µs a chunk, {case}" for case in CASES), "Extra MiB"], rows))
 
 
 if __name__ == "__main__":

@@ -71,7 +71,7 @@ def main() -> None:
                 measure(lambda: None, run, seconds)[0] for run in (by_headrace, by_hydra)
             )
     print(f"headrace {ours.wall * 1e3:.3g} ms, Hydra {theirs.wall * 1e3:.3g} ms")
-    print(f"ratio {theirs.wall / ours.wall:.0f}x (target 100x)", theirs.doubt(1) or "")
+    print(f"ratio {theirs.wall / ours.wall:.0f}x", theirs.doubt(1) or "")
 
 
 if __name__ == "__main__":

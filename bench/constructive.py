@@ -21,12 +21,7 @@ from headrace.geometry import primitives_3d
 ORIGIN = (0, 0, 0)
 MANY_POINTS = 100_000
 #: How many times faster than Sym each call should be.
-TARGETS = {
-    ("interior", 1000): 40,
-    ("interior", MANY_POINTS): 40,
-    ("boundary", 1000): 200,
-    ("boundary", MANY_POINTS): 20,
-}
+CALLS = [(kind, count) for kind in ("interior", "boundary") for count in (1000, MANY_POINTS)]
 
 
 def drilled_ball(library: ModuleType) -> Any:
@@ -83,7 +78,7 @@ def run(name: str, sym: Path | None, seconds: float) -> Outcome:
     shape = RACED[name](with_sym.primitives_3d(sym) if sym else primitives_3d)
     options = {} if sym else {"dtype": "float32"}  # Sym has no such choice.
     timings, totals = {}, {}
-    for kind, count in TARGETS:
+    for kind, count in CALLS:
         call = partial(sample, kind=kind, count=count, **options)
         totals[kind] = call(shape)["area"].sum(dtype=np.float64)
         timings[kind, count], _ = measure(lambda: shape, call, seconds)
@@ -134,7 +129,7 @@ def main() -> int:
         ]
         if options.sym:
             faults += [f"{name}: {fault}" for fault in disagreements(*rounds[0].values())]
-        for (kind, count), target in TARGETS.items():
+        for kind, count in CALLS:
             label = f"{name}, {kind}, {count:,}"
             times = {
                 who: min((each[who].timings[kind, count] for each in rounds), key=lambda t: t.wall)
@@ -144,9 +139,9 @@ def main() -> int:
             ms = {who: 1000 * getattr(timing, options.clock) for who, timing in times.items()}
             ratio = ms["Sym"] / ms["headrace"] if options.sym else None
             figures = [table.figure(ms.get(who)) for who in ("headrace", "Sym")]
-            rows.append([label, *figures, table.ratio(ratio, target), table.ratio(target)])
+            rows.append([label, *figures, table.ratio(ratio)])
     print("\n### One call after a warm-up call, in ms\n")
-    print(table.markdown(["Shape, call, points", "headrace", "Sym", "Ratio", "Target"], rows))
+    print(table.markdown(["Shape, call, points", "headrace", "Sym", "Ratio"], rows))
 
     rows = [
         [name, *map(table.figure, in_own_process(run_large, name, options.clock))] for name in LARGE

@@ -71,7 +71,7 @@ def main() -> None:
             found = rate(shape, kind, options.seconds)
             rows[-1] += [
                 table.figure(found),
-                table.ratio(found / clean_rates.setdefault(kind, found), 0.5),
+                table.ratio(found / clean_rates.setdefault(kind, found)),
             ]
     print(table.describe_machine([]), end="\n\n")
     header = [options.mesh, "wrong signs", "interior", "of clean", "surface", "of clean"]

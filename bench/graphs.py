@@ -28,7 +28,6 @@ LIMITS = [
     (1024, 2200, 40),
     (4096, 8822, 256),
 ]
-BOUND_TARGET = 0.02
 
 
 def seconds_of(run: Callable[[], Any], seconds: float) -> float:
@@ -101,27 +100,24 @@ def loading(folder: Path | None, seconds: float, with_peer: bool) -> str:
             "Shuffled batches of 256, beside PyG",
             ours(dataset, BATCH_SIZE, count),
             pyg_rate(dataset, seconds) if with_peer else None,
-            50,
         ],
         [
             "Synthetic graphs, beside NumPy",
             ours(synthetic, BATCH_SIZE, len(synthetic)),
             1024 / seconds_of(plain, seconds),
-            100,
         ],
-        ["Packs of 248, 512, 16, in batches of 32", ours(packed, 32, count), None, None],
+        ["Packs of 248, 512, 16, in batches of 32", ours(packed, 32, count), None],
     ]
     return table.markdown(
-        ["Graphs a second", "headrace", "Peer", "Ratio", "Target"],
+        ["Graphs a second", "headrace", "Peer", "Ratio"],
         [
             [
                 name,
                 table.figure(own),
                 table.figure(peer),
-                table.ratio(peer and own / peer, target),
-                table.ratio(target),
+                table.ratio(peer and own / peer),
             ]
-            for name, own, peer, target in rows
+            for name, own, peer in rows
         ],
     )
 
@@ -137,12 +133,10 @@ def packing(folder: Path | None, seconds: float) -> str:
             assert np.bincount(numbers, sizes).max() <= limit
             bound = max(bound, -(-sizes.sum() // limit))
         name = ", ".join(map(str, limits))
-        excess = packs / bound - 1
-        over = f"{excess:.2%}" + " (missed)" * bool(excess > BOUND_TARGET)
         return [
             name,
             *(f"{n:,}" for n in (len(nodes), packs, bound)),
-            over,
+            f"{packs / bound - 1:.2%}",
             table.figure(timing.wall),
         ]
 

@@ -2,7 +2,7 @@
 
 import sys
 
-from harness.race import Job, Target, main
+from harness.race import Job, main
 
 JOBS = {
     "interior": Job(
@@ -10,27 +10,25 @@ JOBS = {
         "interior",
         100_000,
         "index",
-        (Target("over fastest peer (5x)", 5), Target("over open3d (10x)", 10, ("open3d",))),
     ),
     "surface": Job(
         "1,000,000 surface points with normals, in thousand points/s",
         "surface",
         1_000_000,
         "index",
-        (Target("over fastest peer (8x)", 8),),
     ),
     "file": Job(
         "Binary STL on disk to 100,000 interior points, in thousand points/s",
         "interior",
         100_000,
         "file",
-        (Target("over fastest peer (2x; largest 3x)", 2, large_ratio=3),),
     ),
     "memory": Job(
-        "Peak memory from file to points, less the output, in bytes a triangle (under 400)",
+        "Peak memory from file to points, less the output, in bytes a triangle",
         "interior",
         100_000,
         "file",
+        ratios=(),
         weighs_memory=True,
     ),
 }

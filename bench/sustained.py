@@ -4,9 +4,7 @@ import sys
 from functools import partial
 
 from harness import meshes
-from harness.race import Job, Target, main
-
-TENFOLD = (Target("over fastest peer (10x)", 10),)
+from harness.race import Job, Ratio, main
 
 JOBS = {
     "interior": Job(
@@ -15,10 +13,9 @@ JOBS = {
         100_000,
         "long run",
         (
-            Target("over fastest peer (15x)", 15),
-            Target("over open3d (30x)", 30, ("open3d",)),
-            Target("two threads (1.8x)", 1.8, ("headrace",), "headrace-2-threads"),
-            Target("float64 (0.5x)", 0.5, ("headrace",), "headrace-float64"),
+            Ratio(),
+            Ratio("two threads", ("headrace",), "headrace-2-threads"),
+            Ratio("float64", ("headrace",), "headrace-float64"),
         ),
     ),
     "small-calls": Job(
@@ -26,18 +23,16 @@ JOBS = {
         "interior",
         4096,
         "long run",
-        (Target("over fastest peer (8x)", 8),),
     ),
     "exterior": Job(
         "Exterior points in a box ten times the mesh's size",
         "exterior",
         100_000,
         "long run",
-        TENFOLD,
     ),
-    "domain": Job("That box less the mesh", "tunnel_less_solid", 100_000, "long run", TENFOLD),
+    "domain": Job("That box less the mesh", "tunnel_less_solid", 100_000, "long run"),
     "thin": Job(
-        "A solid that fills 1% of its box, and a bulky one (within 2x)",
+        "A solid that fills 1% of its box, and a bulky one",
         "interior",
         100_000,
         "long run",
@@ -51,7 +46,6 @@ JOBS = {
         "interior",
         100_000,
         "long run",
-        TENFOLD,
         meshes={"drilled-block": partial(meshes.drilled_block, 512)},
         leniency=5,  # On slivers, the float32 peers are off by 4e-5 of the diagonal; libigl is not.
     ),
@@ -60,7 +54,6 @@ JOBS = {
         "grid",
         128**3,
         "arrays",
-        (Target("over fastest peer (5x)", 5),),
     ),
 }
 

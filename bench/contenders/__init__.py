@@ -36,6 +36,12 @@ class Sampler(Protocol):
     def signed_distance(self, points: Array) -> tuple[Array, Array]:
         """sdf and its gradient, by the same queries that `interior` makes."""
 
+    def distances(self, points: Array) -> Array:
+        """sdf alone, by whatever is fastest for a few points near the surface."""
+
+    def just_outside(self, count: int, reach: float) -> Columns:
+        """Uniform points outside the solid and within `reach` of it, with sdf."""
+
 
 @dataclass(frozen=True)
 class Contender:
@@ -44,13 +50,15 @@ class Contender:
     dtype: str = "float32"
     threads: int = 1
     samples_surfaces: bool = True
+    #: What the name of its module ends in, if the library has several.
+    variant: str = ""
 
     def installed(self) -> bool:
         return importlib.util.find_spec(self.library) is not None
 
     def open(self, source: Mesh | Path) -> Sampler:
         """A fresh sampler of arrays or of a binary STL file."""
-        module = importlib.import_module(f"{__name__}.with_{self.library}")
+        module = importlib.import_module(f"{__name__}.with_{self.library}{self.variant}")
         options = {"dtype": self.dtype} if self.library == "headrace" else {}
         sampler: Sampler = module.MeshSampler(source, **options)
         return sampler
@@ -61,6 +69,12 @@ PEERS = {
     "open3d": Contender("open3d", "open3d"),
     "libigl": Contender("igl", "libigl"),
     "warp": Contender("warp", "warp-lang"),
+}
+
+#: These can tell the inside of an open mesh.
+WINDING_PEERS = {
+    "libigl": Contender("igl", "libigl", variant="_winding"),
+    "warp": Contender("warp", "warp-lang", variant="_winding"),
 }
 
 CONTENDERS = {

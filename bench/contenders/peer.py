@@ -6,9 +6,10 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+import pyvista_stl
 
 from contenders import Columns, grid_resolution
-from harness.meshes import Array, Mesh, read_stl
+from harness.meshes import Array, Mesh
 
 FIRST_ROUND = 4096
 CELL_BITS = 5
@@ -35,7 +36,8 @@ class Peer(ABC):
     """Rejects candidates with the cheap inside test, then finds the survivors' closest points."""
 
     def __init__(self, source: Mesh | Path) -> None:
-        self.mesh = read_stl(source) if isinstance(source, Path) else source
+        self.is_from_file = isinstance(source, Path)
+        self.mesh = Mesh.of(*pyvista_stl.read(source)) if isinstance(source, Path) else source
         self.low, high = self.mesh.bounds()
         self.size = high - self.low
         self.random = np.random.default_rng(0)
@@ -115,6 +117,23 @@ class Peer(ABC):
         sign = np.where(self.contains(points), 1, -1)
         offsets = points - self.coherently(self.closest, points)
         return sign * lengths(offsets), sign[:, None] * unit(offsets)
+
+    def distances(self, points: Array) -> Array:
+        sizes = lengths(points - self.coherently(self.closest, points))
+        return np.where(self.contains(points), sizes, -sizes)
+
+    def just_outside(self, count: int, reach: float) -> Columns:
+        """Rejection in the tightest box. Only the candidates that are near get the inside test."""
+        low, size = self.low - np.float32(reach), self.size + np.float32(2 * reach)
+        kept, found, tried = [], 0, 0
+        while found < count:
+            wanted = int((count - found) * tried / found) + 64 if found else count
+            points = low + size * self.random.random((wanted, 3), np.float32)
+            sizes = lengths(points - self.coherently(self.closest, points, low, low + size))
+            near = np.column_stack([points, -sizes]).astype(np.float32)[sizes < reach]
+            kept.append(near[~self.contains(np.ascontiguousarray(near[:, :3]))])
+            found, tried = found + len(kept[-1]), tried + wanted
+        return dict(zip([*"xyz", "sdf"], np.concatenate(kept)[:count].T, strict=True))
 
     def coherently(self, query: Callable[[Array], Array], points: Array, *box: Array) -> Array:
         """Runs a query in Morton order, which is kind to caches, and restores the rows' order."""

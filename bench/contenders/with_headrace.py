@@ -50,5 +50,18 @@ class MeshSampler:
     def surface(self, count: int) -> Columns:
         return self.shape.sample_boundary(count, seed=next(SEEDS), dtype=self.dtype)
 
+    def distances(self, points: Array) -> Array:
+        return self.shape.signed_distance(points.astype(self.dtype))
+
+    def just_outside(self, count: int, reach: float) -> Columns:
+        """The tunnel is a thousand times as wide as the layer."""
+        bounds = {
+            axis: (low - 1000 * reach, high + 1000 * reach)
+            for axis, (low, high) in self.shape.info["bounds"].items()
+        }
+        return self.shape.sample_interior(
+            count, bounds, f"sdf > {-reach}", flip_interior=True, seed=next(SEEDS), dtype=self.dtype
+        )
+
     def signed_distance(self, points: Array) -> tuple[Array, Array]:
         return self.shape.signed_distance(points.astype(self.dtype), gradient=True)

@@ -33,6 +33,13 @@ def find_closest(mesh: wp.uint64, points: Vectors, closest: Vectors):
 
 
 @wp.kernel
+def find_distances(mesh: wp.uint64, points: Vectors, sdf: wp.array[float]):
+    i = wp.tid()
+    hit = wp.mesh_query_point_sign_normal(mesh, points[i], UNBOUNDED)
+    sdf[i] = -hit.sign * wp.length(points[i] - wp.mesh_eval_position(mesh, hit.face, hit.u, hit.v))
+
+
+@wp.kernel
 def sample_surface(
     seed: int, cdf: wp.array[float], faces: wp.array2d[wp.vec3], points: Vectors, normals: Vectors
 ):
@@ -49,10 +56,20 @@ def shared(array: Array, dtype: Any = wp.vec3) -> Any:
 
 
 class MeshSampler(Peer):
+    has_winding_numbers = False
+    distance_kernel = find_distances
+
     @cached_property
     def tree(self) -> Any:
         vertices, faces = self.mesh
-        return wp.Mesh(shared(vertices), shared(faces.ravel(), wp.int32), bvh_constructor="sah")
+        return wp.Mesh(
+            shared(vertices),
+            shared(faces.ravel(), wp.int32),
+            support_winding_number=self.has_winding_numbers,
+            bvh_constructor="sah",
+            # Larger leaves are quicker to build.
+            bvh_leaf_size=8 if self.is_from_file else 4,
+        )
 
     @cached_property
     def surface_tables(self) -> list[Any]:
@@ -73,6 +90,15 @@ class MeshSampler(Peer):
         found = np.empty_like(points)
         wp.launch(find_closest, len(points), [self.tree.id, shared(points), shared(found)])
         return found
+
+    def distances(self, points: Array) -> Array:
+        def launch(ordered: Array) -> Array:
+            sdf = np.empty(len(ordered), np.float32)
+            arguments = [self.tree.id, shared(ordered), shared(sdf, float)]
+            wp.launch(self.distance_kernel, len(ordered), arguments)
+            return sdf
+
+        return self.coherently(launch, points)
 
     def surface(self, count: int) -> Columns:
         points, normals = np.empty((2, count, 3), np.float32)

@@ -1,5 +1,6 @@
 """The meshes that benchmarks run on."""
 
+import gzip
 import os
 from collections.abc import Callable
 from functools import partial
@@ -45,16 +46,11 @@ class Mesh(NamedTuple):
 
 def read_obj(path: Path) -> Mesh:
     """Reads an OBJ file of triangles."""
-    lines = [line.split() for line in path.read_text().splitlines()]
+    with (gzip.open if path.suffix == ".gz" else open)(path, "rt") as file:
+        lines = [line.split() for line in file]
     vertices = [[float(word) for word in line[1:4]] for line in lines if line[:1] == ["v"]]
     faces = [[int(w.split("/")[0]) - 1 for w in line[1:]] for line in lines if line[:1] == ["f"]]
     return Mesh.of(vertices, faces)
-
-
-def read_stl(path: Path) -> Mesh:
-    """Reads a binary STL file, with no checks and no welding."""
-    corners = np.fromfile(path, STL_RECORD, offset=STL_HEADER_BYTES)["corners"].reshape(-1, 3)
-    return Mesh.of(corners, np.arange(len(corners), dtype=np.int32).reshape(-1, 3))
 
 
 def write_stl(mesh: Mesh, path: Path) -> None:
@@ -146,6 +142,30 @@ def drilled_block(chords: int) -> Mesh:
     walls = np.stack([b, a, a + count, b, a + count, b + count], -1).reshape(-1, 3)
     vertices = [(*point, z) for z in (depth, 0) for point in points]
     return Mesh.of(vertices, np.vstack([top, top[:, ::-1] + count, walls]))
+
+
+def with_holes(mesh: Mesh, random: np.random.Generator) -> Mesh:
+    """Less the faces around up to eight places, each hole 2 to 10% of the diagonal across."""
+    centroids = mesh.vertices[mesh.faces].mean(axis=1)
+    diagonal = np.linalg.norm(np.subtract(*mesh.bounds()))
+    is_kept = np.ones(len(centroids), bool)
+    for centre in random.choice(centroids, random.integers(1, 9)):
+        is_kept &= (
+            np.linalg.norm(centroids - centre, axis=1) > random.uniform(0.01, 0.05) * diagonal
+        )
+    return Mesh.of(mesh.vertices, mesh.faces[is_kept])
+
+
+def open_meshes() -> dict[str, Callable[[], Mesh]]:
+    """A generated one, and those in HEADRACE_CORPUS."""
+    makers = {"holed-ball": lambda: with_holes(lumpy_ball(6), np.random.default_rng(0))}
+    files = {"stirrer": "stirrer6.obj", "beetle": "beetle-alt.obj", "motorbike": "motorBike.obj.gz"}
+    corpus = os.environ.get("HEADRACE_CORPUS")
+    return makers | {
+        name: partial(read_obj, Path(corpus, "open-meshes", file))
+        for name, file in files.items()
+        if corpus
+    }
 
 
 def standard_meshes() -> dict[str, Callable[[], Mesh]]:

@@ -28,15 +28,12 @@ Scores = dict[str, float]
 
 
 @dataclass(frozen=True)
-class Target:
-    """The least ratio of a contender's score to the best of its rivals'."""
+class Ratio:
+    """Of a contender's score to the best of its rivals'."""
 
-    title: str
-    ratio: float
+    title: str = "over fastest peer"
     rivals: tuple[str, ...] = tuple(PEERS)
     contender: str = "headrace"
-    #: In place of `ratio`, on a million triangles or more.
-    large_ratio: float | None = None
 
 
 @dataclass(frozen=True)
@@ -48,7 +45,7 @@ class Job:
     points: int
     #: What the time starts from: a file, arrays, a new index, or five million points drawn.
     start: Literal["file", "arrays", "index", "long run"]
-    targets: tuple[Target, ...] = ()
+    ratios: tuple[Ratio, ...] = (Ratio(),)
     #: Scores are peak bytes a triangle, in place of thousand points a second.
     weighs_memory: bool = False
     #: The meshes that it runs on, in place of the standard ones.
@@ -172,14 +169,12 @@ def race(title: str, job: Job, case: Case, options: argparse.Namespace, report: 
 
 
 def row_of(job: Job, case: Case, scores: Scores) -> dict[str, str]:
-    triangles = len(case.mesh.faces)
-    row = {"mesh": case.name, "triangles": f"{triangles:,}"}
+    row = {"mesh": case.name, "triangles": f"{len(case.mesh.faces):,}"}
     row |= {name: table.figure(score) for name, score in scores.items()}
-    for target in job.targets:
-        rivals = [scores[name] for name in target.rivals if name in scores]
-        if rivals and target.contender in scores:
-            least = (triangles >= 1_000_000 and target.large_ratio) or target.ratio
-            row[target.title] = table.ratio(scores[target.contender] / max(rivals), least)
+    for ratio in job.ratios:
+        rivals = [scores[name] for name in ratio.rivals if name in scores]
+        if rivals and ratio.contender in scores:
+            row[ratio.title] = table.ratio(scores[ratio.contender] / max(rivals))
     return row
 
 

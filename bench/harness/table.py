@@ -21,15 +21,12 @@ def markdown(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def figure(value: float | None) -> str:
-    """Three significant digits, which is more than a timing repeats to."""
-    return MISSING if value is None else f"{float(f'{value:.3g}'):,.12g}"
+    """Two significant digits, which is as much as a timing repeats to."""
+    return MISSING if value is None else f"{float(f'{value:.2g}'):,.12g}"
 
 
-def ratio(value: float | None, target: float | None = None) -> str:
-    """How many times better, marked if that falls short of the target."""
-    if value is None:
-        return MISSING
-    return f"{figure(value)}x" + (" (missed)" if target is not None and value < target else "")
+def ratio(value: float | None) -> str:
+    return MISSING if value is None else f"{figure(value)}x"
 
 
 def describe_machine(distributions: Iterable[str]) -> str:

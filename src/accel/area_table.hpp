@@ -17,6 +17,7 @@ class AreaTable {
 
   /// It has no entries if its area is 0.
   const kernel::AreaTableView& view() const { return view_; }
+  std::size_t bytes() const { return bytes_of(entries_) + bytes_of(ids_) + bytes_of(guides_); }
 
  private:
   void make_guides();

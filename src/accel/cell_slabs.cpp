@@ -4,7 +4,6 @@
 #include <cmath>
 #include <utility>
 
-#include "accel/winding_grid.hpp"
 #include "base/progress.hpp"
 #include "simd/columns.hpp"
 
@@ -92,7 +91,7 @@ void CellSlabs::number_sides() {
   std::vector<std::size_t> cells;
   const auto number_some = [&] {
     std::array<int, simd::block_size> numbers{};
-    grid_.count_windings(2 * cells.size(), corners.triple(0), numbers.data());
+    grid_.find_numbers(2 * cells.size(), corners.triple(0), nullptr, numbers.data());
     for (std::size_t i = 0; i < 2 * cells.size(); ++i) {
       Slab& slab = slabs_[crossed_.number_of(cells[i / 2])];
       const Vec3d corner = simd::row_of(corners.triple(0), i);

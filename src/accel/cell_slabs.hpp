@@ -5,14 +5,9 @@
 #include <vector>
 
 #include "accel/sparse_cells.hpp"
-#include "simd/kernels.hpp"
+#include "accel/winding_grid.hpp"
 
 namespace headrace::accel {
-
-using simd::Columns3;
-using simd::Kernels;
-
-class WindingGrid;
 
 /// For each cell of a WindingGrid that the surface crosses, two parallel planes with the surface
 /// between them. The cell's part on either side of that slab is clear, and so has one winding
@@ -20,8 +15,9 @@ class WindingGrid;
 class CellSlabs {
  public:
   /// An upper bound on what it takes, also while it is built.
-  static std::size_t bytes_for(std::size_t cells, std::size_t crossed_cells) {
-    return cells / 4 + crossed_cells * (sizeof(Slab) + sizeof(math::Vec3f)) + 64;
+  static std::size_t bytes_for(const WindingGrid& grid) {
+    return grid.grid().size() / 4 + grid.crossed_count() * (sizeof(Slab) + sizeof(math::Vec3f)) +
+           64;
   }
 
   explicit CellSlabs(const WindingGrid& grid);

@@ -1,12 +1,10 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <vector>
 
-#include "math/vec3.hpp"
+#include "simd/kernels.hpp"
 
 namespace headrace::accel {
 
@@ -18,27 +16,22 @@ struct BvhLayout {
     std::uint32_t first_child, child_count;
   };
 
-  BvhLayout(std::size_t item_count, std::size_t tree_width);
+  BvhLayout(std::size_t items, std::size_t tree_width);
 
-  std::size_t width;
+  simd::TriangleRange items_of(const Branch& branch) const;
+  /// For each of the `width` places of each node in turn, the items below it.
+  std::vector<simd::TriangleRange> node_places() const;
+
+  std::size_t item_count, width;
   /// The root alone comes first, and single leaves last.
   std::vector<std::vector<Branch>> levels;
 };
 
-struct Item {
-  math::Vec3f position;
-  std::uint32_t id;
-};
+inline constexpr std::size_t spare_per_item = 14;
 
-/// Orders the items so that those of each branch lie close together.
-void cluster(std::span<Item> items, const BvhLayout& layout);
-
-/// The elements, one for each item, that belong to the leaves from `first_leaf` on.
-template <class T>
-std::span<T> in_leaves(std::span<T> all, std::size_t width, std::size_t first_leaf,
-                       std::size_t leaf_count) {
-  const std::span<T> rest = all.subspan(first_leaf * width);
-  return rest.first(std::min(rest.size(), leaf_count * width));
-}
+/// Orders the items so that those of each branch lie close together. `spare` has room for each
+/// place of each leaf.
+void cluster(const simd::Items& items, const BvhLayout& layout, const simd::Kernels& kernels,
+             float* spare);
 
 }  // namespace headrace::accel

@@ -1,8 +1,10 @@
 #include "accel/hole_caps.hpp"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
-#include <ranges>
+#include <utility>
 
 #include "kernel/holes.hpp"
 #include "math/bvh.hpp"
@@ -63,32 +65,74 @@ double most_winding(const Triangle& t, double area, const Vec3d& centre, double 
   return height / 2 * (1 / gap - 1 / std::sqrt(gap * gap + area / math::pi));
 }
 
+/// Of the triangles `triangle_at(i)` for i below `count`.
+template <class TriangleAt>
+kernel::Dipole<double> dipole_of(std::size_t count, const TriangleAt& triangle_at) {
+  kernel::Dipole<double> dipole{triangle_at(0).centroid(), {}, 0, 0};
+  for (std::size_t i = 0; i < count; ++i) {
+    const Triangle t = triangle_at(i);
+    const double area = t.area();
+    dipole.area_vector = dipole.area_vector + t.vector_area();
+    dipole.area += area;
+    if (area > 0)
+      dipole.centre = mul_add(t.centroid() - dipole.centre, area / dipole.area, dipole.centre);
+  }
+  double squared = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    const Triangle t = triangle_at(i).map([&](const Vec3d& p) { return p - dipole.centre; });
+    squared = std::max({squared, dot(t.a, t.a), dot(t.b, t.b), dot(t.c, t.c)});
+  }
+  dipole.radius = std::sqrt(squared);
+  return dipole;
+}
+
 }  // namespace
 
-HoleCaps::HoleCaps(const mesh::Enclosure& enclosure) : vertices_(enclosure.solid().vertices) {
-  const auto centre_of = [&](const Face& face) { return Triangle::of(vertices_, face).centroid(); };
-  const math::Bvh<Face> bvh(caps_of(enclosure), 1, centre_of);
-  faces_ = bvh.items();
-  faces_.insert(faces_.end(), enclosure.flat_caps().begin(), enclosure.flat_caps().end());
-  for (const math::BvhNode& node : bvh.nodes()) {
-    const auto faces = std::span(faces_).subspan(node.first, node.count);
+HoleCaps::HoleCaps(const mesh::Enclosure& enclosure, const simd::Kernels& kernels)
+    : kernels_(kernels),
+      vertices_(enclosure.solid().vertices),
+      faces_(caps_of(enclosure)),
+      bvh_({vertices_, faces_, enclosure.box().bounds()}, kernels.width, kernels) {
+  make_clusters();
+  make_dipoles();
+}
+
+void HoleCaps::make_clusters() {
+  const math::Bvh<Face> tree(std::move(faces_), 1, [&](const Face& face) {
+    return Triangle::of(vertices_, face).centroid();
+  });
+  faces_ = tree.items();
+  clusters_.reserve(tree.nodes().size());
+  for (const math::BvhNode& node : tree.nodes()) {
+    const auto cap = [&](std::size_t i) { return Triangle::of(vertices_, faces_[node.first + i]); };
     // A subtree over n caps has 2n - 1 nodes.
     const auto next = static_cast<std::uint32_t>(clusters_.size()) + 2 * node.count - 1;
-    Cluster& cluster =
-        clusters_.emplace_back(Cluster{centre_of(faces[0]), 0, {}, 0, node.first, next});
-    for (const Face& face : faces) {
-      const Vec3d normal = Triangle::of(vertices_, face).vector_area();
-      cluster.area_vector = cluster.area_vector + normal;
-      cluster.area += length(normal);
-      if (cluster.area == 0) continue;
-      cluster.centre =
-          mul_add(centre_of(face) - cluster.centre, length(normal) / cluster.area, cluster.centre);
-    }
-    for (const std::uint32_t vertex : faces | std::views::join) {
-      cluster.radius =
-          std::max(cluster.radius, length(math::to_vec3(vertices_[vertex]) - cluster.centre));
-    }
+    clusters_.push_back({dipole_of(node.count, cap), node.first, next});
   }
+}
+
+void HoleCaps::make_dipoles() {
+  const std::size_t width = kernels_.width;
+  const std::vector<simd::TriangleRange> places = BvhLayout(faces_.size(), width).node_places();
+  dipoles_.resize(places.size() * kernel::dipole_fields);
+  for (std::size_t place = 0; place < places.size(); ++place) {
+    const auto cap = [&](std::size_t i) {
+      return bvh().triangle(places[place].first + i).map([&](const Vec3d& corner) {
+        return (corner - bvh().centre) * bvh().scale;
+      });
+    };
+    // An unused place is far from every point, and has no area.
+    const auto fields = std::bit_cast<std::array<double, kernel::dipole_fields>>(
+        places[place].count > 0 ? dipole_of(places[place].count, cap)
+                                : kernel::Dipole<double>{{0x1p20, 0, 0}, {}, 0, 0});
+    float* const first = &dipoles_[place / width * width * fields.size() + place % width];
+    for (std::size_t i = 0; i < fields.size(); ++i)
+      first[i * width] = static_cast<float>(fields[i]);
+  }
+}
+
+std::size_t HoleCaps::bytes() const {
+  return bytes_of(faces_) + bytes_of(clusters_) + bvh_.bytes() + bytes_of(dipoles_);
 }
 
 HoleCaps::Outlook HoleCaps::narrowed(const Outlook& outer, const Vec3d& centre, double radius,
@@ -98,6 +142,7 @@ HoleCaps::Outlook HoleCaps::narrowed(const Outlook& outer, const Vec3d& centre, 
   for (const std::uint32_t first : outer.near) {
     for (std::uint32_t i = first; i < clusters_[first].next;) {
       const Cluster& cluster = clusters_[i];
+      ++outlook.effort;
       const bool is_single = cluster.next == i + 1;
       const Vec3d offset = cluster.centre - centre;
       const double reach = cluster.radius + radius;
@@ -113,7 +158,7 @@ HoleCaps::Outlook HoleCaps::narrowed(const Outlook& outer, const Vec3d& centre, 
       }
 
       if (std::min(most, error) <= allowed) {
-        if (error < most) outlook.estimate += kernel::dipole_winding(offset, cluster.area_vector);
+        if (error < most) outlook.estimate += cluster.winding_at(centre);
         outlook.doubt += std::min(most, error);
       } else if (is_single || (cluster.radius < radius && !singly)) {
         outlook.near.push_back(i);

@@ -9,7 +9,7 @@
 
 namespace headrace::accel {
 
-/// Triangles that close an open mesh.
+/// Triangles that close the holes that an enclosure's flat caps leave open.
 ///
 /// The mesh's generalised winding number (Jacobson et al. 2013) is the capped mesh's, a whole
 /// number that crossings give, less the caps' own. So only the caps need solid angles, and only
@@ -17,12 +17,20 @@ namespace headrace::accel {
 class HoleCaps {
  public:
   /// The enclosure's vertices must outlive this.
-  explicit HoleCaps(const mesh::Enclosure& enclosure);
+  HoleCaps(const mesh::Enclosure& enclosure, const simd::Kernels& kernels);
 
-  /// They end with the enclosure's flat caps, which count as faces and so are in no cluster.
   std::span<const Face> faces() const { return faces_; }
   kernel::CapsView view() const {
     return {math::span_of(clusters_), face_span(faces_), vertex_span(vertices_)};
+  }
+
+  const kernel::WideBvhView& bvh() const { return bvh_.view(); }
+  std::size_t bytes() const;
+
+  /// The caps' winding number at points in the enclosure's box, to about 0.002, or else NaN. It is
+  /// many times faster than the view's.
+  void estimate_winding(std::size_t count, simd::Columns3 points, double* windings) const {
+    kernels_.estimate_winding(bvh(), dipoles_.data(), count, points, windings);
   }
 
   /// The caps as they look from anywhere in a ball.
@@ -32,6 +40,8 @@ class HoleCaps {
     /// Clusters of the other caps, and a bound on the size of their winding number.
     std::vector<std::uint32_t> near{0};
     double most_of_near = 0;
+    /// How many clusters were looked at.
+    std::size_t effort = 0;
   };
 
   /// The outlook from a ball that lies within the ball of `outer`. With `singly`, each near cluster
@@ -42,9 +52,17 @@ class HoleCaps {
  private:
   using Cluster = kernel::CapsView::Cluster;
 
+  /// Puts the faces in the order of the clusters.
+  void make_clusters();
+  void make_dipoles();
+
+  const simd::Kernels& kernels_;
   std::span<const Point> vertices_;
   std::vector<Face> faces_;
   std::vector<Cluster> clusters_;
+  WideBvh bvh_;
+  /// For the BVH's nodes, stored as their boxes are.
+  std::vector<float> dipoles_;
 };
 
 }  // namespace headrace::accel

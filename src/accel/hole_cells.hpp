@@ -1,38 +1,30 @@
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
 #include "accel/cell_grid.hpp"
 #include "accel/hole_caps.hpp"
-#include "accel/sparse_cells.hpp"
 
 namespace headrace::accel {
 
-/// The cells of a grid in which the caps' winding number may reach a half in size, and so decide
-/// what is inside. Each cell lists the few caps that are near it, and bounds the sum of the others.
+/// The cells of a grid in which the caps' winding number may come near a half in size, and so
+/// decide what is inside.
 class HoleCells {
  public:
-  /// `caps` must outlive this.
-  HoleCells(const HoleCaps& caps, const CellGrid& grid);
+  /// It looks at about `effort` clusters of caps at most. With less effort, more cells are marked.
+  HoleCells(const HoleCaps& caps, const CellGrid& grid, std::size_t effort);
 
-  bool contains(std::size_t cell) const { return marked_.contains(cell); }
-
-  kernel::HoleCellsView view() const {
-    return {caps_.view(), grid_, marked_.view(), math::span_of(records_), math::span_of(near_)};
-  }
+  kernel::CellSetView view() const { return {grid_, math::span_of(bits_)}; }
+  std::size_t bytes() const { return bytes_of(bits_); }
 
  private:
-  using Record = kernel::HoleCellsView::Record;
+  /// Returns the effort that is left.
+  std::size_t mark(const HoleCaps& caps, const math::Vec3<int>& low, const math::Vec3<int>& high,
+                   const HoleCaps::Outlook& outer, std::size_t effort);
 
-  SparseCells mark();
-  void mark_box(const math::Vec3<int>& low, const math::Vec3<int>& high,
-                const HoleCaps::Outlook& outer);
-
-  const HoleCaps& caps_;
   CellGrid grid_;
-  std::vector<Record> records_;
-  std::vector<std::uint32_t> near_;
-  SparseCells marked_;
+  std::vector<std::uint32_t> bits_;
 };
 
 }  // namespace headrace::accel

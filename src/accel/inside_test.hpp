@@ -6,7 +6,7 @@
 #include "accel/hole_cells.hpp"
 #include "accel/region.hpp"
 #include "accel/wide_bvh.hpp"
-#include "accel/winding_grid.hpp"
+#include "accel/winding_numbers.hpp"
 
 namespace headrace::accel {
 
@@ -20,29 +20,41 @@ class InsideTest {
 
   /// Writes 1 for each point inside, and -1 for each outside.
   void classify(std::size_t count, Columns3 points, double* signs) const;
-  /// The cells in which a point may be inside.
+  /// Cells outside which no point is inside.
   Region region() const;
+  /// The signed volume of the capped faces, unless some thousand points of `region` show that it is
+  /// not that of the inside, as where the faces overlap.
+  std::optional<double> plain_volume(const Region& region) const;
 
-  /// The caps over an open mesh's holes.
-  const Triangles& caps() const { return holes_->triangles; }
-  /// With these BVHs of the mesh's faces and of its caps.
-  kernel::InsideView view(const kernel::WideBvhView& faces, const kernel::WideBvhView& caps) const;
+  /// All that a GPU reads. The view points into the other members, and into the test.
+  struct Flat {
+    kernel::InsideView view{};
+    std::unique_ptr<WindingGrid> grid{};
+    std::optional<HoleCells> near_holes{};
+    std::optional<WideBvh> caps{};
+  };
+  /// `faces` is the mesh's BVH, in that width.
+  Flat flat(const kernel::WideBvhView& faces, std::size_t width) const;
+
+  std::size_t bytes() const;
 
  private:
-  struct Holes {
-    Holes(const mesh::Enclosure& enclosure, const Kernels& kernels);
+  ClosedSurface closed_surface(const Kernels& kernels, const kernel::WideBvhView& bvh) const;
+  /// Gives the winding numbers of the capped mesh too.
+  void classify_block(std::size_t count, Columns3 points, double* signs, int* numbers) const;
+  void classify_near_holes(std::size_t count, Columns3 points, const int* numbers,
+                           double* signs) const;
+  std::size_t effort_for_fine_cells() const;
 
-    HoleCaps caps;
-    Triangles triangles;
-    WideBvh bvh;
-  };
-
-  /// Null for a watertight mesh.
-  std::unique_ptr<const Holes> holes_;
-  /// Of the mesh with its holes capped.
-  WindingGrid whole_;
-  /// Empty if the flat caps close the mesh.
-  std::optional<HoleCells> near_holes_;
+  const mesh::Enclosure& enclosure_;
+  /// Of the caps on the flat openings, if there are any.
+  std::optional<WideBvh> flat_caps_;
+  /// Empty if those close the mesh.
+  std::optional<HoleCaps> caps_;
+  /// Of the mesh with all its caps.
+  WindingNumbers whole_;
+  Lazy<HoleCells> coarse_holes_;
+  AmortizedCache<HoleCells> fine_holes_;
 };
 
 }  // namespace headrace::accel

@@ -37,13 +37,15 @@ const mesh::Enclosure& MeshIndex::enclosure() const {
 const std::optional<MeshIndex::Trimmed>& MeshIndex::trimmed() const {
   return trimmed_.get([&]() -> std::optional<Trimmed> {
     const auto test = [&]() -> mesh::Contains {
-      return std::bind_front(contains, std::cref(inside_test(untrimmed)));
+      return std::bind_front(contains, std::cref(uncut_inside_test()));
     };
     auto boundary =
         has_solid_ ? mesh::union_boundary(mesh_, enclosure(), test) : mesh::union_of_sheets(mesh_);
     if (!boundary) return std::nullopt;
-    Trimmed result{std::move(*boundary), {}, {}};
+    Trimmed result{std::move(*boundary), {}, {}, std::vector(mesh_.faces().size(), mesh::no_index)};
     for (const std::uint32_t origin : result.boundary.origins) {
+      const std::size_t place = result.parts.size();
+      if (result.boundary.faces[place] == mesh_.faces()[origin]) result.places[origin] = place;
       result.source_faces.push_back(labels_of(mesh_).face(origin));
       result.parts.push_back(labels_of(mesh_).part(origin));
     }
@@ -52,7 +54,7 @@ const std::optional<MeshIndex::Trimmed>& MeshIndex::trimmed() const {
 }
 
 MeshIndex::Faces MeshIndex::boundary_faces(bool with_baffles) const {
-  if (!trimmed()) return untrimmed;
+  if (!trimmed()) return uncut;
   const mesh::UnionBoundary& boundary = trimmed()->boundary;
   return with_baffles || boundary.first_baffle == boundary.faces.size() ? all_trimmed
                                                                         : trimmed_but_baffles;
@@ -64,15 +66,15 @@ Triangles MeshIndex::triangles(Faces faces) const {
     const mesh::UnionBoundary& boundary = trimmed()->boundary;
     return {boundary.vertices, boundary.shimmed, enclosure().box().bounds()};
   }
-  if (faces != untrimmed) {
-    const auto& [boundary, source_faces, parts] = *trimmed();
+  if (faces == all_trimmed || faces == trimmed_but_baffles) {
+    const auto& [boundary, source_faces, parts, places] = *trimmed();
     const std::size_t count = faces == all_trimmed ? boundary.faces.size() : boundary.first_baffle;
     return {boundary.vertices,
             std::span(boundary.faces).first(count),
             bounds,
             {math::span_of(source_faces), math::span_of(parts)}};
   }
-  if (has_solid_ && mesh_.data().sheet_faces > 0) {
+  if (faces == uncut_solids) {
     return {mesh_.vertices(), enclosure().solid().faces, enclosure().box().bounds()};
   }
   return {mesh_.vertices(), mesh_.faces(), bounds, labels_of(mesh_)};
@@ -87,8 +89,12 @@ const TriangleSearch& MeshIndex::search(bool with_baffles) const {
   return search_of(boundary_faces(with_baffles));
 }
 
+MeshIndex::Faces MeshIndex::solid_faces() const {
+  return mesh_.data().sheet_faces > 0 ? uncut_solids : uncut;
+}
+
 MeshIndex::Faces MeshIndex::enclosing_faces() const {
-  return trimmed() && !trimmed()->boundary.shimmed.empty() ? shimmed : untrimmed;
+  return trimmed() && !trimmed()->boundary.shimmed.empty() ? shimmed : solid_faces();
 }
 
 const InsideTest& MeshIndex::inside_test(Faces faces) const {
@@ -97,16 +103,40 @@ const InsideTest& MeshIndex::inside_test(Faces faces) const {
 }
 
 void MeshIndex::prepare(bool with_baffles, bool with_inside_test) const {
-  if (with_inside_test) inside_test();
-  search(with_baffles);
+  if (with_inside_test) defers_trimming() ? uncut_inside_test() : inside_test();
+  defers_trimming() ? uncut_search() : search(with_baffles);
 }
 
-void MeshIndex::classify(std::size_t count, Columns3 points, double* signs) const {
-  inside_test().classify(count, points, signs);
+bool MeshIndex::defers_trimming() const {
+  if (!has_solid_) return true;
+  return is_closed() ? mesh_.data().is_one_manifold : !enclosure().has_cavity();
+}
+
+double MeshIndex::contact_tolerance() const {
+  return contact_tolerance_.get([&] { return mesh::contact_tolerance(mesh_.vertices()); });
+}
+
+bool MeshIndex::is_sheet_face(std::uint32_t face) const {
+  const Mesh::Data& data = mesh_.data();
+  return !has_solid_ || (data.sheet_faces > 0 && data.kinds[face] == mesh::FaceKind::sheet);
+}
+
+void MeshIndex::pay_toward_trimming(std::size_t checks) const {
+  const std::size_t price = 2 * mesh_.faces().size();
+  if (checks == 0 || is_trimming_known()) return;
+  // Only the thread that pays the last of it trims, and the others go on.
+  const std::size_t paid = checks_.fetch_add(checks, std::memory_order_relaxed);
+  if (paid / price != (paid + checks) / price) trimmed();
+}
+
+bool MeshIndex::keeps_whole(std::uint32_t face, bool with_baffles) const {
+  if (!trimmed()) return true;
+  const std::uint32_t place = trimmed()->places[face];
+  return place != mesh::no_index && (with_baffles || !is_baffle(place));
 }
 
 bool MeshIndex::may_have_sheets() const {
-  if (!has_solid_ || !enclosure().is_closed()) return true;
+  if (!is_closed()) return true;
   return trimmed() && trimmed()->boundary.first_sheet < trimmed()->boundary.faces.size();
 }
 
@@ -123,7 +153,12 @@ mesh::MeshView MeshIndex::solid_boundary() const {
 }
 
 const Region& MeshIndex::region() const {
-  return region_.get([&] { return inside_test().region(); });
+  return region_.get(
+      [&] { return (defers_trimming() ? uncut_inside_test() : inside_test()).region(); });
+}
+
+std::optional<double> MeshIndex::plain_volume() const {
+  return plain_volume_.get([&] { return uncut_inside_test().plain_volume(region()); });
 }
 
 std::shared_ptr<const AreaTable> MeshIndex::area_table(const std::vector<bool>& parts,
@@ -133,18 +168,32 @@ std::shared_ptr<const AreaTable> MeshIndex::area_table(const std::vector<bool>& 
 }
 
 MeshIndex::Flat MeshIndex::flat(std::size_t width, bool with_baffles) const {
-  if (mesh_.data().summary.area == 0) search_of(untrimmed);  // Says what is wrong.
+  if (mesh_.data().summary.area == 0) search_of(uncut);  // Says what is wrong.
   Flat result;
   const auto bvh_of = [&](const Triangles& some) {
     return result.bvhs.emplace_back(some, width, kernels_).view();
   };
   result.view.boundary = bvh_of(triangles(boundary_faces(with_baffles)));
   if (!has_solid_) return result;
-  const InsideTest& test = inside_test();
-  result.view.inside =
-      test.view(trimmed() ? bvh_of(triangles(enclosing_faces())) : result.view.boundary,
-                enclosure().is_closed() ? kernel::WideBvhView{} : bvh_of(test.caps()));
+  result.inside = inside_test().flat(
+      trimmed() ? bvh_of(triangles(enclosing_faces())) : result.view.boundary, width);
+  result.view.inside = result.inside.view;
   return result;
+}
+
+std::size_t MeshIndex::bytes() const {
+  const Mesh::Data& data = mesh_.data();
+  std::size_t total = bytes_of(data.arrays.vertices) + bytes_of(data.arrays.faces) +
+                      bytes_of(data.arrays.face_parts) + bytes_of(data.arrays.source_faces) +
+                      bytes_of(data.kinds) + bytes_if_built(enclosure_) + bytes_if_built(region_) +
+                      area_tables_.sum(std::mem_fn(&AreaTable::bytes));
+  for (const auto& search : searches_) total += bytes_if_built(search);
+  for (const auto& test : inside_tests_) total += bytes_if_built(test);
+  if (!is_trimming_known() || !trimmed()) return total;
+  const auto& [boundary, source_faces, parts, places] = *trimmed();
+  return total + bytes_of(boundary.vertices) + bytes_of(boundary.faces) +
+         bytes_of(boundary.origins) + bytes_of(boundary.shimmed) + bytes_of(source_faces) +
+         bytes_of(parts) + bytes_of(places);
 }
 
 }  // namespace headrace::accel

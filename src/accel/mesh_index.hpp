@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <optional>
 #include <utility>
@@ -29,14 +30,32 @@ class MeshIndex {
   /// False if all the faces are sheets'. Members that concern the inside must not be called then.
   bool has_solid() const { return has_solid_; }
   const mesh::Enclosure& enclosure() const;
+  /// Whether it has a solid, whose faces are watertight.
+  bool is_closed() const { return has_solid_ && enclosure().is_closed(); }
 
   /// Builds now, on all threads, what queries will need. A query would build it too, but within a
   /// parallel task, and so on one thread.
   void prepare(bool with_baffles, bool with_inside_test) const;
-  /// Writes 1 for each point inside, and -1 for each outside.
-  void classify(std::size_t count, Columns3 points, double* signs) const;
+  const InsideTest& inside_test() const { return inside_test(enclosing_faces()); }
   /// Of the boundary. Throws InvalidInput if the mesh has no area.
   const TriangleSearch& search(bool with_baffles) const;
+
+  // What mesh_query.hpp needs to answer before the mesh is trimmed. Faces are the mesh's own.
+
+  /// False for closed assemblies, which are made to overlap, and where cavities may empty faces.
+  bool defers_trimming() const;
+  const TriangleSearch& uncut_search() const { return search_of(uncut); }
+  const TriangleSearch& solid_search() const { return search_of(solid_faces()); }
+  const InsideTest& uncut_inside_test() const { return inside_test(solid_faces()); }
+  double contact_tolerance() const;
+  bool is_sheet_face(std::uint32_t face) const;
+  /// Counts checks that trimming would have spared, and trims once they have cost as much.
+  void pay_toward_trimming(std::size_t checks) const;
+  bool is_trimming_known() const { return trimmed_.if_built() != nullptr; }
+  bool is_known_uncut() const { return is_trimming_known() && !trimmed(); }
+  // These two trim the mesh.
+  bool has_shims() const { return enclosing_faces() == shimmed; }
+  bool keeps_whole(std::uint32_t face, bool with_baffles) const;
 
   /// Whether some of the boundary may have the same on both its sides.
   bool may_have_sheets() const;
@@ -48,48 +67,59 @@ class MeshIndex {
   mesh::MeshView solid_boundary() const;
 
   const Region& region() const;
+  /// As InsideTest::plain_volume.
+  std::optional<double> plain_volume() const;
   /// `parts` is as for AreaTable.
   std::shared_ptr<const AreaTable> area_table(const std::vector<bool>& parts,
                                               bool with_baffles) const;
 
-  /// All that a query reads, with BVHs of another width. The view points into `bvhs` and the index.
+  /// All that a query reads, with BVHs of another width. The view points into the rest and the
+  /// index.
   struct Flat {
     kernel::SolidView view{};
     std::vector<WideBvh> bvhs{};
+    InsideTest::Flat inside{};
   };
   /// Without a solid, the view has only a boundary.
   Flat flat(std::size_t width, bool with_baffles) const;
+  /// What the mesh and the structures that are built so far hold.
+  std::size_t bytes() const;
 
   DeviceCopies device_copies;
 
  private:
   /// The triangles that a search may be of. A sound mesh has only the first.
-  enum Faces : std::uint8_t { untrimmed, all_trimmed, trimmed_but_baffles, shimmed };
+  enum Faces : std::uint8_t { uncut, uncut_solids, all_trimmed, trimmed_but_baffles, shimmed };
 
   struct Trimmed {
     mesh::UnionBoundary boundary;
     std::vector<std::int32_t> source_faces;
     std::vector<std::uint32_t> parts;
+    /// For each of the mesh's faces, its number in the boundary, or no_index if it is not there
+    /// whole.
+    std::vector<std::uint32_t> places;
   };
 
   const std::optional<Trimmed>& trimmed() const;
   Faces boundary_faces(bool with_baffles) const;
-  /// Of a mesh that has both solids and sheets, the untrimmed faces are those of the solids.
+  Faces solid_faces() const;
   Triangles triangles(Faces faces) const;
   const TriangleSearch& search_of(Faces faces) const;
-  /// The faces whose crossings are counted, which are untrimmed or shimmed.
+  /// The faces whose crossings are counted, which are the solids' or shimmed.
   Faces enclosing_faces() const;
   const InsideTest& inside_test(Faces faces) const;
-  const InsideTest& inside_test() const { return inside_test(enclosing_faces()); }
 
   Mesh mesh_;
   bool has_solid_;
   const Kernels& kernels_;
   Lazy<mesh::Enclosure> enclosure_;
   Lazy<std::optional<Trimmed>> trimmed_;
-  Lazy<TriangleSearch> searches_[4];
+  Lazy<TriangleSearch> searches_[5];
   Lazy<InsideTest> inside_tests_[2];
   Lazy<Region> region_;
+  Lazy<std::optional<double>> plain_volume_;
+  Lazy<double> contact_tolerance_;
+  mutable std::atomic<std::size_t> checks_{0};
   RecentCache<std::pair<std::vector<bool>, Faces>, AreaTable> area_tables_;
 };
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "base/memory.hpp"
 #include "kernel/plan.hpp"
 
 namespace headrace::accel {
@@ -16,6 +17,7 @@ struct Region {
   }
 
   double volume() const { return cells.size() * cell_size * cell_size * cell_size; }
+  std::size_t bytes() const { return bytes_of(cells); }
   kernel::RegionView view() const { return {origin, cell_size, math::span_of(cells)}; }
 
   /// The cells of twice the size that cover these, which lie in a lattice of `dims`.

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "kernel/holes.hpp"
+#include "math/portable.hpp"
 
 namespace headrace::accel {
 
@@ -23,13 +23,20 @@ class SparseCells {
   }
 
   std::size_t size() const { return size_; }
-  bool contains(std::size_t cell) const { return view().contains(cell); }
-  std::size_t number_of(std::size_t member) const { return view().number_of(member); }
-
-  kernel::SparseCellsView view() const { return {math::span_of(groups_)}; }
+  bool contains(std::size_t cell) const {
+    return (groups_[cell / 32].members >> cell % 32 & 1) != 0;
+  }
+  std::size_t number_of(std::size_t member) const {
+    const Group& group = groups_[member / 32];
+    return group.first + math::count_ones(group.members & ((1U << member % 32) - 1));
+  }
 
  private:
-  using Group = kernel::SparseCellsView::Group;
+  /// For 32 cells.
+  struct Group {
+    std::uint32_t members = 0;
+    std::uint32_t first = 0;
+  };
 
   std::vector<Group> groups_;
   std::uint32_t size_ = 0;

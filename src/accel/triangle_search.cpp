@@ -39,18 +39,30 @@ std::optional<math::OrientedBox<double>> TriangleSearch::box_of(std::size_t node
   return box;
 }
 
-void TriangleSearch::find_closest(kernel::Precision precision, std::size_t count, Columns3 points,
-                                  const simd::HitColumns& out, double moved_by) const {
+void TriangleSearch::find_closest(const simd::DistanceOptions& options, std::size_t count,
+                                  Columns3 points, const simd::HitColumns& out,
+                                  double moved_by) const {
   constexpr std::size_t queries_before_shortlists = 1 << 17;
   kernel::WideBvhView searched = bvh();
   searched.moved_by = moved_by;
   const Shortlists* const shortlists = shortlists_.get();
   kernels_.mesh_distance(searched, shortlists != nullptr ? shortlists->view() : ShortlistView{},
-                         precision, count, points, out);
+                         options, count, points, out);
   if (shortlists != nullptr) return shortlists->learn_from(count, points);
   shortlists_.pay_toward(
       count, queries_before_shortlists, Shortlists::bytes_a_step,
       [&](auto& lease) { return Shortlists(kernels_, bvh(), triangles_.faces.size(), lease); });
+}
+
+void TriangleSearch::find_within(double reach, std::size_t count, Columns3 points,
+                                 double* distances, std::uint32_t* triangles) const {
+  kernels_.mesh_distance(bvh(), {}, {kernel::Precision::full, reach, triangles}, count, points,
+                         {distances});
+}
+
+std::size_t TriangleSearch::bytes() const {
+  return bytes_of(copies_.faces) + bytes_of(copies_.source_faces) + bytes_of(copies_.parts) +
+         bvh_.bytes() + shortlists_.bytes();
 }
 
 }  // namespace headrace::accel

@@ -25,8 +25,13 @@ class TriangleSearch {
   std::optional<math::OrientedBox<double>> box_of(std::size_t node, std::size_t child) const;
 
   /// As Kernels::mesh_distance.
-  void find_closest(kernel::Precision precision, std::size_t count, Columns3 points,
+  void find_closest(const simd::DistanceOptions& options, std::size_t count, Columns3 points,
                     const simd::HitColumns& out, double moved_by = 0) const;
+  /// Multiplies `distances` by the points' own, in full precision, and gives their `triangles`. A
+  /// point that is farther than `reach` may get any triangle, which makes this much cheaper.
+  void find_within(double reach, std::size_t count, Columns3 points, double* distances,
+                   std::uint32_t* triangles) const;
+  std::size_t bytes() const;
 
  private:
   struct Copies {

@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "accel/clustering.hpp"
 #include "base/memory.hpp"
 #include "headrace/mesh.hpp"
 #include "simd/kernels.hpp"
@@ -31,12 +32,18 @@ struct Triangles {
 /// Owns the arrays of a kernel::WideBvhView, which stay in place when it is moved.
 class WideBvh {
  public:
-  /// The triangles must outlive the BVH. `kernels` only speed the build up, if they have the width.
+  /// The vertices and labels must outlive the BVH. `width` is at most that of the kernels that
+  /// build it.
   WideBvh(const Triangles& triangles, std::size_t width, const simd::Kernels& kernels);
 
   const kernel::WideBvhView& view() const { return view_; }
+  std::size_t bytes() const;
 
  private:
+  void order_faces(std::span<const Face> faces, const BvhLayout& layout,
+                   const simd::Kernels& kernels);
+  void make_nodes(const BvhLayout& layout, const float* corners, const simd::Kernels& kernels);
+
   Buffer<float> nodes_;
   std::vector<std::uint32_t> first_child_;
   Buffer<float> leaves_;

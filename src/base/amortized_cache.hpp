@@ -20,6 +20,8 @@ class AmortizedCache {
 
   /// Null until it is built.
   const T* get() const { return value_.load(std::memory_order_acquire); }
+  /// What it holds of the budget.
+  std::size_t bytes() const { return lease_.bytes(); }
 
   /// Counts `work`. Once that comes to `price`, takes `bytes` of the budget and calls `build` with
   /// the lease that holds them.

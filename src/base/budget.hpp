@@ -16,6 +16,7 @@ class BudgetLease {
   /// Reserves at least `bytes` in all. False if that would exceed the budget. Thread-safe.
   bool grow_to(std::size_t bytes);
   void release();
+  std::size_t bytes() const { return bytes_; }
 
  private:
   std::atomic<std::size_t> bytes_{0};

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <cstddef>
 #include <thread>
 
 #include "base/brief_lock.hpp"
@@ -47,9 +48,18 @@ class Lazy {
     return *value_;
   }
 
+  /// Null until it is built.
+  const T* if_built() const { return value_.load(std::memory_order_acquire); }
+
  private:
   mutable std::atomic<const T*> value_{nullptr};
   mutable std::atomic<unsigned> builder_{0};
 };
+
+template <class T>
+std::size_t bytes_if_built(const Lazy<T>& lazy) {
+  const T* const value = lazy.if_built();
+  return value != nullptr ? value->bytes() : 0;
+}
 
 }  // namespace headrace

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <memory>
 #include <type_traits>
+#include <vector>
 
 namespace headrace {
 
@@ -36,5 +37,15 @@ class Buffer {
   std::shared_ptr<void> memory_;
   std::size_t size_ = 0;
 };
+
+template <class T>
+std::size_t bytes_of(const Buffer<T>& buffer) {
+  return buffer.size() * sizeof(T);
+}
+
+template <class T>
+std::size_t bytes_of(const std::vector<T>& vector) {
+  return vector.capacity() * sizeof(T);
+}
 
 }  // namespace headrace

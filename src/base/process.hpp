@@ -28,6 +28,9 @@ class Process {
   int usable_cpus() const;
   /// The tightest quota of the process's cgroup and its ancestors, v1 or v2, in CPUs, or infinity.
   double cpu_quota() const;
+  /// The machine's memory and swap in bytes, or the tightest limit of those cgroups if that is
+  /// less.
+  double usable_memory() const;
 
  private:
   std::filesystem::path file(const char* name) const;

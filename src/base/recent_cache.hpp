@@ -21,6 +21,19 @@ class RecentCache {
     return {entry, &entry->value.get(build)};
   }
 
+  /// The sum of `term(value)` over the values that are built.
+  template <class Term>
+  std::size_t sum(const Term& term) const {
+    auto lock = brief_lock(this);
+    const std::vector<std::shared_ptr<Entry>> entries = entries_;
+    lock.unlock();
+    std::size_t total = 0;
+    for (const std::shared_ptr<Entry>& entry : entries) {
+      if (const Value* const value = entry->value.if_built()) total += term(*value);
+    }
+    return total;
+  }
+
  private:
   struct Entry {
     explicit Entry(Key entry_key) : key(std::move(entry_key)) {}

@@ -58,7 +58,7 @@ class BlockSearch {
     const simd::HitColumns own = simd::hit_columns(detail(), subset.count, scratch);
     std::fill_n(own.value, simd::padded(subset.count), 1.0);
     subset.each([&](auto i, auto row) { own.value[i] = signs_[row] * facing; });
-    triangles.search->find_closest(precision, subset.count, points, own, leaf.moved_by);
+    triangles.search->find_closest({precision}, subset.count, points, own, leaf.moved_by);
 
     subset.each([&](auto i, auto row) {
       const double distance = std::abs(own.value[i]) * placement.scale;

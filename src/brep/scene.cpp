@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "accel/mesh_index.hpp"
+#include "accel/mesh_query.hpp"
 #include "base/progress.hpp"
 #include "simd/columns.hpp"
 
@@ -151,7 +151,7 @@ double Scene::value_at(std::uint32_t leaf, const Vec3d& point) const {
   }
   if (own.kind == kernel::Leaf::Kind::mesh) {
     double columns[4][simd::column_padding]{{local.x}, {local.y}, {local.z}};
-    own.mesh->classify(1, {columns[0], columns[1], columns[2]}, columns[3]);
+    classify(*own.mesh, 1, {columns[0], columns[1], columns[2]}, columns[3]);
     return columns[3][0];
   }
   const auto operands = values_of(leaf, &kernel::Leaf::operands, &Values::operands);

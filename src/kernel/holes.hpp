@@ -24,22 +24,43 @@ HEADRACE_KERNEL double winding_of_triangle(const Vec3d& a, const Vec3d& b, const
 }
 
 /// The far-field dipole term of that, for a surface at `centre` whose vector area is `area`.
-HEADRACE_KERNEL double dipole_winding(const Vec3d& centre, const Vec3d& area) {
-  const double squared = dot(centre, centre);
-  return dot(centre, area) / (4 * pi * squared * sqrt(squared));
+template <class Real>
+HEADRACE_KERNEL Real dipole_winding(const Vec3<Real>& centre, const Vec3<Real>& area) {
+  const Real squared = dot(centre, centre);
+  return dot(centre, area) / (Real(4 * pi) * squared * sqrt(squared));
 }
 
+/// Some caps within a ball. From afar their winding number is a dipole's (Barill et al. 2018).
+template <class Real>
+struct Dipole {
+  /// The error is of the order of the winding number times (radius / distance) squared. So balls
+  /// that are mostly empty, as those of small holes are, count as far from nearer.
+  HEADRACE_KERNEL auto is_far_from(const Vec3<Real>& point, Real coarseness) const {
+    const Real squared = dot(centre - point, centre - point);
+    const Real ratio = radius * radius / squared;
+    return (ratio < Real(0.3) + coarseness) & (area * ratio < coarseness * squared);
+  }
+  HEADRACE_KERNEL Real winding_at(const Vec3<Real>& point) const {
+    return dipole_winding(centre - point, area_vector);
+  }
+
+  Vec3<Real> centre, area_vector;
+  Real radius, area;
+};
+
+inline constexpr int dipole_fields = sizeof(Dipole<float>) / sizeof(float);
+
 struct CapsView {
-  /// Caps within a ball. The first of its two halves follows it.
-  struct Cluster {
-    Vec3d centre;
-    double radius;
-    Vec3d area_vector;
-    double area;
+  /// The first of its two halves follows it.
+  struct Cluster : Dipole<double> {
     std::uint32_t face;
     /// The next cluster that is not within this one.
     std::uint32_t next;
   };
+
+  /// A shortcut decides a point only if its winding number is farther than this from the limit.
+  /// That is well beyond any error, so a shortcut never differs from `leave_inside`.
+  static constexpr double margin = 0.02;
 
   /// The exact winding number of a cluster that is one cap.
   HEADRACE_KERNEL double winding_of(std::uint32_t cluster, const Vec3d& point) const {
@@ -47,19 +68,13 @@ struct CapsView {
     return winding_of_triangle(cap.a - point, cap.b - point, cap.c - point);
   }
 
-  /// Far clusters count as dipoles (Barill et al. 2018), and the sooner the coarser.
+  /// Far clusters count as dipoles, and the sooner the coarser.
   HEADRACE_KERNEL double winding_number(const Vec3d& point, double coarseness) const {
     double sum = 0;
     for (std::uint32_t i = 0; i < clusters[0].next;) {
       const Cluster& cluster = clusters[i];
-      const Vec3d offset = cluster.centre - point;
-      // The error is of the order of the cluster's winding number times (radius / distance)
-      // squared. So clusters that are mostly empty, as those of small holes are, may be taken from
-      // nearer.
-      const double squared = dot(offset, offset);
-      const double ratio = cluster.radius * cluster.radius / squared;
-      if (ratio < 0.3 + coarseness && cluster.area * ratio < coarseness * squared) {
-        sum += dipole_winding(offset, cluster.area_vector);
+      if (cluster.is_far_from(point, coarseness) != 0) {
+        sum += cluster.winding_at(point);
         i = cluster.next;
       } else if (cluster.next == ++i) {
         sum += winding_of(i - 1, point);
@@ -68,8 +83,10 @@ struct CapsView {
     return sum;
   }
 
-  /// Near the limit, the winding number is found to about 0.002.
-  HEADRACE_KERNEL bool winds_less_than(double limit, const Vec3d& point) const {
+  /// Whether a point is inside, given the capped mesh's winding number. Near the limit, the caps'
+  /// own is found to about 0.002.
+  HEADRACE_KERNEL bool leave_inside(int whole_number, const Vec3d& point) const {
+    const double limit = whole_number - 0.5;
     const double rough = winding_number(point, 0.25);
     return (abs(rough - limit) > 0.25 ? rough : winding_number(point, 0.01)) < limit;
   }
@@ -79,54 +96,14 @@ struct CapsView {
   Span<Vec3d> vertices;
 };
 
-/// Numbers some of a grid's cells from 0 up, in order.
-struct SparseCellsView {
-  /// For 32 cells.
-  struct Group {
-    std::uint32_t members = 0;
-    std::uint32_t first = 0;
-  };
-
+/// Some of a lattice's cells, at a bit each.
+struct CellSetView {
   HEADRACE_KERNEL bool contains(std::size_t cell) const {
-    return (groups[cell / 32].members >> cell % 32 & 1) != 0;
-  }
-  HEADRACE_KERNEL std::size_t number_of(std::size_t member) const {
-    const Group& group = groups[member / 32];
-    return group.first + count_ones(group.members & ((1U << member % 32) - 1));
+    return (bits[cell / 32] >> cell % 32 & 1) != 0;
   }
 
-  Span<Group> groups;
-};
-
-/// The cells in which the caps may decide what is inside.
-struct HoleCellsView {
-  struct Record {
-    std::uint32_t cell;
-    /// The caps that are near the cell, as a range of `near`.
-    std::uint32_t first, count;
-    /// The winding number of the other caps is within `doubt` of `estimate`.
-    float estimate, doubt;
-  };
-
-  /// For a point whose nearest cell is marked. `whole_number` is the capped mesh's winding number.
-  HEADRACE_KERNEL bool is_inside(int whole_number, const Vec3d& point, std::size_t cell) const {
-    const double limit = whole_number - 0.5;
-    if (grid.holds(point)) {
-      const Record& record = records[marked.number_of(cell)];
-      double sum = record.estimate;
-      for (std::uint32_t i = 0; i < record.count; ++i) {
-        sum += caps.winding_of(near[record.first + i], point);
-      }
-      if (abs(sum - limit) > record.doubt) return sum < limit;
-    }
-    return caps.winds_less_than(limit, point);
-  }
-
-  CapsView caps;
   Lattice grid;
-  SparseCellsView marked;
-  Span<Record> records;
-  Span<std::uint32_t> near;
+  Span<std::uint32_t> bits;
 };
 
 }  // namespace headrace::kernel

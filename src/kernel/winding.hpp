@@ -5,8 +5,22 @@
 
 #include "kernel/crossing.hpp"
 #include "kernel/holes.hpp"
+#include "math/aabb.hpp"
 
 namespace headrace::kernel {
+
+/// The shortest way along an axis from a point to beyond the box.
+///
+/// A point on the surface counts as lying past it, so its winding number depends on this direction.
+/// That is why every way of counting takes the same one.
+HEADRACE_KERNEL AxisSegment ray_out(const Aabb& box, const Vec3d& point) {
+  const Vec3d below = point - box.low;
+  const Vec3d above = box.high - point;
+  const Vec3d gaps = min(below, above);
+  const int axis = greatest_axis(-gaps);
+  const double length = abs(gaps[axis]) + 0x1p-10 * max_norm(box.high - box.low);
+  return {point, below[axis] < above[axis] ? -length : length, axis};
+}
 
 /// A closed surface's winding number in each cell that it misses.
 struct WindingView {
@@ -17,34 +31,26 @@ struct WindingView {
     int number_at_end;
   };
 
-  /// The shortest way along an axis from a point in a crossed cell into a clear one.
+  /// As much of `ray_out` as it takes from a point in a crossed cell into a clear one.
   HEADRACE_KERNEL Way way_out(const Vec3d& point) const {
+    AxisSegment ray = ray_out(box, point);
     const Vec3d position = grid.position_of(point);
     const auto cell = to_vec3<int>(position);
-    const std::ptrdiff_t stride[] = {grid.dims.y * grid.dims.z, grid.dims.z, 1};
-    const std::int8_t* const here = cells.data + cell.x * stride[0] + cell.y * stride[1] + cell.z;
-    // The outermost cells are clear, so some way ends before any leaves the grid.
-    for (std::ptrdiff_t steps = 1;; ++steps) {
-      const auto number_on = [&](int way) {
-        return int{here[(way % 2 == 0 ? steps : -steps) * stride[way / 2]]};
-      };
-      std::uint32_t clear = 0;
-      for (int way = 0; way < 6; ++way) clear |= std::uint32_t{number_on(way) != crossed} << way;
-      if (clear == 0) continue;
-
-      const int way = lowest_one(clear);
-      const int axis = way / 2;
-      const double within[] = {position.x - cell.x, position.y - cell.y, position.z - cell.z};
-      const auto cells_away = static_cast<double>(steps);
-      const double end = way % 2 == 0 ? cells_away : 1 - cells_away;
-      // Going a little way into the cell keeps the length from being 0.
-      const double past = way % 2 == 0 ? 0.01 : -0.01;
-      return {{point, (end + past - within[axis]) * cell_size, axis}, number_on(way)};
-    }
+    const Vec3<std::ptrdiff_t> strides{grid.dims.y * grid.dims.z, grid.dims.z, 1};
+    const int direction = ray.length < 0 ? -1 : 1;
+    const std::int8_t* here = cells.data + cell.x * strides.x + cell.y * strides.y + cell.z;
+    int end = cell[ray.axis];
+    // The outermost cells are clear, so the way ends before it leaves the grid.
+    for (; *here == crossed; here += direction * strides[ray.axis]) end += direction;
+    // Going a little way into the cell keeps the length from being 0.
+    ray.length = (end + 0.5 - 0.49 * direction - position[ray.axis]) * cell_size;
+    return {ray, int{*here}};
   }
 
   Lattice grid;
   double cell_size;
+  /// Of the surface.
+  Aabb box;
   Span<std::int8_t> cells;
 };
 
@@ -63,11 +69,12 @@ HEADRACE_KERNEL LocalSegment localize(const WideBvhView& bvh, const AxisSegment&
 /// All that tells a mesh's inside from its outside.
 struct InsideView {
   WindingView winding;
-  /// Crossings are counted on the faces of the mesh's solids, and on the caps over its holes.
+  /// Crossings are counted on the faces of the mesh's solids, and on the caps over its holes, if it
+  /// has any.
   WideBvhView faces, caps;
-  HoleCellsView holes;
-  /// A watertight mesh has no caps and no holes.
-  bool is_open;
+  /// The caps that are not flat, and the cells of `winding` in which those may decide.
+  CapsView hole_caps;
+  CellSetView near_holes;
 };
 
 struct SolidView {

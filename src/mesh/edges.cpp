@@ -1,6 +1,8 @@
 #include "mesh/edges.hpp"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <numeric>
 #include <utility>
 
@@ -20,24 +22,71 @@ void for_each_half_edge(std::span<const Face> faces, const Index* by_vertex, con
     for (Index corner = 0; corner < 3; ++corner) {
       const Index from = face[corner];
       const Index to = face[(corner + 1) % 3];
-      if (from != to) visit(std::min(from, to), HalfEdge(std::max(from, to), f, corner, from < to));
+      // A branch here would be mispredicted half the time.
+      const Index low = to ^ ((from ^ to) & -Index{from < to});
+      if (from != to) visit(low, HalfEdge(low ^ from ^ to, f, corner, from < to));
     }
+  }
+}
+
+/// Nearly every vertex has at most this many half-edges to higher vertices.
+constexpr std::size_t short_run = 12;
+
+/// Sorts the first `count` of `short_run` half-edges, with no branch to mispredict (Batcher 1968).
+void sort_short_run(HalfEdge* halves, std::size_t count) {
+  static constexpr auto network = [] {
+    std::array<std::array<std::size_t, 2>, 42> pairs{};
+    std::size_t size = 0;
+    for (std::size_t p = 1; p < short_run; p *= 2) {
+      for (std::size_t k = p; k >= 1; k /= 2) {
+        for (std::size_t i = k % p; i + k < short_run; ++i) {
+          if ((i - k % p) / k % 2 == 0 && i / (2 * p) == (i + k) / (2 * p))
+            pairs.at(size++) = {i, i + k};
+        }
+      }
+    }
+    return pairs;
+  }();
+  std::array<std::uint64_t, short_run> keys;
+#pragma GCC unroll 12
+  for (std::size_t i = 0; i < short_run; ++i) {
+    keys[i] = std::bit_cast<std::uint64_t>(halves[i]) | -std::uint64_t{i >= count};
+  }
+#pragma GCC unroll 42
+  for (const auto [low, high] : network) {
+    const std::uint64_t first = keys[low];
+    const std::uint64_t second = keys[high];
+    keys[low] = first < second ? first : second;
+    keys[high] = first ^ second ^ keys[low];
+  }
+  HalfEdge unwanted;
+#pragma GCC unroll 12
+  for (std::size_t i = 0; i < short_run; ++i) {
+    *(i < count ? halves + i : &unwanted) = std::bit_cast<HalfEdge>(keys[i]);
   }
 }
 
 }  // namespace
 
 EdgeTable::EdgeTable(std::span<const Face> faces, std::size_t vertex_count)
-    : ends_(vertex_count), halves_(3 * faces.size()) {
+    : faces_(faces.data()), ends_(vertex_count), halves_(3 * faces.size() + ahead) {
+  static_assert(ahead >= short_run);
   Index* ends = ends_.data();
   HalfEdge* halves = halves_.data();
   std::fill_n(ends, vertex_count, 0);
   for_each_half_edge(faces, ends, [&](Index low, HalfEdge) { ++ends[low]; });
   std::exclusive_scan(ends, ends + vertex_count, ends, Index{0});
   for_each_half_edge(faces, ends, [&](Index low, HalfEdge half) { halves[ends[low]++] = half; });
+  std::fill_n(halves + (vertex_count == 0 ? 0 : ends[vertex_count - 1]), ahead,
+              HalfEdge(0, 0, 0, false));
   for (std::size_t v = 0; v < vertex_count; ++v) {
     tick("finding edges", v, vertex_count);
-    std::sort(halves + (v == 0 ? 0 : ends[v - 1]), halves + ends[v]);
+    const Index first = v == 0 ? 0 : ends[v - 1];
+    if (ends[v] - first <= short_run) {
+      sort_short_run(halves + first, ends[v] - first);
+    } else {
+      std::sort(halves + first, halves + ends[v]);
+    }
   }
 }
 

@@ -66,6 +66,8 @@ class EdgeTable {
       tick("checking edges", low, ends_.size());
       const HalfEdge* end = halves_.data() + ends_[low];
       while (first != end) {
+        __builtin_prefetch(faces_ + first[ahead - 2].face());
+        __builtin_prefetch(faces_ + first[ahead - 1].face());
         const HalfEdge* last = first + 1;
         while (last != end && last->high() == first->high()) ++last;
         visit(Edge{low, {first, last}});
@@ -75,6 +77,10 @@ class EdgeTable {
   }
 
  private:
+  /// Visitors tend to read the faces, which are fetched this many half-edges early.
+  static constexpr std::size_t ahead = 24;
+
+  const Face* faces_;
   /// Half-edges are sorted by their lower vertex. This gives where each vertex's run ends.
   Buffer<Index> ends_;
   Buffer<HalfEdge> halves_;

@@ -1,16 +1,34 @@
 #include "mesh/enclosure.hpp"
 
+#include <algorithm>
+
 #include "mesh/groups.hpp"
 #include "mesh/mesh_data.hpp"
 #include "mesh/rims.hpp"
 #include "mesh/triangulator.hpp"
 
 namespace headrace::mesh {
+namespace {
+
+/// Whether some patch that has none of the open half-edges is wound inward.
+bool has_inward_patch(MeshView mesh, ParityForest& patches, std::span<const OpenHalfEdge> open) {
+  if (patches.is_one_set()) return false;
+  std::vector<double> volumes(mesh.faces.size());
+  for (Index f = 0; f < volumes.size(); ++f) {
+    const Index root = patches.find(f).root;
+    volumes[root] += mesh.triangle(f).volume(mesh.triangle(root).a);
+  }
+  for (const OpenHalfEdge half : open) volumes[patches.find(half.face).root] = 0;
+  return std::ranges::min(volumes) < 0;
+}
+
+}  // namespace
 
 Enclosure::Enclosure(const Mesh& mesh)
     : vertices_(mesh.vertices()),
       all_faces_(mesh.faces()),
       has_sheets_(mesh.data().sheet_faces > 0),
+      has_cavity_(std::ranges::count(mesh.data().kinds, FaceKind::cavity) > 0),
       box_(has_sheets_ ? Aabb() : Aabb::of(mesh.data().summary.bounds)) {
   for (std::size_t f = 0; has_sheets_ && f < all_faces_.size(); ++f) {
     if (mesh.data().kinds[f] == FaceKind::sheet) continue;
@@ -34,6 +52,7 @@ void Enclosure::cap_flat_openings() {
     }
   });
   if (halves.empty()) return;
+  has_cavity_ = has_cavity_ || has_inward_patch(mesh, patches, halves);
 
   const Rims rims(mesh, halves, patches, areas_by_root(mesh, patches));
   Triangulator triangulator(vertices_);

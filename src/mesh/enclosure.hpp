@@ -22,6 +22,11 @@ class Enclosure {
   const std::vector<OpenEdge>& open_edges() const { return open_edges_; }
   /// Whether the faces are wound inward on the whole. Those of no repaired mesh are.
   bool is_inside_out() const;
+  /// Of an open mesh: whether some of its shells are closed and wound inward.
+  bool has_cavity() const { return has_cavity_; }
+  std::size_t bytes() const {
+    return bytes_of(own_faces_) + bytes_of(flat_caps_) + bytes_of(open_edges_);
+  }
 
  private:
   void cap_flat_openings();
@@ -29,6 +34,7 @@ class Enclosure {
   std::span<const Point> vertices_;
   std::span<const Face> all_faces_;
   bool has_sheets_;
+  bool has_cavity_;
   std::vector<Face> own_faces_;
   Aabb box_;
   std::vector<Face> flat_caps_;

@@ -31,7 +31,9 @@ struct MeshView {
       : vertices(own_vertices), faces(own_faces) {}
   MeshView(const MeshArrays& mesh) : MeshView(mesh.vertices, mesh.faces) {}
 
-  Triangle triangle(Index face) const { return Triangle::of(vertices, faces[face]); }
+  [[gnu::always_inline]] Triangle triangle(Index face) const {
+    return Triangle::of(vertices, faces[face]);
+  }
 
   std::span<const Point> vertices;
   std::span<const Face> faces;

@@ -28,7 +28,7 @@ class MeshLeaf final : public Leaf {
     traits_ = {.name = "mesh",
                .parts = info().parts,
                .is_sheet = !index_.has_solid(),
-               .is_lipschitz = index_.has_solid() && index_.enclosure().is_closed(),
+               .is_lipschitz = index_.is_closed(),
                .tolerance = std::min(0x1p-23 * box.magnitude(), 1e-5 * box.diagonal())};
     if (traits_.parts.empty()) traits_.parts.emplace_back();
   }
@@ -75,7 +75,13 @@ class MeshLeaf final : public Leaf {
 
   std::optional<double> measure(const std::optional<Bounds>& clip,
                                 const ParameterSpace&) const override {
-    if (!index_.has_solid() || !index_.enclosure().is_closed()) return std::nullopt;
+    constexpr std::size_t cheap_to_trim = 4096;
+    const bool is_trimmed = index_.is_closed() &&
+                            (!index_.defers_trimming() || mesh()->faces().size() <= cheap_to_trim);
+    if (index_.has_solid() && !clip && !is_trimmed && index_.plain_volume()) {
+      return index_.plain_volume();
+    }
+    if (!index_.is_closed()) return std::nullopt;
     return clip ? mesh::clipped_volume(index_.solid_boundary(), math::Aabb::of(*clip))
                 : mesh::volume_of(index_.solid_boundary(), index_.enclosure().box().centre());
   }

@@ -11,6 +11,7 @@
 #include "kernel/sequences.hpp"
 #include "kernel/tape_ops.hpp"
 #include "math/similarity.hpp"
+#include "simd/bvh_build.hpp"
 #include "simd/shortlist_view.hpp"
 
 namespace headrace::simd {
@@ -37,6 +38,16 @@ struct Operands {
   /// From one column to the next, or 0 if they are constant.
   std::size_t stride;
   int count;
+};
+
+struct DistanceOptions {
+  kernel::Precision precision;
+  /// A row that is farther than this from the mesh may get any distance that is.
+  double reach = HUGE_VAL;
+  // Unless null, these get the number of the triangle that gives each row's distance, and that of
+  // the one that its hit reports.
+  std::uint32_t* closest = nullptr;
+  std::uint32_t* reported = nullptr;
 };
 
 /// The members of math::Similarity.
@@ -84,14 +95,28 @@ struct Kernels {
                                 Columns3 uniform, math::Vec3<float*> points,
                                 math::Vec3<float*> normals);
 
-  /// Fills the leaves that hold the BVH's faces from `first`, a multiple of the width, to `end`.
-  void (*make_leaves)(const kernel::WideBvhView& bvh, std::size_t first, std::size_t end,
-                      float* leaves);
+  // These four build a wide BVH. Each `first` is a multiple of the padding, and so far past `end`
+  // may be written.
+
+  /// Sets the items of the BVH's faces from `first` to `end`, which are not yet in leaf order.
+  void (*make_items)(const kernel::WideBvhView& bvh, std::size_t first, std::size_t end,
+                     const Items& items);
+  /// Puts first the `lower_count` items that are lowest along their widest axis. It touches no
+  /// other rows, and `spare` has `room_to_split(count)`.
+  void (*split_items)(const Items& items, std::size_t count, std::size_t lower_count, float* spare);
+  /// Fills the leaves that hold the faces from `first` to `end`, and those faces' corners.
+  void (*make_leaves)(const kernel::WideBvhView& bvh, std::size_t bvh_width, std::size_t first,
+                      std::size_t end, float* leaves, float* corners);
+  /// Fills the nodes' places from `first` to `end` with boxes around their clusters. A box has its
+  /// origin on one of its triangles, near the middle.
+  void (*fit_boxes)(const float* corners, const TriangleRange* clusters, std::size_t bvh_width,
+                    std::size_t first, std::size_t end, float* nodes);
+
   /// Turns the signs in `out.value`, 1 inside and -1 outside, into signed distances, and fills the
   /// other columns that are not null, but for the leaf. The part is the mesh's own. It is fastest
   /// if consecutive points are near each other.
   void (*mesh_distance)(const kernel::WideBvhView& bvh, ShortlistView shortlists,
-                        kernel::Precision precision, std::size_t count, Columns3 points,
+                        const DistanceOptions& options, std::size_t count, Columns3 points,
                         const HitColumns& out);
   /// From a cube's shortlist, makes the shortlists of its octants. It leaves `is_final` unset.
   void (*shortlist_octants)(const kernel::WideBvhView& bvh, const Cube& cube,
@@ -101,6 +126,10 @@ struct Kernels {
   /// Adds each segment's crossings, as kernel::crossing counts them, to its total.
   void (*count_crossings)(const kernel::WideBvhView& bvh, std::size_t count,
                           const kernel::AxisSegment* segments, int* totals);
+  /// The winding number of the BVH's triangles at points near them, or NaN where single precision
+  /// fails. `dipoles` has a kernel::Dipole for each of the BVH's boxes, stored likewise.
+  void (*estimate_winding)(const kernel::WideBvhView& bvh, const float* dipoles, std::size_t count,
+                           Columns3 points, double* windings);
 
   /// Runs a tape on the rows from `first` on. Its registers are columns `stride` apart.
   void (*run_tape_block)(const kernel::Formulas& tape, std::size_t first, std::size_t count,

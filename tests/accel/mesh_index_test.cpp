@@ -1,5 +1,3 @@
-#include "accel/mesh_index.hpp"
-
 #include <array>
 #include <bit>
 #include <cstring>
@@ -7,6 +5,7 @@
 #include <thread>
 #include <vector>
 
+#include "accel/mesh_query.hpp"
 #include "headrace/runtime.hpp"
 #include "simd/columns.hpp"
 #include "support/brute_force.hpp"
@@ -34,9 +33,9 @@ class MeshQueries : public test::EveryInstructionSet {
                            Precision precision) {
     Columns table(7, points.size());
     for (std::size_t i = 0; i < points.size(); ++i) set_row(table.triple(0), i, points[i]);
-    solid.classify(points.size(), table.triple(0), table[3]);
-    solid.search(true).find_closest(precision, points.size(), table.triple(0),
-                                    {table[3], table.triple(4)});
+    classify(solid, points.size(), table.triple(0), table[3]);
+    find_closest(solid, {precision, true, true}, points.size(), table.triple(0),
+                 {table[3], table.triple(4)});
     return table;
   }
 
@@ -176,11 +175,12 @@ TEST_P(MeshQueries, GiveTheSameBitsColdWarmAndOutOfBudget) {
     const Mesh mesh = Mesh::from_arrays(arrays);
     const std::vector<Vec3d> points = crowds(mesh, 10'000, 1);
     const std::size_t before = budget_in_use();
+    set_index_budget(static_cast<std::int64_t>(before));
     const MeshIndex solid(mesh, true, kernels());
     const Columns single = distances(solid, points, Precision::single);
     const Columns full = distances(solid, points, Precision::full);
 
-    // With no room, with room for the shortlists but not the slabs, and with room for both.
+    // With no room, with room for some structures, and with room for all.
     const std::vector<Vec3d> others = crowds(mesh, 140'000, 2);
     for (const std::size_t room :
          {std::size_t{0}, Shortlists::bytes_a_step, std::size_t{1} << 30}) {
@@ -218,7 +218,7 @@ TEST_P(MeshQueries, ThreadsMayGrowTheShortlistsWhileOthersReadThem) {
 TEST_P(MeshQueries, ABvhOfAnotherWidthHoldsItsTriangles) {
   const Mesh mesh = Mesh::from_arrays(test::torus_mesh(13, 7, 0.15));
   const MeshIndex solid(mesh, true, kernels());
-  for (const std::size_t width : {4, 8}) {
+  for (const std::size_t width : {std::size_t{4}, kernels().width}) {
     const MeshIndex::Flat flat = solid.flat(width, true);
     const kernel::WideBvhView& bvh = flat.view.boundary;
     for (std::uint32_t i = 0; i < bvh.faces.size; ++i) {
@@ -239,7 +239,8 @@ TEST_P(MeshQueries, SlabsAgreeWithCrossings) {
     const Mesh mesh = Mesh::from_arrays(arrays);
     const WideBvh bvh({mesh.vertices(), mesh.faces(), mesh.info().bounds}, kernels().width,
                       kernels());
-    const WindingGrid grid(kernels(), {&bvh.view()}, mesh.info().bounds);
+    const ClosedSurface surface{kernels(), {&bvh.view()}, math::Aabb::of(mesh.info().bounds)};
+    const WindingGrid grid(surface, {mesh.info().bounds, 1e5});
     const CellSlabs slabs(grid);
     std::size_t settled = 0;
     Columns table(3, 1);
@@ -252,7 +253,7 @@ TEST_P(MeshQueries, SlabsAgreeWithCrossings) {
         continue;
       }
       int counted = 0;
-      grid.count_windings(1, table.triple(0), &counted);
+      grid.find_numbers(1, table.triple(0), nullptr, &counted);
       ASSERT_EQ(number, counted);
       ++settled;
     }

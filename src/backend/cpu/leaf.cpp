@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "accel/mesh_index.hpp"
+#include "accel/mesh_query.hpp"
 #include "kernel/field_rules.hpp"
 #include "simd/rows.hpp"
 
@@ -30,10 +30,11 @@ void evaluate_unplaced(const kernel::Leaf& leaf, const Rows& rows, Subset subset
   }
   const int sign = kernel::assumed_sign(query, leaf.kind == Kind::mesh);
   std::fill_n(out.value, simd::padded(subset.count), sign);
-  if (sign == 0) leaf.mesh->classify(subset.count, points, out.value);
+  if (sign == 0) classify(*leaf.mesh, subset.count, points, out.value);
   if (query.detail == Detail::sign) return;
-  leaf.mesh->search(leaf.keeps_baffles())
-      .find_closest(query.precision, subset.count, points, out, leaf.moved_by);
+  find_closest(*leaf.mesh,
+               {query.precision, leaf.keeps_baffles(), !query.is_unsigned, leaf.moved_by},
+               subset.count, points, out);
 }
 
 void evaluate_placed(const kernel::Leaf& leaf, const Rows& rows, Subset subset,

@@ -151,12 +151,11 @@ class Relocator : public Uploader {
   }
   void relocate(kernel::SolidView& view) {
     auto& [boundary, inside] = view;
-    auto& [winding, faces, caps, holes, is_open] = inside;
-    auto& [grid, cell_size, cells] = winding;
-    auto& [clustered, hole_grid, marked, records, near] = holes;
-    auto& [clusters, cap_faces, vertices] = clustered;
-    auto& [groups] = marked;
-    all(boundary, faces, caps, cells, records, near, clusters, cap_faces, vertices, groups);
+    auto& [winding, faces, caps, hole_caps, near_holes] = inside;
+    auto& [grid, cell_size, box, cells] = winding;
+    auto& [clusters, cap_faces, vertices] = hole_caps;
+    auto& [hole_grid, bits] = near_holes;
+    all(boundary, faces, caps, cells, clusters, cap_faces, vertices, bits);
   }
 
   void relocate(kernel::Formulas& view) {

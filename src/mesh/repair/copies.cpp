@@ -1,6 +1,7 @@
 #include "mesh/repair/copies.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <map>
 #include <numeric>
 #include <tuple>
@@ -9,6 +10,7 @@
 #include "mesh/arrays.hpp"
 #include "mesh/edges.hpp"
 #include "mesh/groups.hpp"
+#include "mesh/repair/survey.hpp"
 
 namespace headrace::mesh {
 namespace {
@@ -282,9 +284,17 @@ std::vector<bool> opposed_pairs(std::span<const Face> faces, std::span<const Ind
     bool is_reversed;
     Index face;
   };
+  // Nearly all faces have vertices that no other has, which a hash shows faster than sorting does.
+  std::vector<std::uint8_t> counts(std::bit_ceil(8 * chosen.size() + 1));
+  const auto count_of = [&](Index f) -> std::uint8_t& {
+    const auto [low, high] = std::ranges::minmax(faces[f]);
+    return counts[(hash_of_edge(low, high) + faces[f][0] + faces[f][1] + faces[f][2]) &
+                  (counts.size() - 1)];
+  };
+  for (const Index f : chosen) count_of(f) = count_of(f) == 0 ? 1 : 2;
   std::vector<Entry> entries;
-  entries.reserve(chosen.size());
   for (const Index f : chosen) {
+    if (count_of(f) == 1) continue;
     Face corners = faces[f];
     std::ranges::rotate(corners, std::ranges::min_element(corners));
     const bool is_reversed = corners[1] > corners[2];

@@ -1,6 +1,7 @@
 #include "mesh/repair/listed_shells.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <set>
 #include <unordered_map>
 
@@ -22,22 +23,31 @@ template <class SignatureOf, class Visit>
 void for_closed_runs(std::span<const Index> items, const SignatureOf& signature_of,
                      const Visit& visit) {
   std::vector<Index> waiting;
+  // The signature of the first so many waiting items.
   std::vector<std::uint64_t> sums{0};
-  std::unordered_map<std::uint64_t, Index> length_by_sum{{0, 0}};
-  length_by_sum.reserve(items.size());
+  // A hash table of places in `sums`. The last that came is the first to go, so none need move.
+  Buffer<Index> slots(std::bit_ceil(2 * items.size() + 2));
+  std::ranges::fill(slots, no_index);
+  const auto slot_of = [&](std::uint64_t sum) -> Index& {
+    std::size_t i = sum & (slots.size() - 1);
+    while (slots[i] != no_index && sums[slots[i]] != sum) i = (i + 1) & (slots.size() - 1);
+    return slots[i];
+  };
+  slot_of(0) = 0;
   for (std::size_t i = 0; i < items.size(); ++i) {
     tick("repairing", i, items.size());
     waiting.push_back(items[i]);
     const std::uint64_t sum = sums.back() ^ signature_of(items[i]);
-    const auto [entry, is_new] = length_by_sum.try_emplace(sum, waiting.size());
-    if (is_new) {
+    Index& slot = slot_of(sum);
+    if (slot == no_index) {
+      slot = static_cast<Index>(sums.size());
       sums.push_back(sum);
       continue;
     }
-    const std::size_t kept = entry->second;
+    const std::size_t kept = slot;
     visit(std::span<const Index>(waiting).subspan(kept));
     waiting.resize(kept);
-    for (; sums.size() > kept + 1; sums.pop_back()) length_by_sum.erase(sums.back());
+    for (; sums.size() > kept + 1; sums.pop_back()) slot_of(sums.back()) = no_index;
   }
 }
 
@@ -189,6 +199,7 @@ class ShellFinder {
     std::vector<Index> unlike_bulkheads;
     // A spare face, and a shell at one of its edges.
     std::vector<std::pair<Index, Index>> holds;
+    std::vector<HalfEdge> skin;
     edges.for_each([&](const Edge& edge) {
       const auto first = std::ranges::find_if(edge.halves, is_spare);
       if (first == edge.halves.end()) return;
@@ -199,7 +210,7 @@ class ShellFinder {
         is_free = is_free && is_spare(half) && fold_together(mesh_, *first, half);
       }
       if (is_free) at_free_edges.push_back(first->face());
-      std::vector<HalfEdge> skin(edge.halves.begin(), edge.halves.end());
+      skin.assign(edge.halves.begin(), edge.halves.end());
       std::erase_if(skin,
                     [&](HalfEdge half) { return is_spare(half) && is_panel_apart_[half.face()]; });
       const bool is_plain =

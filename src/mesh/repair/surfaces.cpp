@@ -1,6 +1,7 @@
 #include "mesh/repair/surfaces.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <utility>
 
@@ -18,22 +19,16 @@ constexpr double largest_opening = 0.4;
 /// With gaps and openings of no more than this fraction of its area, the cover is not in doubt.
 constexpr double few_holes = 0.2;
 
-/// The share of the view behind a face that the surface fills, on average over its area. It is 1
-/// for a closed surface, a half for half a sphere, and 0 for a flat or corrugated one. Faces that
-/// are seen from the front count against it. The result is the least that the probes make likely,
-/// so that a tangle of sheets does not pass by chance.
-double cover_of(std::span<const Triangle> surface, double area) {
-  constexpr int probe_count = 64;
-  struct Dipole {
-    Vec3d centre, vector_area;
-    double far_squared;
-  };
-  std::vector<Dipole> dipoles;
-  for (const Triangle& t : surface) {
-    dipoles.push_back({t.centroid(), t.vector_area(), std::pow(3 * t.bounds().diagonal(), 2)});
-  }
-  double sum = 0;
-  double sum_of_squares = 0;
+constexpr int probe_count = 64;
+
+struct Probe {
+  Vec3d point;
+  /// The face that it lies on.
+  std::size_t face;
+};
+
+std::array<Probe, probe_count> probes_on(std::span<const Triangle> surface, double area) {
+  std::array<Probe, probe_count> probes{};
   std::size_t own = 0;
   double passed = surface[0].area();
   for (int probe = 0; probe < probe_count; ++probe) {
@@ -44,20 +39,65 @@ double cover_of(std::span<const Triangle> surface, double area) {
     const double u = std::fmod(0.5 + 0.7548776662 * probe, 1);
     const double v = std::fmod(0.3 + 0.5698402910 * probe, 1);
     const Triangle& t = surface[own];
-    const Vec3d point = t.a + ((t.b - t.a) * (1 - v) + (t.c - t.a) * v) * std::sqrt(u);
-    double winding = 0;
-    for (std::size_t i = 0; i < surface.size(); ++i) {
-      tick("checking holes", i + 1, surface.size() + 1);
-      const Vec3d offset = dipoles[i].centre - point;
-      if (dot(offset, offset) > dipoles[i].far_squared) {
-        winding += kernel::dipole_winding(offset, dipoles[i].vector_area);
-      } else if (std::abs(dot(offset, dipoles[i].vector_area)) >
-                     1e-9 * std::pow(dipoles[i].far_squared, 1.5) &&
-                 i != own) {
-        winding += kernel::winding_of_triangle(surface[i].a - point, surface[i].b - point,
-                                               surface[i].c - point);
-      }
+    probes[probe] = {t.a + ((t.b - t.a) * (1 - v) + (t.c - t.a) * v) * std::sqrt(u), own};
+  }
+  return probes;
+}
+
+/// The surface's winding number at each probe. Far faces count as dipoles, in single precision and
+/// for all the probes at once.
+std::array<double, probe_count> windings_at(const std::array<Probe, probe_count>& probes,
+                                            std::span<const Triangle> surface, double area) {
+  const auto local = [origin = surface[0].a, scale = 1 / std::sqrt(area)](const Vec3d& point) {
+    return (point - origin) * scale;
+  };
+  std::array<std::array<float, probe_count>, 3> places{};
+  for (int p = 0; p < probe_count; ++p) {
+    for (int axis = 0; axis < 3; ++axis)
+      places[axis][p] = static_cast<float>(local(probes[p].point)[axis]);
+  }
+  std::array<double, probe_count> windings{};
+  for (std::size_t f = 0; f < surface.size(); ++f) {
+    tick("checking holes", f + 1, surface.size() + 1);
+    const Triangle t = surface[f].map(local);
+    const auto centre = to_vec3<float>(t.centroid());
+    const auto vector_area = to_vec3<float>(t.vector_area());
+    const double reach = std::max(3 * t.bounds().diagonal(), 1e-6);
+    const auto offset_to = [&](int p) {
+      return centre - math::Vec3f{places[0][p], places[1][p], places[2][p]};
+    };
+    std::array<float, probe_count> terms;
+    std::array<int, probe_count> is_near;
+    int near_count = 0;
+    for (int p = 0; p < probe_count; ++p) {
+      const math::Vec3f offset = offset_to(p);
+      const float squared = offset.x * offset.x + offset.y * offset.y + offset.z * offset.z;
+      near_count += is_near[p] = int{squared <= static_cast<float>(reach * reach)};
+      terms[p] = (offset.x * vector_area.x + offset.y * vector_area.y + offset.z * vector_area.z) /
+                 (static_cast<float>(4 * math::pi) * squared * std::sqrt(squared));
     }
+    for (int p = 0; near_count > 0 && p < probe_count; ++p) {
+      if (is_near[p] == 0) continue;
+      const Vec3d point = local(probes[p].point);
+      const bool is_off_plane = f != probes[p].face && std::abs(dot(t.a - point, t.vector_area())) >
+                                                           1e-9 * reach * reach * reach;
+      terms[p] = is_off_plane ? static_cast<float>(kernel::winding_of_triangle(
+                                    t.a - point, t.b - point, t.c - point))
+                              : 0;
+    }
+    for (int p = 0; p < probe_count; ++p) windings[p] += terms[p];
+  }
+  return windings;
+}
+
+/// The share of the view behind a face that the surface fills, on average over its area. It is 1
+/// for a closed surface, a half for half a sphere, and 0 for a flat or corrugated one. Faces that
+/// are seen from the front count against it. The result is the least that the probes make likely,
+/// so that a tangle of sheets does not pass by chance.
+double cover_of(std::span<const Triangle> surface, double area) {
+  double sum = 0;
+  double sum_of_squares = 0;
+  for (const double winding : windings_at(probes_on(surface, area), surface, area)) {
     const double cover = std::clamp(2 * winding, -1.0, 1.0);
     sum += cover;
     sum_of_squares += cover * cover;
@@ -173,6 +213,7 @@ class PatchSorter {
     for_each_group(surface_of, [&](Index root, std::span<const Index> faces) {
       const auto cover = [&] {
         std::vector<Triangle> wound;
+        wound.reserve(faces.size());
         for (const Index f : faces) {
           const bool is_turned = surfaces.find(patches_.find(f).root).turned;
           wound.push_back(

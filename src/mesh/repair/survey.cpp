@@ -30,9 +30,10 @@ Survey::Survey(const MeshArrays& mesh) : patches(mesh.faces.size()) {
 }
 
 bool fold_together(MeshView mesh, HalfEdge a, HalfEdge b) {
-  const double alignment =
-      dot(mesh.triangle(a.face()).unit_normal(), mesh.triangle(b.face()).unit_normal());
-  return (a.ascends() == b.ascends() ? alignment : -alignment) > 0.8;
+  const Vec3d first = mesh.triangle(a.face()).vector_area();
+  const Vec3d second = mesh.triangle(b.face()).vector_area();
+  const double alignment = dot(first, second) * (a.ascends() == b.ascends() ? 1 : -1);
+  return alignment > 0 && alignment > 0.8 * length(first) * length(second);
 }
 
 }  // namespace headrace::mesh

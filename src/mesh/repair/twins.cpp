@@ -10,7 +10,7 @@ namespace {
 
 /// Faces that are joined across edges at which just two meet, and do not fold back.
 struct Side {
-  std::vector<Index> faces;
+  std::span<const Index> faces;
   /// The sum of a hash over the rim's edges, which reversing them negates.
   std::uint64_t rim = 0;
   bool is_attached = false;
@@ -35,7 +35,7 @@ class TwinFinder {
 
     std::unordered_map<std::uint64_t, Side> by_rim;
     for_each_group(roots_of(sides_, mesh_.faces.size()), [&](Index, std::span<const Index> faces) {
-      Side side{{faces.begin(), faces.end()}};
+      Side side{faces};
       for (const Index f : faces) {
         const Face face = wound_as_side(f);
         for (int i = 0; i < 3; ++i) {

@@ -12,8 +12,12 @@ class DistanceRun {
   static constexpr std::size_t most_rows = 512;
 
   DistanceRun(const kernel::WideBvhView& bvh, Columns3 points, std::size_t count,
-              bool wants_closest)
-      : bvh_(bvh), points_(points), count_(count), wants_closest_(wants_closest) {
+              bool wants_closest, double reach)
+      : bvh_(bvh),
+        points_(points),
+        count_(count),
+        wants_closest_(wants_closest),
+        reach_(static_cast<float>(reach * bvh.scale)) {
     for (std::size_t first = 0; first < count; first += width) {
       const auto [local, unit] = kernel::localize(bvh, load(points, first));
       unit.store(units_ + first);
@@ -69,11 +73,11 @@ class DistanceRun {
       const Real distance = length(found.offset);
       const Doubles sign = Doubles::load(sdf + first);
       const Doubles unit = is_single ? Doubles::load(units_ + first) : Doubles(1);
-      (sign * widen(distance) * unit).store(sdf + first);
+      (sign * to_doubles(distance) * unit).store(sdf + first);
       if (gradient.x == nullptr) continue;
       const Real noise(kernel::noise_of(bvh_, is_single));
       const Real own_sign = each_lane<T>(sign, [](double x) { return static_cast<T>(x); });
-      store(widen(gradient_of(found, distance, own_sign, noise)), gradient, first);
+      store(to_doubles(gradient_of(found, distance, own_sign, noise)), gradient, first);
     }
   }
 
@@ -97,18 +101,21 @@ class DistanceRun {
     }
   }
 
+  void write_triangles(const DistanceOptions& options, std::size_t start) const {
+    for (std::size_t row = 0; options.closest != nullptr && row < count_; ++row) {
+      options.closest[start + row] = bvh_.ids[closest_[row]];
+    }
+    for (std::size_t row = 0; options.reported != nullptr && row < count_; ++row) {
+      options.reported[start + row] = bvh_.ids[ties_[row].triangle()];
+    }
+  }
+
  private:
   using Real = Lanes<T>;
   /// Enough for 2^32 triangles at the least width.
   static constexpr std::size_t most_levels = 17;
   static constexpr bool is_single = std::is_same_v<T, float>;
 
-  HEADRACE_KERNEL static Doubles widen(Real a) {
-    return each_lane<double>(a, [](T x) { return x; });
-  }
-  HEADRACE_KERNEL static math::Vec3<Doubles> widen(const math::Vec3<Real>& a) {
-    return {widen(a.x), widen(a.y), widen(a.z)};
-  }
   HEADRACE_KERNEL math::Vec3f local(std::size_t row) const {
     return {local_[0][row], local_[1][row], local_[2][row]};
   }
@@ -116,6 +123,7 @@ class DistanceRun {
   void search(const std::uint32_t* rows, std::size_t count, int level, const Visit* visits,
               std::size_t visit_count) {
     ClosestSearch<T> group(bvh_, queries_, points_, rows, count, wants_closest_ ? ties_ : nullptr);
+    group.limit_to(reach_);
     group.descend(level, visits, visit_count);
     for (std::size_t query = 0; query < count; ++query) {
       closest_[rows[query]] = group.closest_to(query);
@@ -142,6 +150,7 @@ class DistanceRun {
   Columns3 points_;
   std::size_t count_;
   bool wants_closest_;
+  float reach_;
   float local_[3][most_rows];
   /// The length, in the mesh's units, of a unit of each row's local coordinates.
   double units_[most_rows];
@@ -152,13 +161,14 @@ class DistanceRun {
 };
 
 template <class T>
-void run_distances(const kernel::WideBvhView& bvh, ShortlistView shortlists, std::size_t count,
-                   Columns3 points, const HitColumns& out) {
+void run_distances(const kernel::WideBvhView& bvh, ShortlistView shortlists,
+                   const DistanceOptions& options, std::size_t count, Columns3 points,
+                   const HitColumns& out) {
   constexpr std::size_t most_rows = DistanceRun<T>::most_rows;
   const bool wants_closest = out.closest.x != nullptr;
   for (std::size_t first = 0; first < count; first += most_rows) {
     DistanceRun<T> run(bvh, from_row(points, first), at_most(most_rows, count - first),
-                       wants_closest);
+                       wants_closest, options.reach);
     if (shortlists.words != nullptr) {
       run.search_shortlists(shortlists);
     } else {
@@ -166,15 +176,16 @@ void run_distances(const kernel::WideBvhView& bvh, ShortlistView shortlists, std
     }
     run.write_distances(out.value + first, from_row(out.gradient, first));
     if (wants_closest) run.write_closest(out, first);
+    run.write_triangles(options, first);
   }
 }
 
 inline void mesh_distance(const kernel::WideBvhView& bvh, ShortlistView shortlists,
-                          kernel::Precision precision, std::size_t count, Columns3 points,
+                          const DistanceOptions& options, std::size_t count, Columns3 points,
                           const HitColumns& out) {
   const auto run =
-      precision == kernel::Precision::single ? run_distances<float> : run_distances<double>;
-  run(bvh, shortlists, count, points, out);
+      options.precision == kernel::Precision::single ? run_distances<float> : run_distances<double>;
+  run(bvh, shortlists, options, count, points, out);
 }
 
 }  // namespace headrace::simd::HEADRACE_SIMD

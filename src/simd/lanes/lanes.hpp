@@ -126,6 +126,10 @@ struct Lanes {
     for (std::size_t i = 1; i < Registers<T>::count; ++i) a.part[0] = hn::Min(a.part[0], a.part[i]);
     return hn::GetLane(hn::MinOfLanes(Tag(), a.part[0]));
   }
+  friend HEADRACE_KERNEL T sum(Lanes a) {
+    for (std::size_t i = 1; i < Registers<T>::count; ++i) a.part[0] = hn::Add(a.part[0], a.part[i]);
+    return hn::GetLane(hn::SumOfLanes(Tag(), a.part[0]));
+  }
 };
 
 #undef HEADRACE_EACH_REGISTER
@@ -150,6 +154,20 @@ HEADRACE_KERNEL Doubles log(Doubles a) {
 
 HEADRACE_KERNEL Floats to_floats(Doubles a) {
   return each_lane<float>(a, [](double x) { return static_cast<float>(x); });
+}
+
+HEADRACE_KERNEL math::Vec3<Floats> to_floats(const math::Vec3<Doubles>& a) {
+  return {to_floats(a.x), to_floats(a.y), to_floats(a.z)};
+}
+
+template <class T>
+HEADRACE_KERNEL Doubles to_doubles(Lanes<T> a) {
+  return each_lane<double>(a, [](T x) { return x; });
+}
+
+template <class T>
+HEADRACE_KERNEL math::Vec3<Doubles> to_doubles(const math::Vec3<Lanes<T>>& a) {
+  return {to_doubles(a.x), to_doubles(a.y), to_doubles(a.z)};
 }
 
 HEADRACE_KERNEL Doubles to_double(Words a) {
@@ -198,26 +216,42 @@ struct ChosenLanes {
   std::uint8_t numbers[1 << lanes][lanes]{};
 };
 
+/// The numbers of a register's chosen lanes, and then some others.
+HEADRACE_KERNEL hn::Vec<Words::Tag> chosen_lanes(hn::Mask<Floats::Tag> chosen) {
+  const Words::Tag words;
+  const auto mask = hn::RebindMask(words, chosen);
+#if HWY_TARGET <= HWY_AVX3
+  return hn::Compress(hn::Iota(words, 0), mask);
+#else
+  // On these targets Highway's own Compress copies a table to the stack in every call.
+  static constexpr ChosenLanes table;
+  std::uint8_t bits[8];
+  hn::StoreMaskBits(words, mask, bits);
+  return hn::PromoteTo(words,
+                       hn::LoadU(hn::Rebind<std::uint8_t, Words::Tag>(), table.numbers[bits[0]]));
+#endif
+}
+
 /// Appends `first + (lane << shift)` for the chosen lanes at `end`, and returns the new end. May
 /// write `width` words there.
 HEADRACE_KERNEL std::uint32_t* append_if(Mask<float> chosen, std::uint32_t first, int shift,
                                          std::uint32_t* end) {
   const Words::Tag words;
   for (std::size_t i = 0; i < Registers<float>::count; ++i) {
-    const auto mask = hn::RebindMask(words, chosen.part[i]);
-#if HWY_TARGET <= HWY_AVX3
-    const auto lanes = hn::Compress(hn::Iota(words, 0), mask);
-#else
-    // On these targets Highway's own Compress copies a table to the stack in every call.
-    static constexpr ChosenLanes table;
-    std::uint8_t bits[8];
-    hn::StoreMaskBits(words, mask, bits);
-    const auto lanes = hn::PromoteTo(
-        words, hn::LoadU(hn::Rebind<std::uint8_t, Words::Tag>(), table.numbers[bits[0]]));
-#endif
     const auto start = hn::Set(words, first + (i * Registers<float>::lanes << shift));
-    hn::StoreU(hn::Add(start, hn::ShiftLeftSame(lanes, shift)), words, end);
-    end += hn::CountTrue(words, mask);
+    hn::StoreU(hn::Add(start, hn::ShiftLeftSame(chosen_lanes(chosen.part[i]), shift)), words, end);
+    end += hn::CountTrue(Floats::Tag(), chosen.part[i]);
+  }
+  return end;
+}
+
+/// Likewise appends the chosen lanes of `values`, bit for bit.
+HEADRACE_KERNEL float* append_where(Mask<float> chosen, Floats values, float* end) {
+  const Floats::Tag floats;
+  for (std::size_t i = 0; i < Registers<float>::count; ++i) {
+    const auto order = hn::IndicesFromVec(floats, chosen_lanes(chosen.part[i]));
+    hn::StoreU(hn::TableLookupLanes(values.part[i], order), floats, end);
+    end += hn::CountTrue(floats, chosen.part[i]);
   }
   return end;
 }

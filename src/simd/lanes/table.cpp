@@ -1,9 +1,11 @@
 #include "simd/kernels.hpp"
+#include "simd/lanes/box_fit.hpp"
+#include "simd/lanes/cap_winding.hpp"
 #include "simd/lanes/crossings.hpp"
 #include "simd/lanes/distance.hpp"
-#include "simd/lanes/leaves.hpp"
 #include "simd/lanes/primitives.hpp"
 #include "simd/lanes/shortlisting.hpp"
+#include "simd/lanes/splitting.hpp"
 #include "simd/lanes/surface.hpp"
 #include "simd/lanes/tape.hpp"
 #include "simd/lanes/uniform.hpp"
@@ -33,11 +35,15 @@ extern const Kernels table{
     .replace_where = replace_where,
     .sample_surface = sample_surface,
     .sample_surface_single = sample_surface_single,
+    .make_items = make_items,
+    .split_items = split_items,
     .make_leaves = make_leaves,
+    .fit_boxes = fit_boxes,
     .mesh_distance = mesh_distance,
     .shortlist_octants = shortlist_octants,
     .find_cells = find_cells,
     .count_crossings = count_crossings,
+    .estimate_winding = estimate_winding,
     .run_tape_block = run_tape_block,
 };
 

@@ -206,12 +206,11 @@ HEADRACE_ROUTINE bool is_inside(const kernel::InsideView& inside, const Vec3d& p
   if (number == kernel::WindingView::crossed) {
     const auto way = inside.winding.way_out(point);
     number = way.number_at_end + count_crossings(inside.faces, way.segment);
-    if (inside.is_open) number += count_crossings(inside.caps, way.segment);
+    if (!inside.caps.faces.empty()) number += count_crossings(inside.caps, way.segment);
   }
-  if (!inside.holes.records.empty() && inside.holes.marked.contains(cell)) {
-    return inside.holes.is_inside(number, point, cell);
-  }
-  return number > 0;
+  const bool is_near_hole = !inside.near_holes.bits.empty() && inside.near_holes.contains(cell) &&
+                            inside.winding.box.squared_distance(point) == 0;
+  return is_near_hole ? inside.hole_caps.leave_inside(number, point) : number > 0;
 }
 
 }  // namespace headrace::cuda
