@@ -102,7 +102,7 @@ def main() -> int:
         print("The host stood in for the GPU, so these figures mean nothing.")
     print(f"\n### {options.points:,} interior points with sdf and gradient, in million points/s\n")
     header = ["mesh", "triangles", "cuda (500 on small meshes)", "warp", "cpu and copy"]
-    print(table.markdown([*header, "over warp (3x)", "over cpu and copy"], rows))
+    print(table.markdown([*header, "over warp", "over cpu and copy"], rows))
     for fault in faults:
         print(f"- DISAGREEMENT {fault}.")
     return 1 if faults else 0

@@ -57,7 +57,7 @@ class MeshSampler:
         """The tunnel is a thousand times as wide as the layer."""
         bounds = {
             axis: (low - 1000 * reach, high + 1000 * reach)
-            for axis, (low, high) in self.shape.info["bounds"].items()
+            for axis, (low, high) in self.shape.info()["bounds"].items()
         }
         return self.shape.sample_interior(
             count, bounds, f"sdf > {-reach}", flip_interior=True, seed=next(SEEDS), dtype=self.dtype

@@ -51,15 +51,6 @@ void CellGrid::find_cells(const Triangle& triangle, std::vector<std::uint32_t>& 
   const Triangle t = triangle.map([&](const Vec3d& corner) { return position_of(corner); });
   const Vec3d low = t.bounds().low;
   const Vec3d high = t.bounds().high;
-  if (const Vec3d sides = high - low; std::max({sides.x, sides.y, sides.z}) < 0.9) {
-    for (const int x : {first_cell(low.x), last_cell(high.x)}) {
-      for (const int y : {first_cell(low.y), last_cell(high.y)}) {
-        cells.push_back(index(x, y, first_cell(low.z)));
-        cells.push_back(index(x, y, last_cell(high.z)));
-      }
-    }
-    return;
-  }
 
   // Scan rows and columns across the normal's longest axis, w. Over one column the plane rises by
   // two cells at most. A sliver's normal is inexact, so its plane is taken as a slab.
@@ -81,6 +72,48 @@ void CellGrid::find_cells(const Triangle& triangle, std::vector<std::uint32_t>& 
       const int last = last_cell(std::min(strip.high[w], level + top + rise));
       for (int layer = first; layer <= last; ++layer) {
         cells.push_back(row * stride[u] + column * stride[v] + layer * stride[w]);
+      }
+    }
+  }
+}
+
+void CellGrid::mark_cells(const Triangle& triangle, std::uint8_t mark, std::uint8_t* bytes,
+                          std::vector<std::uint32_t>& scratch) const {
+  const Triangle t = triangle.map([&](const Vec3d& corner) { return position_of(corner); });
+  const auto [low, high] = t.bounds();
+  const math::Vec3<int> first{first_cell(low.x), first_cell(low.y), first_cell(low.z)};
+  const math::Vec3<int> more =
+      math::Vec3<int>{last_cell(high.x), last_cell(high.y), last_cell(high.z)} - first;
+  std::uint8_t* const corner = bytes + index(first.x, first.y, first.z);
+  if ((more.x | more.y | more.z) == 0) {
+    *corner |= mark;
+    return;
+  }
+  if (std::max({more.x, more.y, more.z}) > 2) {
+    find_cells(triangle, scratch);
+    for (const std::uint32_t cell : scratch) bytes[cell] |= mark;
+    return;
+  }
+
+  // Of the cells of its box, those that its plane passes through. A sliver's normal is inexact, so
+  // the plane is taken as a slab.
+  const Vec3d normal = t.vector_area();
+  const auto height = [&, centre = math::to_vec3(first) + Vec3d{0.5, 0.5, 0.5}](const Vec3d& p) {
+    return dot(p - centre, normal);
+  };
+  const double sway =
+      (std::abs(normal.x) + std::abs(normal.y) + std::abs(normal.z)) * (0.5 + margin);
+  const double bottom = math::min(height(t.a), math::min(height(t.b), height(t.c))) - sway;
+  const double top = math::max(height(t.a), math::max(height(t.b), height(t.c))) + sway;
+  const int side = 2 + (std::max({more.x, more.y, more.z}) >> 1);
+  for (int i = 0; i < side; ++i) {
+    for (int j = 0; j < side; ++j) {
+      const int x = std::min(i, more.x);
+      const int y = std::min(j, more.y);
+      std::uint8_t* const row = corner + x * stride[0] + y * stride[1];
+      for (int z = 0; z < 3; ++z) {
+        const double level = x * normal.x + y * normal.y + z * normal.z;
+        row[z] |= mark * static_cast<int>((level >= bottom) & (level <= top) & (z <= more.z));
       }
     }
   }

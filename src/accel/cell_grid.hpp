@@ -28,8 +28,12 @@ struct CellGrid : kernel::Lattice {
            math::Vec3d{0.5, 0.5, 0.5};
   }
 
-  /// Sets `cells` to those that the triangle comes near, and a few beside them. Some may repeat.
+  /// Sets `cells` to those that the triangle comes near, and a few beside them.
   void find_cells(const Triangle& triangle, std::vector<std::uint32_t>& cells) const;
+  /// Sets all the bits of `mark` in the bytes of such cells, which is quicker for a small triangle.
+  /// `scratch` may hold anything.
+  void mark_cells(const Triangle& triangle, std::uint8_t mark, std::uint8_t* bytes,
+                  std::vector<std::uint32_t>& scratch) const;
 
   double cell_size = 0;
   std::array<std::size_t, 3> stride{};

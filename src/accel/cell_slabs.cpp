@@ -47,8 +47,10 @@ CellSlabs::CellSlabs(const WindingGrid& grid)
 /// Calls `visit(triangle, normal, cell)`, in units of cells, for each cell near each triangle.
 template <class Visit>
 void CellSlabs::for_crossings(const Visit& visit) {
-  grid_.rasterize([&](const Triangle& triangle, std::vector<std::uint32_t>& near) {
-    near.erase(std::unique(near.begin(), near.end()), near.end());
+  std::vector<std::uint32_t> near;
+  grid_.surface().for_each_triangle([&](const Triangle& triangle) {
+    grid_.grid().find_cells(triangle, near);
+    std::erase_if(near, [&](std::uint32_t cell) { return !grid_.is_crossed(cell); });
     const Triangle t = triangle.map([&](const Vec3d& p) { return grid_.grid().position_of(p); });
     const Vec3d normal = normalized(t.vector_area(), {});
     for (const std::uint32_t cell : near) visit(t, normal, cell);

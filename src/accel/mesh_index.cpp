@@ -122,7 +122,7 @@ bool MeshIndex::is_sheet_face(std::uint32_t face) const {
 }
 
 void MeshIndex::pay_toward_trimming(std::size_t checks) const {
-  const std::size_t price = 2 * mesh_.faces().size();
+  const std::size_t price = (is_closed() ? 2 : 8) * mesh_.faces().size();
   if (checks == 0 || is_trimming_known()) return;
   // Only the thread that pays the last of it trims, and the others go on.
   const std::size_t paid = checks_.fetch_add(checks, std::memory_order_relaxed);

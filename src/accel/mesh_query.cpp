@@ -1,71 +1,31 @@
 #include "accel/mesh_query.hpp"
 
 #include <algorithm>
-#include <span>
+#include <bit>
 
-#include "kernel/closest_triangle.hpp"
 #include "simd/hit_columns.hpp"
 #include "simd/rows.hpp"
 
 namespace headrace::accel {
 namespace {
 
-using kernel::Precision;
-using math::Vec3d;
 using simd::Scratch;
 using simd::Subset;
 
-/// Points in front of a triangle, near where it is closest to a query.
-class Probe {
- public:
-  Probe(const TriangleSearch& search, std::uint32_t number, const Vec3d& point, double tolerance)
-      : tolerance_(tolerance) {
-    const auto t =
-        math::Triangle::of(search.triangles().vertices, search.triangles().faces[number]);
-    project(search.bvh(), t, point, foot_);
-    double longest = 0;
-    for (int i = 0; i < 3; ++i) {
-      const Vec3d side = t[(i + 1) % 3] - t[i];
-      const double size = length(side);
-      const Vec3d across = cross(foot_.normal, side) * (1 / size);
-      inward_ = inward_ + select(dot(foot_.closest - t[i], across) < tolerance, across, Vec3d{});
-      longest = std::max(longest, size);
-    }
-    inward_ = normalized(inward_, Vec3d{});
-    room_ = t.area() / longest;
-  }
-
-  bool has_area() const { return room_ > 0; }
-  /// It lies `aside` from the triangle's edges if there is room, or it would graze the next face.
-  /// Both lengths are in tolerances.
-  Vec3d at(double aside, double ahead) const {
-    if (!has_area()) return foot_.closest;
-    return foot_.closest + inward_ * std::min(aside * tolerance_, room_) +
-           foot_.normal * (ahead * tolerance_);
-  }
-
- private:
-  double tolerance_;
-  kernel::Hit<double> foot_;
-  Vec3d inward_{};
-  double room_;
-};
-
-/// The rows whose triangle, of those that `search` has, may be buried where it is closest to them.
+/// The rows whose triangle, by its place in `search`, may be buried where it is closest to them.
 Subset may_be_buried(const MeshIndex& index, const TriangleSearch& search, Subset rows,
-                     Columns3 points, const std::uint32_t* triangles, Scratch& scratch) {
+                     Columns3 points, const std::uint32_t* places, Scratch& scratch) {
+  // The lengths are in tolerances. Without the step aside, a probe would graze the next face.
   const auto with_solid_at = [&](Subset some, double aside, double ahead) {
     if (some.count == 0) return some;
+    const double unit = index.contact_tolerance();
     const Columns3 probes = scratch.triple(some.count);
-    auto* const has_area = scratch.column<bool>(some.count);
-    some.each([&, tolerance = index.contact_tolerance()](auto i, auto row) {
-      const Probe probe(search, triangles[row], simd::row_of(points, row), tolerance);
-      simd::set_row(probes, i, probe.at(aside, ahead));
-      has_area[i] = probe.has_area();
-    });
+    double* const widths = scratch.column(some.count);
     double* const signs = scratch.column(some.count);
+    search.kernels().place_probes(search.bvh(), {ahead * unit, aside * unit, unit}, some.count,
+                                  some.rows, places, points, probes, widths);
     index.uncut_inside_test().classify(some.count, probes, signs);
-    return some.where(scratch, [&](auto i, auto) { return signs[i] > 0 || !has_area[i]; });
+    return some.where(scratch, [&](auto i, auto) { return signs[i] > 0 || widths[i] == 0; });
   };
   index.pay_toward_trimming(rows.count);
   rows = with_solid_at(rows, 3, 1);
@@ -85,7 +45,12 @@ class UncutSearch {
  public:
   UncutSearch(const MeshIndex& index, const ClosestQuery& query, std::size_t count, Columns3 points,
               const simd::HitColumns& out)
-      : index_(index), query_(query), count_(count), points_(points), out_(out) {}
+      : index_(index),
+        search_(index.uncut_search()),
+        query_(query),
+        count_(count),
+        points_(points),
+        out_(out) {}
 
   void run() {
     double* const signs = scratch_.column(count_);
@@ -95,13 +60,14 @@ class UncutSearch {
         .precision = query_.precision,
         .closest = scratch_.column<std::uint32_t>(count_),
         .reported = has_labels ? scratch_.column<std::uint32_t>(count_) : nullptr};
-    index_.uncut_search().find_closest(options, count_, points_, out_, query_.moved_by);
+    search_.find_closest(options, count_, points_, out_, query_.moved_by);
 
     // From outside a closed mesh, the closest face is always one that can be seen.
     const bool sees_boundary = query_.has_true_signs && index_.is_closed();
     const Subset measured = Subset::all(count_).where(scratch_, [&](auto, auto row) {
-      if (index_.is_sheet_face(options.closest[row]) && query_.with_baffles) return false;
-      return index_.has_solid() && !(sees_boundary && signs[row] < 0);
+      if (sees_boundary) return signs[row] > 0;
+      return index_.has_solid() &&
+             !(query_.with_baffles && index_.is_sheet_face(face_at(options.closest[row])));
     });
     redo(doubtful(measured, options.closest, false), signs, 0, 4);
     // Among triangles that tie, the one that a hit reports may be buried though another is not.
@@ -112,18 +78,21 @@ class UncutSearch {
   }
 
  private:
+  std::uint32_t face_at(std::uint32_t place) const { return search_.bvh().ids[place]; }
+
   /// With `for_labels`, it matters which of the faces that coincide is kept.
-  Subset doubtful(Subset rows, const std::uint32_t* triangles, bool for_labels) {
+  Subset doubtful(Subset rows, const std::uint32_t* places, bool for_labels) {
     const auto is_cut = [&](auto, auto row) {
-      return !index_.keeps_whole(triangles[row], query_.with_baffles);
+      return !index_.keeps_whole(face_at(places[row]), query_.with_baffles);
     };
     if (index_.is_trimming_known()) rows = rows.where(scratch_, is_cut);
     auto* const is_doubtful = scratch_.column<bool>(count_);
     const Subset probed = rows.where(scratch_, [&](auto, auto row) {
-      return !(is_doubtful[row] = for_labels && index_.is_sheet_face(triangles[row]));
+      return !(is_doubtful[row] = for_labels && index_.is_sheet_face(face_at(places[row])));
     });
-    may_be_buried(index_, index_.uncut_search(), probed, points_, triangles, scratch_)
-        .each([&](auto, auto row) { is_doubtful[row] = true; });
+    may_be_buried(index_, search_, probed, points_, places, scratch_).each([&](auto, auto row) {
+      is_doubtful[row] = true;
+    });
     return rows.where(scratch_,
                       [&](auto i, auto row) { return is_doubtful[row] && is_cut(i, row); });
   }
@@ -148,6 +117,7 @@ class UncutSearch {
   }
 
   const MeshIndex& index_;
+  const TriangleSearch& search_;
   const ClosestQuery& query_;
   std::size_t count_;
   Columns3 points_;
@@ -175,12 +145,12 @@ void classify(const MeshIndex& index, std::size_t count, Columns3 points, double
   const TriangleSearch& solids = index.solid_search();
   solids.find_within(tolerance, outside.count, outside.gather(points, scratch), distances, closest);
   index.pay_toward_trimming(outside.count / 2);
-  auto* const triangles = scratch.column<std::uint32_t>(count);
+  auto* const places = scratch.column<std::uint32_t>(count);
   const Subset near = outside.where(scratch, [&](auto i, auto row) {
-    triangles[row] = closest[i];
+    places[row] = closest[i];
     return distances[i] <= tolerance;
   });
-  const Subset in_gaps = may_be_buried(index, solids, near, points, triangles, scratch);
+  const Subset in_gaps = may_be_buried(index, solids, near, points, places, scratch);
   if (in_gaps.count == 0) return;
   double* const shimmed = scratch.column(in_gaps.count);
   index.inside_test().classify(in_gaps.count, in_gaps.gather(points, scratch), shimmed);

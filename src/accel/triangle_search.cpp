@@ -55,8 +55,8 @@ void TriangleSearch::find_closest(const simd::DistanceOptions& options, std::siz
 }
 
 void TriangleSearch::find_within(double reach, std::size_t count, Columns3 points,
-                                 double* distances, std::uint32_t* triangles) const {
-  kernels_.mesh_distance(bvh(), {}, {kernel::Precision::full, reach, triangles}, count, points,
+                                 double* distances, std::uint32_t* places) const {
+  kernels_.mesh_distance(bvh(), {}, {kernel::Precision::full, reach, places}, count, points,
                          {distances});
 }
 

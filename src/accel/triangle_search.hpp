@@ -20,6 +20,7 @@ class TriangleSearch {
 
   const Triangles& triangles() const { return triangles_; }
   const kernel::WideBvhView& bvh() const { return bvh_.view(); }
+  const Kernels& kernels() const { return kernels_; }
   std::size_t width() const { return kernels_.width; }
   /// The box of a node's child, in the BVH's coordinates, unless the node has fewer children.
   std::optional<math::OrientedBox<double>> box_of(std::size_t node, std::size_t child) const;
@@ -27,10 +28,11 @@ class TriangleSearch {
   /// As Kernels::mesh_distance.
   void find_closest(const simd::DistanceOptions& options, std::size_t count, Columns3 points,
                     const simd::HitColumns& out, double moved_by = 0) const;
-  /// Multiplies `distances` by the points' own, in full precision, and gives their `triangles`. A
-  /// point that is farther than `reach` may get any triangle, which makes this much cheaper.
+  /// Multiplies `distances` by the points' own, in full precision, and gives their triangles'
+  /// `places`. A point that is farther than `reach` may get any triangle, which makes this much
+  /// cheaper.
   void find_within(double reach, std::size_t count, Columns3 points, double* distances,
-                   std::uint32_t* triangles) const;
+                   std::uint32_t* places) const;
   std::size_t bytes() const;
 
  private:

@@ -12,9 +12,11 @@ using math::Vec3d;
 
 WindingGrid::WindingGrid(const ClosedSurface& surface, const CellGrid& cells)
     : surface_(surface), grid_(cells), cells_(grid_.size()) {
-  rasterize([known = cells_.data()](const Triangle&, const std::vector<std::uint32_t>& near) {
-    for (const std::uint32_t cell : near) known[cell] = crossed;
-  });
+  std::vector<std::uint32_t> scratch;
+  surface.for_each_triangle(
+      [&, bytes = reinterpret_cast<std::uint8_t*>(cells_.data())](const Triangle& t) {
+        grid_.mark_cells(t, static_cast<std::uint8_t>(crossed), bytes, scratch);
+      });
   // The outermost cells are outside, and keep their 0.
   for (int x = 1; x + 1 < grid_.dims[0]; ++x) {
     for (int y = 1; y + 1 < grid_.dims[1]; ++y) number_row(x, y);

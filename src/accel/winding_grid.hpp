@@ -27,15 +27,7 @@ class WindingGrid {
                            int* numbers) const;
 
   const CellGrid& grid() const { return grid_; }
-  /// Calls `visit(triangle, cells)` for each triangle, with the cells that it comes near.
-  template <class Visit>
-  void rasterize(const Visit& visit) const {
-    std::vector<std::uint32_t> near;
-    surface_.for_each_triangle([&](const Triangle& triangle) {
-      grid_.find_cells(triangle, near);
-      visit(triangle, near);
-    });
-  }
+  const ClosedSurface& surface() const { return surface_; }
   bool is_crossed(std::size_t cell) const { return cells_[cell] == crossed; }
   std::size_t crossed_count() const { return crossed_count_; }
   /// Whether the winding number is 0 all over the cell.

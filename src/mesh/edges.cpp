@@ -90,6 +90,12 @@ EdgeTable::EdgeTable(std::span<const Face> faces, std::size_t vertex_count)
   }
 }
 
+bool EdgeTable::is_closed() const {
+  bool is_balanced = true;
+  for_each([&](const Edge& edge) { is_balanced &= edge.balance() == 0; });
+  return is_balanced;
+}
+
 Topology topology_of(const MeshArrays& mesh) {
   Topology topology{true, true};
   ParityForest components(mesh.faces.size());

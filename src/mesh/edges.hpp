@@ -76,6 +76,9 @@ class EdgeTable {
     }
   }
 
+  /// As Topology::closed.
+  bool is_closed() const;
+
  private:
   /// Visitors tend to read the faces, which are fetched this many half-edges early.
   static constexpr std::size_t ahead = 24;

@@ -51,7 +51,7 @@ BoundaryPlan::BoundaryPlan(const shape::CompiledShape& shape, const PlanKey& key
     const double whole = total_weight_;
     if (!takes_whole_patches) narrow_tiles();
     if (!tiles_.empty()) guard_against_slivers(total_weight_, whole);
-    flat_.acceptance_rate = tiles_.empty() ? 0 : precise_rate(patches_.size() > 256);
+    flat_.acceptance_rate = tiles_.empty() ? 0 : precise_rate();
     measure_ = flat_.acceptance_rate * total_weight_;
   }
   if (flat_.acceptance_rate < least_rate) {

@@ -1,15 +1,62 @@
 #include "sample/cells.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "backend/cpu/csg.hpp"
+#include "backend/cpu/leaf.hpp"
 #include "backend/cpu/true_distance.hpp"
 #include "base/parallel.hpp"
 
 namespace headrace::sample {
 
+namespace {
+
 using math::Aabb;
 using math::Vec3d;
+
+/// The distance from each row to the nearest leaf's boundary, which no distance of the shape's is
+/// less than.
+void find_clearance(const shape::CompiledShape& shape, const simd::Rows& rows, double* least) {
+  std::fill_n(least, rows.count, HUGE_VAL);
+  for (std::uint32_t leaf = 0; leaf < shape.program().leaves.size; ++leaf) {
+    simd::Scratch scratch;
+    const Aabb box = shape.leaf_bounds()[leaf].solid | shape.leaf_bounds()[leaf].boundary;
+    const simd::Subset near = simd::Subset::all(rows.count).where(scratch, [&](auto, auto row) {
+      return box.squared_distance(simd::row_of(rows.points, row)) < least[row] * least[row];
+    });
+    if (near.count == 0) continue;
+    double* const own = scratch.column(near.count);
+    cpu::evaluate_leaf(shape.program(), leaf, rows, near, {.is_unsigned = true}, {own});
+    near.each([&](auto i, auto row) { least[row] = std::min(least[row], std::abs(own[i])); });
+  }
+}
+
+/// For balls of that radius around the rows, the range of the signed distance that the criteria
+/// read, at the points where it has that sign.
+expr::Interval* ranges_of_distance(const shape::CompiledShape& shape, const Criteria& criteria,
+                                   const simd::Rows& rows, double radius, double sign,
+                                   simd::Scratch& scratch) {
+  auto* const ranges = scratch.column<expr::Interval>(rows.count);
+  std::fill_n(ranges, rows.count, expr::Interval{-HUGE_VAL, HUGE_VAL});
+  if (!criteria.flat().reads_field || !shape.is_fixed()) return ranges;
+  double* const distances = scratch.column(rows.count);
+  // Across an opening the sign changes with no boundary there, so only magnitudes are continuous.
+  if (shape.is_lipschitz()) {
+    cpu::find_hits(shape.program(), criteria.flat().target, rows, {}, {distances});
+  } else {
+    find_clearance(shape, rows, distances);
+  }
+  const bool is_exact = shape.is_lipschitz() || criteria.flat().target.boundary == nullptr;
+  for (std::size_t i = 0; i < rows.count; ++i) {
+    const double least = std::abs(distances[i]) - radius;
+    const double most = is_exact ? std::abs(distances[i]) + radius : HUGE_VAL;
+    ranges[i] = sign > 0 ? expr::Interval{least, most} : expr::Interval{-most, -least};
+  }
+  return ranges;
+}
+
+}  // namespace
 
 double Cells::measure(int dims) const {
   auto result = static_cast<double>(count());
@@ -52,18 +99,12 @@ bool Cells::refine(const shape::CompiledShape& shape, double sign, const Criteri
         for (std::size_t i = begin; i < end; ++i)
           simd::set_row(rows.points, i - begin, box_of(i).centre());
         double* const bound = scratch.column(rows.count);
-        double* const distance = scratch.column(rows.count);
-        const bool measures = shape.is_lipschitz() && criteria.flat().reads_field;
         if (shape.is_lipschitz()) cpu::evaluate(shape.program(), rows, {}, {bound});
-        if (measures) cpu::find_hits(shape.program(), criteria.flat().target, rows, {}, {distance});
+        const auto* const sdf = ranges_of_distance(shape, criteria, rows, radius, sign, scratch);
         for (std::size_t i = 0; i < rows.count; ++i) {
-          expr::Interval sdf{-HUGE_VAL, HUGE_VAL};
-          // The distance to some parts has the shape's sign, so only its magnitude is continuous.
-          const double middle = measures ? sign * std::abs(distance[i]) : 0;
-          if (measures) sdf = {middle - radius, middle + radius};
           is_kept[begin + i] =
               static_cast<char>((!shape.is_lipschitz() || sign * bound[i] > -radius) &&
-                                criteria.may_hold(box_of(begin + i), Aabb::everything(), sdf));
+                                criteria.may_hold(box_of(begin + i), Aabb::everything(), sdf[i]));
         }
       });
   corners_.clear();

@@ -5,6 +5,7 @@
 #include "base/device_copies.hpp"
 #include "base/lazy.hpp"
 #include "headrace/sample.hpp"
+#include "sample/acceptance_rate.hpp"
 #include "sample/criteria.hpp"
 
 namespace headrace::sample {
@@ -28,9 +29,6 @@ struct PlanKey {
 /// on the request alone, never on the seed or on earlier calls, and must not outlive its shape.
 class Plan {
  public:
-  /// Below this acceptance rate, sampling would seem to hang, and is refused.
-  static constexpr double least_rate = 1e-6;
-
   const shape::CompiledShape& shape() const { return shape_; }
   const kernel::Plan& flat() const { return flat_; }
   /// The set's volume or area, averaged over the parameters.
@@ -49,12 +47,8 @@ class Plan {
         flat_{.criteria = criteria_.flat()},
         box_(shape.bounds()) {}
 
-  /// The acceptance rate in one block of candidates.
-  double rough_rate() const;
-  /// The acceptance rate with a standard error of about 0.1% of it, unless it is tiny. With
-  /// `in_slices`, each block takes a slice of the first uniform column, which is faster if that
-  /// column chooses among many places.
-  double precise_rate(bool in_slices = false) const;
+  double rough_rate() const { return sample::rough_rate(shape_.program(), flat_); }
+  double precise_rate() const { return sample::precise_rate(shape_.program(), flat_); }
   /// Refuses slivers if an equality selects so little that it may have found nothing else.
   /// Candidates come from the measure `proposed`, out of `whole`.
   void guard_against_slivers(double proposed, double whole);
@@ -64,9 +58,6 @@ class Plan {
   kernel::Plan flat_;
   math::Aabb box_;
   double measure_ = 0;
-
- private:
-  std::size_t count_accepted(simd::Columns uniform) const;
 };
 
 std::shared_ptr<const Plan> plan_boundary(const shape::CompiledShape& shape, const PlanKey& key);

@@ -2,6 +2,7 @@
 #include <bit>
 #include <cmath>
 
+#include "accel/mesh_index.hpp"
 #include "backend/cpu/candidates.hpp"
 #include "base/parallel.hpp"
 #include "sample/tiles.hpp"
@@ -12,6 +13,73 @@ namespace {
 using kernel::Tile;
 using kernel::Verdict;
 using simd::Subset;
+
+/// The rows around which a ball holds no other leaf's boundary, and no opening of an open mesh.
+Subset clear_of_others(const shape::CompiledShape& shape, std::uint32_t own,
+                       const simd::Rows& centres, double* radii, simd::Scratch& scratch) {
+  Subset clear = Subset::all(centres.count);
+  double* const distances = scratch.column(centres.count);
+  for (std::uint32_t leaf = 0; leaf < shape.program().leaves.size; ++leaf) {
+    if (leaf == own) continue;
+    const shape::LeafBounds& bounds = shape.leaf_bounds()[leaf];
+    const Subset near =
+        clear.where(scratch, [&, box = bounds.solid | bounds.boundary](auto, auto row) {
+          return box.squared_distance(simd::row_of(centres.points, row)) <= radii[row] * radii[row];
+        });
+    if (near.count == 0) continue;
+    std::fill_n(distances, near.count, 0.0);
+    if (shape.csg().instances[leaf].leaf->traits().is_lipschitz) {
+      cpu::evaluate_leaf(shape.program(), leaf, centres, near, {}, {distances});
+    }
+    near.each(
+        [&](auto i, auto row) { radii[row] *= std::abs(distances[i]) > radii[row] ? 1 : -1; });
+    clear = clear.where(scratch, [&](auto, auto row) { return radii[row] > 0; });
+  }
+  return clear;
+}
+
+/// Sets the verdicts of `count` runs of a mesh's triangles, each `step` long in u, from `first` on.
+/// All of a mesh's faces count, whether or not they bound a solid, so none needs an inside test.
+void classify_runs(const shape::CompiledShape& shape, const kernel::Patch& patch, double step,
+                   std::size_t first, std::size_t count, Verdict* verdicts) {
+  simd::Scratch scratch;
+  const auto middle_of = [&](std::size_t i) {
+    return math::Vec3d{(first + i + 0.5) * step, 0.5, 0.5};
+  };
+  const cpu::Block centres = points_on(shape, patch, count, middle_of, scratch);
+  double* const radii = scratch.column(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    const math::Aabb box = box_of_triangles(shape, patch, {0, (first + i) * step, 0, step});
+    simd::set_row(centres.points, i, box.centre());
+    radii[i] = box.diagonal() / 2 + 4 * shape.tolerance();
+  }
+  const Subset clear = clear_of_others(shape, patch.leaf, centres, radii, scratch);
+  const Verdict* const known =
+      cpu::verdicts_as_solid(shape.program(), patch.leaf, centres, clear, scratch);
+  std::fill_n(verdicts, count, Verdict::test_each);
+  clear.each([&](auto i, auto row) { verdicts[row] = known[i]; });
+}
+
+/// Adds a mesh's patch in the longest runs that have one verdict.
+void add_runs(const shape::CompiledShape& shape, std::uint32_t index, const kernel::Patch& patch,
+              std::vector<Tile>& tiles) {
+  std::vector<Verdict> verdicts(
+      std::min<std::size_t>(std::bit_ceil(patch.triangles->entries.size / 8), 8192));
+  const double step = 1.0 / static_cast<double>(verdicts.size());
+  parallel_ranges("planning", verdicts.size(), simd::block_size, [&](auto begin, auto end) {
+    classify_runs(shape, patch, step, begin, end - begin, &verdicts[begin]);
+  });
+  for (std::size_t first = 0, end = 0; first < verdicts.size(); first = end) {
+    while (end < verdicts.size() && verdicts[end] == verdicts[first]) ++end;
+    if (verdicts[first] == Verdict::drop) continue;
+    tiles.push_back({index, first * step, 0, (end - first) * step, 1, verdicts[first]});
+  }
+}
+
+/// Such a mesh has no inside, and its faces are no sheets.
+bool is_inside_out(const kernel::Leaf& leaf) {
+  return leaf.mesh->is_closed() && leaf.mesh->enclosure().is_inside_out();
+}
 
 /// Sets the verdicts of `count` cells, from `first` on, of a grid of `side` by `side` on the patch.
 void classify_cells(const shape::CompiledShape& shape, const kernel::Patch& patch,
@@ -39,20 +107,7 @@ void classify_cells(const shape::CompiledShape& shape, const kernel::Patch& patc
     }
   }
 
-  Subset clear = Subset::all(count);
-  double* const distances = scratch.column(count);
-  for (std::uint32_t leaf = 0; leaf < shape.program().leaves.size; ++leaf) {
-    if (leaf == patch.leaf) continue;
-    const Subset near =
-        clear.where(scratch, [&, box = shape.leaf_bounds()[leaf].solid](auto, auto row) {
-          return box.squared_distance(simd::row_of(centres.points, row)) <= radii[row] * radii[row];
-        });
-    if (near.count == 0) continue;
-    cpu::evaluate_leaf(shape.program(), leaf, centres, near, {}, {distances});
-    near.each(
-        [&](auto i, auto row) { radii[row] *= std::abs(distances[i]) > radii[row] ? 1 : -1; });
-    clear = clear.where(scratch, [&](auto, auto row) { return radii[row] > 0; });
-  }
+  const Subset clear = clear_of_others(shape, patch.leaf, centres, radii, scratch);
   std::fill_n(verdicts, count, Verdict::test_each);
   cpu::classify(shape.program(), classifier, centres, clear, verdicts);
 }
@@ -88,7 +143,7 @@ std::vector<Tile> preclassified_tiles(const shape::CompiledShape& shape,
   constexpr std::size_t most_leaves = 64;
   const kernel::Program& program = shape.program();
   const bool is_worthwhile = !program.is_lone_leaf() && program.dims == 3 && !program.is_sheets &&
-                             shape.is_lipschitz() && program.leaves.size <= most_leaves;
+                             shape.is_fixed() && program.leaves.size <= most_leaves;
   double total = 0;
   for (const kernel::Patch& patch : patches) total += patch.peak_density;
 
@@ -96,8 +151,13 @@ std::vector<Tile> preclassified_tiles(const shape::CompiledShape& shape,
   for (std::uint32_t i = 0; i < patches.size(); ++i) {
     const double cells = cells_in_all * patches[i].peak_density / total;
     const auto side = static_cast<int>(std::bit_floor(static_cast<unsigned>(std::sqrt(2 * cells))));
-    if (!is_worthwhile || patches[i].triangles != nullptr || side < 8) {
+    const bool is_mesh = patches[i].triangles != nullptr;
+    if (!is_worthwhile || (is_mesh ? is_inside_out(program.leaves[patches[i].leaf]) : side < 8)) {
       tiles.push_back({i});
+      continue;
+    }
+    if (is_mesh) {
+      add_runs(shape, i, patches[i], tiles);
       continue;
     }
     std::vector<Verdict> verdicts(side * side);

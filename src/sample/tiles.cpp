@@ -117,6 +117,10 @@ std::vector<Tile> halves(Tile tile, const TileBounds& bounds) {
 
 }  // namespace
 
+Aabb box_of_triangles(const CompiledShape& shape, const Patch& patch, const Tile& tile) {
+  return bound_triangles(shape, patch, tile).points;
+}
+
 bool refine(std::vector<Tile>& tiles, const CompiledShape& shape, std::span<const Patch> patches,
             const Criteria& criteria) {
   const auto weight = [&](const Tile& tile) { return weight_of(tile, patches); };

@@ -70,8 +70,8 @@ void CompiledShape::compile_leaves() {
     leaf.parts = storage_.copy(math::span_of(parts));
 
     leaf_bounds_.push_back(bounds_of(instance, leaf, space_));
-    is_lipschitz_ =
-        is_lipschitz_ && !leaf.varies() && !instance.gate && instance.leaf->traits().is_lipschitz;
+    is_fixed_ = is_fixed_ && !leaf.varies() && !instance.gate;
+    is_lipschitz_ = is_lipschitz_ && instance.leaf->traits().is_lipschitz;
   }
   program_.leaves = math::span_of(leaves_);
 }

@@ -37,8 +37,10 @@ class CompiledShape {
   /// Holds the inside. It may be infinite or empty.
   const math::Aabb& solid_bounds() const { return solid_bounds_; }
   const std::vector<LeafBounds>& leaf_bounds() const { return leaf_bounds_; }
-  /// Whether the CSG bound is the same in all rows, and 1-Lipschitz.
-  bool is_lipschitz() const { return is_lipschitz_; }
+  /// Whether it is the same in all rows.
+  bool is_fixed() const { return is_fixed_; }
+  /// Whether it is fixed, and its CSG bound is 1-Lipschitz.
+  bool is_lipschitz() const { return is_fixed_ && is_lipschitz_; }
 
   /// The named parts of the boundary, or all of it if there are no names. It must not outlive the
   /// shape. Throws InvalidInput for an unknown name.
@@ -68,6 +70,7 @@ class CompiledShape {
 
   std::vector<LeafBounds> leaf_bounds_;
   math::Aabb bounds_, solid_bounds_;
+  bool is_fixed_ = true;
   bool is_lipschitz_ = true;
   RecentCache<std::vector<std::string>, std::shared_ptr<const brep::Boundary>> boundaries_;
 };

@@ -44,10 +44,18 @@ struct DistanceOptions {
   kernel::Precision precision;
   /// A row that is farther than this from the mesh may get any distance that is.
   double reach = HUGE_VAL;
-  // Unless null, these get the number of the triangle that gives each row's distance, and that of
-  // the one that its hit reports.
+  // Unless null, these get the place in leaf order of the triangle that gives each row's distance,
+  // and that of the one that its hit reports.
   std::uint32_t* closest = nullptr;
   std::uint32_t* reported = nullptr;
+};
+
+/// From a triangle's closest point to a probe.
+struct ProbeOffset {
+  /// Along the normal.
+  double ahead;
+  /// Away from the edges that are within `near`, if the triangle has room.
+  double aside, near;
 };
 
 /// The members of math::Similarity.
@@ -118,6 +126,11 @@ struct Kernels {
   void (*mesh_distance)(const kernel::WideBvhView& bvh, ShortlistView shortlists,
                         const DistanceOptions& options, std::size_t count, Columns3 points,
                         const HitColumns& out);
+  /// Gives a probe for each of `rows`, or for all if that is null, and its triangle's least width.
+  /// `places` has a triangle for each row of `points`.
+  void (*place_probes)(const kernel::WideBvhView& bvh, const ProbeOffset& offset, std::size_t count,
+                       const std::uint32_t* rows, const std::uint32_t* places, Columns3 points,
+                       Columns3 probes, double* widths);
   /// From a cube's shortlist, makes the shortlists of its octants. It leaves `is_final` unset.
   void (*shortlist_octants)(const kernel::WideBvhView& bvh, const Cube& cube,
                             const Shortlist& whole, Shortlist* octants);

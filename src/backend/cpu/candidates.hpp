@@ -29,6 +29,11 @@ inline Block draw_candidates(const kernel::Program& program, const kernel::Plan&
 void classify(const kernel::Program& program, const kernel::Classifier& classifier,
               const Block& block, Subset subset, kernel::Verdict* verdicts);
 
+/// The verdicts, by position in `subset`, if the leaf `index` were solid just behind each point and
+/// empty just ahead.
+const kernel::Verdict* verdicts_as_solid(const kernel::Program& program, std::uint32_t index,
+                                         const Block& block, Subset subset, Scratch& scratch);
+
 /// Drops the rows that fail the criteria. `field` has the value and gradient, if those are read.
 void apply_criteria(const kernel::Program& program, const kernel::Criteria& criteria, Block& block,
                     const HitColumns& field, Scratch& scratch);

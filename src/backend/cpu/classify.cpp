@@ -92,8 +92,41 @@ void yield_to(const kernel::Program& program, std::uint32_t index, const Block& 
   });
 }
 
-/// For points on a sheet of the leaf `index`, by position in `subset`.
-const Verdict* verdicts_of_sheet(const kernel::Program& program, std::uint32_t index,
+/// Gives the points that are on sheets their verdicts, in place of those that `test_sides` gave.
+void classify_sheets(const kernel::Program& program, const kernel::Classifier& classifier,
+                     const Block& block, Subset subset, Verdict* verdicts, bool* is_sheet) {
+  const auto sheets_of = [&](std::uint32_t index, Subset near, Scratch& scratch) {
+    return where_sides(std::equal_to(), program, index, block, near, scratch);
+  };
+  simd::for_items_at(
+      classifier.with_sheets, block.points, subset, [&](std::uint32_t index, Subset near) {
+        Scratch scratch;
+        near = near.where(scratch, [&](auto, auto row) { return index == block.hit.leaf[row]; });
+        near = sheets_of(index, near, scratch).where(scratch, [&](auto, auto row) {
+          is_sheet[row] = true;
+          return std::exchange(verdicts[row], Verdict::drop) == Verdict::drop;
+        });
+        const Verdict* const own = verdicts_as_solid(program, index, block, near, scratch);
+        near.each([&](auto i, auto row) { verdicts[row] = own[i]; });
+      });
+  simd::for_items_at(
+      classifier.with_sheets, block.points, subset, [&](std::uint32_t index, Subset near) {
+        Scratch scratch;
+        near = near.where(scratch, [&](auto, auto row) {
+          return is_sheet[row] && verdicts[row] != Verdict::drop && index < block.hit.leaf[row];
+        });
+        near = sheets_of(index, within(program.tolerance, program, index, block, near, scratch),
+                         scratch);
+        const Verdict* const earlier = verdicts_as_solid(program, index, block, near, scratch);
+        near.each([&](auto i, auto row) {
+          if (earlier[i] != Verdict::drop) verdicts[row] = Verdict::drop;
+        });
+      });
+}
+
+}  // namespace
+
+const Verdict* verdicts_as_solid(const kernel::Program& program, std::uint32_t index,
                                  const Block& block, Subset subset, Scratch& scratch) {
   const std::size_t count = subset.count;
   auto* const verdicts = scratch.column<Verdict>(count);
@@ -111,40 +144,6 @@ const Verdict* verdicts_of_sheet(const kernel::Program& program, std::uint32_t i
     verdicts[i] = kernel::verdict_for(values[0][i] > 0, values[1][i] > 0);
   return verdicts;
 }
-
-/// Gives the points that are on sheets their verdicts, in place of those that `test_sides` gave.
-void classify_sheets(const kernel::Program& program, const kernel::Classifier& classifier,
-                     const Block& block, Subset subset, Verdict* verdicts, bool* is_sheet) {
-  const auto sheets_of = [&](std::uint32_t index, Subset near, Scratch& scratch) {
-    return where_sides(std::equal_to(), program, index, block, near, scratch);
-  };
-  simd::for_items_at(
-      classifier.with_sheets, block.points, subset, [&](std::uint32_t index, Subset near) {
-        Scratch scratch;
-        near = near.where(scratch, [&](auto, auto row) { return index == block.hit.leaf[row]; });
-        near = sheets_of(index, near, scratch).where(scratch, [&](auto, auto row) {
-          is_sheet[row] = true;
-          return std::exchange(verdicts[row], Verdict::drop) == Verdict::drop;
-        });
-        const Verdict* const own = verdicts_of_sheet(program, index, block, near, scratch);
-        near.each([&](auto i, auto row) { verdicts[row] = own[i]; });
-      });
-  simd::for_items_at(
-      classifier.with_sheets, block.points, subset, [&](std::uint32_t index, Subset near) {
-        Scratch scratch;
-        near = near.where(scratch, [&](auto, auto row) {
-          return is_sheet[row] && verdicts[row] != Verdict::drop && index < block.hit.leaf[row];
-        });
-        near = sheets_of(index, within(program.tolerance, program, index, block, near, scratch),
-                         scratch);
-        const Verdict* const earlier = verdicts_of_sheet(program, index, block, near, scratch);
-        near.each([&](auto i, auto row) {
-          if (earlier[i] != Verdict::drop) verdicts[row] = Verdict::drop;
-        });
-      });
-}
-
-}  // namespace
 
 void classify(const kernel::Program& program, const kernel::Classifier& classifier,
               const Block& block, Subset subset, Verdict* verdicts) {

@@ -115,7 +115,7 @@ std::size_t points_worth_sorting(math::Span<kernel::Leaf> leaves, const math::Aa
         math::Aabb::of(mesh.bounds).diagonal() * leaves[i].scale / where.diagonal();
     size += mesh.triangles * std::min(1.0, nearness * nearness);
   }
-  return size < 1024 ? 0 : static_cast<std::size_t>(std::clamp(size, 32768.0, 131072.0));
+  return size < 1024 ? 0 : static_cast<std::size_t>(std::clamp(size, 8192.0, 131072.0));
 }
 
 }  // namespace

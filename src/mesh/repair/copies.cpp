@@ -27,12 +27,12 @@ struct Listing {
 
 /// Gives the first of each set of copies their listing and their lowest source face. The other
 /// copies get an empty listing.
-std::vector<Listing> count_listings(MeshArrays& mesh) {
+std::vector<Listing> count_listings(MeshArrays& mesh, const EdgeTable& edges) {
   number_faces(mesh);
   // Copies have the same edge between their two lowest vertices, and the same opposite vertex.
   std::vector<Listing> listings(mesh.faces.size());
   std::vector<std::pair<Index, HalfEdge>> by_opposite;
-  EdgeTable(mesh.faces, mesh.vertices.size()).for_each([&](const Edge& edge) {
+  edges.for_each([&](const Edge& edge) {
     by_opposite.clear();
     for (const HalfEdge half : edge.halves) {
       if (half.opposite(mesh) > edge.high()) by_opposite.emplace_back(half.opposite(mesh), half);
@@ -254,9 +254,9 @@ bool cut_copies_alike(MeshArrays& mesh, std::span<const PolygonFaces> polygons) 
   return found;
 }
 
-std::vector<Sides> drop_copies(MeshArrays& mesh) {
+std::vector<Sides> drop_copies(MeshArrays& mesh, const EdgeTable& given_edges) {
   const std::size_t given = mesh.faces.size();
-  std::vector<Listing> listings = count_listings(mesh);
+  std::vector<Listing> listings = count_listings(mesh, given_edges);
   std::vector<bool> is_copy(given);
   for (std::size_t f = 0; f < given; ++f) is_copy[f] = listings[f].copies == 0;
   if (drop_faces(mesh, is_copy) == 0) return {};

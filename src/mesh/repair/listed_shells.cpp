@@ -53,8 +53,9 @@ void for_closed_runs(std::span<const Index> items, const SignatureOf& signature_
 
 class ShellFinder {
  public:
-  ShellFinder(const MeshArrays& mesh, double tolerance)
+  ShellFinder(const MeshArrays& mesh, const EdgeTable& edges, double tolerance)
       : mesh_(mesh),
+        edges_(edges),
         tolerance_(tolerance),
         sets_(mesh.faces.size()),
         is_listed_(mesh.faces.size()),
@@ -192,7 +193,6 @@ class ShellFinder {
   /// Of the faces in no shell, those that hang together with a free edge are let be. So is a sheet
   /// between shells, and a bulkhead whose two sides are listed apart from a whole tank.
   void join_held_faces() {
-    const EdgeTable edges(mesh_.faces, mesh_.vertices.size());
     const auto is_spare = [&](HalfEdge half) { return !is_listed_[half.face()]; };
     ParityForest pieces(is_listed_.size());
     std::vector<Index> at_free_edges;
@@ -200,7 +200,7 @@ class ShellFinder {
     // A spare face, and a shell at one of its edges.
     std::vector<std::pair<Index, Index>> holds;
     std::vector<HalfEdge> skin;
-    edges.for_each([&](const Edge& edge) {
+    edges_.for_each([&](const Edge& edge) {
       const auto first = std::ranges::find_if(edge.halves, is_spare);
       if (first == edge.halves.end()) return;
       bool is_free = true;
@@ -226,7 +226,7 @@ class ShellFinder {
     const auto is_held = [&](HalfEdge half) {
       return is_spare(half) && !is_loose[pieces.find(half.face()).root];
     };
-    edges.for_each([&](const Edge& edge) {
+    edges_.for_each([&](const Edge& edge) {
       const auto held = std::ranges::find_if(edge.halves, is_held);
       if (held == edge.halves.end()) return;
       for (const HalfEdge half : edge.halves) sets_.join(half.face(), held->face());
@@ -237,6 +237,7 @@ class ShellFinder {
   }
 
   MeshView mesh_;
+  const EdgeTable& edges_;
   double tolerance_;
   ParityForest sets_;
   std::vector<bool> is_listed_;
@@ -246,8 +247,9 @@ class ShellFinder {
 
 }  // namespace
 
-bool detach_listed_shells(MeshArrays& mesh, std::span<const Index> order, double tolerance) {
-  const std::vector<Index> shells = ShellFinder(mesh, tolerance).run(order);
+bool detach_listed_shells(MeshArrays& mesh, const EdgeTable& edges, std::span<const Index> order,
+                          double tolerance) {
+  const std::vector<Index> shells = ShellFinder(mesh, edges, tolerance).run(order);
   if (std::ranges::adjacent_find(shells, std::not_equal_to()) == shells.end()) return false;
   detach(mesh, shells);
   return true;

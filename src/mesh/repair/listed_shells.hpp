@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "mesh/geometry.hpp"
+#include "mesh/edges.hpp"
 
 namespace headrace::mesh {
 
@@ -12,6 +12,7 @@ namespace headrace::mesh {
 /// whether they touch or overlap. But programs write one solid after another. A shell stays joined
 /// to its copies, and to the faces that it holds all round, as those may be walls between solids.
 /// Returns whether any face was given new vertices.
-bool detach_listed_shells(MeshArrays& mesh, std::span<const Index> order, double tolerance);
+bool detach_listed_shells(MeshArrays& mesh, const EdgeTable& edges, std::span<const Index> order,
+                          double tolerance);
 
 }  // namespace headrace::mesh

@@ -82,11 +82,12 @@ class Repairer {
   void detach_shells() {
     if (survey().non_manifold.empty()) return;
     std::vector<Index> order = numbers_below(mesh_.faces.size());
-    if (detach_listed_shells(mesh_, order, tolerance())) survey_.reset();
+    if (detach_listed_shells(mesh_, survey().edges, order, tolerance())) survey_.reset();
     const std::vector<Index> firsts = std::move(draft_.first_vertices);
     if (firsts.size() != order.size() || survey().non_manifold.empty()) return;
     std::ranges::stable_sort(order, {}, [&](Index f) { return firsts[f]; });
-    if (!std::ranges::is_sorted(order) && detach_listed_shells(mesh_, order, tolerance())) {
+    if (!std::ranges::is_sorted(order) &&
+        detach_listed_shells(mesh_, survey().edges, order, tolerance())) {
       survey_.reset();
     }
   }
@@ -194,13 +195,14 @@ class Repairer {
   /// Drops copies and buried walls, finds the sheets, and winds the solids.
   void sort_shells(std::size_t given_vertices) {
     const std::size_t given_faces = mesh_.faces.size();
-    const bool was_closed = survey().may_have_copies && topology_of(mesh_).closed;
-    if ((survey().may_have_copies || has_flat_shell()) && cut_twins_alike(mesh_, tolerance())) {
+    const bool was_closed = survey().may_have_copies && survey().edges.is_closed();
+    if ((survey().may_have_copies || has_flat_shell()) &&
+        cut_twins_alike(mesh_, survey().edges, tolerance())) {
       survey_.reset();
     }
     std::vector<Sides> sides;
     if (survey().may_have_copies) {
-      sides = drop_copies(mesh_);
+      sides = drop_copies(mesh_, survey().edges);
       survey_.reset();
     }
     counts_.duplicates = given_faces - std::min(given_faces, mesh_.faces.size());

@@ -4,8 +4,9 @@
 
 namespace headrace::mesh {
 
-Survey::Survey(const MeshArrays& mesh) : patches(mesh.faces.size()) {
-  EdgeTable(mesh.faces, mesh.vertices.size()).for_each([&](const Edge& edge) {
+Survey::Survey(const MeshArrays& mesh)
+    : edges(mesh.faces, mesh.vertices.size()), patches(mesh.faces.size()) {
+  edges.for_each([&](const Edge& edge) {
     const auto halves = edge.halves;
     const auto differs = [&](HalfEdge h) { return h.opposite(mesh) != halves[0].opposite(mesh); };
     const bool one_face = std::none_of(halves.begin() + 1, halves.end(), differs);

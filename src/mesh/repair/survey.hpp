@@ -27,6 +27,7 @@ struct NonManifoldEdge {
 struct Survey {
   explicit Survey(const MeshArrays& mesh);
 
+  EdgeTable edges;
   /// Faces joined across manifold edges. A face is marked as turned if it disagrees with its root.
   ParityForest patches;
   /// The half-edges of each edge with an odd number of faces, or only copies of one face.

@@ -21,9 +21,9 @@ class TwinFinder {
   TwinFinder(MeshArrays& mesh, double tolerance)
       : mesh_(mesh), tolerance_(tolerance), sides_(mesh.faces.size()), drop_(mesh.faces.size()) {}
 
-  bool run() {
+  bool run(const EdgeTable& edges) {
     std::vector<bool> is_attached(mesh_.faces.size());
-    EdgeTable(mesh_.faces, mesh_.vertices.size()).for_each([&](const Edge& edge) {
+    edges.for_each([&](const Edge& edge) {
       const auto halves = edge.halves;
       if (halves.size() == 2 && !fold_together(mesh_, halves[0], halves[1])) {
         sides_.join(halves[0].face(), halves[1].face(), halves[0].ascends() == halves[1].ascends());
@@ -100,8 +100,8 @@ class TwinFinder {
 
 }  // namespace
 
-bool cut_twins_alike(MeshArrays& mesh, double tolerance) {
-  return TwinFinder(mesh, tolerance).run();
+bool cut_twins_alike(MeshArrays& mesh, const EdgeTable& edges, double tolerance) {
+  return TwinFinder(mesh, tolerance).run(edges);
 }
 
 }  // namespace headrace::mesh

@@ -103,10 +103,10 @@ class DistanceRun {
 
   void write_triangles(const DistanceOptions& options, std::size_t start) const {
     for (std::size_t row = 0; options.closest != nullptr && row < count_; ++row) {
-      options.closest[start + row] = bvh_.ids[closest_[row]];
+      options.closest[start + row] = closest_[row];
     }
     for (std::size_t row = 0; options.reported != nullptr && row < count_; ++row) {
-      options.reported[start + row] = bvh_.ids[ties_[row].triangle()];
+      options.reported[start + row] = ties_[row].triangle();
     }
   }
 

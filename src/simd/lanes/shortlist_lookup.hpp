@@ -21,6 +21,8 @@ class ShortlistLookup {
       places_[row] = address.first_place();
       paths_[row] = address.path();
     }
+    for (std::size_t row = count; row % width != 0; ++row)
+      entries_[row] = places_[row] = paths_[row] = 0;
     for (std::size_t turn = 1; turn < turns_ahead; ++turn) step(0, turn * rows_a_turn);
   }
 
@@ -47,15 +49,17 @@ class ShortlistLookup {
       __builtin_prefetch(shortlists.words + entry / 2);
       __builtin_prefetch(shortlists.words + entry / 2 + 7);  // A list may straddle two lines.
     }
-    std::uint32_t branches = 0;
-    for (std::size_t row = first; row < end; ++row) {
-      const std::uint32_t entry = entries_[row];
-      const bool is_branch = ShortlistView::is_branch(entry);
-      places_[row] = is_branch ? entry / 2 + (paths_[row] >> 29) : places_[row];
-      paths_[row] = is_branch ? paths_[row] << 3 : paths_[row];
-      branches |= entry;
+    Words branches(0);
+    for (std::size_t row = first; row < end; row += width) {
+      const Words entries = Words::load(entries_ + row);
+      const Words paths = Words::load(paths_ + row);
+      const auto is_branch = (entries & Words(1)) == Words(1);
+      select(is_branch, (entries >> 1) + (paths >> 29), Words::load(places_ + row))
+          .store(places_ + row);
+      select(is_branch, paths << 3, paths).store(paths_ + row);
+      branches = branches | entries;
     }
-    return ShortlistView::is_branch(branches);
+    return any((branches & Words(1)) == Words(1));
   }
 
   ShortlistView shortlists_;

@@ -4,6 +4,7 @@
 #include "simd/lanes/crossings.hpp"
 #include "simd/lanes/distance.hpp"
 #include "simd/lanes/primitives.hpp"
+#include "simd/lanes/probes.hpp"
 #include "simd/lanes/shortlisting.hpp"
 #include "simd/lanes/splitting.hpp"
 #include "simd/lanes/surface.hpp"
@@ -40,6 +41,7 @@ extern const Kernels table{
     .make_leaves = make_leaves,
     .fit_boxes = fit_boxes,
     .mesh_distance = mesh_distance,
+    .place_probes = place_probes,
     .shortlist_octants = shortlist_octants,
     .find_cells = find_cells,
     .count_crossings = count_crossings,
