@@ -20,7 +20,7 @@ class PatchMaker {
     using Kind = Surface::Kind;
     const Form form = primitive_.form;
     if (form == Form::box) return box();
-    if (form == Form::polygon) return prism();
+    if (form == Form::polygon || form == Form::long_polygon) return prism();
     const double a = operand(3);
     if (form == Form::sphere) return curved(Kind::sphere, a, a, {a, a, a}, -a);
     const double b = operand(4);
@@ -102,9 +102,11 @@ class PatchMaker {
   }
 
   void prism() {
-    const int count = (static_cast<int>(primitive_.operands.size()) - 5) / 2;
+    const int count =
+        kernel::corner_count(primitive_.form, static_cast<int>(primitive_.operands.size()));
     const auto corner = [&](int i, double z = 0) {
-      return centre() + Vec3d{operand(5 + i % count * 2), operand(6 + i % count * 2), z};
+      const int x = kernel::first_corner_operand + i % count * 2;
+      return centre() + Vec3d{operand(x), operand(x + 1), z};
     };
     for (int i = 0; i < count; ++i) {
       const Vec3d half = (corner(i + 1) - corner(i)) * 0.5;

@@ -39,6 +39,24 @@ struct Criteria {
   Target target{};
 };
 
+/// Some rows of a table of parameters, or all if none are listed.
+struct TableRows {
+  HEADRACE_KERNEL double share() const {
+    return rows.empty() ? 1 : static_cast<double>(rows.size) / static_cast<double>(table_rows);
+  }
+  /// From the table's uniform number, one that picks among the listed rows.
+  HEADRACE_KERNEL double narrowed(double uniform) const {
+    const std::uint32_t row =
+        rows[static_cast<std::size_t>(uniform * static_cast<double>(rows.size))];
+    return (row + 0.5) / static_cast<double>(table_rows);
+  }
+
+  Span<std::uint32_t> rows{};
+  std::size_t table_rows = 0;
+  /// As Parameter::draw.
+  std::uint32_t draw = 0;
+};
+
 /// A proposal of some cells of a lattice in a lone leaf's own frame. A cell is a word with three
 /// coordinates packed into it.
 struct RegionView {
@@ -79,6 +97,8 @@ struct CoverView {
     std::uint32_t leaf;
     /// The corner, the three edges, and the volume, which is 0 where the leaf is absent.
     Formulas operands;
+    /// The designs that it serves.
+    TableRows rows;
   };
 
   HEADRACE_KERNEL std::uint32_t choose(double choice) const {
@@ -96,14 +116,15 @@ struct CoverView {
                     uniform.z * operand(9 + axis);
     }
     const double rest = choice * ends[ends.size - 1] - (chosen == 0 ? 0 : ends[chosen - 1]);
-    return rest < operand(volume_operand) && limits.squared_distance(point) <= 0;
+    return rest < operand(volume_operand) * boxes[chosen].rows.share() &&
+           limits.squared_distance(point) <= 0;
   }
 
   static constexpr int volume_operand = 12;
   Span<Box> boxes;
-  /// The running sum of the boxes' greatest volumes.
+  /// The running sum of the boxes' greatest volumes, each times its share of the rows.
   Span<double> ends;
-  /// Its items index `boxes`.
+  /// Its items are the leaves.
   BvhView<std::uint32_t> bvh;
   Aabb limits;
 };
@@ -144,7 +165,9 @@ struct Patch {
   /// density is area per unit of uniform numbers.
   Formulas map{};
   const AreaTableView* triangles = nullptr;
-  /// The greatest density once the leaf is placed, for any parameters.
+  /// The designs that it serves.
+  TableRows rows{};
+  /// The greatest density once the leaf is placed, for any of those.
   double peak_density = 0;
   /// Whether the density is that everywhere.
   bool is_even = true;

@@ -3,8 +3,7 @@
 #include <cstdint>
 
 #include "kernel/hit.hpp"
-#include "math/circle.hpp"
-#include "math/vec3.hpp"
+#include "kernel/polygon.hpp"
 
 // The primitives' true signed distances, positive inside. Where the
 // gradient has no one value, as on an axis of symmetry, it takes one of its limits. A hit's `part`
@@ -12,15 +11,6 @@
 // compiler drops the work for the members that a caller does not read.
 
 namespace headrace::kernel {
-
-/// A hit in a plane.
-template <class Real>
-struct Hit2 {
-  Real value;
-  Vec2<Real> gradient;
-  Vec2<Real> normal{};
-  Real part{};
-};
 
 template <class Real>
 HEADRACE_KERNEL Real sign_of(Real x) {
@@ -84,16 +74,6 @@ HEADRACE_KERNEL Hit<Real> sphere_field(const Vec3<Real>& p, Real radius) {
 }
 
 template <class Real>
-HEADRACE_KERNEL Hit2<Real> circle_field(Real x, Real y, Real radius) {
-  const Real norm = sqrt(mul_add(x, x, y * y));
-  const Real scale = Real(1) / norm;
-  const auto off_centre = norm > Real(0);
-  const Vec2<Real> normal{select(off_centre, x * scale, Real(1)),
-                          select(off_centre, y * scale, Real(0))};
-  return {radius - norm, {-normal.x, -normal.y}, normal};
-}
-
-template <class Real>
 HEADRACE_KERNEL Hit2<Real> ellipse_field(Real x, Real y, Real a, Real b) {
   // In one quadrant of an ellipse with semi-axes 1 and `ratio`, the closest point is
   // (p / (s + c), ratio * q / s) for the s > 0 that puts it on the ellipse.
@@ -136,62 +116,6 @@ HEADRACE_KERNEL Hit2<Real> ellipse_field(Real x, Real y, Real a, Real b) {
   return {depth * major, gradient, {-gradient.x, -gradient.y}};
 }
 
-/// Patch i is the edge from the Vec2 `corner(i)` to `corner(i + 1)`, and there are `count` edges.
-/// `winding` is 1 if the corners run counter-clockwise, and -1 if not.
-template <class Real, class Corner>
-HEADRACE_KERNEL Hit2<Real> polygon_field(Real x, Real y, int count, const Corner& corner,
-                                         Real winding) {
-  Real least(HUGE_VAL);
-  Real sign(-1);
-  Vec2<Real> offset{Real(0), Real(0)};
-  Vec2<Real> side{Real(1), Real(0)};
-  Real along(0);
-  Real closest_edge(0);
-  Vec2<Real> from = corner(0);
-  const Real tie = Real(0x1p-96) * (x * x + y * y + from.x * from.x + from.y * from.y);
-  for (int i = 0; i < count; ++i) {
-    const Vec2<Real> to = corner(i + 1);
-    const Vec2<Real> edge{to.x - from.x, to.y - from.y};
-    const Vec2<Real> w{x - from.x, y - from.y};
-    const Real edge_squared = max(mul_add(edge.x, edge.x, edge.y * edge.y), Real(1e-300));
-    const Real t = clamp(mul_add(w.x, edge.x, w.y * edge.y) / edge_squared, Real(0), Real(1));
-    const Vec2<Real> gap{mul_add(-t, edge.x, w.x), mul_add(-t, edge.y, w.y)};
-    const Real squared = mul_add(gap.x, gap.x, gap.y * gap.y);
-    // Mirrored edges round their distances differently, so a later edge must win by more than that.
-    const Real gain = least - squared;
-    const auto nearer = gain * abs(gain) > tie * (squared + tie);
-    least = min(squared, least);
-    along = select(nearer, t, along);
-    closest_edge = select(nearer, Real(i), closest_edge);
-    offset = {select(nearer, gap.x, offset.x), select(nearer, gap.y, offset.y)};
-    side = {select(nearer, edge.x, side.x), select(nearer, edge.y, side.y)};
-
-    const Real turn = edge.x * w.y - edge.y * w.x;
-    const auto rises_past = (from.y <= y) & (y < to.y) & (turn > Real(0));
-    const auto falls_past = (to.y <= y) & (y < from.y) & (turn < Real(0));
-    sign = select(rises_past | falls_past, -sign, sign);
-    from = to;
-  }
-  // Beside an edge the gradient is the edge's inward normal, even where the offset is mere noise.
-  const auto at_corner = (least > Real(0)) & ((along == Real(0)) | (along == Real(1)));
-  Hit2<Real> hit{sign * sqrt(least),
-                 circle_field(select(at_corner, -sign * offset.x, winding * side.y),
-                              select(at_corner, -sign * offset.y, -winding * side.x), Real(0))
-                     .gradient};
-
-  // The two edges at a corner round their distances differently, so the first is chosen by number.
-  const auto ends_last = (along == Real(1)) & (closest_edge == Real(count - 1));
-  const Real earlier = max(closest_edge - select(along == Real(0), Real(1), Real(0)), Real(0));
-  hit.part = select(ends_last, Real(0), earlier);
-  for (int i = 0; i + 1 < count; ++i) {
-    const auto is_chosen = hit.part == Real(i);
-    side = {select(is_chosen, corner(i + 1).x - corner(i).x, side.x),
-            select(is_chosen, corner(i + 1).y - corner(i).y, side.y)};
-  }
-  hit.normal = circle_field(winding * side.y, -winding * side.x, Real(0)).normal;
-  return hit;
-}
-
 /// A profile in x and y, extruded along z. With infinite height it is the 2-D shape itself. The
 /// bottom and the top are the patches after the profile's own.
 template <class Real>
@@ -222,15 +146,24 @@ HEADRACE_KERNEL Hit<Real> revolved(const Vec3<Real>& p, const Profile& profile) 
 }
 
 /// A form takes three coordinates, of a centre or a corner, and then the operands listed here.
+/// The cheap ones come first.
 enum class Form : std::uint8_t {
-  box,      ///< The high corner.
-  sphere,   ///< Radius.
-  torus,    ///< Radius, radius of the tube.
-  cone,     ///< Radius, height.
-  circle,   ///< Half height, radius.
-  ellipse,  ///< Half height, semi-axes.
-  polygon,  ///< Half height, winding, then x and y of each corner.
+  box,           ///< The high corner.
+  sphere,        ///< Radius.
+  torus,         ///< Radius, radius of the tube.
+  cone,          ///< Radius, height.
+  circle,        ///< Half height, radius.
+  ellipse,       ///< Half height, semi-axes.
+  polygon,       ///< Half height, winding, then x and y of each corner.
+  long_polygon,  ///< The same, and then a Strip for each corner. None of them varies.
 };
+
+inline constexpr int first_corner_operand = 5;
+
+HEADRACE_KERNEL int corner_count(Form form, int operand_count) {
+  return (operand_count - first_corner_operand) /
+         (form == Form::polygon ? 2 : 2 + Strip::operand_count);
+}
 
 template <Form value>
 struct FormConstant {
@@ -248,12 +181,14 @@ HEADRACE_KERNEL auto with_form(Form form, const Visit& visit) {
     case Form::cone: return visit(FormConstant<Form::cone>());
     case Form::circle: return visit(FormConstant<Form::circle>());
     case Form::ellipse: return visit(FormConstant<Form::ellipse>());
-    default: return visit(FormConstant<Form::polygon>());
+    case Form::polygon: return visit(FormConstant<Form::polygon>());
+    default: return visit(FormConstant<Form::long_polygon>());
   }
   // clang-format on
 }
 
-/// The value, gradient, normal and part. `operand(i)` gives a Real.
+/// The value, gradient, normal and part. `operand(i)` gives a Real, which for a long polygon must
+/// be a double.
 template <Form form, class Real, class Operand>
 HEADRACE_KERNEL Hit<Real> primitive_field(const Vec3<Real>& point, int operand_count,
                                           const Operand& operand) {
@@ -276,12 +211,23 @@ HEADRACE_KERNEL Hit<Real> primitive_field(const Vec3<Real>& point, int operand_c
   } else if constexpr (form == Form::ellipse) {
     return extruded(ellipse_field(p.x, p.y, operand(4), operand(5)), 1, p.z, operand(3));
   } else {
-    const int count = (operand_count - 5) / 2;
-    const auto corner = [&](int i) {
-      const int x = i < count ? 5 + 2 * i : 5;
+    const int count = corner_count(form, operand_count);
+    const auto pair = [&](int x) __attribute__((always_inline)) {
       return Vec2<Real>{operand(x), operand(x + 1)};
     };
-    return extruded(polygon_field(p.x, p.y, count, corner, operand(4)), count, p.z, operand(3));
+    const auto corner = [&](int i) __attribute__((always_inline)) {
+      return pair(first_corner_operand + (i < count ? 2 * i : 0));
+    };
+    if constexpr (form == Form::polygon) {
+      return extruded(polygon_field(p.x, p.y, count, corner, operand(4)), count, p.z, operand(3));
+    } else {
+      const auto strip_of = [&](EdgeRun run) __attribute__((always_inline)) {
+        const int start = first_corner_operand + 2 * count + Strip::operand_count * run.middle();
+        return Strip{pair(start), pair(start + 2), pair(start + 4)};
+      };
+      return extruded(long_polygon_field(p.x, p.y, count, corner, strip_of, operand(4)), count, p.z,
+                      operand(3));
+    }
   }
 }
 

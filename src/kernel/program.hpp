@@ -38,9 +38,7 @@ struct Leaf {
   }
   HEADRACE_KERNEL bool has_boundary() const { return kind != Kind::gate; }
   /// Whether its formula costs less than sorting out the points near it.
-  HEADRACE_KERNEL bool is_cheap() const {
-    return kind == Kind::primitive && form != Form::ellipse && form != Form::polygon;
-  }
+  HEADRACE_KERNEL bool is_cheap() const { return kind == Kind::primitive && form < Form::ellipse; }
   /// If not, the leaf's value is infinite: plus where it counts as inside, and minus elsewhere.
   HEADRACE_KERNEL bool has_distance(const Query& query) const {
     return kind == Kind::open_patch ? query.detail != Detail::sign : has_boundary();

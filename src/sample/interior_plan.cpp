@@ -117,7 +117,8 @@ double InteriorPlan::choose_proposal(const PlanKey& key) {
     if (!cells_.refine(shape_, flat_.interior.sign, criteria_)) break;
     if (cells_.count() == 0) return 0;
   }
-  if (rate < std::min(good_rate, poor_rate) && !key.flip) {
+  // Cells cannot close in on a shape that varies.
+  if (rate < std::min(good_rate, shape_.is_fixed() ? poor_rate : 0.2) && !key.flip) {
     if (const double volume = cover_.emplace(shape_).measure(); volume < cells_.measure(dims) / 4) {
       propose_from({.cover = cover_->view(box_)});
       return volume;

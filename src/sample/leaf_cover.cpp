@@ -1,8 +1,9 @@
 #include "sample/leaf_cover.hpp"
 
 #include <cmath>
-#include <numeric>
 #include <utility>
+
+#include "sample/strata.hpp"
 
 namespace headrace::sample {
 namespace {
@@ -85,17 +86,26 @@ LeafCover::LeafCover(const shape::CompiledShape& shape) {
     return;
   }
 
-  for (const std::uint32_t leaf : holders.leaves) {
-    if (volumes[leaf] == 0) continue;
-    boxes_.push_back({leaf, operands[leaf]});
-    ends_.push_back(measure_ += volumes[leaf]);
+  std::vector<std::uint32_t> leaves = holders.leaves;
+  std::erase_if(leaves, [&](std::uint32_t leaf) { return volumes[leaf] == 0; });
+  const auto volumes_of = [&](const shape::ParameterSpace& space, std::size_t i) {
+    std::vector<double> found;
+    for_scenarios(operands[leaves[i]], space, [&](simd::Operands values, std::size_t count) {
+      for (std::size_t row = 0; row < count; ++row) {
+        found.push_back(values(kernel::CoverView::volume_operand, row));
+      }
+    });
+    return found;
+  };
+  for (const auto& [rows, peaks] : stratify(shape.space(), leaves.size(), volumes_of, storage_)) {
+    for (std::size_t i = 0; i < leaves.size(); ++i) {
+      if (peaks[i] == 0) continue;
+      boxes_.push_back({leaves[i], operands[leaves[i]], rows});
+      ends_.push_back(measure_ += peaks[i] * rows.share());
+    }
   }
-  std::vector<std::uint32_t> items(boxes_.size());
-  std::iota(items.begin(), items.end(), 0);
-  bvh_ = {std::move(items), 1, [&](std::uint32_t box) {
-            const shape::LeafBounds& leaf = bounds[boxes_[box].leaf];
-            return leaf.solid.grown(leaf.margin);
-          }};
+  bvh_ = {std::move(leaves), 1,
+          [&](std::uint32_t leaf) { return bounds[leaf].solid.grown(bounds[leaf].margin); }};
 }
 
 }  // namespace headrace::sample

@@ -5,6 +5,7 @@
 #include "accel/mesh_index.hpp"
 #include "backend/cpu/candidates.hpp"
 #include "base/parallel.hpp"
+#include "math/frame.hpp"
 #include "sample/tiles.hpp"
 
 namespace headrace::sample {
@@ -14,9 +15,48 @@ using kernel::Tile;
 using kernel::Verdict;
 using simd::Subset;
 
-/// The rows around which a ball holds no other leaf's boundary, and no opening of an open mesh.
+bool is_convex(const kernel::Leaf& leaf) {
+  using kernel::Form;
+  return leaf.kind == kernel::Leaf::Kind::primitive && !leaf.is_open() &&
+         (leaf.form == Form::box || leaf.form == Form::cone || leaf.form == Form::circle ||
+          leaf.form == Form::ellipse);
+}
+
+/// Of some flat cells whose centres are on a convex leaf's boundary, those that lie wholly in one
+/// of its faces. Its distance is concave, so the corners of a square around the cell tell.
+Subset flush_with(const shape::CompiledShape& shape, std::uint32_t leaf, const cpu::Block& centres,
+                  Subset cells, const double* radii, simd::Scratch& scratch) {
+  const double tolerance = shape.tolerance();
+  auto* const solid_sides = scratch.column<int>(centres.count);
+  std::fill_n(solid_sides, centres.count, 0b101);
+  const simd::Rows corners{centres.count, scratch.triple(centres.count), centres.parameters};
+  double* const depths = scratch.column(centres.count);
+  for (int corner = 0; corner < 4; ++corner) {
+    for (int level = 0; level < 3 && cells.count > 0; ++level) {
+      cells.each([&](auto, auto row) {
+        const math::Vec3d normal = simd::row_of(centres.hit.normal, row);
+        const math::Vec3d across = perpendicular(normal) * radii[row];
+        simd::set_row(corners.points, row,
+                      simd::row_of(centres.points, row) + across * (corner / 2 * 2 - 1.0) +
+                          cross(normal, across) * (corner % 2 * 2 - 1.0) +
+                          normal * ((level - 1) * tolerance));
+      });
+      cpu::evaluate_leaf(shape.program(), leaf, corners, cells, {}, {depths});
+      cells = cells.where(scratch, [&](auto i, auto row) {
+        if (level == 1) return std::abs(depths[i]) <= tolerance / 16;
+        if (depths[i] < tolerance / 2) solid_sides[row] &= ~(1 << level);
+        return solid_sides[row] != 0;
+      });
+    }
+  }
+  return cells;
+}
+
+/// The cells in which no other leaf changes sides, given balls around them. An open mesh may do so
+/// anywhere in its box. `is_flat` says which cells are flat, unless it is null.
 Subset clear_of_others(const shape::CompiledShape& shape, std::uint32_t own,
-                       const simd::Rows& centres, double* radii, simd::Scratch& scratch) {
+                       const cpu::Block& centres, double* radii, const bool* is_flat,
+                       simd::Scratch& scratch) {
   Subset clear = Subset::all(centres.count);
   double* const distances = scratch.column(centres.count);
   for (std::uint32_t leaf = 0; leaf < shape.program().leaves.size; ++leaf) {
@@ -31,8 +71,16 @@ Subset clear_of_others(const shape::CompiledShape& shape, std::uint32_t own,
     if (shape.csg().instances[leaf].leaf->traits().is_lipschitz) {
       cpu::evaluate_leaf(shape.program(), leaf, centres, near, {}, {distances});
     }
+    Subset flush;
+    if (is_flat != nullptr && is_convex(shape.program().leaves[leaf])) {
+      const Subset on_leaf = near.where(scratch, [&](auto i, auto row) {
+        return is_flat[row] && std::abs(distances[i]) <= shape.tolerance() / 16;
+      });
+      if (on_leaf.count > 0) flush = flush_with(shape, leaf, centres, on_leaf, radii, scratch);
+    }
     near.each(
         [&](auto i, auto row) { radii[row] *= std::abs(distances[i]) > radii[row] ? 1 : -1; });
+    flush.each([&](auto, auto row) { radii[row] = std::abs(radii[row]); });
     clear = clear.where(scratch, [&](auto, auto row) { return radii[row] > 0; });
   }
   return clear;
@@ -53,7 +101,7 @@ void classify_runs(const shape::CompiledShape& shape, const kernel::Patch& patch
     simd::set_row(centres.points, i, box.centre());
     radii[i] = box.diagonal() / 2 + 4 * shape.tolerance();
   }
-  const Subset clear = clear_of_others(shape, patch.leaf, centres, radii, scratch);
+  const Subset clear = clear_of_others(shape, patch.leaf, centres, radii, nullptr, scratch);
   const Verdict* const known =
       cpu::verdicts_as_solid(shape.program(), patch.leaf, centres, clear, scratch);
   std::fill_n(verdicts, count, Verdict::test_each);
@@ -97,6 +145,8 @@ void classify_cells(const shape::CompiledShape& shape, const kernel::Patch& patc
   const cpu::Block centres = points_in_cells(0.5, 0.5, scratch);
   double* const radii = scratch.column(count);
   std::fill_n(radii, count, 0.0);
+  auto* const is_flat = scratch.column<bool>(count);
+  std::fill_n(is_flat, count, true);
   for (int corner = 0; corner < 4; ++corner) {
     simd::Scratch own;
     const cpu::Block corners = points_in_cells(corner & 1, corner >> 1, own);
@@ -104,10 +154,12 @@ void classify_cells(const shape::CompiledShape& shape, const kernel::Patch& patc
       const auto apart = simd::row_of(corners.points, i) - simd::row_of(centres.points, i);
       // Over an eighth of a turn or less, a cell bulges past its corners by far less than this.
       radii[i] = std::max(radii[i], 1.1 * length(apart) + 4 * shape.tolerance());
+      is_flat[i] &=
+          max_norm(simd::row_of(corners.hit.normal, i) - simd::row_of(centres.hit.normal, i)) == 0;
     }
   }
 
-  const Subset clear = clear_of_others(shape, patch.leaf, centres, radii, scratch);
+  const Subset clear = clear_of_others(shape, patch.leaf, centres, radii, is_flat, scratch);
   std::fill_n(verdicts, count, Verdict::test_each);
   cpu::classify(shape.program(), classifier, centres, clear, verdicts);
 }

@@ -8,9 +8,9 @@
 
 namespace headrace::sample {
 
-/// An upper bound on the tile's area.
+/// An upper bound on the tile's area, times its share of the designs.
 inline double weight_of(const kernel::Tile& tile, std::span<const kernel::Patch> patches) {
-  return patches[tile.patch].peak_density * tile.du * tile.dv;
+  return patches[tile.patch].peak_density * patches[tile.patch].rows.share() * tile.du * tile.dv;
 }
 
 /// Halves the heavier tiles, and drops the halves that cannot hold a point of the shape's boundary

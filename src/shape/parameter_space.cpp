@@ -32,7 +32,9 @@ std::pair<std::size_t, std::size_t> extreme_rows(const Group& group, std::size_t
 }  // namespace
 
 ParameterSpace::ParameterSpace(Parameterization parameterization, std::span<const std::string> used)
-    : parameterization_(std::move(parameterization)), names_(parameterization_.names()) {
+    : parameterization_(std::move(parameterization)),
+      names_(parameterization_.names()),
+      used_(used.begin(), used.end()) {
   for (const std::string& name : used) {
     if (std::ranges::count(names_, name) == 0) {
       fail("parameter '{}' has no range; give it a value or a range in the parameterization", name);
@@ -50,6 +52,26 @@ ParameterSpace::ParameterSpace(Parameterization parameterization, std::span<cons
     draws_ += static_cast<std::size_t>(group.rows() > 1);
   }
   make_scenarios(used);
+}
+
+ParameterSpace ParameterSpace::with_rows(std::size_t group,
+                                         std::span<const std::uint32_t> rows) const {
+  Parameterization some;
+  for (const Group& own : parameterization_.groups()) {
+    const std::size_t columns = own.names.size();
+    if (own.is_range) {
+      some = some.with(own.names[0], own.values->front(), own.values->back());
+    } else if (&own != &parameterization_.groups()[group]) {
+      some = some.with_table(own.names, *own.values);
+    } else {
+      std::vector<double> values;
+      for (const std::uint32_t row : rows) {
+        std::copy_n(&(*own.values)[row * columns], columns, std::back_inserter(values));
+      }
+      some = some.with_table(own.names, std::move(values));
+    }
+  }
+  return {std::move(some), used_};
 }
 
 kernel::RowOrder ParameterSpace::order() const {

@@ -17,6 +17,9 @@ class ParameterSpace {
   /// `used` are the variables that formulas will read. Throws InvalidInput if one has no values.
   ParameterSpace(Parameterization parameterization, std::span<const std::string> used);
 
+  /// The same with only some rows of the table that is this group.
+  ParameterSpace with_rows(std::size_t group, std::span<const std::uint32_t> rows) const;
+
   const Parameterization& parameterization() const { return parameterization_; }
   const std::vector<std::string>& names() const { return names_; }
   const std::vector<expr::Interval>& intervals() const { return intervals_; }
@@ -41,7 +44,7 @@ class ParameterSpace {
   void make_scenarios(std::span<const std::string> used);
 
   Parameterization parameterization_;
-  std::vector<std::string> names_;
+  std::vector<std::string> names_, used_;
   std::vector<expr::Interval> intervals_;
   std::vector<kernel::Parameter> views_;
   std::size_t draws_ = 0;

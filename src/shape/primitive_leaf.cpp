@@ -1,20 +1,20 @@
 #include <utility>
 
 #include "shape/primitive.hpp"
+#include "shape/strip_tree.hpp"
 
 namespace headrace::shape {
 namespace {
 
 /// A polygon whose corners are formulas could not be checked when it was made.
 void check_polygons(const kernel::Formulas& operands, const ParameterSpace& space) {
-  constexpr std::size_t first_corner = 5;
   constexpr std::size_t most_checked = 64;
   std::size_t checked = 0;
   // The first scenarios avoid the ends of ranges, where a polygon may rightly pinch.
   for_scenarios(operands, space, [&](simd::Operands values, std::size_t count) {
     for (std::size_t row = 0; row < count && checked < most_checked; ++row, ++checked) {
       std::vector<math::Vec2<double>> corners;
-      for (std::size_t i = first_corner; i < operands.size; i += 2) {
+      for (std::size_t i = kernel::first_corner_operand; i < operands.size; i += 2) {
         corners.push_back({values(i, row), values(i + 1, row)});
       }
       simple_polygon(std::move(corners));
@@ -30,12 +30,23 @@ class PrimitiveLeaf final : public Leaf {
   std::vector<Lump> hull(std::span<const double>) const override { return p_.hull; }
 
   kernel::Leaf compile(const ParameterSpace& space, Storage& storage) const override {
-    const kernel::Leaf leaf{.kind = kernel::Leaf::Kind::primitive,
-                            .form = p_.form,
-                            .normal_sign = p_.normal_sign,
-                            .operands = shape::compile(p_.operands, space, storage),
-                            .patch_bounds = shape::compile(p_.patch_bounds, space, storage)};
+    kernel::Leaf leaf{.kind = kernel::Leaf::Kind::primitive,
+                      .form = p_.form,
+                      .normal_sign = p_.normal_sign,
+                      .operands = shape::compile(p_.operands, space, storage),
+                      .patch_bounds = shape::compile(p_.patch_bounds, space, storage)};
     if (p_.name == "polygon" && !p_.volume.value()) check_polygons(leaf.operands, space);
+    // Below this many, lanes try every edge in less time than a search takes.
+    constexpr int most_plain_corners = 256;
+    if (leaf.form == kernel::Form::polygon && !leaf.operands.varies() &&
+        kernel::corner_count(leaf.form, static_cast<int>(leaf.operands.size)) >
+            most_plain_corners) {
+      const std::vector<double> operands =
+          with_strips({leaf.operands.constants.data, leaf.operands.size});
+      leaf.form = kernel::Form::long_polygon;
+      leaf.operands = {.constants = storage.copy(math::span_of(operands)),
+                       .size = static_cast<std::uint32_t>(operands.size())};
+    }
     return leaf;
   }
 

@@ -34,6 +34,22 @@ const std::uint32_t* sorted_by(const std::uint32_t* keys, std::size_t count, std
   return order;
 }
 
+/// Also narrows each candidate to the designs that its tile serves.
+const std::uint32_t* choose_tiles(const kernel::BoundaryPlan plan, simd::Columns& uniform,
+                                  std::size_t count, Scratch& scratch) {
+  auto* const tiles = scratch.column<std::uint32_t>(count);
+  const double* const choice = uniform[0];
+  if (plan.is_one_whole_patch()) {
+    std::fill_n(tiles, count, 0);
+  } else {
+    for (std::size_t i = 0; i < count; ++i) tiles[i] = plan.choose_tile(choice[i]);
+  }
+  for (std::size_t i = 0; i < count && !plan.all_even; ++i) {
+    narrow_to(plan.patches[plan.tiles[tiles[i]].patch].rows, uniform, 3, i);
+  }
+  return tiles;
+}
+
 /// Candidates on their patches. Every column has a vector to spare.
 struct Mapped {
   /// Maps the rows of `subset`, which are those from `first` on.
@@ -52,12 +68,10 @@ struct Mapped {
   }
 
   /// The rows come sorted by patch, so that each patch maps one run of them in place.
-  void map_tiles(const kernel::Program& program, const kernel::BoundaryPlan plan, Columns3 uniform,
-                 Scratch& scratch) {
+  void map_tiles(const kernel::Program& program, const kernel::BoundaryPlan plan,
+                 const std::uint32_t* tiles, Columns3 uniform, Scratch& scratch) {
     const std::size_t count = block.count;
-    auto* const tiles = scratch.column<std::uint32_t>(count);
     auto* const patches = scratch.column<std::uint32_t>(count);
-    for (std::size_t i = 0; i < count; ++i) tiles[i] = plan.choose_tile(uniform.x[i]);
     for (std::size_t i = 0; i < count; ++i) patches[i] = plan.tiles[tiles[i]].patch;
     const std::uint32_t* const order = sorted_by(patches, count, plan.patches.size, scratch);
 
@@ -111,6 +125,7 @@ Block draw_boundary(const kernel::Program& program, const kernel::Plan& plan,
   const bool classifies = !program.is_lone_leaf();
   const std::size_t room = count + simd::column_padding;
   const auto column_if = [&](bool wanted) { return wanted ? scratch.column(room) : nullptr; };
+  const std::uint32_t* const tiles = choose_tiles(boundary, uniform, count, scratch);
   Mapped mapped{{{count, scratch.triple(room),
                   simd::draw_parameters(program.parameters, count, uniform, 3, scratch)},
                  {.normal = scratch.triple(room),
@@ -126,7 +141,7 @@ Block draw_boundary(const kernel::Program& program, const kernel::Plan& plan,
     mapped.map(program, boundary.patches[tile.patch], Subset::all(count), 0, uniform.triple(0));
     std::fill_n(verdicts, count, tile.verdict);
   } else {
-    mapped.map_tiles(program, boundary, uniform.triple(0), scratch);
+    mapped.map_tiles(program, boundary, tiles, uniform.triple(0), scratch);
   }
   if (!boundary.all_even) {
     mapped.candidates.each([&, bar = uniform[plan.draws - 1]](auto i, auto row) {

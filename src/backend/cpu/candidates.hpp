@@ -8,6 +8,14 @@
 
 namespace headrace::cpu {
 
+/// Makes a candidate draw its parameters, whose columns start at `first_column`, from these rows.
+inline void narrow_to(const kernel::TableRows& rows, simd::Columns& uniform,
+                      std::size_t first_column, std::size_t candidate) {
+  if (rows.rows.empty()) return;
+  double& number = uniform[first_column + rows.draw][candidate];
+  number = rows.narrowed(number);
+}
+
 /// In single precision a candidate is rounded first, so that the point that is tested is the very
 /// point that is returned.
 Block draw_interior(const kernel::Program& program, const kernel::Plan& plan,

@@ -41,19 +41,17 @@ void propose(const kernel::CellsView cells, const Block& block, const double* ch
 
 /// Also drops the rows that the cover rejects.
 void propose(const kernel::Program& program, const kernel::CoverView& cover, Block& block,
-             const double* choice, Scratch& scratch) {
-  auto* const chosen = scratch.column<std::uint32_t>(block.count);
-  for (std::size_t i = 0; i < block.count; ++i) chosen[i] = cover.choose(choice[i]);
+             const double* choice, const std::uint32_t* chosen, Scratch& scratch) {
   auto* const order = scratch.column<std::uint32_t>(block.count);
   std::iota(order, order + block.count, 0);
   std::sort(order, order + block.count, [&](auto a, auto b) { return chosen[a] < chosen[b]; });
 
   auto* const is_kept = scratch.column<bool>(block.count);
-  const auto require = [&](std::uint32_t box, Subset subset, bool inside) {
+  const auto require = [&](std::uint32_t leaf, Subset subset, bool inside) {
     if (subset.count == 0) return;
     Scratch own;
     double* const signs = own.column(subset.count);
-    evaluate_leaf(program, cover.boxes[box].leaf, block, subset, {kernel::Detail::sign}, {signs});
+    evaluate_leaf(program, leaf, block, subset, {kernel::Detail::sign}, {signs});
     subset.each([&](auto i, auto row) { is_kept[row] &= (signs[i] > 0) == inside; });
   };
   for (std::size_t first = 0, end = 0; first < block.count; first = end) {
@@ -68,15 +66,17 @@ void propose(const kernel::Program& program, const kernel::CoverView& cover, Blo
       is_kept[row] = cover.place(box, choice[row], operand, program.dims, point);
       simd::set_row(block.points, row, point);
     });
-    require(box, subset, true);
+    require(cover.boxes[box].leaf, subset, true);
   }
 
   const Subset inside =
       Subset::all(block.count).where(scratch, [&](auto, auto row) { return is_kept[row]; });
-  simd::for_items_at(cover.bvh, block.points, inside, [&](std::uint32_t box, Subset near) {
+  simd::for_items_at(cover.bvh, block.points, inside, [&](std::uint32_t leaf, Subset near) {
     Scratch own;
-    const auto comes_later = [&](auto, auto row) { return is_kept[row] && box < chosen[row]; };
-    require(box, near.where(own, comes_later), false);
+    const auto comes_later = [&](auto, auto row) {
+      return is_kept[row] && leaf < cover.boxes[chosen[row]].leaf;
+    };
+    require(leaf, near.where(own, comes_later), false);
   });
   block.keep_if(scratch, [&](std::size_t row) { return is_kept[row]; });
 }
@@ -88,17 +88,22 @@ Block draw_interior(const kernel::Program& program, const kernel::Plan& plan,
                     Scratch& scratch) {
   const kernel::InteriorPlan& interior = plan.interior;
   const int dims = program.dims;
+  const double* const choice = uniform[plan.draws - 1];
+  auto* const boxes = scratch.column<std::uint32_t>(count);
+  for (std::size_t i = 0; i < count && !interior.cover.boxes.empty(); ++i) {
+    boxes[i] = interior.cover.choose(choice[i]);
+    narrow_to(interior.cover.boxes[boxes[i]].rows, uniform, dims, i);
+  }
   Block block{
       {count, {}, simd::draw_parameters(program.parameters, count, uniform, dims, scratch)}};
   for (int axis = 0; axis < 3; ++axis) {
     block.points[axis] = axis < dims ? uniform[axis] : scratch.column(count);
     if (axis >= dims) std::fill_n(block.points[axis], count, 0.0);
   }
-  const double* const choice = uniform[plan.draws - 1];
   if (!interior.region.cells.empty()) {
     propose(program, interior.region, block, choice);
   } else if (!interior.cover.boxes.empty()) {
-    propose(program, interior.cover, block, choice, scratch);
+    propose(program, interior.cover, block, choice, boxes, scratch);
   } else {
     propose(interior.cells, block, choice);
   }

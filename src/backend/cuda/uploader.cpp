@@ -188,12 +188,12 @@ class Relocator : public Uploader {
   }
 
   void relocate(kernel::CoverView::Box& view) {
-    auto& [leaf, operands] = view;
-    all(operands);
+    auto& [leaf, operands, rows] = view;
+    all(operands, rows.rows);
   }
   void relocate(kernel::Patch& view) {
-    auto& [leaf, part, map, triangles, peak_density, is_even] = view;
-    all(map, triangles);
+    auto& [leaf, part, map, triangles, rows, peak_density, is_even] = view;
+    all(map, triangles, rows.rows);
   }
   void relocate(kernel::Plan& view) {
     auto& [draws, acceptance_rate, accepts_all, criteria, interior, boundary] = view;

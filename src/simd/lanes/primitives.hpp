@@ -17,11 +17,39 @@ struct OperandsAt {
   }
 };
 
+/// For a form in which each point goes its own way, and whose operands are constant.
+template <kernel::Form form>
+kernel::Hit<Doubles> field_by_lane(const math::Vec3<Doubles>& points, Operands operands,
+                                   std::size_t used) {
+  StagedVec3<double> staged;
+  staged.store(points);
+  StagedVec3<double> gradients{};
+  StagedVec3<double> normals{};
+  double values[width]{};
+  double parts[width]{};
+  for (std::size_t lane = 0; lane < at_most(used, width); ++lane) {
+    const kernel::Hit<double> hit = kernel::primitive_field<form>(
+        staged.get(lane), operands.count, [&](int i) { return operands.values[i]; });
+    values[lane] = hit.value;
+    parts[lane] = hit.part;
+    gradients.set(lane, hit.gradient);
+    normals.set(lane, hit.normal);
+  }
+  return {.value = Doubles::load(values),
+          .gradient = gradients.load(),
+          .normal = normals.load(),
+          .part = Doubles::load(parts)};
+}
+
 template <kernel::Form form>
 void form_field(Operands operands, std::size_t count, Columns3 points, HitColumns out) {
   std::size_t row = 0;
   const auto field = [&](const math::Vec3<Doubles>& point) __attribute__((always_inline)) {
-    return kernel::primitive_field<form>(point, operands.count, OperandsAt{operands, row});
+    if constexpr (form == kernel::Form::long_polygon) {
+      return field_by_lane<form>(point, operands, count - row);
+    } else {
+      return kernel::primitive_field<form>(point, operands.count, OperandsAt{operands, row});
+    }
   };
   // Each level of detail has a loop of its own, which computes nothing more.
   for (; row < count && out.gradient.x == nullptr; row += width) {

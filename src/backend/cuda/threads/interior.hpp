@@ -7,16 +7,15 @@
 namespace headrace::cuda {
 
 HEADRACE_ROUTINE Candidate place_in_cover(const Row& row, const kernel::CoverView& cover,
-                                          Vec3d point, double choice) {
-  const std::uint32_t chosen = cover.choose(choice);
-  const auto holds = [&](std::uint32_t box) {
-    const kernel::Leaf& leaf = row.program.leaves[cover.boxes[box].leaf];
-    return leaf_field(row, leaf, point, {Detail::sign}).value > 0;
+                                          std::uint32_t chosen, Vec3d point, double choice) {
+  const std::uint32_t own = cover.boxes[chosen].leaf;
+  const auto holds = [&](std::uint32_t leaf) {
+    return leaf_field(row, row.program.leaves[leaf], point, {Detail::sign}).value > 0;
   };
-  const auto owns = [&](std::uint32_t box) { return box < chosen && holds(box); };
+  const auto owns = [&](std::uint32_t leaf) { return leaf < own && holds(leaf); };
   const Operands operands = row.evaluate(cover.boxes[chosen].operands);
   const bool is_kept = cover.place(chosen, choice, operands, row.program.dims, point) &&
-                       holds(chosen) && !any_item_at(row, cover.bvh, point, owns);
+                       holds(own) && !any_item_at(row, cover.bvh, point, owns);
   return {point, is_kept ? Verdict::test_each : Verdict::drop};
 }
 
@@ -27,8 +26,12 @@ HEADRACE_KERNEL Candidate draw_interior(const Row& row, const Job& job, std::uin
   const int dims = is_plain ? 3 : row.program.dims;
   Uniforms uniform(job.stream, index);
   const Vec3d within{uniform(0), dims > 1 ? uniform(1) : 0, dims > 2 ? uniform(2) : 0};
-  if (!is_plain) draw_parameters(row, uniform, dims);
   const double choice = uniform(job.plan.draws - 1);
+  const bool is_covered = !is_plain && !plan.cover.boxes.empty();
+  const std::uint32_t box = is_covered ? plan.cover.choose(choice) : 0;
+  if (!is_plain)
+    draw_parameters(row, uniform, dims,
+                    is_covered ? plan.cover.boxes[box].rows : kernel::TableRows{});
 
   Candidate candidate{};
   if (!plan.region.cells.empty()) {
@@ -39,8 +42,8 @@ HEADRACE_KERNEL Candidate draw_interior(const Row& row, const Job& job, std::uin
     if (!operands.empty()) {
       candidate.point = Placement::from([&](int i) { return operands[i]; }).apply(candidate.point);
     }
-  } else if (!is_plain && !plan.cover.boxes.empty()) {
-    candidate = place_in_cover(row, plan.cover, within, choice);
+  } else if (is_covered) {
+    candidate = place_in_cover(row, plan.cover, box, within, choice);
   } else {
     candidate.point = plan.cells.place(within, choice);
   }

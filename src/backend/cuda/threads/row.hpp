@@ -127,11 +127,17 @@ class Uniforms {
   kernel::Words4<std::uint32_t> words_{};
 };
 
-HEADRACE_KERNEL void draw_parameters(const Row& row, Uniforms& uniform, std::uint32_t first) {
+HEADRACE_KERNEL void draw_parameters(const Row& row, Uniforms& uniform, std::uint32_t first,
+                                     const kernel::TableRows& among) {
   for (std::uint32_t i = 0; i < row.program.parameters.size; ++i) {
     const kernel::Parameter& parameter = row.program.parameters[i];
-    row.parameters[i] =
-        parameter.rows > 1 ? parameter.drawn(uniform(first + parameter.draw)) : parameter.in_row(0);
+    if (parameter.rows == 1) {
+      row.parameters[i] = parameter.in_row(0);
+      continue;
+    }
+    const double number = uniform(first + parameter.draw);
+    const bool is_narrowed = !among.rows.empty() && parameter.draw == among.draw;
+    row.parameters[i] = parameter.drawn(is_narrowed ? among.narrowed(number) : number);
   }
 }
 
