@@ -7,6 +7,8 @@ option(HEADRACE_PYTHON "Build the Python extension" OFF)
 option(HEADRACE_FUZZ "Build the fuzzers, with Clang" OFF)
 option(HEADRACE_UNITY "Compile each folder as one file, which builds all of it sooner" ON)
 option(HEADRACE_CUDA "Build the CUDA back end, if nvcc is found" ON)
+set(HEADRACE_CUDA_ARCHITECTURES "" CACHE STRING
+    "Compute capabilities to build for, such as 90;100. By default, 7.5 to Blackwell")
 set(HEADRACE_ONLY_SIMD "" CACHE STRING "On x86, the one instruction set to build, such as avx2")
 set(HEADRACE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 

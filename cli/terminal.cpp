@@ -55,7 +55,8 @@ std::string printable(std::string_view text) {
 }
 
 std::string message_of(const std::exception& error) {
-  const bool out_of_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
+  const bool out_of_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr &&
+                             dynamic_cast<const TooLarge*>(&error) == nullptr;
   return out_of_memory ? "out of memory; ask for fewer points or use a smaller mesh" : error.what();
 }
 

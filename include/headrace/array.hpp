@@ -63,17 +63,22 @@ class Array {
   /// Throws InvalidInput if the elements are on a GPU.
   void* data() const {
     if (gpu_ != nullptr) fail_on_gpu();
-    return address();
+    return data_.get();
   }
-  /// The elements' address, whether on the host or on a GPU.
-  void* address() const { return data_.get(); }
-
+  /// The elements' address, whether on the host or on a GPU. There any stream may then use them, so
+  /// the memory is reused only after a wait for the whole GPU.
+  void* address() const;
   /// The same, to hand to another library. The host's stand-in for a GPU then lets it be read.
   void* exported_address() const;
+  /// The same for work on these CUDA streams alone, which needs no such wait. They must last as
+  /// long as the array.
+  void* exported_address(std::span<const std::uintptr_t> streams) const;
+  /// What keeps the elements.
+  const std::shared_ptr<void>& owner() const { return data_; }
 
   /// Null unless the elements are on a GPU, as the CUDA back end's results are.
   Gpu* gpu() const { return gpu_; }
-  /// CUDA's number for that GPU, or -1 if `address()` is on the host.
+  /// CUDA's number for that GPU, or -1 if the elements are on the host.
   int gpu_number() const;
   /// A copy on the host, or this array itself if it is on the host already.
   Array to_host() const;

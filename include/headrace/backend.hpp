@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <stdexcept>
 #include <string_view>
@@ -31,7 +32,14 @@ class GpuError : public std::runtime_error {
 /// Throws GpuError unless the back end can call a function as a criterion.
 void require_callbacks(Backend backend);
 
-/// An array whose elements are on the GPU of that number already. Throws GpuError.
+/// An array whose elements are on the GPU of that number already. Any stream may be writing them,
+/// so they are read after a wait for the whole GPU. Throws GpuError.
 Array array_on_gpu(int gpu, DType dtype, Array::Extents shape, std::shared_ptr<void> data);
+
+/// The CUDA stream on which the calling thread's calls run on that GPU. Throws GpuError.
+std::uintptr_t own_stream(int gpu);
+/// As array_on_gpu, where `own_stream(gpu)` has been made to wait for the elements' writer. Only
+/// that stream is waited for.
+Array ordered_array_on_gpu(int gpu, DType dtype, Array::Extents shape, std::shared_ptr<void> data);
 
 }  // namespace headrace

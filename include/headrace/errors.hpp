@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <new>
 #include <stdexcept>
 #include <string>
 #include <system_error>
@@ -27,6 +28,18 @@ class FileError : public std::system_error {
 
  private:
   std::filesystem::path path_;
+};
+
+/// A result would not fit in memory, and was not begun. Python sees a MemoryError.
+class TooLarge : public std::bad_alloc {
+ public:
+  explicit TooLarge(const std::string& message) : message_(message) {}
+
+  const char* what() const noexcept override { return message_.what(); }
+
+ private:
+  /// A string that can be copied without throwing.
+  std::runtime_error message_;
 };
 
 /// The region to be sampled is empty, or too small to be found.

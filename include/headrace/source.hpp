@@ -125,6 +125,8 @@ class Source::Impl {
     bool gathers = false;
     /// A loader's workers must not call `fetch`.
     bool on_calling_thread = false;
+    /// It gathers, and `prepare` does enough to be worth a task for each item.
+    bool prepares = false;
   };
 
   explicit Impl(Traits traits) : traits_(traits) {}
@@ -153,6 +155,9 @@ class Source::Impl {
   virtual Batch collate(std::span<const Batch> items) const;
   /// The same as collating the fetched items, which is the default.
   virtual Batch gather(std::span<const Item> items) const;
+  /// Does the work for one item that `gather` would otherwise do, on any thread. A loader holds the
+  /// result until it has gathered the item, and leaves any error for `gather` to report.
+  virtual std::shared_ptr<const void> prepare(const Item& /*item*/) const { return nullptr; }
   /// Is shown a batch whose `mask` is false somewhere, to clear any masks or weights of its own.
   virtual void mark_filler(const Batch& batch, std::span<const bool> mask) const;
 

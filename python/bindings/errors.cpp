@@ -43,6 +43,8 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
     const nb::object path = nb::steal(PyUnicode_DecodeFSDefault(error.path().c_str()));
     const std::error_code code = error.code();
     set_error(nb::handle(PyExc_OSError)(code.value(), to_text(code.message()), path));
+  } catch (const TooLarge& error) {
+    PyErr_SetString(PyExc_MemoryError, error.what());
   } catch (const std::bad_alloc&) {
     PyErr_SetString(PyExc_MemoryError,
                     "headrace ran out of memory; ask for fewer points at a time, or use a smaller "

@@ -1,15 +1,17 @@
 """Arrays on a GPU, and their passage to and from other libraries through DLPack."""
 
 import contextlib
+import sys
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from headrace import _core
+from headrace import _core, _xla_loans
 
 _DLPACK_HOST = (1, 0)
 _DLPACK_CUDA = 2
+_DEFAULT_STREAM = 1
 
 
 class GpuArray:
@@ -44,21 +46,21 @@ class GpuArray:
         return np.asarray(self._elements.to_host(), dtype)
 
     def __dlpack_device__(self) -> tuple[int, int]:
-        exported: Any = self._elements.exported()
-        kind, number = exported.__dlpack_device__()
-        return kind, number
+        gpu = self._elements.gpu()
+        return _DLPACK_HOST if gpu < 0 else (_DLPACK_CUDA, gpu)
 
     def __dlpack__(
         self,
         *,
-        stream: object = None,  # No work is pending that the consumer's stream could wait for.
+        stream: int | None = None,
         max_version: tuple[int, int] | None = None,
         dl_device: tuple[int, int] | None = None,
         copy: bool | None = None,
     ) -> object:
         exported: Any
         if dl_device is None or tuple(dl_device) == self.__dlpack_device__():
-            exported = (self._elements.copy() if copy else self._elements).exported()
+            consumer = sys._getframe(1).f_globals.get("__name__", "").partition(".")[0]
+            exported = _exported(self._elements.copy() if copy else self._elements, stream, consumer)
         elif tuple(dl_device) == _DLPACK_HOST and copy is not False:
             exported = self._elements.to_host()
         else:
@@ -68,6 +70,17 @@ class GpuArray:
         return exported.__dlpack__(max_version=max_version)
 
 
+def _exported(elements: _core.GpuElements, stream: int | None, consumer: str) -> Any:
+    """No work is pending that `stream` could wait for. It says when the memory may be reused, but
+    only if the consumer works on that stream, and keeps it for as long as the array."""
+    if consumer == "jax":
+        gpu = elements.gpu()
+        return elements.exported([], _xla_loans.lend(elements, gpu if gpu >= 0 else None))
+    if consumer == "torch" or stream == _DEFAULT_STREAM:
+        return elements.exported([stream or _DEFAULT_STREAM], elements)
+    return elements.exported(None, elements)
+
+
 def on_gpu(values: Any, name: str) -> GpuArray | None:
     """The same elements, if `values` is any library's array on a CUDA GPU."""
     if isinstance(values, GpuArray):
@@ -75,8 +88,9 @@ def on_gpu(values: Any, name: str) -> GpuArray | None:
     if not hasattr(values, "__dlpack_device__") or values.__dlpack_device__()[0] != _DLPACK_CUDA:
         return None
     if not getattr(values, "requires_grad", False):
-        with contextlib.suppress(TypeError):
-            return GpuArray(_core.GpuElements.imported(values))
+        stream = _core.GpuElements.stream(values.__dlpack_device__()[1])
+        with contextlib.suppress(TypeError, BufferError):
+            return GpuArray(_core.GpuElements.imported(values.__dlpack__(stream=stream)))
     raise TypeError(
         f"{name} is on a GPU, so it must be contiguous, need no gradient, and hold bool, int32, "
         "int64, float32 or float64"

@@ -27,6 +27,7 @@ kernel::Labels labels_of(const Mesh& mesh) {
 
 MeshIndex::MeshIndex(Mesh mesh, bool airtight, const Kernels& chosen)
     : mesh_(std::move(mesh)),
+      airtight_(airtight),
       has_solid_(airtight && mesh_.data().sheet_faces < mesh_.faces().size()),
       kernels_(chosen) {}
 

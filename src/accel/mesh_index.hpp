@@ -27,6 +27,7 @@ class MeshIndex {
   explicit MeshIndex(Mesh mesh, bool airtight = true, const Kernels& chosen = simd::kernels());
 
   const Mesh& mesh() const { return mesh_; }
+  bool is_airtight() const { return airtight_; }
   /// False if all the faces are sheets'. Members that concern the inside must not be called then.
   bool has_solid() const { return has_solid_; }
   const mesh::Enclosure& enclosure() const;
@@ -110,7 +111,7 @@ class MeshIndex {
   const InsideTest& inside_test(Faces faces) const;
 
   Mesh mesh_;
-  bool has_solid_;
+  bool airtight_, has_solid_;
   const Kernels& kernels_;
   Lazy<mesh::Enclosure> enclosure_;
   Lazy<std::optional<Trimmed>> trimmed_;

@@ -36,6 +36,15 @@ Array array_on_gpu(int gpu, DType dtype, Array::Extents shape, std::shared_ptr<v
   return {dtype, std::move(shape), std::move(data), backend::open(Backend::cuda(gpu))};
 }
 
+std::uintptr_t own_stream(int gpu) {
+  return cuda::device_for(Backend::cuda(gpu)).driver().stream();
+}
+
+Array ordered_array_on_gpu(int gpu, DType dtype, Array::Extents shape, std::shared_ptr<void> data) {
+  cuda::Device& device = cuda::device_for(Backend::cuda(gpu));
+  return {dtype, std::move(shape), device.memory().adopt(std::move(data)), &device};
+}
+
 namespace backend {
 
 Gpu* open(Backend backend) { return backend.is_cuda ? &cuda::device_for(backend) : nullptr; }
@@ -57,11 +66,15 @@ Array output_array(Gpu* gpu, DType dtype, Array::Extents shape) {
 }
 
 Array input_array(Gpu* gpu, const Array& array) {
-  if (array.gpu() != nullptr) array.gpu()->wait_for_all();  // Its writer may not have finished.
+  if (array.gpu() != nullptr) array.gpu()->wait_for_users(array.owner());
   if (array.gpu() == gpu) return array;
   Array copy = array_on(gpu, array.dtype(), array.shape());
   copy_elements(array, copy, 0);
   return copy;
+}
+
+void prepare(Gpu* gpu, const Task& task) {
+  if (gpu != nullptr) cuda::upload_jobs(static_cast<cuda::Device&>(*gpu), {&task, 1});
 }
 
 bool run(Gpu* gpu, std::span<const Task> tasks, std::size_t rows) {

@@ -30,6 +30,9 @@ Array output_array(Gpu* gpu, DType dtype, Array::Extents shape);
 /// `array`, or a copy of it, where jobs on that back end can read it.
 Array input_array(Gpu* gpu, const Array& array);
 
+/// Builds and uploads what a GPU needs for the task's shape and plan, which `run` would do too.
+void prepare(Gpu* gpu, const Task& task);
+
 /// Writes `rows` rows of each task's outputs. Returns false if a given point, which only a GPU
 /// checks, was not finite. Throws SamplingError and GpuError.
 bool run(Gpu* gpu, std::span<const Task> tasks, std::size_t rows);

@@ -63,17 +63,29 @@ Array array_on(Gpu* gpu, DType dtype, Array::Extents shape) {
 }
 
 void copy_elements(const Array& from, const Array& to, std::size_t first) {
-  auto* const target = static_cast<std::byte*>(to.address()) + first * size_of(to.dtype());
+  auto* const target = static_cast<std::byte*>(to.owner().get()) + first * size_of(to.dtype());
   if (Gpu* const gpu = from.gpu() != nullptr ? from.gpu() : to.gpu()) {
-    gpu->copy(target, from.address(), from.size_bytes());
+    gpu->copy(target, from.owner().get(), from.size_bytes());
   } else {
     std::copy_n(static_cast<const std::byte*>(from.data()), from.size_bytes(), target);
   }
 }
 
+void* Array::address() const {
+  if (gpu_ != nullptr) gpu_->lend(data_, std::nullopt);
+  return data_.get();
+}
+
 void* Array::exported_address() const {
-  if (gpu_ != nullptr) gpu_->expose(address());
+  if (gpu_ != nullptr) gpu_->expose(data_.get());
   return address();
+}
+
+void* Array::exported_address(std::span<const std::uintptr_t> streams) const {
+  if (gpu_ == nullptr) return data_.get();
+  gpu_->expose(data_.get());
+  gpu_->lend(data_, streams);
+  return data_.get();
 }
 
 int Array::gpu_number() const { return gpu_ == nullptr ? -1 : gpu_->number(); }
@@ -81,7 +93,7 @@ int Array::gpu_number() const { return gpu_ == nullptr ? -1 : gpu_->number(); }
 Array Array::to_host() const {
   if (gpu_ == nullptr) return *this;
   Array copy(dtype_, shape_);
-  gpu_->wait_for_all();
+  gpu_->wait_for_users(data_);
   copy_elements(*this, copy, 0);
   return copy;
 }
@@ -94,7 +106,7 @@ Array Array::copy_of(DType dtype, std::span<const std::byte> bytes, Extents shap
 
 Array Array::copy() const {
   Array result = array_on(gpu_, dtype_, shape_);
-  if (gpu_ != nullptr) gpu_->wait_for_all();
+  if (gpu_ != nullptr) gpu_->wait_for_users(data_);
   copy_elements(*this, result, 0);
   return result;
 }

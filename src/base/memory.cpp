@@ -10,6 +10,8 @@
 #include <sys/mman.h>
 
 #include "base/brief_lock.hpp"
+#include "base/fail.hpp"
+#include "base/process.hpp"
 
 namespace headrace {
 namespace {
@@ -97,6 +99,17 @@ std::size_t size_class(std::size_t bytes) {
 }
 
 }  // namespace
+
+void require_room(double bytes) {
+  constexpr double gibibyte = 1 << 30;
+  if (bytes < gibibyte / 16) return;  // Asking takes longer than making a small result.
+  const double room = Process::self().memory_left() + most_bytes_cached;
+  if (bytes <= room) return;
+  fail<TooLarge>(
+      "out of memory; ask for fewer points at a time, since the result would take {:.1f} GiB and "
+      "only {:.1f} GiB is left",
+      bytes / gibibyte, room / gibibyte);
+}
 
 std::shared_ptr<void> allocate(std::size_t bytes) {
   if (bytes > std::numeric_limits<std::size_t>::max() / 2) throw std::bad_alloc();

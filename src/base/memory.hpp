@@ -11,6 +11,10 @@ namespace headrace {
 /// blocks use huge pages, and a bounded number of freed blocks are cached for reuse.
 std::shared_ptr<void> allocate(std::size_t bytes);
 
+/// Throws TooLarge if a result of this size would not fit in the memory that is left. Linux grants
+/// more than it has, and kills the process once the pages are written.
+void require_room(double bytes);
+
 /// A fixed number of uninitialised elements from `allocate`.
 template <class T>
 class Buffer {

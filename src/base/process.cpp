@@ -25,8 +25,8 @@ std::vector<std::string> fields_of(std::istream&& text, char separator) {
   return fields;
 }
 
-bool lists_cpu_controller(const std::string& list) {
-  return std::ranges::count(fields_of(std::istringstream(list), ','), "cpu") > 0;
+bool lists(const std::string& list, std::string_view controller) {
+  return std::ranges::count(fields_of(std::istringstream(list), ','), controller) > 0;
 }
 
 /// "max" in v2 and -1 in v1 mean no limit.
@@ -39,6 +39,24 @@ double quota_in(const fs::path& cgroup) {
   return quota > 0 && period > 0 ? quota / period : HUGE_VAL;
 }
 
+/// In a file of lines that each have a name and a number.
+double number_after(std::string_view name, const fs::path& path, double otherwise) {
+  for (const std::string& line : fields_of(std::ifstream(path), '\n')) {
+    if (line.starts_with(name)) std::istringstream(line.substr(name.size())) >> otherwise;
+  }
+  return otherwise;
+}
+
+/// Cached files can be dropped, so only anonymous memory counts as taken.
+double room_in(const fs::path& cgroup) {
+  double limit = 0;
+  std::ifstream(cgroup / "memory.max") >> limit;
+  std::ifstream(cgroup / "memory.limit_in_bytes") >> limit;
+  const fs::path usage = cgroup / "memory.stat";
+  const double taken = number_after("anon ", usage, number_after("total_rss ", usage, 0));
+  return limit > 0 ? std::max(limit - taken, 0.0) : HUGE_VAL;
+}
+
 struct CgroupMount {
   bool is_v2;
   /// The cgroup mounted at `point`. In a container it is not the root of the hierarchy.
@@ -46,15 +64,15 @@ struct CgroupMount {
   fs::path point;
 };
 
-/// The cgroup mounts that may hold CPU quotas.
-std::vector<CgroupMount> cgroup_mounts(const fs::path& mountinfo) {
+/// The cgroup mounts that may hold the controller.
+std::vector<CgroupMount> cgroup_mounts(const fs::path& mountinfo, std::string_view controller) {
   std::vector<CgroupMount> mounts;
   for (const std::string& line : fields_of(std::ifstream(mountinfo), '\n')) {
     const std::vector<std::string> words = fields_of(std::istringstream(line), ' ');
     const auto dash = std::ranges::find(words, "-");
     if (dash - words.begin() < 6 || words.end() - dash < 4) continue;
     const bool is_v2 = dash[1] == "cgroup2";
-    if (is_v2 || (dash[1] == "cgroup" && lists_cpu_controller(dash[3]))) {
+    if (is_v2 || (dash[1] == "cgroup" && lists(dash[3], controller))) {
       mounts.push_back({is_v2, words[3], words[4]});
     }
   }
@@ -99,8 +117,17 @@ int Process::usable_cpus() const {
   return static_cast<int>(std::min<double>(allowed, std::ceil(cpu_quota())));
 }
 
-double Process::cpu_quota() const {
-  const std::vector<CgroupMount> mounts = cgroup_mounts(file("mountinfo"));
+double Process::cpu_quota() const { return tightest("cpu", quota_in); }
+
+double Process::memory_left() const {
+  const fs::path machine = root_ / "proc/meminfo";
+  const double available = 1024 * number_after("MemAvailable:", machine, HUGE_VAL);
+  return std::min(available, tightest("memory", room_in)) +
+         1024 * number_after("SwapFree:", machine, 0);
+}
+
+double Process::tightest(std::string_view controller, double (*limit_in)(const fs::path&)) const {
+  const std::vector<CgroupMount> mounts = cgroup_mounts(file("mountinfo"), controller);
   double least = HUGE_VAL;
   for (const std::string& line : fields_of(std::ifstream(file("cgroup")), '\n')) {
     // "4:cpu,cpuacct:/path" in v1, and "0::/path" in v2.
@@ -108,12 +135,12 @@ double Process::cpu_quota() const {
     const std::size_t second = line.find(':', first);
     const std::string controllers = line.substr(first, second - first);
     for (const CgroupMount& mount : mounts) {
-      if (mount.is_v2 ? !controllers.empty() : !lists_cpu_controller(controllers)) continue;
+      if (mount.is_v2 ? !controllers.empty() : !lists(controllers, controller)) continue;
       fs::path cgroup = root_ / mount.point.relative_path();
-      least = std::min(least, quota_in(cgroup));
+      least = std::min(least, limit_in(cgroup));
       for (const fs::path& name : fs::path(line.substr(second + 1)).lexically_relative(mount.top)) {
         if (name == "..") break;
-        least = std::min(least, quota_in(cgroup /= name));
+        least = std::min(least, limit_in(cgroup /= name));
       }
     }
   }

@@ -28,12 +28,16 @@ class Process {
   int usable_cpus() const;
   /// The tightest quota of the process's cgroup and its ancestors, v1 or v2, in CPUs, or infinity.
   double cpu_quota() const;
-  /// The machine's memory and swap in bytes, or the tightest limit of those cgroups if that is
-  /// less.
-  double usable_memory() const;
+  /// How many more bytes the process can take, by the machine's memory and swap and by the limits
+  /// of those cgroups, or infinity.
+  double memory_left() const;
 
  private:
   std::filesystem::path file(const char* name) const;
+  /// The least of `limit_in(folder)` over the process's cgroup for the controller, and its
+  /// ancestors.
+  double tightest(std::string_view controller,
+                  double (*limit_in)(const std::filesystem::path&)) const;
 
   int id_;
   std::filesystem::path root_;

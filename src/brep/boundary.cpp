@@ -157,6 +157,14 @@ Boundary::Index::Index(const Layout& layout, const Selection& selection) : leave
   cluster_bvh = {std::move(numbers), 1, [&](std::uint32_t i) { return boxes[i]; }};
 }
 
+std::size_t Boundary::bytes() const {
+  std::size_t total = 0;
+  if (const Index* const index = index_.if_built()) {
+    for (const Cluster& cluster : index->clusters) total += bytes_if_built(cluster.trimmed);
+  }
+  return total;
+}
+
 void Boundary::find_closest(const simd::Rows& rows, kernel::Precision precision,
                             const double* least, const simd::HitColumns& out) const {
   if (rows.count == 0) return;

@@ -20,6 +20,8 @@ class Boundary {
   Boundary(Layout layout, Selection selection, std::string absence);
 
   const std::string& absence() const { return absence_; }
+  /// What the trimmed patches hold by now.
+  std::size_t bytes() const;
 
   /// Turns the signs in `out.value`, 1 inside and -1 outside, into signed distances, and fills the
   /// other columns that are not null. The distance is infinite where there is no such boundary.

@@ -118,4 +118,11 @@ void TrimmedLeaves::search_features(const Scene& scene, Nearest& nearest) const 
       });
 }
 
+std::size_t TrimmedLeaves::bytes() const {
+  std::size_t total = bytes_of(patches_) + bytes_of(curves_) + bytes_of(features_.items()) +
+                      bytes_of(features_.nodes());
+  for (const auto& search : searches_) total += search->bytes();
+  return total;
+}
+
 }  // namespace headrace::brep

@@ -29,6 +29,7 @@ class TrimmedLeaves {
   /// All the rest.
   bool has_features() const { return !features_.items().empty(); }
   void search_features(const Scene& scene, Nearest& nearest) const;
+  std::size_t bytes() const;
 
  private:
   /// A patch, or one of its seams.

@@ -150,6 +150,12 @@ class SideBySide final : public Staged {
     return whole;
   }
 
+  std::shared_ptr<const void> prepare(const Item& item) const override {
+    auto all = std::make_shared<std::vector<std::shared_ptr<const void>>>();
+    for (const Side& side : sides_) all->push_back(side.source.impl().prepare(side.item_for(item)));
+    return all;
+  }
+
   Batch collate(std::span<const Batch> items) const override {
     // Columns that a later map has added belong to no side, and are stacked.
     std::vector<Batch> parts(items.size());
@@ -266,6 +272,7 @@ Source side_by_side(std::vector<std::pair<std::string, Source>> sources) {
            source.size(), sources.front().first, traits.size);
     }
     traits.gathers &= source.impl().traits().gathers;
+    traits.prepares |= source.impl().traits().prepares;
     traits.ragged |= source.impl().traits().ragged;
     traits.on_calling_thread |= source.impl().traits().on_calling_thread;
     sides.push_back({name + '/', source});

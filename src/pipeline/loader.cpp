@@ -5,6 +5,7 @@
 
 #include "base/brief_lock.hpp"
 #include "base/fail.hpp"
+#include "base/gpu.hpp"
 #include "base/lazy.hpp"
 #include "base/stored.hpp"
 #include "pipeline/prefetcher.hpp"
@@ -201,10 +202,12 @@ class Loader::Core : public std::enable_shared_from_this<Core> {
 
   pipeline::Prefetcher& prefetcher(const Epoch& epoch) {
     abandon_if_forked();
-    if (!prefetcher_ || prefetched_ != epoch.schedule_) {
+    // A launcher may choose the rank's GPU long after the loader is made.
+    const int gpu = GpuScope::current();
+    if (!prefetcher_ || prefetched_ != epoch.schedule_ || gpu != gpu_) {
       prefetcher_.reset();  // It borrows the schedule that the next line releases.
       prefetched_ = epoch.schedule_;
-      prefetcher_ = std::make_unique<pipeline::Prefetcher>(*prefetched_);
+      prefetcher_ = std::make_unique<pipeline::Prefetcher>(*prefetched_, gpu_ = gpu);
     }
     return *prefetcher_;
   }
@@ -223,6 +226,7 @@ class Loader::Core : public std::enable_shared_from_this<Core> {
   // Guarded by the CancellableLock on `lock_holder_`.
   std::atomic<unsigned> lock_holder_{0};
   unsigned generation_ = 0;
+  int gpu_ = -1;
   std::shared_ptr<const Schedule> prefetched_;
   std::unique_ptr<pipeline::Prefetcher> prefetcher_;
   std::unordered_set<std::size_t> repairs_reported_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "base/gpu.hpp"
 #include "base/parallel.hpp"
 #include "base/progress.hpp"
 #include "headrace/runtime.hpp"
@@ -35,9 +36,10 @@ struct Prefetcher::Job {
   std::exception_ptr failure;
 };
 
-Prefetcher::Prefetcher(const Schedule& schedule) : schedule_(schedule) {
+Prefetcher::Prefetcher(const Schedule& schedule, int gpu) : schedule_(schedule) {
   const LoaderOptions& options = schedule.options();
-  const std::int64_t tasks = schedule.source().impl().traits().gathers ? 1 : options.batch_size;
+  const auto tasks = static_cast<std::int64_t>(
+      Step::tasks_for(schedule.source().impl().traits(), options.batch_size));
   const int threads = get_num_threads();
   const std::int64_t count =
       std::min<std::int64_t>(options.num_workers.value_or(threads), tasks * options.prefetch);
@@ -46,7 +48,7 @@ Prefetcher::Prefetcher(const Schedule& schedule) : schedule_(schedule) {
   const bool serial = count >= threads;
   workers_.reserve(count);
   while (std::ssize(workers_) < count) {
-    std::thread worker = start_quiet_thread([this, serial] { serve(serial); });
+    std::thread worker = start_quiet_thread([this, serial, gpu] { serve(serial, gpu); });
     if (!worker.joinable()) break;  // The prefetcher works with fewer workers, or none.
     workers_.push_back(std::move(worker));
   }
@@ -132,7 +134,8 @@ Step::Result Prefetcher::make_here(Cursor cursor) {
   return step.finish();
 }
 
-void Prefetcher::serve(bool serial) {
+void Prefetcher::serve(bool serial, int gpu) {
+  const GpuScope current(gpu);
   std::optional<SerialScope> scope;
   if (serial) scope.emplace();
   std::unique_lock lock(mutex_);

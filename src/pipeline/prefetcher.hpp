@@ -16,7 +16,8 @@ namespace headrace::pipeline {
 /// epoch. It borrows the schedule, and serves one caller at a time.
 class Prefetcher {
  public:
-  explicit Prefetcher(const Schedule& schedule);
+  /// The workers take `gpu` for their current one, as GpuScope has it.
+  Prefetcher(const Schedule& schedule, int gpu);
   /// Cancels the work in progress, and joins the workers.
   ~Prefetcher();
   Prefetcher(const Prefetcher&) = delete;
@@ -36,7 +37,7 @@ class Prefetcher {
   void top_up(std::unique_lock<std::mutex>& lock);
   void drop_all();
   Step::Result make_here(Cursor cursor);
-  void serve(bool serial);
+  void serve(bool serial, int gpu);
   void work_on(Job& job, std::unique_lock<std::mutex>& lock);
 
   const Schedule& schedule_;

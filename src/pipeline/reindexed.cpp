@@ -27,6 +27,10 @@ class Reindexed final : public Staged {
     return model().impl().gather(routed);
   }
 
+  std::shared_ptr<const void> prepare(const Item& item) const override {
+    return model().impl().prepare(reindexing_.route(item));
+  }
+
   std::uint64_t fingerprint() const override {
     return Fingerprint(reindexing_.rule.bits(), traits().size, model().impl().fingerprint()).bits();
   }

@@ -8,10 +8,15 @@
 
 #include "base/fail.hpp"
 #include "base/gpu.hpp"
+#include "base/memory.hpp"
 
 namespace headrace::pipeline {
 
 void Stack::lay_out(const Batch& item) {
+  std::size_t item_bytes = 0;
+  for (const auto& [name, array] : item)
+    item_bytes += array.gpu() == nullptr ? array.size_bytes() : 0;
+  if (rows_ > 1) require_room(1.0 * item_bytes * rows_);
   Batch batch;
   for (const auto& [name, array] : item) {
     Array::Extents shape(array.shape().size() + 1, static_cast<std::int64_t>(rows_));

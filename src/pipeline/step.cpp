@@ -15,6 +15,7 @@ Step::Step(const Schedule& schedule, Cursor cursor)
       rows_(schedule.rows(cursor.position)),
       index_(DType::int64, {static_cast<std::int64_t>(rows_)}),
       slots_(traits().gathers ? 0 : rows_),
+      prepared_(traits().gathers && traits().prepares ? rows_ : 0),
       stack_(rows_) {
   if (schedule.options().shuffle) {
     order_.emplace(source().size(),
@@ -41,6 +42,11 @@ Item Step::item_for(std::size_t row) const {
 
 void Step::run(std::size_t task) {
   if (!traits().gathers) return start_row(task);
+  if (prepared_.empty()) return gather_or_start_rows();
+  Attempt().run([&] { prepared_[task] = source().impl().prepare(item_for(task)); });
+}
+
+void Step::gather_or_start_rows() {
   if (!traits().on_calling_thread && gather()) return;
   slots_.resize(rows_);  // Fetching one at a time shows which item is at fault.
   for (std::size_t row = 0; row < rows_; ++row) start_row(row);
@@ -162,6 +168,8 @@ void Step::assemble() {
 }
 
 void Step::assemble_if_allowed() {
+  if (!prepared_.empty()) gather_or_start_rows();
+  prepared_.clear();
   if (!traits().on_calling_thread) assemble();
 }
 

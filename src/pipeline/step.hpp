@@ -21,7 +21,10 @@ class Step {
 
   Step(const Schedule& schedule, Cursor cursor);
 
-  std::size_t tasks() const { return traits().gathers ? 1 : rows_; }
+  static std::size_t tasks_for(const Source::Impl::Traits& traits, std::size_t rows) {
+    return traits.gathers && !traits.prepares ? 1 : rows;
+  }
+  std::size_t tasks() const { return tasks_for(traits(), rows_); }
   /// Threads may run different tasks at once.
   void run(std::size_t task);
   /// Call after all tasks. Assembles the batch, unless that must happen on the calling thread.
@@ -45,6 +48,7 @@ class Step {
   bool is_filler(std::size_t row) const { return position_of(row) >= source().size(); }
   std::uint64_t filler_draw(std::size_t row) const { return position_of(row) + 1; }
   Item item_for(std::size_t row) const;
+  void gather_or_start_rows();
   bool gather();
   void start_row(std::size_t row);
   void accept(std::size_t row, Batch item);
@@ -59,6 +63,7 @@ class Step {
   std::optional<Permutation> order_;
   Array index_;
   std::vector<Slot> slots_;
+  std::vector<std::shared_ptr<const void>> prepared_;
   Stack stack_;
   Result result_;
   std::optional<ItemError> error_;

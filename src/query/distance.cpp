@@ -6,6 +6,7 @@
 #include <fmt/ranges.h>
 
 #include "backend/backend.hpp"
+#include "base/memory.hpp"
 #include "query/arguments.hpp"
 #include "query/schema.hpp"
 
@@ -29,6 +30,8 @@ class Question {
   Array answer(Quantity quantity, DType real) {
     const query::QuantityInfo& info = query::info_of(quantity);
     const int width = info.width(shape().dims());
+    bytes_ += 1.0 * rows_ * width * size_of(info.dtype.value_or(real));
+    if (gpu_ == nullptr) require_room(bytes_);
     Array array = backend::output_array(
         gpu_, info.dtype.value_or(real),
         info.has_axes() ? Array::Extents{rows_, width} : Array::Extents{rows_});
@@ -77,6 +80,8 @@ class Question {
 
   Gpu* gpu_;
   std::int64_t rows_;
+  /// Of the answers so far, whose pages are not yet written.
+  double bytes_ = 0;
   query::GivenParameters given_;
   shape::Target target_;
   std::vector<kernel::Output> outputs_;

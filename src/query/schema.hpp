@@ -54,7 +54,7 @@ kernel::Precision precision_of(DType dtype);
 
 /// The column that starts at element `first` of an array, wherever the array lies.
 inline kernel::Column column_of(const Array& array, std::size_t first = 0, std::size_t stride = 1) {
-  return {static_cast<std::byte*>(array.address()) + first * size_of(array.dtype()), stride,
+  return {static_cast<std::byte*>(array.owner().get()) + first * size_of(array.dtype()), stride,
           array.dtype()};
 }
 

@@ -89,16 +89,20 @@ class ShapeHasher {
   std::unordered_map<const void*, std::uint64_t> trees_;
 };
 
+bool is_made(const ShapeOrPath& input) { return std::holds_alternative<Shape>(input); }
+
 class Geometries final : public Source::Impl {
  public:
-  Geometries(std::vector<ShapeOrPath> inputs, SampleRequest request, ShapeOptions options, Gpu* gpu)
+  Geometries(std::vector<ShapeOrPath> inputs, SampleRequest request, ShapeOptions options)
       : Impl({.size = std::ssize(inputs),
-              .gathers = gpu != nullptr,
-              .on_calling_thread = options.sampler != nullptr}),
+              .gathers = request.backend.is_cuda && !options.sampler,
+              .on_calling_thread = options.sampler != nullptr,
+              .prepares = request.backend.is_cuda && !options.sampler &&
+                          !std::ranges::all_of(inputs, is_made)}),
         inputs_(std::move(inputs)),
         request_(std::move(request)),
         options_(std::move(options)),
-        gpu_(gpu),
+        first_gpu_(options_.sampler ? nullptr : backend::open(request_.backend)),
         cache_(options_.cache_bytes, options_.mesh, options_.airtight),
         gives_own_parts_(request_.part_names.empty() && sample::gives_parts(request_)) {
     for (ShapeOrPath& input : inputs_) {
@@ -109,17 +113,14 @@ class Geometries final : public Source::Impl {
       }
     }
     // A file is read no sooner than it must be.
-    const auto is_made = [](const ShapeOrPath& input) {
-      return std::holds_alternative<Shape>(input);
-    };
     for (const ShapeOrPath& input : inputs_ | std::views::take_while(is_made)) {
       check_parts(std::get<Shape>(input));
     }
   }
 
   Batch fetch(const Item& item) const override {
-    const Shape shape = shape_of(item);
-    if (!options_.sampler) return sample::sample_one(gpu_, shape, request_, item.item_seed());
+    const auto [shape, use] = shape_of(item);
+    if (!options_.sampler) return sample::sample_one(gpu(), shape, request_, item.item_seed());
     const Batch all = options_.sampler(shape, item);
     Batch chosen;
     for (const std::string& name : sample::chosen_columns(request_, all.names())) {
@@ -129,14 +130,21 @@ class Geometries final : public Source::Impl {
   }
 
   Batch gather(std::span<const Item> items) const override {
-    if (gpu_ == nullptr) return Impl::gather(items);
+    if (!traits().gathers) return Impl::gather(items);
+    std::vector<HeldShape> held;
     std::vector<Shape> shapes;
     std::vector<std::uint64_t> seeds;
     for (const Item& item : items) {
-      shapes.push_back(shape_of(item));
+      shapes.push_back(held.emplace_back(shape_of(item)).shape);
       seeds.push_back(item.item_seed());
     }
-    return sample::sample_stacked(gpu_, shapes, request_, seeds);
+    return sample::sample_stacked(gpu(), shapes, request_, seeds);
+  }
+
+  std::shared_ptr<const void> prepare(const Item& item) const override {
+    const auto [shape, use] = shape_of(item);
+    sample::prepare(gpu(), shape, request_);
+    return use;
   }
 
   std::vector<std::string> part_names() const override {
@@ -203,12 +211,23 @@ class Geometries final : public Source::Impl {
   }
 
  private:
-  Shape shape_of(const Item& item) const {
+  struct HeldShape {
+    Shape shape;
+    /// Keeps a file's shape in the cache.
+    std::shared_ptr<const void> use{};
+  };
+
+  /// A launcher may choose the GPU that "cuda" means long after the source is made.
+  Gpu* gpu() const {
+    return GpuScope::current() < 0 ? first_gpu_ : backend::open(request_.backend);
+  }
+
+  HeldShape shape_of(const Item& item) const {
     const ShapeOrPath& input = inputs_[item.index];
-    if (const auto* shape = std::get_if<Shape>(&input)) return check_parts(*shape);
-    recipe::LoadedShape loaded = cache_.get(std::get<fs::path>(input));
-    for (std::string& warning : loaded.warnings) warn(std::move(warning));
-    return check_parts(fitted(loaded.shape));
+    if (const auto* shape = std::get_if<Shape>(&input)) return {check_parts(*shape)};
+    const auto loaded = cache_.get(std::get<fs::path>(input));
+    for (const std::string& warning : loaded->warnings) warn(warning);
+    return {check_parts(fitted(loaded->shape)), loaded};
   }
 
   /// The parts of the first shape that can be read. A loader may be skipping the files that cannot.
@@ -217,7 +236,7 @@ class Geometries final : public Source::Impl {
       for (const ShapeOrPath& input : inputs_) {
         if (const auto* shape = std::get_if<Shape>(&input)) return shape->parts();
         try {
-          return cache_.get(std::get<fs::path>(input)).shape.parts();
+          return cache_.get(std::get<fs::path>(input))->shape.parts();
         } catch (const FileError&) {     // NOLINT(bugprone-empty-catch): its own item reports it.
         } catch (const InvalidInput&) {  // NOLINT(bugprone-empty-catch)
         }
@@ -261,8 +280,8 @@ class Geometries final : public Source::Impl {
   std::vector<ShapeOrPath> inputs_;
   SampleRequest request_;
   ShapeOptions options_;
-  /// Null unless the library samples on a GPU.
-  Gpu* gpu_;
+  /// For threads that have no GPU of their own. Null unless the library samples on one.
+  Gpu* first_gpu_;
   recipe::ShapeCache cache_;
   /// The column part indexes each shape's own parts, which must then be the first shape's.
   bool gives_own_parts_;
@@ -274,9 +293,8 @@ class Geometries final : public Source::Impl {
 Source geometry_source(std::vector<ShapeOrPath> shapes, SampleRequest request,
                        ShapeOptions options) {
   if (shapes.empty()) fail("there are no shapes; give at least one shape or path");
-  const auto is_shape = [](const auto& input) { return std::holds_alternative<Shape>(input); };
   if ((!options.airtight || options.mesh != MeshOptions()) &&
-      std::ranges::all_of(shapes, is_shape)) {
+      std::ranges::all_of(shapes, is_made)) {
     fail("airtight, nested and repair are for paths; these shapes are already made");
   }
   if (request.count < 1) fail("num_points is {}; it must be at least 1", request.count);
@@ -285,9 +303,8 @@ Source geometry_source(std::vector<ShapeOrPath> shapes, SampleRequest request,
   if (options.cache_bytes < 0)
     fail("cache_bytes is {}; it cannot be negative", options.cache_bytes);
   check_request(request);
-  Gpu* const gpu = options.sampler ? nullptr : backend::open(request.backend);
   return Source(
-      std::make_shared<Geometries>(std::move(shapes), std::move(request), std::move(options), gpu));
+      std::make_shared<Geometries>(std::move(shapes), std::move(request), std::move(options)));
 }
 
 Source geometry_source(std::vector<ShapeOrPath> shapes, GeometryOptions options) {

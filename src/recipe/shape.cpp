@@ -9,7 +9,9 @@
 
 #include "base/text.hpp"
 #include "readers/read.hpp"
+#include "recipe/shared_meshes.hpp"
 #include "recipe/values.hpp"
+#include "shape/node.hpp"
 
 namespace fs = std::filesystem;
 
@@ -44,16 +46,6 @@ std::array<std::int64_t, 3> read_steps(const Node& repeat, std::string_view key,
   }
   return steps;
 }
-
-/// All that decides which mesh is read.
-struct MeshKey {
-  std::vector<MeshFile> files;
-  /// Whether the files name the parts, as in Mesh::from_files.
-  bool is_joined;
-  MeshOptions options;
-
-  friend auto operator<=>(const MeshKey&, const MeshKey&) = default;
-};
 
 class Reader {
  public:
@@ -200,7 +192,6 @@ class Reader {
       const Node* value = node.find(key);
       return value == nullptr ? otherwise : value->as_bool(fmt::format("'{}'", key));
     };
-    const bool airtight = flag("airtight", true);
     MeshKey key{{}, false, {flag("repair", options_.repair), options_.nested}};
     if (const Node* nested = node.find("nested")) {
       key.options.nested =
@@ -221,19 +212,18 @@ class Reader {
     for (const Entry& entry : given.entries) add(*entry.value, entry.key);
     if (key.files.empty())
       given.refuse("'files'", "a list of paths, or a mapping from names to paths");
-    if (!meshes_.contains(key)) meshes_.emplace(key, load(key, given.place));
-    return tessellation(meshes_.at(key), airtight);
+    return load(key, flag("airtight", true), given.place);
   }
 
-  Mesh load(const MeshKey& key, const config::Place& place) {
+  Shape load(const MeshKey& key, bool airtight, const config::Place& place) {
     try {
-      Mesh mesh = located(place, [&] {
-        return key.is_joined ? Mesh::from_files(key.files, key.options)
-                             : Mesh::from_file(key.files[0].path, key.options);
-      });
-      for (const MeshFile& file : key.files) mesh_paths_.push_back(file.path);
-      warnings_.insert(warnings_.end(), mesh.warnings().begin(), mesh.warnings().end());
-      return mesh;
+      const auto index = located(place, [&] { return shared_mesh(key, airtight); });
+      const auto [identity, is_new] = identities_.try_emplace(key, std::make_shared<char>());
+      if (is_new) {
+        for (const MeshFile& file : key.files) mesh_paths_.push_back(file.path);
+        std::ranges::copy(index->mesh().warnings(), std::back_inserter(warnings_));
+      }
+      return Shape(shape::make_node(shape::make_mesh_leaf(index, identity->second)));
     } catch (const FileError& error) {
       throw FileError(fmt::format("read the mesh of {}, at", place.text()), error.path(),
                       error.code().value());
@@ -295,7 +285,7 @@ class Reader {
   std::map<const Node*, Shape> built_;
   /// Every intermediate shape and its place in the file, in the order built.
   std::vector<std::pair<config::Place, Shape>> subshapes_;
-  std::map<MeshKey, Mesh> meshes_;
+  std::map<MeshKey, std::shared_ptr<const void>> identities_;
   std::vector<fs::path> mesh_paths_;
   std::vector<std::string> warnings_;
 };

@@ -6,30 +6,37 @@
 
 #include "base/brief_lock.hpp"
 #include "headrace/shape_file.hpp"
+#include "recipe/shared_meshes.hpp"
+#include "sample/plan.hpp"
 #include "shape/node.hpp"
 
 namespace headrace::recipe {
 namespace {
 
-// Search structures are built after a shape is charged, so these allow for them.
-constexpr std::int64_t bytes_a_shape = 64 << 10;
-constexpr std::int64_t bytes_a_leaf = 2 << 10;
-constexpr std::int64_t bytes_a_mesh = 256 << 10;
-constexpr std::int64_t bytes_a_triangle = 400;
-
-std::int64_t bytes_of_meshes(const shape::Node& node, std::unordered_set<const void*>& seen) {
+std::size_t bytes_of_leaves(const shape::Node& node, std::unordered_set<const void*>& seen) {
   if (!seen.insert(&node).second) return 0;
-  const Mesh* const mesh = node.leaf() != nullptr ? node.leaf()->mesh() : nullptr;
-  if (mesh != nullptr) return bytes_a_mesh + bytes_a_triangle * std::ssize(mesh->faces());
-  std::int64_t bytes = 0;
-  for (const shape::NodePtr& child : node.children) bytes += bytes_of_meshes(*child, seen);
+  std::size_t bytes = 0;
+  if (const shape::Leaf* const leaf = node.leaf()) {
+    // A shape file may name one mesh many times.
+    const bool is_new = leaf->mesh() == nullptr || seen.insert(leaf->mesh()).second;
+    bytes = is_new ? leaf->bytes() : 0;
+  }
+  for (const shape::NodePtr& child : node.children) bytes += bytes_of_leaves(*child, seen);
   return bytes;
 }
 
-std::int64_t estimated_bytes(const Shape& shape) {
+std::int64_t bytes_held_by(const Shape& shape) {
+  // These allow for the many small things that are not counted, and for the whole pages that each
+  // large array takes.
+  constexpr std::size_t bytes_a_shape = 320 << 10;
+  constexpr std::size_t bytes_a_leaf = 2 << 10;
   std::unordered_set<const void*> seen;
-  return bytes_a_shape + bytes_a_leaf * shape.node()->leaf_count +
-         bytes_of_meshes(*shape.node(), seen);
+  const shape::Node& root = *shape.node();
+  return static_cast<std::int64_t>(
+      bytes_a_shape + bytes_a_leaf * root.leaf_count + bytes_of_leaves(root, seen) +
+      root.compilations.sum([](const std::shared_ptr<const shape::CompiledShape>& compiled) {
+        return compiled->bytes() + sample::bytes_of_plans(*compiled);
+      }));
 }
 
 }  // namespace
@@ -39,8 +46,9 @@ LoadedShape ShapeCache::read(const std::filesystem::path& path) const {
     ShapeFile file = read_shape(path, options_);
     return {file.shape, std::move(file.warnings)};
   }
-  const Mesh mesh = Mesh::from_file(path, options_);
-  LoadedShape loaded{tessellation(mesh, airtight_), mesh.warnings()};
+  const auto index = shared_mesh({{{path, ""}}, false, options_}, airtight_);
+  LoadedShape loaded{Shape(shape::make_node(shape::make_mesh_leaf(index, index))),
+                     index->mesh().warnings()};
   for (std::string& warning : loaded.warnings) {
     if (warning.find(path.string()) == std::string::npos) {
       warning = fmt::format("'{}': {}", path.string(), warning);
@@ -49,38 +57,36 @@ LoadedShape ShapeCache::read(const std::filesystem::path& path) const {
   return loaded;
 }
 
-LoadedShape ShapeCache::get(const std::filesystem::path& path) const {
-  const std::shared_ptr<Entry> entry = find_or_add(path.string());
-  const LoadedShape& loaded = entry->loaded.get([&] { return read(path); });
-  charge(*entry, estimated_bytes(loaded.shape));
-  return loaded;
+std::shared_ptr<const LoadedShape> ShapeCache::get(const std::filesystem::path& path) const {
+  const auto entry = take(path.string());
+  const std::shared_ptr<void> use(nullptr, [this, entry](void*) { give_back(entry); });
+  return {use, &entry->loaded.get([&] { return read(path); })};
 }
 
-std::shared_ptr<ShapeCache::Entry> ShapeCache::find_or_add(const std::string& path) const {
+ShapeCache::Entries::iterator ShapeCache::take(const std::string& path) const {
   const auto lock = brief_lock(this);
-  if (const auto found = by_path_.find(path); found != by_path_.end()) {
-    entries_.splice(entries_.begin(), entries_, found->second);
-  } else {
-    entries_.push_front(std::make_shared<Entry>());
-    entries_.front()->path = path;
-    by_path_.emplace(entries_.front()->path, entries_.begin());
+  auto found = by_path_.find(path);
+  if (found == by_path_.end()) {
+    idle_.emplace_front().path = path;
+    found = by_path_.emplace(idle_.front().path, idle_.begin()).first;
   }
-  return entries_.front();
+  if (found->second->users++ == 0) in_use_.splice(in_use_.end(), idle_, found->second);
+  return found->second;
 }
 
-void ShapeCache::charge(Entry& entry, std::int64_t bytes) const {
+void ShapeCache::give_back(Entries::iterator entry) const {
+  const LoadedShape* const loaded = entry->loaded.if_built();
+  const std::int64_t bytes = loaded != nullptr ? bytes_held_by(loaded->shape) : 0;
   Entries evicted;  // Outlives the lock, for freeing a mesh takes another.
   const auto lock = brief_lock(this);
-  if (!entry.kept) return;
-  bytes_ += bytes - std::exchange(entry.bytes, bytes);
+  bytes_ += bytes - std::exchange(entry->bytes, bytes);
   // A shape that can never fit goes first, and so spares the others.
-  if (bytes > budget_) entries_.splice(entries_.end(), entries_, by_path_.at(entry.path));
-  while (bytes_ > budget_) {
-    Entry& oldest = *entries_.back();
-    bytes_ -= oldest.bytes;
-    oldest.kept = false;
-    by_path_.erase(oldest.path);
-    evicted.splice(evicted.end(), entries_, std::prev(entries_.end()));
+  if (--entry->users == 0)
+    idle_.splice(bytes > budget_ ? idle_.end() : idle_.begin(), in_use_, entry);
+  while (bytes_ > budget_ && !idle_.empty()) {
+    bytes_ -= idle_.back().bytes;
+    by_path_.erase(idle_.back().path);
+    evicted.splice(evicted.end(), idle_, std::prev(idle_.end()));
   }
 }
 

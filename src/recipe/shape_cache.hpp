@@ -26,7 +26,9 @@ class ShapeCache {
   ShapeCache(std::int64_t budget, MeshOptions options, bool airtight)
       : budget_(budget), options_(options), airtight_(airtight) {}
 
-  LoadedShape get(const std::filesystem::path& path) const;
+  /// The shape stays in the cache while the result is held. Then it is charged for all that it has
+  /// built by then. The result must not outlive the cache.
+  std::shared_ptr<const LoadedShape> get(const std::filesystem::path& path) const;
 
  private:
   struct Entry {
@@ -34,20 +36,20 @@ class ShapeCache {
     Lazy<LoadedShape> loaded;
     // Guarded by the lock.
     std::int64_t bytes = 0;
-    bool kept = true;
+    int users = 0;
   };
-  using Entries = std::list<std::shared_ptr<Entry>>;
+  using Entries = std::list<Entry>;
 
   LoadedShape read(const std::filesystem::path& path) const;
-  std::shared_ptr<Entry> find_or_add(const std::string& path) const;
-  void charge(Entry& entry, std::int64_t bytes) const;
+  Entries::iterator take(const std::string& path) const;
+  void give_back(Entries::iterator entry) const;
 
   std::int64_t budget_;
   MeshOptions options_;
   bool airtight_;
 
-  /// The most recent first.
-  mutable Entries entries_;
+  /// Those that have users, and the others with the most recent first.
+  mutable Entries in_use_, idle_;
   mutable std::unordered_map<std::string_view, Entries::iterator> by_path_;
   mutable std::int64_t bytes_ = 0;
 };

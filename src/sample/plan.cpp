@@ -2,6 +2,29 @@
 
 namespace headrace::sample {
 
+namespace {
+
+using Plans = RecentCache<PlanKey, std::shared_ptr<const Plan>, 64>;
+
+}  // namespace
+
+std::size_t Plan::bytes() const {
+  const kernel::BoundaryPlan& boundary = flat_.boundary;
+  // The vectors may have grown to twice what they hold.
+  return 2 * (flat_.interior.cells.corners.size * sizeof(math::Vec3d) +
+              boundary.patches.size * sizeof(kernel::Patch) +
+              boundary.tiles.size * (sizeof(kernel::Tile) + sizeof(double)) +
+              boundary.guides.size * sizeof(std::uint32_t));
+}
+
+std::size_t bytes_of_plans(const shape::CompiledShape& shape) {
+  const auto* const plans = shape.attachment.if_built();
+  if (plans == nullptr) return 0;
+  return static_cast<const Plans*>(plans->get())->sum([](const auto& plan) {
+    return plan->bytes();
+  });
+}
+
 void Plan::guard_against_slivers(double proposed, double whole) {
   if (!criteria_.has_equality() || rough_rate() * proposed >= 1e-3 * whole) return;
   criteria_.refuse_slivers();
@@ -10,7 +33,6 @@ void Plan::guard_against_slivers(double proposed, double whole) {
 
 std::shared_ptr<const Plan> plan_for(const shape::CompiledShape& shape,
                                      const SampleRequest& request) {
-  using Plans = RecentCache<PlanKey, std::shared_ptr<const Plan>, 64>;
   const auto& plans = *static_cast<const Plans*>(
       shape.attachment.get([] { return std::make_shared<Plans>(); }).get());
   const bool in_volume = request.type == SampleType::volume;

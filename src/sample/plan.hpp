@@ -35,6 +35,8 @@ class Plan {
   double measure() const { return measure_; }
   /// All of the set lies within it.
   const math::Aabb& box() const { return box_; }
+  /// What its cells or tiles hold.
+  std::size_t bytes() const;
 
   DeviceCopies device_copies;
   /// Has a value once float32 is known to resolve the set.
@@ -67,6 +69,9 @@ std::shared_ptr<const Plan> plan_interior(const shape::CompiledShape& shape, con
 /// SamplingError if the set is empty, and InvalidInput if the request's dtype cannot resolve it.
 std::shared_ptr<const Plan> plan_for(const shape::CompiledShape& shape,
                                      const SampleRequest& request);
+
+/// Of the plans that the shape keeps.
+std::size_t bytes_of_plans(const shape::CompiledShape& shape);
 
 // Far from the origin, float32 has too few values for a small shape: its points would fall on a
 // coarse lattice, and many would coincide.

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "backend/backend.hpp"
+#include "base/memory.hpp"
 #include "sample/plan.hpp"
 #include "sample/request.hpp"
 
@@ -76,6 +77,10 @@ SampleJob::SampleJob(const Shape& shape, const SampleRequest& request, Key key)
 }
 
 Batch SampleJob::allocate(Gpu* gpu, const Array::Extents& extents) const {
+  std::size_t row_bytes = 0;
+  for (const query::ColumnSpec& column : schema_) row_bytes += size_of(column.dtype);
+  if (gpu == nullptr)
+    require_room(1.0 * Array(DType::boolean, extents, nullptr).size() * row_bytes);
   Batch arrays;
   for (const query::ColumnSpec& column : schema_) {
     arrays.set(column.name, backend::output_array(gpu, column.dtype, extents));
@@ -90,7 +95,7 @@ backend::Task SampleJob::task_for(const Batch& arrays, std::size_t first) {
     outputs_.push_back({quantity, index, query::column_of(arrays.at(name), first)});
   }
   job_.outputs = math::span_of(outputs_);
-  return {job_, &shape_->device_copies, &plan_->device_copies};
+  return task();
 }
 
 }  // namespace headrace::sample

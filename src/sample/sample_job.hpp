@@ -25,6 +25,8 @@ class SampleJob {
   Batch allocate(Gpu* gpu, const Array::Extents& extents) const;
   /// The task that writes to those arrays from element `first` on. It holds until the next call.
   backend::Task task_for(const Batch& arrays, std::size_t first = 0);
+  /// The task as it last was. At first it has no outputs.
+  backend::Task task() const { return {job_, &shape_->device_copies, &plan_->device_copies}; }
 
  private:
   std::shared_ptr<const shape::CompiledShape> shape_;

@@ -37,6 +37,10 @@ Batch sample_stacked(Gpu* gpu, std::span<const Shape> shapes, const SampleReques
   return arrays;
 }
 
+void prepare(Gpu* gpu, const Shape& shape, const SampleRequest& request) {
+  backend::prepare(gpu, SampleJob(shape, request, Key(0)).task());
+}
+
 }  // namespace sample
 
 namespace {

@@ -22,4 +22,7 @@ Batch sample_stacked(Gpu* gpu, std::span<const Shape> shapes, const SampleReques
 /// any do.
 Batch sample_filtered(const Shape& shape, const SampleRequest& request, Key key);
 
+/// Builds the shape's plan for the request, and puts what the request needs on the GPU.
+void prepare(Gpu* gpu, const Shape& shape, const SampleRequest& request);
+
 }  // namespace headrace::sample

@@ -71,7 +71,7 @@ void CompiledShape::compile_leaves() {
 
     leaf_bounds_.push_back(bounds_of(instance, leaf, space_));
     is_fixed_ = is_fixed_ && !leaf.varies() && !instance.gate;
-    is_lipschitz_ = is_lipschitz_ && instance.leaf->traits().is_lipschitz;
+    is_lipschitz_ = is_lipschitz_ && is_fixed_ && instance.leaf->traits().is_lipschitz;
   }
   program_.leaves = math::span_of(leaves_);
 }
@@ -200,6 +200,11 @@ Target CompiledShape::target(const std::vector<std::string>& parts) const {
   if (parts.empty()) return {{boundary.get(), boundary.get()}, {boundary}};
   const Target whole = target({});
   return {{boundary.get(), whole.flat.boundary}, {boundary, whole.owners[0]}};
+}
+
+std::size_t CompiledShape::bytes() const {
+  return sizeof(double) * space_.scenario_count() * space_.names().size() +
+         boundaries_.sum([](const auto& boundary) { return boundary->bytes(); });
 }
 
 std::shared_ptr<const CompiledShape> compiled(const Shape& shape) {

@@ -40,11 +40,14 @@ class CompiledShape {
   /// Whether it is the same in all rows.
   bool is_fixed() const { return is_fixed_; }
   /// Whether it is fixed, and its CSG bound is 1-Lipschitz.
-  bool is_lipschitz() const { return is_fixed_ && is_lipschitz_; }
+  bool is_lipschitz() const { return is_lipschitz_; }
 
   /// The named parts of the boundary, or all of it if there are no names. It must not outlive the
   /// shape. Throws InvalidInput for an unknown name.
   Target target(const std::vector<std::string>& parts) const;
+
+  /// What its larger structures hold by now, but for its leaves and plans.
+  std::size_t bytes() const;
 
   /// Where the samplers keep their plans for this shape.
   Lazy<std::shared_ptr<const void>> attachment;

@@ -62,8 +62,12 @@ class Leaf {
   /// Throws SamplingError if nobody can mean to sample the inside. After a search that found no
   /// point there, `is_empty` is true, and the leaf throws if it knows the cause.
   virtual void check_interior(bool /*is_empty*/) const {}
+  /// About how much memory it holds by now.
+  virtual std::size_t bytes() const = 0;
   /// Null unless the leaf is a mesh.
   virtual const Mesh* mesh() const { return nullptr; }
+  /// Leaves that have the same one store their mesh once in a shape's bytes.
+  virtual const void* mesh_identity() const { return nullptr; }
   /// False for a mesh that the user made an open patch.
   virtual bool is_airtight() const { return true; }
 };
@@ -72,6 +76,10 @@ using LeafPtr = std::shared_ptr<const Leaf>;
 
 /// Unless `airtight`, the leaf is an open patch, all of whose faces are sheets.
 LeafPtr make_mesh_leaf(Mesh mesh, bool airtight);
+/// A leaf of a mesh that may be shared with others. A shape's bytes must not depend on what else
+/// the process has read, so they go by `identity`.
+LeafPtr make_mesh_leaf(std::shared_ptr<const accel::MeshIndex> index,
+                       std::shared_ptr<const void> identity);
 
 /// The mesh behind the primitive `tetrahedron`, in the unit sphere.
 const Mesh& unit_tetrahedron();

@@ -22,7 +22,8 @@ bool is_unit_tetrahedron(const Mesh& mesh) {
 
 class MeshLeaf final : public Leaf {
  public:
-  MeshLeaf(Mesh given, bool airtight) : index_(std::move(given), airtight), airtight_(airtight) {
+  MeshLeaf(std::shared_ptr<const accel::MeshIndex> index, std::shared_ptr<const void> identity)
+      : owner_(std::move(index)), index_(*owner_), identity_(std::move(identity)) {
     const math::Aabb box = math::Aabb::of(info().bounds);
     // Most files hold single precision, so a face at 0.1 is not quite there.
     traits_ = {.name = "mesh",
@@ -35,7 +36,9 @@ class MeshLeaf final : public Leaf {
 
   const Traits& traits() const override { return traits_; }
   const Mesh* mesh() const override { return &index_.mesh(); }
-  bool is_airtight() const override { return airtight_; }
+  std::size_t bytes() const override { return index_.bytes(); }
+  bool is_airtight() const override { return index_.is_airtight(); }
+  const void* mesh_identity() const override { return identity_.get(); }
 
   std::vector<Lump> hull(std::span<const double> rotation) const override {
     constexpr std::size_t few = 16;
@@ -91,7 +94,7 @@ class MeshLeaf final : public Leaf {
   }
 
   void check_interior(bool is_empty) const override {
-    if (!airtight_) {
+    if (!is_airtight()) {
       fail<SamplingError>(
           "an open patch (airtight=False) has no interior; sample its boundary, or load a closed "
           "mesh");
@@ -111,15 +114,23 @@ class MeshLeaf final : public Leaf {
  private:
   const MeshInfo& info() const { return index_.mesh().data().summary; }
 
-  accel::MeshIndex index_;
-  bool airtight_;
+  std::shared_ptr<const accel::MeshIndex> owner_;
+  const accel::MeshIndex& index_;
+  std::shared_ptr<const void> identity_;
   Traits traits_;
 };
 
 }  // namespace
 
 LeafPtr make_mesh_leaf(Mesh mesh, bool airtight) {
-  return std::make_shared<MeshLeaf>(std::move(mesh), airtight);
+  const auto index = std::make_shared<const accel::MeshIndex>(std::move(mesh), airtight);
+  // Copies of a mesh share their vertices.
+  return make_mesh_leaf(index, {index, index->mesh().vertices().data()});
+}
+
+LeafPtr make_mesh_leaf(std::shared_ptr<const accel::MeshIndex> index,
+                       std::shared_ptr<const void> identity) {
+  return std::make_shared<MeshLeaf>(std::move(index), std::move(identity));
 }
 
 const Mesh& unit_tetrahedron() {

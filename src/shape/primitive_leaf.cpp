@@ -28,6 +28,8 @@ class PrimitiveLeaf final : public Leaf {
 
   const Traits& traits() const override { return p_; }
   std::vector<Lump> hull(std::span<const double>) const override { return p_.hull; }
+  /// A patch has a dozen small formulas, and a tape in each plan.
+  std::size_t bytes() const override { return 2048 * p_.patches.size(); }
 
   kernel::Leaf compile(const ParameterSpace& space, Storage& storage) const override {
     kernel::Leaf leaf{.kind = kernel::Leaf::Kind::primitive,
@@ -37,7 +39,7 @@ class PrimitiveLeaf final : public Leaf {
                       .patch_bounds = shape::compile(p_.patch_bounds, space, storage)};
     if (p_.name == "polygon" && !p_.volume.value()) check_polygons(leaf.operands, space);
     // Below this many, lanes try every edge in less time than a search takes.
-    constexpr int most_plain_corners = 256;
+    constexpr int most_plain_corners = 400;
     if (leaf.form == kernel::Form::polygon && !leaf.operands.varies() &&
         kernel::corner_count(leaf.form, static_cast<int>(leaf.operands.size)) >
             most_plain_corners) {

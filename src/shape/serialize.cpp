@@ -52,14 +52,11 @@ class Writer {
   }
 
  private:
-  /// Copies of a mesh share their vertices.
-  static const void* identity(const Mesh& mesh) { return mesh.vertices().data(); }
-
   void gather(const Node& node) {
     if (places_.contains(&node)) return;
     for (const NodePtr& child : node.children) gather(*child);
     const Mesh* const mesh = node.leaf() != nullptr ? node.leaf()->mesh() : nullptr;
-    if (mesh != nullptr && places_.emplace(identity(*mesh), meshes_.size()).second) {
+    if (mesh != nullptr && places_.emplace(node.leaf()->mesh_identity(), meshes_.size()).second) {
       meshes_.push_back(*mesh);
     }
     places_.emplace(&node, nodes_.size());
@@ -80,7 +77,7 @@ class Writer {
     const Leaf::Traits& traits = leaf->traits();
     if (leaf->mesh() != nullptr) {
       out_.put(Tag::mesh);
-      out_.put(places_.at(identity(*leaf->mesh())));
+      out_.put(places_.at(leaf->mesh_identity()));
       return out_.put(leaf->is_airtight());
     }
     out_.put(Tag::primitive);

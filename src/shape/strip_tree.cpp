@@ -18,12 +18,12 @@ class StripFitter {
  public:
   explicit StripFitter(std::span<const double> operands)
       : count_(kernel::corner_count(kernel::Form::polygon, static_cast<int>(operands.size()))),
-        operands_(operands.begin(), operands.end()) {
+        strips_start_(operands.size()),
+        operands_(strips_start_ + std::size_t{Strip::operand_count} * count_) {
+    std::ranges::copy(operands, operands_.begin());
     for (int i = 0; i < count_; ++i)
       pad_ = std::max({pad_, std::abs(corner(i).x), std::abs(corner(i).y)});
     pad_ *= 0x1p-44;
-    strips_start_ = operands_.size();
-    operands_.resize(strips_start_ + std::size_t{Strip::operand_count} * count_);
   }
 
   std::vector<double> run() && {
@@ -69,8 +69,8 @@ class StripFitter {
   }
 
   int count_;
-  std::vector<double> operands_;
   std::size_t strips_start_;
+  std::vector<double> operands_;
   /// More than the rounding error of a strip's coordinates.
   double pad_ = 0;
 };

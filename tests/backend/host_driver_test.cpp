@@ -17,7 +17,7 @@ class StandIn : public testing::Test {
     const Words ones{1, 1, 1};
     driver_->copy(words_, ones.data(), sizeof ones);
   }
-  ~StandIn() override { driver_->release(words_); }
+  ~StandIn() override { driver_->release(words_, {}); }
 
   /// Another thread has another stream, which does not wait for this one's.
   Words read_on_another_stream() const {

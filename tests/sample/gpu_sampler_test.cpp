@@ -59,7 +59,7 @@ TEST_F(GpuBatch, ManyShapesTakeAsFewLaunchesAsOne) {
   // The shapes are on the GPU by now.
   driver_->copies = 0;
   check(shapes, interior);
-  EXPECT_TRUE(driver_->copies < 20 || !device_.pool().keeps()) << driver_->copies;
+  EXPECT_TRUE(driver_->copies < 20 || !device_.shares_blocks()) << driver_->copies;
 }
 
 TEST_F(GpuBatch, WorkThatOutgrowsALaunchIsSplitAnywhere) {

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <vector>
 
 #include "backend/cuda/driver.hpp"
 
@@ -22,10 +24,14 @@ class WatchedDriver final : public cuda::Driver {
     bytes_held += bytes;
     return sizes_.emplace(inner_->allocate(bytes), bytes).first->first;
   }
-  void release(void* memory) noexcept override {
+  bool release(void* memory, std::span<const std::uintptr_t> users) noexcept override {
+    if (std::ranges::count(users, capturing) > 0) return false;
+    freed_behind.assign(users.begin(), users.end());
     bytes_held -= sizes_.extract(memory).mapped();
-    inner_->release(memory);
+    return inner_->release(memory, users);
   }
+  void trim() override { inner_->trim(); }
+  std::uintptr_t stream() override { return inner_->stream(); }
   void copy(void* to, const void* from, std::size_t bytes) override {
     ++copies;
     inner_->copy(to, from, bytes);
@@ -42,6 +48,10 @@ class WatchedDriver final : public cuda::Driver {
 
   void expose(const void* address) override { inner_->expose(address); }
   void wait() override { inner_->wait(); }
+  void wait_for(std::span<const std::uintptr_t> streams) override {
+    waited_for.assign(streams.begin(), streams.end());
+    inner_->wait_for(streams);
+  }
   void wait_for_all() override {
     ++waits_for_all;
     inner_->wait_for_all();
@@ -51,6 +61,10 @@ class WatchedDriver final : public cuda::Driver {
   std::size_t byte_limit = SIZE_MAX;
   std::size_t bytes_held = 0;
   int launches = 0, copies = 0, waits_for_all = 0;
+  /// A stream that is capturing a graph.
+  std::uintptr_t capturing = 0;
+  /// The streams of the last such call.
+  std::vector<std::uintptr_t> freed_behind, waited_for;
 
  private:
   std::unique_ptr<Driver> inner_;

@@ -21,12 +21,25 @@ if(NOT nvcc_works)
 endif()
 
 # CMake's own support for CUDA knows C++20 only from 3.25.2 on, so nvcc is called directly.
-# Code for sm_80 also runs on sm_86 and sm_89, and the PTX on anything later.
+# Code also runs on later GPUs of its major version, and the PTX on any later one.
+set(architectures ${HEADRACE_CUDA_ARCHITECTURES})
+if(NOT architectures)
+  set(architectures 75 80 90)
+  if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.8)
+    list(APPEND architectures 100 120)
+  endif()
+endif()
+if(NOT architectures MATCHES "^[0-9]+(;[0-9]+)*$")
+  message(FATAL_ERROR "HEADRACE_CUDA_ARCHITECTURES is '${architectures}'; give a list such as '90;100'")
+endif()
+list(SORT architectures COMPARE NATURAL)
+list(GET architectures 0 oldest)
+list(JOIN architectures ",sm_" targets)
 set(object ${CMAKE_CURRENT_BINARY_DIR}/gpu_driver.o)
 add_custom_command(
   OUTPUT ${object}
   COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} ${nvcc} -O3
-          "-gencode=arch=compute_75,code=[sm_75,sm_80,sm_90,compute_75]"
+          "-gencode=arch=compute_${oldest},code=[sm_${targets},compute_${oldest}]"
           # A product is fused only where the source says so, as on the CPU.
           --fmad=false
           -Xcompiler=-fPIC -I${PROJECT_SOURCE_DIR}/src -I${PROJECT_SOURCE_DIR}/include

@@ -8,14 +8,16 @@
 
 namespace headrace::cuda {
 
-/// A GPU's memory that only the calling thread's stream uses, and so can be reused without a wait
-/// for the whole GPU.
+/// A GPU's memory that only the calling thread's stream uses.
 class Arena {
  public:
   explicit Arena(Device& device) : device_(device) {}
-  /// After an error kernels may still be running, so the blocks are not reused at once.
+  /// After an error kernels may still be running. If the wait fails too, CUDA has failed for good.
   ~Arena() {
-    for (const Pool::Block& block : blocks_) device_.pool().give_back(block);
+    try {
+      if (!blocks_.empty()) reset();
+    } catch (const GpuError&) {  // NOLINT(bugprone-empty-catch)
+    }
   }
   Arena(const Arena&) = delete;
   Arena& operator=(const Arena&) = delete;
@@ -23,18 +25,18 @@ class Arena {
   /// Uninitialised.
   template <class T>
   T* take(std::size_t count) {
-    return static_cast<T*>(blocks_.emplace_back(device_.pool().take(count * sizeof(T))).memory);
+    return static_cast<T*>(blocks_.emplace_back(device_.memory().take(count * sizeof(T))));
   }
 
   /// Waits for the stream, and frees all that was taken.
   void reset() {
     device_.driver().wait();
-    for (const Pool::Block& block : std::exchange(blocks_, {})) device_.pool().recycle(block);
+    for (void* const block : std::exchange(blocks_, {})) device_.driver().release(block, {});
   }
 
  private:
   Device& device_;
-  std::vector<Pool::Block> blocks_;
+  std::vector<void*> blocks_;
 };
 
 }  // namespace headrace::cuda

@@ -1,5 +1,6 @@
 #include "backend/cuda/device.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <utility>
@@ -27,11 +28,20 @@ void refuse_forked(unsigned generation) {
       "'spawn', or fork before the first use of the GPU");
 }
 
+int current_gpu_if_any() {
+  try {
+    return starting_generation == fork_generation() ? current_gpu() : -1;
+  } catch (const GpuError&) {
+    return -1;
+  }
+}
+
 }  // namespace
 
 Device::Device(std::unique_ptr<Driver> driver)
     : driver_(std::move(driver)),
-      pool_(*driver_, !is_set("HEADRACE_CUDA_NO_POOL")),
+      memory_(*driver_),
+      shares_blocks_(!is_set("HEADRACE_CUDA_NO_POOL")),
       generation_(fork_generation()) {}
 
 Driver& Device::driver() const {
@@ -39,12 +49,9 @@ Driver& Device::driver() const {
   return *driver_;
 }
 
-std::shared_ptr<void> Device::allocate(std::size_t bytes) {
+Memory& Device::memory() {
   refuse_forked(generation_);
-  const Pool::Block block = pool_.take(bytes);
-  return {block.memory, [this, block](void*) {
-            if (generation_ == fork_generation()) pool_.give_back(block);
-          }};
+  return memory_;
 }
 
 void Device::copy(void* to, const void* from, std::size_t bytes) {
@@ -54,14 +61,16 @@ void Device::copy(void* to, const void* from, std::size_t bytes) {
 Device& device_for(Backend backend) {
   if (const unsigned generation = starting_generation) refuse_forked(generation);
   const bool on_host = is_set("HEADRACE_CUDA_ON_HOST");
-  const int number = backend.gpu >= 0 || on_host ? backend.gpu : current_gpu();
+  int number = backend.gpu >= 0 ? backend.gpu : GpuScope::current();
+  if (number < 0) number = on_host ? 0 : std::max(current_gpu(), 0);
   if (number >= most_gpus) fail<GpuError>("there is no CUDA GPU {}", number);
 
   // Never destroyed, for arrays may outlive any static object.
-  static const auto* const devices = new std::array<Lazy<std::unique_ptr<Device>>, most_gpus + 1>;
-  Device& device = *(*devices)[on_host ? most_gpus : number].get(
+  static const auto* const devices = new std::array<Lazy<std::unique_ptr<Device>>, 2 * most_gpus>;
+  Device& device = *(*devices)[on_host ? most_gpus + number : number].get(
       [&] { return std::make_unique<Device>(on_host ? host_driver() : gpu_driver(number)); });
   starting_generation = fork_generation();
+  if (!on_host) GpuScope::ask_with(current_gpu_if_any);
   return device;
 }
 

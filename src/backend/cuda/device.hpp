@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "backend/backend.hpp"
-#include "backend/cuda/pool.hpp"
+#include "backend/cuda/memory.hpp"
 #include "base/gpu.hpp"
 #include "headrace/backend.hpp"
 
@@ -16,19 +16,27 @@ class Device final : public Gpu {
  public:
   explicit Device(std::unique_ptr<Driver> driver);
 
-  /// Throws GpuError in a child of the process that opened it.
+  /// These two throw GpuError in a child of the process that opened it.
   Driver& driver() const;
-  Pool& pool() { return pool_; }
+  Memory& memory();
+  /// Whether small arrays share blocks. If not, memory checkers can see each one's overruns.
+  bool shares_blocks() const { return shares_blocks_; }
 
   int number() const override { return driver_->number(); }
-  std::shared_ptr<void> allocate(std::size_t bytes) override;
+  std::shared_ptr<void> allocate(std::size_t bytes) override { return memory().allocate(bytes); }
   void copy(void* to, const void* from, std::size_t bytes) override;
-  void wait_for_all() override { driver().wait_for_all(); }
+  void lend(const std::shared_ptr<void>& block, Streams streams) override {
+    memory().lend(block, streams);
+  }
+  void wait_for_users(const std::shared_ptr<void>& block) override {
+    memory().wait_for_users(block);
+  }
   void expose(const void* address) override { driver().expose(address); }
 
  private:
   std::unique_ptr<Driver> driver_;
-  Pool pool_;
+  Memory memory_;
+  bool shares_blocks_;
   unsigned generation_;
 };
 

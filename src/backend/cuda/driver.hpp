@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 
 #include "backend/cuda/launch.hpp"
 
@@ -41,10 +42,16 @@ class Driver {
   virtual int number() const = 0;
   virtual Capacity capacity() const = 0;
 
-  /// Null if the GPU has not that much memory left.
+  /// The calling thread's stream, as CUDA and DLPack know it.
+  virtual std::uintptr_t stream() = 0;
+
+  /// In the order of that stream. Null if the GPU has not that much memory left.
   virtual void* allocate(std::size_t bytes) = 0;
-  /// Frees the memory, once no stream can still be using it.
-  virtual void release(void* memory) noexcept = 0;
+  /// Frees the memory once other libraries' streams `users` have done the work that they have now.
+  /// It does not wait. False, with nothing done, while one of them is capturing a graph.
+  virtual bool release(void* memory, std::span<const std::uintptr_t> users) noexcept = 0;
+  /// Waits until all that was released is free, and gives what is kept for reuse back to CUDA.
+  virtual void trim() = 0;
   /// Either side may be on the host. It waits for the stream, and for the copy.
   virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
 
@@ -56,6 +63,8 @@ class Driver {
 
   /// Waits for the calling thread's stream.
   virtual void wait() = 0;
+  /// Waits for the work that other libraries' streams have now.
+  virtual void wait_for(std::span<const std::uintptr_t> streams) = 0;
   /// Waits for all work that this process has given the GPU so far, other libraries' too.
   virtual void wait_for_all() = 0;
   /// As Gpu::expose. A real GPU has nothing to do.
@@ -64,7 +73,7 @@ class Driver {
 
 // These two are in gpu_driver.cu or, in a build without nvcc, in no_driver.cpp.
 
-/// The number of the calling thread's current GPU, or 0 if it has none.
+/// The number of the calling thread's current GPU, or -1 if it has none.
 int current_gpu();
 std::unique_ptr<Driver> gpu_driver(int number);
 

@@ -1,6 +1,8 @@
 // The only file that calls CUDA.
 
 #include <map>
+#include <mutex>
+#include <optional>
 #include <string>
 #include <type_traits>
 
@@ -45,7 +47,8 @@ std::string explanation_of(cudaError_t status) {
     case cudaErrorMemoryAllocation:
       return "the GPU is out of memory";
     case cudaErrorNoKernelImageForDevice:
-      return "the GPU is too old; the CUDA back end needs compute capability 7.5 or later";
+      return "this headrace has no code for the GPU, which needs compute capability 7.5 or later, "
+             "and a place in HEADRACE_CUDA_ARCHITECTURES if the build set that";
     default:
       return cudaGetErrorString(status);
   }
@@ -93,17 +96,28 @@ class Context {
 ///
 /// Then the thread's context is put back. Putting its device back would start a context on GPU 0
 /// for a thread that had none, in every rank.
+///
+/// While any thread captures a graph, CUDA by default forbids the others to wait or to allocate.
+/// Our streams take no part in a capture, so the thread is let off for the time of the work.
 template <class Work>
 void on_gpu(int number, const Work& work) {
   void* const before = Context::current();
+  cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
+  bool is_relaxed = false;
+  const auto restore = [&] {
+    if (is_relaxed) cudaThreadExchangeStreamCaptureMode(&mode);
+    Context::make_current(before);
+  };
   try {
     check(cudaSetDevice(number), "cudaSetDevice");
+    check(cudaThreadExchangeStreamCaptureMode(&mode), "cudaThreadExchangeStreamCaptureMode");
+    is_relaxed = true;
     work();
   } catch (...) {
-    Context::make_current(before);
+    restore();
     throw;
   }
-  Context::make_current(before);
+  restore();
 }
 
 /// For work that frees something. It fails only when CUDA is shutting down, or has failed for good
@@ -116,7 +130,58 @@ void clean_up_on_gpu(int number, const Work& work) noexcept {
   }
 }
 
-/// One thread's streams, by GPU. They do not wait for the default stream, on which models train.
+/// It does not wait for the default stream, on which models train.
+cudaStream_t new_stream() {
+  cudaStream_t stream = nullptr;
+  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "cudaStreamCreateWithFlags");
+  return stream;
+}
+
+/// Makes `stream` wait for the work that `others` have now. False if one of those is capturing a
+/// graph, which an event would draw `stream` into.
+bool order_after(cudaStream_t stream, std::span<const std::uintptr_t> others) {
+  for (const std::uintptr_t number : others) {
+    // DLPack's 1 is CUDA's handle for the default stream too.
+    const auto other = reinterpret_cast<cudaStream_t>(number);
+    cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+    if (cudaStreamIsCapturing(other, &capture) != cudaSuccess ||
+        capture != cudaStreamCaptureStatusNone) {
+      cudaGetLastError();
+      return false;
+    }
+    cudaEvent_t event = nullptr;
+    check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "cudaEventCreateWithFlags");
+    cudaError_t status = cudaEventRecord(event, other);
+    if (status == cudaSuccess) status = cudaStreamWaitEvent(stream, event);
+    cudaEventDestroy(event);
+    check(status, "cudaEventRecord");
+  }
+  return true;
+}
+
+/// A GPU's stream-ordered memory. It lasts as long as the process.
+struct Pool {
+  explicit Pool(int gpu) {
+    cudaMemPoolProps properties{};
+    properties.allocType = cudaMemAllocationTypePinned;
+    properties.location = {cudaMemLocationTypeDevice, gpu};
+    check(cudaMemPoolCreate(&pool, &properties), "cudaMemPoolCreate");
+    std::uint64_t most_kept = std::uint64_t{1536} << 20;
+    check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &most_kept),
+          "cudaMemPoolSetAttribute");
+    // To reuse a block sooner, CUDA would make a worker wait for the model's stream.
+    int may_wait = 0;
+    check(cudaMemPoolSetAttribute(pool, cudaMemPoolReuseAllowInternalDependencies, &may_wait),
+          "cudaMemPoolSetAttribute");
+  }
+
+  cudaMemPool_t pool = nullptr;
+  // Blocks are freed on these: at once, and behind other libraries' work.
+  cudaStream_t idle = new_stream();
+  cudaStream_t behind_users = new_stream();
+};
+
+/// One thread's streams, by GPU.
 class Streams {
  public:
   ~Streams() {
@@ -130,9 +195,7 @@ class Streams {
   /// The GPU must be current.
   cudaStream_t on(int gpu) {
     if (const auto found = streams_.find(gpu); found != streams_.end()) return found->second;
-    cudaStream_t stream = nullptr;
-    check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "cudaStreamCreateWithFlags");
-    return streams_[gpu] = stream;
+    return streams_.emplace(gpu, new_stream()).first->second;
   }
 
  private:
@@ -155,28 +218,46 @@ class GpuDriver final : public Driver {
   int number() const override { return number_; }
   Capacity capacity() const override { return {threads_, 1 << 22}; }
 
+  std::uintptr_t stream() override {
+    std::uintptr_t number = 0;
+    on_gpu(number_, [&] { number = reinterpret_cast<std::uintptr_t>(own()); });
+    return number;
+  }
+
   void* allocate(std::size_t bytes) override {
     void* memory = nullptr;
     on_gpu(number_, [&] {
-      const cudaError_t status = cudaMalloc(&memory, bytes);
-      if (status != cudaErrorMemoryAllocation) return check(status, "cudaMalloc");
+      const cudaError_t status = cudaMallocFromPoolAsync(&memory, bytes, pool().pool, own());
+      if (status != cudaErrorMemoryAllocation) return check(status, "cudaMallocFromPoolAsync");
       cudaGetLastError();
       memory = nullptr;
     });
     return memory;
   }
 
-  void release(void* memory) noexcept override {
+  bool release(void* memory, std::span<const std::uintptr_t> users) noexcept override {
+    bool is_done = true;
     clean_up_on_gpu(number_, [&] {
-      check(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
-      check(cudaFree(memory), "cudaFree");
+      const cudaStream_t stream = users.empty() ? pool().idle : pool().behind_users;
+      is_done = order_after(stream, users);
+      if (is_done) check(cudaFreeAsync(memory, stream), "cudaFreeAsync");
+    });
+    return is_done;
+  }
+
+  void trim() override {
+    on_gpu(number_, [&] {
+      for (const cudaStream_t stream : {pool().idle, pool().behind_users}) {
+        check(cudaStreamSynchronize(stream), "cudaStreamSynchronize");
+      }
+      check(cudaMemPoolTrimTo(pool().pool, 0), "cudaMemPoolTrimTo");
     });
   }
 
   void copy(void* to, const void* from, std::size_t bytes) override {
     on_gpu(number_, [&] {
-      check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream()), "cudaMemcpyAsync");
-      check(cudaStreamSynchronize(stream()), "cudaStreamSynchronize");
+      check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, own()), "cudaMemcpyAsync");
+      check(cudaStreamSynchronize(own()), "cudaStreamSynchronize");
     });
   }
 
@@ -184,7 +265,7 @@ class GpuDriver final : public Driver {
     on_gpu(number_, [&] {
       const unsigned blocks = (launch.threads + block_threads - 1) / block_threads;
       with_kernel(launch, [&](auto task) {
-        run_kernel<decltype(task)><<<blocks, block_threads, 0, stream()>>>(launch);
+        run_kernel<decltype(task)><<<blocks, block_threads, 0, own()>>>(launch);
       });
       check(cudaGetLastError(), "a kernel's launch");
     });
@@ -192,9 +273,9 @@ class GpuDriver final : public Driver {
 
   void accumulate(std::uint32_t* values, std::uint32_t count, Scratch& scratch) override {
     on_gpu(number_, [&] {
-      check(cub::DeviceScan::InclusiveSum(scratch.data, scratch.bytes, values, values, count,
-                                          stream()),
-            "DeviceScan::InclusiveSum");
+      check(
+          cub::DeviceScan::InclusiveSum(scratch.data, scratch.bytes, values, values, count, own()),
+          "DeviceScan::InclusiveSum");
     });
   }
 
@@ -202,13 +283,21 @@ class GpuDriver final : public Driver {
     on_gpu(number_, [&] {
       check(cub::DeviceRadixSort::SortPairs(scratch.data, scratch.bytes, pairs.keys,
                                             pairs.sorted_keys, pairs.values, pairs.sorted_values,
-                                            pairs.count, 0, pairs.key_bits, stream()),
+                                            pairs.count, 0, pairs.key_bits, own()),
             "DeviceRadixSort::SortPairs");
     });
   }
 
   void wait() override {
-    on_gpu(number_, [&] { check(cudaStreamSynchronize(stream()), "cudaStreamSynchronize"); });
+    on_gpu(number_, [&] { check(cudaStreamSynchronize(own()), "cudaStreamSynchronize"); });
+  }
+
+  void wait_for(std::span<const std::uintptr_t> streams) override {
+    on_gpu(number_, [&] {
+      if (order_after(own(), streams)) return;
+      throw GpuError("the array cannot be read while a stream that uses it captures a CUDA graph");
+    });
+    wait();
   }
 
   void wait_for_all() override {
@@ -216,13 +305,20 @@ class GpuDriver final : public Driver {
   }
 
  private:
-  cudaStream_t stream() const {
+  // The GPU must be current for these two. A driver that is never used thus starts no context.
+  const Pool& pool() {
+    std::call_once(has_pool_, [&] { pool_.emplace(number_); });
+    return *pool_;
+  }
+  cudaStream_t own() const {
     thread_local Streams streams;
     return streams.on(number_);
   }
 
   int number_;
   std::uint32_t threads_;
+  std::once_flag has_pool_;
+  std::optional<Pool> pool_;
 };
 
 }  // namespace
@@ -231,7 +327,7 @@ int current_gpu() {
   int number = 0;
   check(cudaGetDevice(&number), "cudaGetDevice");
   // The runtime may remember a GPU that this thread only visited for us.
-  return Context::current() == nullptr ? 0 : number;
+  return Context::current() == nullptr ? -1 : number;
 }
 
 std::unique_ptr<Driver> gpu_driver(int number) {

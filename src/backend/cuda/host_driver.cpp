@@ -34,6 +34,9 @@ class HostDriver final : public Driver {
   /// Small, so that modest calls take several rounds and give threads several tasks.
   Capacity capacity() const override { return {1024, 1 << 15}; }
 
+  /// DLPack's number for the default stream.
+  std::uintptr_t stream() override { return 1; }
+
   void* allocate(std::size_t bytes) override {
     void* const memory = mmap(nullptr, bytes, readable, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED) return nullptr;
@@ -46,15 +49,17 @@ class HostDriver final : public Driver {
     return memory;
   }
 
-  void release(void* memory) noexcept override {
+  /// Other libraries' work on the host has ended by the time they let go.
+  bool release(void* memory, std::span<const std::uintptr_t> /*users*/) noexcept override {
     const std::lock_guard lock(mutex_);
-    run_all_streams();
     char* const start = static_cast<char*>(memory);
     const std::size_t bytes =
         (exposed_.contains(start) ? exposed_ : protected_).extract(start).mapped();
     ASAN_UNPOISON_MEMORY_REGION(start + bytes, -bytes % getpagesize());
     munmap(memory, bytes);
+    return true;
   }
+  void trim() override {}
 
   void copy(void* to, const void* from, std::size_t bytes) override {
     const std::lock_guard lock(mutex_);
@@ -104,9 +109,11 @@ class HostDriver final : public Driver {
     run_stream(std::this_thread::get_id());
   }
 
+  void wait_for(std::span<const std::uintptr_t> /*streams*/) override { wait(); }
+
   void wait_for_all() override {
     const std::lock_guard lock(mutex_);
-    run_all_streams();
+    while (!streams_.empty()) run_stream(streams_.begin()->first);
   }
 
   void expose(const void* address) override {
@@ -136,10 +143,6 @@ class HostDriver final : public Driver {
     for (const auto& [start, bytes] : protected_) mprotect(start, bytes, readable);
     for (const Work& work : stream.mapped()) work();
     for (const auto& [start, bytes] : protected_) mprotect(start, bytes, PROT_NONE);
-  }
-
-  void run_all_streams() {
-    while (!streams_.empty()) run_stream(streams_.begin()->first);
   }
 
   Blocks::iterator protected_block_at(const void* address) {

@@ -43,7 +43,7 @@ class Uploader {
     constexpr std::size_t least_chunk = 1 << 14;
     constexpr std::size_t most_chunk = 1 << 20;
     if (bytes.empty()) return nullptr;
-    if (bytes.size() > least_chunk || !device_.pool().keeps()) {
+    if (bytes.size() > least_chunk || !device_.shares_blocks()) {
       std::byte* const own = allocate(bytes.size());
       device_.copy(own, bytes.data(), bytes.size());
       return own;
