@@ -145,7 +145,7 @@ def epoch_seconds(paths: list[Path], peers: PeerFiles | None, workers: int) -> f
     """Of headrace's Loader, or of a DataLoader over the peers."""
     warnings.simplefilter("ignore")
     if peers is None:
-        source = headrace.GeometrySource(paths, POINTS, cache_bytes=0)
+        source = headrace.GeometrySource(paths, POINTS, sample_type="volume", cache_bytes=0)
         loader = headrace.Loader(source, BATCH_SIZE, shuffle=True, num_workers=workers)
     else:
         from torch.utils.data import DataLoader

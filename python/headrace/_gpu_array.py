@@ -60,7 +60,9 @@ class GpuArray:
         exported: Any
         if dl_device is None or tuple(dl_device) == self.__dlpack_device__():
             consumer = sys._getframe(1).f_globals.get("__name__", "").partition(".")[0]
-            exported = _exported(self._elements.copy() if copy else self._elements, stream, consumer)
+            exported = _exported(
+                self._elements.copy() if copy else self._elements, stream, consumer
+            )
         elif tuple(dl_device) == _DLPACK_HOST and copy is not False:
             exported = self._elements.to_host()
         else:

@@ -79,7 +79,7 @@ void InsideTest::classify_near_holes(std::size_t count, Columns3 points, const i
 
   if (fine != nullptr) return;
   const std::size_t effort = effort_for_fine_cells();
-  fine_holes_.pay_toward(near.count, effort / 8, std::size_t{1} << 19, [&](const BudgetLease&) {
+  fine_holes_.pay_toward(near.count, effort / 2, std::size_t{1} << 19, [&](const BudgetLease&) {
     return HoleCells(*caps_, whole_.fine_cells(), effort);
   });
 }
@@ -120,14 +120,22 @@ Region InsideTest::region() const {
 
 /// The two volumes differ only where the winding number is not 1 inside and 0 outside. If that is
 /// so in 0.5% of the inside, the chance that these points miss it is below 1e-6.
-std::optional<double> InsideTest::plain_volume(const Region& region) const {
-  constexpr std::size_t enough_inside = 3000;
-  constexpr std::size_t most_points = 1 << 17;
+std::optional<double> InsideTest::quick_volume(const Region& region) const {
+  constexpr double enough_inside = 3000;
+  constexpr double enough_error = 1e-3;
+  constexpr std::size_t most_points = 1 << 16;
   const simd::UniformStream stream(Sequence::sobol, Key(0).child(Purpose::measure), 4);
   const kernel::RegionView cells = region.view();
-  std::size_t inside = 0;
-  for (std::size_t first = 0; inside < enough_inside; first += block_size) {
-    if (first == most_points || region.cells.empty()) return std::nullopt;
+  double inside = 0;
+  double excess = 0;
+  double squares = 0;
+  std::size_t first = 0;
+  for (; inside < enough_inside || std::sqrt(squares) > enough_error * inside;
+       first += block_size) {
+    // The error falls with the root of the count.
+    const double needed = first * squares / std::pow(enough_error * std::max(inside, 1.0), 2);
+    if (first == most_points || needed > 2 * most_points || region.cells.empty())
+      return std::nullopt;
     simd::Columns columns = stream.rows(first, block_size);
     for (std::size_t i = 0; i < block_size; ++i) {
       const std::int32_t cell = cells.choose(columns[3][i]);
@@ -138,15 +146,18 @@ std::optional<double> InsideTest::plain_volume(const Region& region) const {
     std::array<int, block_size> numbers;
     classify_block(block_size, columns.triple(0), columns[3], numbers.data());
     for (std::size_t i = 0; i < block_size; ++i) {
-      if (numbers[i] != int{columns[3][i] > 0}) return std::nullopt;
-      inside += numbers[i];
+      const int own = int{columns[3][i] > 0};
+      inside += own;
+      excess += numbers[i] - own;
+      squares += (numbers[i] - own) * (numbers[i] - own);
     }
+    if (squares > 0 && enclosure_.is_closed()) return std::nullopt;
   }
   const auto volume_under = [&](std::span<const Face> faces) {
     return mesh::volume_of({enclosure_.solid().vertices, faces}, enclosure_.box().centre());
   };
   return volume_under(enclosure_.solid().faces) + volume_under(enclosure_.flat_caps()) +
-         (caps_ ? volume_under(caps_->faces()) : 0);
+         (caps_ ? volume_under(caps_->faces()) : 0) - excess / first * region.volume();
 }
 
 InsideTest::Flat InsideTest::flat(const kernel::WideBvhView& faces, std::size_t width) const {

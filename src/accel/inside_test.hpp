@@ -22,9 +22,9 @@ class InsideTest {
   void classify(std::size_t count, Columns3 points, double* signs) const;
   /// Cells outside which no point is inside.
   Region region() const;
-  /// The signed volume of the capped faces, unless some thousand points of `region` show that it is
-  /// not that of the inside, as where the faces overlap.
-  std::optional<double> plain_volume(const Region& region) const;
+  /// The signed volume of the capped faces, checked at some thousand points of `region`. For an
+  /// open mesh they correct it, to about 0.1%. Absent if they cannot, or if a closed mesh needs it.
+  std::optional<double> quick_volume(const Region& region) const;
 
   /// All that a GPU reads. The view points into the other members, and into the test.
   struct Flat {

@@ -158,8 +158,8 @@ const Region& MeshIndex::region() const {
       [&] { return (defers_trimming() ? uncut_inside_test() : inside_test()).region(); });
 }
 
-std::optional<double> MeshIndex::plain_volume() const {
-  return plain_volume_.get([&] { return uncut_inside_test().plain_volume(region()); });
+std::optional<double> MeshIndex::quick_volume() const {
+  return quick_volume_.get([&] { return uncut_inside_test().quick_volume(region()); });
 }
 
 std::shared_ptr<const AreaTable> MeshIndex::area_table(const std::vector<bool>& parts,

@@ -68,8 +68,8 @@ class MeshIndex {
   mesh::MeshView solid_boundary() const;
 
   const Region& region() const;
-  /// As InsideTest::plain_volume.
-  std::optional<double> plain_volume() const;
+  /// As InsideTest::quick_volume.
+  std::optional<double> quick_volume() const;
   /// `parts` is as for AreaTable.
   std::shared_ptr<const AreaTable> area_table(const std::vector<bool>& parts,
                                               bool with_baffles) const;
@@ -118,7 +118,7 @@ class MeshIndex {
   Lazy<TriangleSearch> searches_[5];
   Lazy<InsideTest> inside_tests_[2];
   Lazy<Region> region_;
-  Lazy<std::optional<double>> plain_volume_;
+  Lazy<std::optional<double>> quick_volume_;
   Lazy<double> contact_tolerance_;
   mutable std::atomic<std::size_t> checks_{0};
   RecentCache<std::pair<std::vector<bool>, Faces>, AreaTable> area_tables_;

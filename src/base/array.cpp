@@ -46,6 +46,7 @@ DType parse_dtype(std::string_view name) {
 }
 
 Array::Array(DType dtype, Extents shape) : Array(dtype, std::move(shape), nullptr) {
+  require_room(static_cast<double>(size_bytes()));
   data_ = allocate(size_bytes());
 }
 

@@ -121,4 +121,19 @@ bool meets_itself(MeshView mesh, std::span<const Index> shell, double tolerance)
                             [&](Index a, Index b) { return faces_meet(mesh, a, b, tolerance); });
 }
 
+std::vector<Index> seeds_of_contact(MeshView mesh, std::span<const Index> shell, double tolerance) {
+  const Buffer<Index> charts = charts_of(mesh, shell);
+  std::vector<Index> seeds;
+  FaceTree::any_pair(mesh, shell, charts, tolerance, [&](Index a, Index b) {
+    if (faces_meet(mesh, a, b, tolerance)) seeds.insert(seeds.end(), {a, b});
+    return false;
+  });
+  for (Index place = 0; !seeds.empty() && place < shell.size(); ++place) {
+    if (charts[place] == place) seeds.push_back(shell[place]);
+  }
+  std::ranges::sort(seeds);
+  seeds.erase(std::ranges::unique(seeds).begin(), seeds.end());
+  return seeds;
+}
+
 }  // namespace headrace::mesh

@@ -54,7 +54,8 @@ class Leaf {
   virtual std::vector<kernel::Patch> patches(const std::vector<bool>& chosen, bool with_baffles,
                                              const ParameterSpace& space,
                                              Storage& storage) const = 0;
-  /// The measure within `clip`, or in all, if a formula gives it. The arguments must not vary.
+  /// The measure within `clip`, or in all, if that takes no full estimate. The arguments must not
+  /// vary.
   virtual std::optional<double> measure(const std::optional<Bounds>& clip,
                                         const ParameterSpace& space) const = 0;
   /// Cells that cover the inside with little to spare, if the leaf has such.

@@ -81,8 +81,8 @@ class MeshLeaf final : public Leaf {
     constexpr std::size_t cheap_to_trim = 4096;
     const bool is_trimmed = index_.is_closed() &&
                             (!index_.defers_trimming() || mesh()->faces().size() <= cheap_to_trim);
-    if (index_.has_solid() && !clip && !is_trimmed && index_.plain_volume()) {
-      return index_.plain_volume();
+    if (index_.has_solid() && !clip && !is_trimmed && index_.quick_volume()) {
+      return index_.quick_volume();
     }
     if (!index_.is_closed()) return std::nullopt;
     return clip ? mesh::clipped_volume(index_.solid_boundary(), math::Aabb::of(*clip))

@@ -196,6 +196,22 @@ TEST_P(MeshQueries, GiveTheSameBitsColdWarmAndOutOfBudget) {
   set_index_budget(budget);
 }
 
+TEST_P(MeshQueries, AFewQueriesOfASoundMeshNeitherTrimItNorBuildAGrid) {
+  MeshArrays holed = test::torus_mesh(140, 62, 0.15);
+  std::erase_if(holed.faces, [](const Face& face) { return (face[0] + face[1]) % 501 == 0; });
+  for (const MeshArrays& arrays : {test::torus_mesh(140, 62, 0.15), holed}) {
+    const Mesh mesh = Mesh::from_arrays(arrays);
+    const std::size_t before = budget_in_use();
+    const MeshIndex solid(mesh, true, kernels());
+    distances(solid, probes(mesh, 4096), Precision::single);
+    EXPECT_FALSE(solid.is_trimming_known());
+    EXPECT_EQ(budget_in_use(), before);
+    distances(solid, probes(mesh, 300'000), Precision::single);
+    EXPECT_TRUE(solid.is_trimming_known());
+    EXPECT_GT(budget_in_use(), before);
+  }
+}
+
 TEST_P(MeshQueries, ThreadsMayGrowTheShortlistsWhileOthersReadThem) {
   const Mesh mesh = Mesh::from_arrays(test::torus_mesh(70, 31, 0.15));
   const std::vector<Vec3d> points = crowds(mesh, 5'000, 1);

@@ -22,10 +22,31 @@ class CpuQuota : public testing::Test {
   }
 
   double quota() const { return Process(7, root_).cpu_quota(); }
+  double memory_left() const { return Process(7, root_).memory_left(); }
 
  private:
   fs::path root_ = fs::path(testing::TempDir()) / ("headrace-proc-" + std::to_string(::getpid()));
 };
+
+using MemoryLeft = CpuQuota;
+
+TEST_F(MemoryLeft, IsTheLeastOfTheMachinesAndTheGroups) {
+  EXPECT_TRUE(std::isinf(memory_left()));
+  write("proc/meminfo", "MemTotal: 9000 kB\nMemAvailable:    8000 kB\nSwapFree: 0 kB\n");
+  write("proc/7/mountinfo", "35 24 0:30 / /sys/fs/cgroup rw shared:9 - cgroup2 cgroup2 rw\n");
+  write("proc/7/cgroup", "0::/job/task\n");
+  write("sys/fs/cgroup/job/task/memory.max", "max\n");
+  EXPECT_EQ(memory_left(), 8000 * 1024);
+  write("sys/fs/cgroup/job/memory.max", "5000\n");
+  write("sys/fs/cgroup/job/memory.stat", "anon 1000\nfile 3500\nanon_thp 7\n");
+  EXPECT_EQ(memory_left(), 4000);
+
+  write("proc/7/mountinfo", "36 24 0:31 / /sys/fs/cgroup/memory rw - cgroup cgroup rw,memory\n");
+  write("proc/7/cgroup", "5:cpu:/other\n4:memory:/job\n");
+  write("sys/fs/cgroup/memory/job/memory.limit_in_bytes", "3000\n");
+  write("sys/fs/cgroup/memory/job/memory.stat", "rss 10\ntotal_rss 500\ntotal_rss_huge 0\n");
+  EXPECT_EQ(memory_left(), 2500);
+}
 
 TEST_F(CpuQuota, IsTheTightestOfNestedV2Groups) {
   EXPECT_TRUE(std::isinf(quota()));

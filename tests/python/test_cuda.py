@@ -3,12 +3,14 @@
 import ctypes
 import gc
 import pickle
+import types
 
 import numpy as np
 import pytest
 
 import headrace
 import solids
+from headrace import _xla_loans
 from headrace.geometry import Box, Circle, Sphere
 
 NO_GPU = ("there is no CUDA GPU", "this headrace was built without CUDA")
@@ -128,6 +130,43 @@ def test_pytorch_shares_the_elements_and_keeps_them_alive(device, box):
     for seed in range(100):  # Enough that the pool reuses what it may.
         box.sample_interior(1000, seed=seed + 1, backend="cuda")
     np.testing.assert_allclose(tensor.cpu(), box.sample_interior(1000, seed=0)["x"], atol=1e-12)
+
+
+def test_an_imported_array_is_asked_to_order_our_stream(monkeypatch, box):
+    monkeypatch.setenv("HEADRACE_CUDA_ON_HOST", "1")
+    streams = []
+
+    class Watched(ClaimsToBeOnGpu):
+        def __dlpack__(self, stream=None, **_):
+            streams.append(stream)
+            return super().__dlpack__()
+
+    box.signed_distance(Watched(np.zeros((3, 3))), backend="cuda")
+    assert streams == [1]
+
+
+def test_what_jax_borrowed_is_kept_until_a_later_computation_is_ready(monkeypatch, box):
+    jax = pytest.importorskip("jax")
+    monkeypatch.setenv("HEADRACE_CUDA_ON_HOST", "1")
+    ready = []
+    fence = types.SimpleNamespace(is_ready=lambda: bool(ready))
+
+    def borrow():
+        column = box.sample_interior(8, dtype="float32", backend="cuda")["x"]
+        assert jax.numpy.from_dlpack(column).sum() == pytest.approx(np.asarray(column).sum())
+        elements = column._elements
+        del column
+        gc.collect()
+        return elements
+
+    assert _xla_loans._fence_on(None).block_until_ready() == 1
+    monkeypatch.setattr(_xla_loans, "_fence_on", lambda _: fence)
+    first = borrow()
+    borrow()
+    assert any(loan[0] is first for loan in _xla_loans._fenced)
+    ready.append(True)
+    borrow()
+    assert not any(loan[0] is first for loan in _xla_loans._fenced)
 
 
 def test_a_buffer_outlasts_work_that_is_queued_on_another_stream(device, box):

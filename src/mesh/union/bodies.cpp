@@ -78,7 +78,12 @@ Bodies::Bodies(MeshView mesh, std::span<const FaceKind> kinds, Index first_cap,
       Body& body = list_[i];
       // A cap may be a little off its rim's plane, which is no reason to search its shell.
       const std::span own(body.faces.begin(), std::ranges::lower_bound(body.faces, first_cap));
-      body.is_tangled = body.is_tangled || meets_itself(mesh, own, tolerance);
+      if (is_one_manifold && !body.is_sheet) {
+        body.seeds = seeds_of_contact(mesh, own, tolerance);
+        body.is_tangled = !body.seeds.empty();
+      } else {
+        body.is_tangled = body.is_tangled || meets_itself(mesh, own, tolerance);
+      }
       bool has_neighbour = false;
       bvh_.search(
           [&](const math::BvhNode& node) {

@@ -21,6 +21,8 @@ struct Body {
   bool is_cavity = false;
   /// Whether its own faces may cross, touch or bury each other.
   bool is_tangled = false;
+  /// Of a tangled mesh that is one manifold, as seeds_of_contact gives them.
+  std::vector<Index> seeds{};
   /// Null unless it is tangled or another body is near.
   std::optional<FaceTree> tree{};
 };

@@ -30,6 +30,8 @@ struct Trimmings {
   std::vector<Piece> pieces;
   /// Each with the face that it stands on.
   std::vector<std::pair<Index, Shim>> shims;
+  /// The faces that meet another.
+  std::vector<Index> met;
 };
 
 /// Cuts faces into pieces, and finds the role of each.
@@ -45,12 +47,12 @@ class Trimmer {
         roles_(roles) {}
 
   /// Sets the roles of the faces that stay whole. It drops the others, and gives their pieces.
-  Trimmings trim(Index begin, Index end) const {
+  Trimmings trim(std::span<const Index> faces) const {
     Trimmings found;
     Pending pending;
-    for (Index f = begin; f < end; ++f) {
+    for (const Index f : faces) {
       if (bodies_[bodies_.body_of(f)].tree && mesh_.triangle(f).area() > 0) cut(f, pending, found);
-      if (f + 1 == end || pending.probes.size() > 4096)
+      if (f == faces.back() || pending.probes.size() > 4096)
         classify(std::exchange(pending, {}), found.pieces);
     }
     std::erase_if(found.shims, [&](const auto& on) { return roles_[on.first] != Role::dropped; });
@@ -131,6 +133,7 @@ class Trimmer {
       });
       if (!is_met && buries(body, cutter.centre())) box.reset();
       bodies_met += is_met ? 1 : 0;
+      if (is_met && bodies_met == 1) found.met.push_back(face);
       if (may_bury && is_met && bodies_met >= 4 && std::has_single_bit(bodies_met))
         box = cutter.narrow(buries);
       if (!box) {
@@ -181,6 +184,41 @@ class Trimmer {
   std::span<Role> roles_;
 };
 
+/// Appends what trimming the faces gives.
+void trim_on_all_threads(const Trimmer& trimmer, std::span<const Index> faces,
+                         std::vector<Trimmings>& trimmings) {
+  const std::size_t grain = std::clamp<std::size_t>(faces.size() / 256, 8, 512);
+  const std::size_t first = trimmings.size();
+  trimmings.resize(first + (faces.size() + grain - 1) / grain);
+  parallel_ranges("joining shells", faces.size(), grain, [&](std::size_t begin, std::size_t end) {
+    trimmings[first + begin / grain] = trimmer.trim(faces.subspan(begin, end - begin));
+  });
+}
+
+/// A large shell with a few folds is trimmed only around them: from its seeds, and on to the
+/// neighbours of each face that meets another or is buried.
+void trim_from_seeds(const Trimmer& trimmer, MeshView mesh, const Body& shell,
+                     std::span<const Role> roles, std::vector<Trimmings>& trimmings) {
+  std::vector<bool> is_reached(roles.size());
+  for (const Index seed : shell.seeds) is_reached[seed] = true;
+  for (std::vector<Index> front = shell.seeds; !front.empty();) {
+    const std::size_t first = trimmings.size();
+    trim_on_all_threads(trimmer, front, trimmings);
+    std::erase_if(front,
+                  [&](Index f) { return roles[f] == Role::solid && mesh.triangle(f).area() > 0; });
+    for (const Trimmings& some : std::span(trimmings).subspan(first)) {
+      front.insert(front.end(), some.met.begin(), some.met.end());
+    }
+    for (const Index face : std::exchange(front, {})) {
+      shell.tree->for_each_near(mesh.triangle(face).bounds(), [&](Index other) {
+        if (!is_reached[other]) front.push_back(other);
+        is_reached[other] = true;
+      });
+    }
+    std::ranges::sort(front);
+  }
+}
+
 UnionBoundary assemble(MeshView mesh, std::span<const Role> roles,
                        std::span<const Trimmings> trimmings) {
   UnionBoundary result{
@@ -226,14 +264,14 @@ std::optional<UnionBoundary> boundary_of(const Mesh& mesh, std::span<const FaceK
   for (Index f = 0; f < kinds.size(); ++f)
     roles[f] = kinds[f] == FaceKind::sheet ? Role::sheet : Role::solid;
   const bool is_mixed = std::ranges::adjacent_find(roles, std::not_equal_to()) != roles.end();
-  const std::size_t faces_per_task = std::clamp<std::size_t>(count / 256, 8, 512);
-  std::vector<Trimmings> trimmings((count + faces_per_task - 1) / faces_per_task);
+  std::vector<Trimmings> trimmings;
   if (bodies.may_meet()) {
     const Trimmer trimmer(all, bodies, tolerance, inside_test(), roles);
-    parallel_ranges("joining shells", count, faces_per_task,
-                    [&](std::size_t begin, std::size_t end) {
-                      trimmings[begin / faces_per_task] = trimmer.trim(begin, end);
-                    });
+    if (bodies[0].seeds.empty()) {
+      trim_on_all_threads(trimmer, numbers_below(count), trimmings);
+    } else {
+      trim_from_seeds(trimmer, all, bodies[0], roles, trimmings);
+    }
   }
   if (!is_mixed && std::ranges::count(roles, Role::dropped) == 0) return std::nullopt;
   UnionBoundary boundary = assemble(all, roles, trimmings);
