@@ -215,7 +215,8 @@ struct BoundaryPlan {
     std::uint32_t tile = guides[static_cast<int>(u * static_cast<int>(guides.size))];
     // Two steps without a branch nearly always get there.
     for (int step = 0; step < 2; ++step) tile += std::uint32_t{starts[tile + 1] <= u};
-    return starts[tile + 1] <= u ? count_up_to(starts, tiles.size, u) - 1 : tile;
+    while (starts[tile + 1] <= u) ++tile;
+    return tile;
   }
   /// Moves u and v into the chosen tile. What is left of u after choosing serves as u, so that a
   /// low-discrepancy sequence stays one along a curve.

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 
@@ -129,15 +130,13 @@ bool is_inside_out(const kernel::Leaf& leaf) {
   return leaf.mesh->is_closed() && leaf.mesh->enclosure().is_inside_out();
 }
 
-/// Sets the verdicts of `count` cells, from `first` on, of a grid of `side` by `side` on the patch.
+/// Sets the verdicts of at most a block of a primitive's tiles.
 void classify_cells(const shape::CompiledShape& shape, const kernel::Patch& patch,
-                    const kernel::Classifier& classifier, int side, std::size_t first,
-                    std::size_t count, Verdict* verdicts) {
-  const int bits = std::countr_zero(static_cast<unsigned>(side));
+                    const kernel::Classifier& classifier, std::span<Tile> cells) {
+  const std::size_t count = cells.size();
   const auto points_in_cells = [&](double du, double dv, simd::Scratch& scratch) {
     const auto place_of = [&](std::size_t i) {
-      const auto cell = static_cast<int>(first + i);
-      return math::Vec3d{((cell >> bits) + du) / side, ((cell & (side - 1)) + dv) / side, 0};
+      return math::Vec3d{cells[i].u + du * cells[i].du, cells[i].v + dv * cells[i].dv, 0};
     };
     return points_on(shape, patch, count, place_of, scratch);
   };
@@ -160,30 +159,52 @@ void classify_cells(const shape::CompiledShape& shape, const kernel::Patch& patc
   }
 
   const Subset clear = clear_of_others(shape, patch.leaf, centres, radii, is_flat, scratch);
-  std::fill_n(verdicts, count, Verdict::test_each);
+  auto* const verdicts = scratch.column<Verdict>(count);
   cpu::classify(shape.program(), classifier, centres, clear, verdicts);
+  clear.each([&](auto, auto row) { cells[row].verdict = verdicts[row]; });
 }
 
-/// Adds the square of `size` cells at (u, v), in the largest squares that have one verdict.
-void add_squares(std::uint32_t patch, const std::vector<Verdict>& verdicts, int side, int u, int v,
-                 int size, std::vector<Tile>& tiles) {
-  const Verdict first = verdicts[u * side + v];
-  bool is_uniform = true;
-  for (int row = u; row < u + size && is_uniform; ++row) {
-    is_uniform =
-        std::count(&verdicts[row * side + v], &verdicts[row * side + v] + size, first) == size;
-  }
-  if (is_uniform) {
-    const double cell = 1.0 / side;
-    if (first != Verdict::drop) {
-      tiles.push_back({patch, u * cell, v * cell, size * cell, size * cell, first});
+/// The tiles, with each that has no verdict cut in four, and without those that are hidden.
+std::vector<Tile> quartered(std::span<const Tile> tiles) {
+  std::vector<Tile> finer;
+  for (const Tile& tile : tiles) {
+    if (tile.verdict == Verdict::test_each) {
+      const double half = tile.du / 2;
+      for (const double u : {tile.u, tile.u + half}) {
+        for (const double v : {tile.v, tile.v + half})
+          finer.push_back({tile.patch, u, v, half, half});
+      }
+    } else if (tile.verdict != Verdict::drop) {
+      finer.push_back(tile);
     }
-    return;
   }
-  const int half = size / 2;
-  for (int quarter = 0; quarter < 4; ++quarter) {
-    add_squares(patch, verdicts, side, u + quarter / 2 * half, v + quarter % 2 * half, half, tiles);
+  return finer;
+}
+
+/// Adds a primitive's patch as a quadtree, which is fine along seams, after about `most_cells`
+/// tests.
+void add_squares(const shape::CompiledShape& shape, std::uint32_t index, const kernel::Patch& patch,
+                 const kernel::Classifier& classifier, double most_cells,
+                 std::vector<Tile>& tiles) {
+  std::vector<Tile> own = quartered(quartered(std::array{Tile{index}}));
+  std::vector<Tile> open;
+  const auto is_open = [](const Tile& tile) { return tile.verdict == Verdict::test_each; };
+  for (double tested = 0; tested < most_cells && (open.empty() || open[0].du > 0x1p-10);) {
+    own = quartered(own);
+    open.clear();
+    std::ranges::copy_if(own, std::back_inserter(open), is_open);
+    if (open.empty()) break;
+    parallel_ranges("planning", open.size(), simd::block_size, [&](auto begin, auto end) {
+      classify_cells(shape, patch, classifier, std::span(open).subspan(begin, end - begin));
+    });
+    auto next = open.begin();
+    for (Tile& tile : own) {
+      if (is_open(tile)) tile = *next++;
+    }
+    tested += 4.0 * static_cast<double>(std::ranges::count_if(open, is_open));
   }
+  std::ranges::copy_if(own, std::back_inserter(tiles),
+                       [](const Tile& tile) { return tile.verdict != Verdict::drop; });
 }
 
 }  // namespace
@@ -191,7 +212,7 @@ void add_squares(std::uint32_t patch, const std::vector<Verdict>& verdicts, int 
 std::vector<Tile> preclassified_tiles(const shape::CompiledShape& shape,
                                       std::span<const kernel::Patch> patches,
                                       const kernel::Classifier& classifier) {
-  constexpr double cells_in_all = 1 << 16;
+  constexpr double cells_in_all = 1 << 17;
   constexpr std::size_t most_leaves = 64;
   const kernel::Program& program = shape.program();
   const bool is_worthwhile = !program.is_lone_leaf() && program.dims == 3 && !program.is_sheets &&
@@ -202,21 +223,14 @@ std::vector<Tile> preclassified_tiles(const shape::CompiledShape& shape,
   std::vector<Tile> tiles;
   for (std::uint32_t i = 0; i < patches.size(); ++i) {
     const double cells = cells_in_all * patches[i].peak_density / total;
-    const auto side = static_cast<int>(std::bit_floor(static_cast<unsigned>(std::sqrt(2 * cells))));
     const bool is_mesh = patches[i].triangles != nullptr;
-    if (!is_worthwhile || (is_mesh ? is_inside_out(program.leaves[patches[i].leaf]) : side < 8)) {
+    if (!is_worthwhile || (is_mesh ? is_inside_out(program.leaves[patches[i].leaf]) : cells < 32)) {
       tiles.push_back({i});
-      continue;
-    }
-    if (is_mesh) {
+    } else if (is_mesh) {
       add_runs(shape, i, patches[i], tiles);
-      continue;
+    } else {
+      add_squares(shape, i, patches[i], classifier, cells, tiles);
     }
-    std::vector<Verdict> verdicts(side * side);
-    parallel_ranges("planning", verdicts.size(), simd::block_size, [&](auto begin, auto end) {
-      classify_cells(shape, patches[i], classifier, side, begin, end - begin, &verdicts[begin]);
-    });
-    add_squares(i, verdicts, side, 0, 0, side, tiles);
   }
   return tiles;
 }

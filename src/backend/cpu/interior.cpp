@@ -33,9 +33,18 @@ void propose(const kernel::Program& program, const kernel::RegionView region, co
 
 void propose(const kernel::CellsView cells, const Block& block, const double* choice) {
   const Columns3 points = block.points;
-  for (std::size_t i = 0, count = block.count; i < count; ++i) {
-    const double own_choice = cells.corners.size == 1 ? 0 : choice[i];
-    simd::set_row(points, i, cells.place(simd::row_of(points, i), own_choice));
+  const std::size_t count = block.count;
+  if (cells.corners.size > 1) {
+    for (std::size_t i = 0; i < count; ++i) {
+      simd::set_row(points, i, cells.place(simd::row_of(points, i), choice[i]));
+    }
+    return;
+  }
+  for (int axis = 0; axis < 3; ++axis) {
+    std::transform(points[axis], points[axis] + count, points[axis],
+                   [size = cells.size[axis], low = cells.corners[0][axis]](double x) {
+                     return x * size + low;
+                   });
   }
 }
 
