@@ -6,7 +6,6 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-import pyvista_stl
 
 from contenders import Columns, grid_resolution
 from harness.meshes import Array, Mesh
@@ -32,12 +31,18 @@ def unit(vectors: Array) -> Array:
     return result
 
 
+def read_stl(path: Path) -> Mesh:
+    import pyvista_stl  # The GPU's benchmark runs without it.
+
+    return Mesh.of(*pyvista_stl.read(path))
+
+
 class Peer(ABC):
     """Rejects candidates with the cheap inside test, then finds the survivors' closest points."""
 
     def __init__(self, source: Mesh | Path) -> None:
         self.is_from_file = isinstance(source, Path)
-        self.mesh = Mesh.of(*pyvista_stl.read(source)) if isinstance(source, Path) else source
+        self.mesh = read_stl(source) if isinstance(source, Path) else source
         self.low, high = self.mesh.bounds()
         self.size = high - self.low
         self.random = np.random.default_rng(0)

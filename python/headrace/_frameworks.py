@@ -33,8 +33,11 @@ def converter(framework: str, device: object, pin_memory: bool) -> Convert | Non
     if framework == "torch":
         torch = require("torch", "framework='torch'")
         on_host = _to_torch(torch, device, pin_memory)
+        # In PyTorch's own memory, a tensor may go to other streams by `record_stream`.
         return lambda array: (
-            torch.from_dlpack(array).to(device) if isinstance(array, GpuArray) else on_host(array)
+            torch.from_dlpack(array).to(device=device, copy=True)
+            if isinstance(array, GpuArray)
+            else on_host(array)
         )
     if pin_memory:
         raise ValueError(f"pin_memory is for framework='torch', not {framework!r}")

@@ -79,7 +79,7 @@ def _exported(elements: _core.GpuElements, stream: int | None, consumer: str) ->
         gpu = elements.gpu()
         return elements.exported([], _xla_loans.lend(elements, gpu if gpu >= 0 else None))
     if consumer == "torch" or stream == _DEFAULT_STREAM:
-        return elements.exported([stream or _DEFAULT_STREAM], elements)
+        return elements.exported([_DEFAULT_STREAM, stream or _DEFAULT_STREAM], elements)
     return elements.exported(None, elements)
 
 

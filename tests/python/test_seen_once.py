@@ -2,6 +2,7 @@
 
 import itertools
 import os
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -250,8 +251,8 @@ def test_cache_bytes_bounds_what_open_meshes_hold(tmp_path, run_python):
 
 
 def test_a_result_that_cannot_fit_is_refused_though_each_column_could(box):
-    with open("/proc/meminfo") as lines:
-        sizes = {line.split(":")[0]: int(line.split()[1]) * 1024 for line in lines}
+    lines = Path("/proc/meminfo").read_text().splitlines()
+    sizes = {line.split(":")[0]: int(line.split()[1]) * 1024 for line in lines}
     count = (sizes["MemTotal"] + sizes["SwapTotal"]) // 16
     with pytest.raises(MemoryError, match=r"would take .* GiB and only .* GiB is left"):
         box.sample_boundary(count)
