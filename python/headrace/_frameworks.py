@@ -35,7 +35,7 @@ def converter(framework: str, device: object, pin_memory: bool) -> Convert | Non
         on_host = _to_torch(torch, device, pin_memory)
         # In PyTorch's own memory, a tensor may go to other streams by `record_stream`.
         return lambda array: (
-            torch.from_dlpack(array).to(device=device, copy=True)
+            torch.from_dlpack(array).clone().to(device)
             if isinstance(array, GpuArray)
             else on_host(array)
         )

@@ -28,11 +28,13 @@ def lend(elements: object, gpu: int | None) -> object:
 
 
 def _settle() -> None:
-    fences: dict[int | None, Any] = {}
-    for elements, gpu in _drained(_returned):
-        if gpu not in fences:
-            fences[gpu] = _fence_on(gpu)
-        _fenced.append((elements, fences[gpu]))
+    returned = _drained(_returned)
+    try:
+        fences = {gpu: _fence_on(gpu) for gpu in {gpu for _, gpu in returned}}
+    except BaseException:
+        _returned.extend(returned)
+        raise
+    _fenced.extend((elements, fences[gpu]) for elements, gpu in returned)
     _fenced.extend([loan for loan in _drained(_fenced) if not loan[1].is_ready()])
 
 

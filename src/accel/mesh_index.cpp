@@ -1,5 +1,7 @@
 #include "accel/mesh_index.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <functional>
 #include <utility>
 
@@ -109,8 +111,30 @@ void MeshIndex::prepare(bool with_baffles, bool with_inside_test) const {
 }
 
 bool MeshIndex::defers_trimming() const {
+  constexpr std::size_t cheap_to_trim = 2048;
   if (!has_solid_) return true;
-  return is_closed() ? mesh_.data().is_one_manifold : !enclosure().has_cavity();
+  if (mesh_.faces().size() <= cheap_to_trim) return false;
+  return is_closed() ? mesh_.data().is_one_manifold : !enclosure().has_cavity() && !seems_buried();
+}
+
+bool MeshIndex::seems_buried() const {
+  return seems_buried_.get([&] {
+    const mesh::MeshView solid = enclosure().solid();
+    const double step = mesh_.data().summary.area / 1024;
+    std::vector<math::Vec3d> probes;
+    double due = step / 2;
+    for (mesh::Index f = 0; f < solid.faces.size(); ++f) {
+      const math::Triangle t = solid.triangle(f);
+      // A large face gets many probes, along its medians.
+      for (due -= t.area(); due < 0; due += step) {
+        const auto turn = static_cast<int>(probes.size());
+        const double along = 0.9 * std::fmod(0.618034 * turn, 1);
+        probes.push_back(t.centroid() + (t[turn % 3] - t.centroid()) * along +
+                         t.unit_normal() * contact_tolerance());
+      }
+    }
+    return std::ranges::count(contains(uncut_inside_test(), probes), true) > 0;
+  });
 }
 
 double MeshIndex::contact_tolerance() const {
@@ -159,7 +183,10 @@ const Region& MeshIndex::region() const {
 }
 
 std::optional<double> MeshIndex::quick_volume() const {
-  return quick_volume_.get([&] { return uncut_inside_test().quick_volume(region()); });
+  return quick_volume_.get([&] {
+    return defers_trimming() && !seems_buried() ? uncut_inside_test().quick_volume(region())
+                                                : std::nullopt;
+  });
 }
 
 std::shared_ptr<const AreaTable> MeshIndex::area_table(const std::vector<bool>& parts,

@@ -43,7 +43,8 @@ class MeshIndex {
 
   // What mesh_query.hpp needs to answer before the mesh is trimmed. Faces are the mesh's own.
 
-  /// False for closed assemblies, which are made to overlap, and where cavities may empty faces.
+  /// False for small meshes, for assemblies that are closed or seem to overlap, and where cavities
+  /// may empty faces.
   bool defers_trimming() const;
   const TriangleSearch& uncut_search() const { return search_of(uncut); }
   const TriangleSearch& solid_search() const { return search_of(solid_faces()); }
@@ -68,7 +69,7 @@ class MeshIndex {
   mesh::MeshView solid_boundary() const;
 
   const Region& region() const;
-  /// As InsideTest::quick_volume.
+  /// As InsideTest::quick_volume, for a mesh with a solid. Absent too if it should be trimmed.
   std::optional<double> quick_volume() const;
   /// `parts` is as for AreaTable.
   std::shared_ptr<const AreaTable> area_table(const std::vector<bool>& parts,
@@ -104,6 +105,8 @@ class MeshIndex {
   const std::optional<Trimmed>& trimmed() const;
   Faces boundary_faces(bool with_baffles) const;
   Faces solid_faces() const;
+  /// Whether any of a thousand points of the faces has solid just ahead.
+  bool seems_buried() const;
   Triangles triangles(Faces faces) const;
   const TriangleSearch& search_of(Faces faces) const;
   /// The faces whose crossings are counted, which are the solids' or shimmed.
@@ -120,6 +123,7 @@ class MeshIndex {
   Lazy<Region> region_;
   Lazy<std::optional<double>> quick_volume_;
   Lazy<double> contact_tolerance_;
+  Lazy<bool> seems_buried_;
   mutable std::atomic<std::size_t> checks_{0};
   RecentCache<std::pair<std::vector<bool>, Faces>, AreaTable> area_tables_;
 };

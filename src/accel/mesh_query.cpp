@@ -69,32 +69,30 @@ class UncutSearch {
       return index_.has_solid() &&
              !(query_.with_baffles && index_.is_sheet_face(face_at(options.closest[row])));
     });
-    redo(doubtful(measured, options.closest, false), signs, 0, 4);
+    redo(doubtful(measured, options.closest), signs, 0, 4);
+    if (!has_labels) return;
+
     // Among triangles that tie, the one that a hit reports may be buried though another is not.
-    if (has_labels) {
-      redo(doubtful(Subset::all(count_), options.reported, true), signs, 4,
-           simd::HitColumns::member_count);
-    }
+    // And of the flush faces of an open assembly, only trimming tells which is kept.
+    const Subset all = Subset::all(count_);
+    const auto is_on_cut = [&](auto, auto row) { return is_cut(options.reported[row]); };
+    redo(index_.is_closed() ? doubtful(all, options.reported) : all.where(scratch_, is_on_cut),
+         signs, 4, simd::HitColumns::member_count);
   }
 
  private:
   std::uint32_t face_at(std::uint32_t place) const { return search_.bvh().ids[place]; }
 
-  /// With `for_labels`, it matters which of the faces that coincide is kept.
-  Subset doubtful(Subset rows, const std::uint32_t* places, bool for_labels) {
-    const auto is_cut = [&](auto, auto row) {
-      return !index_.keeps_whole(face_at(places[row]), query_.with_baffles);
-    };
-    if (index_.is_trimming_known()) rows = rows.where(scratch_, is_cut);
-    auto* const is_doubtful = scratch_.column<bool>(count_);
-    const Subset probed = rows.where(scratch_, [&](auto, auto row) {
-      return !(is_doubtful[row] = for_labels && index_.is_sheet_face(face_at(places[row])));
-    });
-    may_be_buried(index_, search_, probed, points_, places, scratch_).each([&](auto, auto row) {
-      is_doubtful[row] = true;
-    });
-    return rows.where(scratch_,
-                      [&](auto i, auto row) { return is_doubtful[row] && is_cut(i, row); });
+  bool is_cut(std::uint32_t place) const {
+    return !index_.keeps_whole(face_at(place), query_.with_baffles);
+  }
+
+  /// The rows whose triangle trimming cuts, and perhaps where it is closest to them.
+  Subset doubtful(Subset rows, const std::uint32_t* places) {
+    const auto is_on_cut = [&](auto, auto row) { return is_cut(places[row]); };
+    if (index_.is_trimming_known()) rows = rows.where(scratch_, is_on_cut);
+    return may_be_buried(index_, search_, rows, points_, places, scratch_)
+        .where(scratch_, is_on_cut);
   }
 
   /// Replaces the hit's members from `first` to `end` with those of the trimmed boundary.

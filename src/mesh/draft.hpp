@@ -38,7 +38,7 @@ struct Draft {
   std::int64_t numbered_faces = 0;
   /// How messages name where the triangles came from.
   std::string source{};
-  /// No two vertices are equal.
+  /// No two vertices are equal, and faces use them all.
   bool welded = false;
   /// For each face, its lowest vertex before equal ones were joined. It may be empty.
   std::vector<std::uint32_t> first_vertices{};

@@ -25,8 +25,10 @@ mesh::Draft mesh::prepared(Draft draft, const MeshOptions& options) {
     draft.first_vertices.resize(arrays.faces.size());
     std::ranges::transform(arrays.faces, draft.first_vertices.begin(), std::ranges::min);
   }
-  if (!draft.welded) weld_equal_vertices(arrays);
-  drop_unused_vertices(arrays);
+  if (!draft.welded) {
+    weld_equal_vertices(arrays);
+    drop_unused_vertices(arrays);
+  }
   if (const double size = box_of(arrays.vertices).longest_side(); size < limits::smallest_extent) {
     fail("{}: the mesh has no area, as it is only {} across; the least is {}", draft.source, size,
          limits::smallest_extent);

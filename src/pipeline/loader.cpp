@@ -99,6 +99,8 @@ class Loader::Core : public std::enable_shared_from_this<Core> {
     Epoch epoch;
     epoch.core_ = shared_from_this();
     epoch.schedule_ = schedule();
+    // A launcher may choose the rank's GPU long after the loader is made.
+    gpu_ = GpuScope::current();
     {
       const auto lock = brief_lock(this);
       if (started_) cursor_ = {cursor_.epoch + 1, 0};
@@ -122,6 +124,7 @@ class Loader::Core : public std::enable_shared_from_this<Core> {
     }
     pipeline::Step::Result result;
     try {
+      const GpuScope current(gpu_);
       result = prefetcher(epoch).take(cursor);
     } catch (const ItemError&) {
       // The saved state does not advance, so a run that ends here retries this batch on resuming.
@@ -202,12 +205,11 @@ class Loader::Core : public std::enable_shared_from_this<Core> {
 
   pipeline::Prefetcher& prefetcher(const Epoch& epoch) {
     abandon_if_forked();
-    // A launcher may choose the rank's GPU long after the loader is made.
-    const int gpu = GpuScope::current();
-    if (!prefetcher_ || prefetched_ != epoch.schedule_ || gpu != gpu_) {
+    if (!prefetcher_ || prefetched_ != epoch.schedule_ || prefetched_gpu_ != gpu_) {
       prefetcher_.reset();  // It borrows the schedule that the next line releases.
       prefetched_ = epoch.schedule_;
-      prefetcher_ = std::make_unique<pipeline::Prefetcher>(*prefetched_, gpu_ = gpu);
+      prefetched_gpu_ = gpu_;
+      prefetcher_ = std::make_unique<pipeline::Prefetcher>(*prefetched_, gpu_);
     }
     return *prefetcher_;
   }
@@ -226,7 +228,7 @@ class Loader::Core : public std::enable_shared_from_this<Core> {
   // Guarded by the CancellableLock on `lock_holder_`.
   std::atomic<unsigned> lock_holder_{0};
   unsigned generation_ = 0;
-  int gpu_ = -1;
+  int gpu_ = -1, prefetched_gpu_ = -1;
   std::shared_ptr<const Schedule> prefetched_;
   std::unique_ptr<pipeline::Prefetcher> prefetcher_;
   std::unordered_set<std::size_t> repairs_reported_;

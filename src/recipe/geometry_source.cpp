@@ -93,16 +93,15 @@ bool is_made(const ShapeOrPath& input) { return std::holds_alternative<Shape>(in
 
 class Geometries final : public Source::Impl {
  public:
-  Geometries(std::vector<ShapeOrPath> inputs, SampleRequest request, ShapeOptions options)
+  Geometries(std::vector<ShapeOrPath> inputs, SampleRequest request, ShapeOptions options, Gpu* gpu)
       : Impl({.size = std::ssize(inputs),
-              .gathers = request.backend.is_cuda && !options.sampler,
+              .gathers = gpu != nullptr,
               .on_calling_thread = options.sampler != nullptr,
-              .prepares = request.backend.is_cuda && !options.sampler &&
-                          !std::ranges::all_of(inputs, is_made)}),
+              .prepares = gpu != nullptr && !std::ranges::all_of(inputs, is_made)}),
         inputs_(std::move(inputs)),
         request_(std::move(request)),
         options_(std::move(options)),
-        first_gpu_(options_.sampler ? nullptr : backend::open(request_.backend)),
+        first_gpu_(gpu),
         cache_(options_.cache_bytes, options_.mesh, options_.airtight),
         gives_own_parts_(request_.part_names.empty() && sample::gives_parts(request_)) {
     for (ShapeOrPath& input : inputs_) {
@@ -217,7 +216,7 @@ class Geometries final : public Source::Impl {
     std::shared_ptr<const void> use{};
   };
 
-  /// A launcher may choose the GPU that "cuda" means long after the source is made.
+  /// A launcher may choose the current GPU long after the source is made.
   Gpu* gpu() const {
     return GpuScope::current() < 0 ? first_gpu_ : backend::open(request_.backend);
   }
@@ -303,8 +302,9 @@ Source geometry_source(std::vector<ShapeOrPath> shapes, SampleRequest request,
   if (options.cache_bytes < 0)
     fail("cache_bytes is {}; it cannot be negative", options.cache_bytes);
   check_request(request);
+  Gpu* const gpu = options.sampler ? nullptr : backend::open(request.backend);
   return Source(
-      std::make_shared<Geometries>(std::move(shapes), std::move(request), std::move(options)));
+      std::make_shared<Geometries>(std::move(shapes), std::move(request), std::move(options), gpu));
 }
 
 Source geometry_source(std::vector<ShapeOrPath> shapes, GeometryOptions options) {

@@ -47,6 +47,12 @@ std::array<std::int64_t, 3> read_steps(const Node& repeat, std::string_view key,
   return steps;
 }
 
+struct ReadMesh {
+  /// As an open patch, and as it is.
+  std::shared_ptr<const accel::MeshIndex> indices[2];
+  std::shared_ptr<const void> identity = std::make_shared<char>();
+};
+
 class Reader {
  public:
   Reader(fs::path folder, const MeshOptions& options)
@@ -217,13 +223,16 @@ class Reader {
 
   Shape load(const MeshKey& key, bool airtight, const config::Place& place) {
     try {
-      const auto index = located(place, [&] { return shared_mesh(key, airtight); });
-      const auto [identity, is_new] = identities_.try_emplace(key, std::make_shared<char>());
-      if (is_new) {
+      ReadMesh& read = meshes_[key];
+      auto& index = read.indices[airtight ? 1 : 0];
+      if (const auto& other = read.indices[airtight ? 0 : 1]; other && !index) {
+        index = std::make_shared<const accel::MeshIndex>(other->mesh(), airtight);
+      } else if (!index) {
+        index = located(place, [&] { return shared_mesh(key, airtight); });
         for (const MeshFile& file : key.files) mesh_paths_.push_back(file.path);
         std::ranges::copy(index->mesh().warnings(), std::back_inserter(warnings_));
       }
-      return Shape(shape::make_node(shape::make_mesh_leaf(index, identity->second)));
+      return Shape(shape::make_node(shape::make_mesh_leaf(index, read.identity)));
     } catch (const FileError& error) {
       throw FileError(fmt::format("read the mesh of {}, at", place.text()), error.path(),
                       error.code().value());
@@ -285,7 +294,7 @@ class Reader {
   std::map<const Node*, Shape> built_;
   /// Every intermediate shape and its place in the file, in the order built.
   std::vector<std::pair<config::Place, Shape>> subshapes_;
-  std::map<MeshKey, std::shared_ptr<const void>> identities_;
+  std::map<MeshKey, ReadMesh> meshes_;
   std::vector<fs::path> mesh_paths_;
   std::vector<std::string> warnings_;
 };

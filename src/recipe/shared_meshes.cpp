@@ -1,11 +1,13 @@
 #include "recipe/shared_meshes.hpp"
 
 #include <algorithm>
-#include <chrono>
+#include <ctime>
 #include <map>
 #include <optional>
 #include <string>
-#include <tuple>
+#include <utility>
+
+#include <sys/stat.h>
 
 #include "base/lazy.hpp"
 #include "io/hash.hpp"
@@ -16,8 +18,18 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Each file's real path, size and time of change.
-using Stamps = std::vector<std::tuple<fs::path, std::uintmax_t, fs::file_time_type>>;
+/// Tells a file from others, and from what it held before.
+struct Stamp {
+  fs::path path;
+  ino_t inode;
+  off_t size;
+  /// Of the last change to the inode. Unlike that of the contents, no program can set this back.
+  std::pair<std::time_t, long> changed;
+
+  friend auto operator<=>(const Stamp&, const Stamp&) = default;
+};
+
+using Stamps = std::vector<Stamp>;
 
 struct SharedMesh {
   struct Loaded {
@@ -36,29 +48,32 @@ Mesh read(const MeshKey& key) {
                        : Mesh::from_file(key.files[0].path, key.options);
 }
 
-/// Absent unless all are regular files that can be opened. Reading them then says what is wrong.
+/// Absent unless all are regular files. Reading them then says what is wrong.
 std::optional<Stamps> stamps_of(const MeshKey& key) {
   Stamps stamps;
   const auto add = [&](const fs::path& path) {
-    stamps.emplace_back(fs::canonical(path), fs::file_size(path), fs::last_write_time(path));
+    struct stat found{};
+    if (::stat(path.c_str(), &found) != 0 || !S_ISREG(found.st_mode)) return false;
+    std::error_code vanished;
+    stamps.push_back({fs::canonical(path, vanished),
+                      found.st_ino,
+                      found.st_size,
+                      {found.st_ctim.tv_sec, found.st_ctim.tv_nsec}});
+    return true;
   };
-  try {
-    for (const MeshFile& file : key.files) {
-      add(file.path);
-      std::ranges::for_each(readers::files_named_in(file.path), add);
-    }
-  } catch (const fs::filesystem_error&) {
-    return std::nullopt;
+  for (const MeshFile& file : key.files) {
+    if (!add(file.path) || !std::ranges::all_of(readers::files_named_in(file.path), add))
+      return std::nullopt;
   }
   return stamps;
 }
 
 std::vector<fs::path> new_files(const Stamps& stamps) {
   // Some file systems count time in steps of two seconds.
-  const auto settled = fs::file_time_type::clock::now() - std::chrono::seconds(3);
+  const std::time_t settled = std::time(nullptr) - 3;
   std::vector<fs::path> paths;
-  for (const auto& [path, size, changed] : stamps) {
-    if (changed > settled) paths.push_back(path);
+  for (const Stamp& stamp : stamps) {
+    if (stamp.changed.first >= settled) paths.push_back(stamp.path);
   }
   return paths;
 }

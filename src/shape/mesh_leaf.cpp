@@ -78,12 +78,7 @@ class MeshLeaf final : public Leaf {
 
   std::optional<double> measure(const std::optional<Bounds>& clip,
                                 const ParameterSpace&) const override {
-    constexpr std::size_t cheap_to_trim = 4096;
-    const bool is_trimmed = index_.is_closed() &&
-                            (!index_.defers_trimming() || mesh()->faces().size() <= cheap_to_trim);
-    if (index_.has_solid() && !clip && !is_trimmed && index_.quick_volume()) {
-      return index_.quick_volume();
-    }
+    if (index_.has_solid() && !clip && index_.quick_volume()) return index_.quick_volume();
     if (!index_.is_closed()) return std::nullopt;
     return clip ? mesh::clipped_volume(index_.solid_boundary(), math::Aabb::of(*clip))
                 : mesh::volume_of(index_.solid_boundary(), index_.enclosure().box().centre());

@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 import headrace
 from headrace import GeometrySource
 from headrace.geometry import Box, Cylinder, Parameterization, Polygon, Sphere
-from meshes import block, grid, joined, panels, shape_of
+from meshes import block, grid, joined, panel, panels, shape_of
 from solids import measure, on_host, same_bits, vectors, write_box
 
 
@@ -40,8 +40,13 @@ def overlapping_arms():
 
 
 def open_assembly():
-    lidless = panels((0, 0, 0), (2, 2, 2), 0.25)[1:]
+    lidless = panels((0, 0, 0), (2, 2, 2), 0.125)[1:]
     return joined(*lidless, block((1, 0.5, 0.5), (3, 1.5, 1.5), 0.25))
+
+
+def holed_with_a_speck():
+    """So little is buried that only some queries find it."""
+    return joined(ring(0.4, holes=30), block((0.99, -0.004, -0.004), (1, 0.004, 0.004)))
 
 
 MESHES = {
@@ -49,6 +54,7 @@ MESHES = {
     "holed": lambda: ring(0.4, holes=30),
     "self-intersecting": overlapping_arms,
     "open assembly": open_assembly,
+    "speck": holed_with_a_speck,
 }
 
 
@@ -105,6 +111,39 @@ def test_a_shell_that_overlaps_itself_is_its_union_from_the_first_query():
     for sample in ("sample_interior", "sample_boundary"):
         expected = measure(getattr(union, sample)(10))
         assert measure(getattr(whole, sample)(10)) == pytest.approx(expected, rel=5e-3)
+
+
+def test_a_speck_that_is_buried_in_an_open_mesh_is_no_boundary():
+    assert shape_of(holed_with_a_speck()).signed_distance([[1.01, 0, 0]])[0] > 0.38
+
+
+def test_the_earlier_of_two_flush_faces_is_reported_though_nothing_is_buried():
+    lidless = joined(*panels((0, 0, 0), (1, 1, 1), 1 / 16)[1:])
+    skin = panel((0.5, 0.25, 1 + 1e-7), (0.25, 0, 0), (0, 0.25, 0))
+    found = shape_of(lidless, skin).closest_point([[0.6, 0.4, 1.1]])
+    assert found["face"][0] < len(lidless[1])
+
+
+def test_a_face_that_passes_through_a_holes_bridge_is_what_samples_find(backend):
+    vertices, faces = ring(0.4)
+    x, y, z = vertices[faces].mean(axis=1).T
+    torn = vertices, faces[(x < 0.8) | (z < 0.2 + y**2)]
+    shape = shape_of(torn, block((0.9, -0.1, 0), (1.1, 0.1, 0.8)))
+    points = np.random.default_rng(4).uniform((0.7, -0.3, 0), (1.3, 0.3, 0.8), (300, 3))
+    wall = vectors(shape.sample_boundary(40_000, criteria="x > 0.4", seed=0))
+    nearest = np.linalg.norm(points[:, None] - wall, axis=-1).min(axis=1)
+    assert_allclose(
+        abs(np.asarray(shape.signed_distance(points, backend=backend))), nearest, atol=0.02
+    )
+
+
+def test_a_pile_of_small_shells_in_an_open_mesh_counts_once():
+    pile = [
+        block(*(np.array([[0.95, -0.05, -0.05], [1.05, 0.05, 0.05]]) + i / 997)) for i in range(40)
+    ]
+    expected = measure(shape_of(ring(0.4, holes=30)).sample_interior(10))
+    found = measure(shape_of(ring(0.4, holes=30), *pile).sample_interior(10))
+    assert found == pytest.approx(expected, rel=4e-3)
 
 
 @pytest.mark.parametrize("holes", [0, 30])
@@ -231,6 +270,7 @@ def test_sources_that_name_one_file_share_it(tmp_path, run_python):
 
 def test_a_file_that_has_changed_is_not_shared_even_with_its_size_and_time(tmp_path):
     path = write_box(tmp_path / "box.obj", 1)
+    os.utime(path, (1e9, 1e9))
     old, stamp = GeometrySource([path]), path.stat()
     area = measure(old[0])
     path.write_text(path.read_text().replace("3.0", "4.0"))

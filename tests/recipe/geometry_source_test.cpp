@@ -35,7 +35,7 @@ TEST_F(GeometrySource, GivesTheSamplersPointsWithOrWithoutDistances) {
   EXPECT_ERROR(geometry_source({"absent.stl", "pump.stl"}).fetch({}), ItemError, "absent.stl");
 }
 
-TEST_F(GeometrySource, SamplesOnTheGpuThatIsCurrentWhenABatchIsAskedFor) {
+TEST_F(GeometrySource, SamplesOnTheGpuThatIsCurrentWhenTheEpochStarts) {
   setenv("HEADRACE_CUDA_ON_HOST", "1", 1);
   const std::filesystem::path path = folder / "patch.obj";
   std::ofstream(path) << "v 0 0 0\nv 1 0 0\nv 0 2 0\nf 1 2 3\n";

@@ -144,11 +144,12 @@ bool order_after(cudaStream_t stream, std::span<const std::uintptr_t> others) {
     // DLPack's 1 is CUDA's handle for the default stream too.
     const auto other = reinterpret_cast<cudaStream_t>(number);
     cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
-    if (cudaStreamIsCapturing(other, &capture) != cudaSuccess ||
-        capture != cudaStreamCaptureStatusNone) {
+    const cudaError_t asked = cudaStreamIsCapturing(other, &capture);
+    if (asked == cudaErrorStreamCaptureImplicit || capture != cudaStreamCaptureStatusNone) {
       cudaGetLastError();
       return false;
     }
+    check(asked, "cudaStreamIsCapturing");
     cudaEvent_t event = nullptr;
     check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "cudaEventCreateWithFlags");
     cudaError_t status = cudaEventRecord(event, other);
@@ -211,6 +212,11 @@ class GpuDriver final : public Driver {
       check(cudaDeviceGetAttribute(&value, which, number), "cudaDeviceGetAttribute");
       return static_cast<std::uint32_t>(value);
     };
+    if (attribute(cudaDevAttrMemoryPoolsSupported) == 0) {
+      throw GpuError(
+          "GPU " + std::to_string(number) +
+          " has no stream-ordered memory, as some virtual ones have not; use the backend 'cpu'");
+    }
     threads_ = attribute(cudaDevAttrMultiProcessorCount) *
                attribute(cudaDevAttrMaxThreadsPerMultiProcessor);
   }
