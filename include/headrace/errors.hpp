@@ -33,6 +33,7 @@ class FileError : public std::system_error {
 /// A result would not fit in memory, and was not begun. Python sees a MemoryError.
 class TooLarge : public std::bad_alloc {
  public:
+  // NOLINTNEXTLINE(bugprone-throw-keyword-missing)
   explicit TooLarge(const std::string& message) : message_(message) {}
 
   const char* what() const noexcept override { return message_.what(); }

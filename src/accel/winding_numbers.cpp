@@ -61,7 +61,7 @@ const WindingGrid& WindingNumbers::coarse_grid() const {
     // The crossed cells then add about a fifth to the inside's volume.
     const double side = 0.25 * surface_.thickness();
     const math::Vec3d cells = surface_.box.sides() * (1 / side) + math::Vec3d{4, 4, 4};
-    const double affordable = fine_cell_count(surface_.triangle_count() / 4);
+    const double affordable = fine_cell_count(surface_.triangle_count() / 8);
     const double wanted = cells.x * cells.y * cells.z;
     return WindingGrid(surface_, {surface_.box.bounds(),
                                   wanted < affordable ? std::max(wanted, 4096.0) : affordable});

@@ -123,6 +123,7 @@ std::shared_ptr<const accel::MeshIndex> shared_mesh(const MeshKey& key, bool air
       return SharedMesh::Loaded{read(key), std::move(hashes)};
     });
     std::vector<fs::path> hashed;
+    hashed.reserve(loaded.hashes.size());
     for (const auto& [path, hash] : loaded.hashes) hashed.push_back(path);
     if (!is_read_now && io::hash_files(hashed) != loaded.hashes) continue;
     return {mesh, &mesh->indices[airtight ? 1 : 0].get(

@@ -38,8 +38,8 @@ Subset flush_with(const shape::CompiledShape& shape, std::uint32_t leaf, const c
         const math::Vec3d normal = simd::row_of(centres.hit.normal, row);
         const math::Vec3d across = perpendicular(normal) * radii[row];
         simd::set_row(corners.points, row,
-                      simd::row_of(centres.points, row) + across * (corner / 2 * 2 - 1.0) +
-                          cross(normal, across) * (corner % 2 * 2 - 1.0) +
+                      simd::row_of(centres.points, row) + across * (corner < 2 ? -1.0 : 1.0) +
+                          cross(normal, across) * (corner % 2 == 0 ? -1.0 : 1.0) +
                           normal * ((level - 1) * tolerance));
       });
       cpu::evaluate_leaf(shape.program(), leaf, corners, cells, {}, {depths});

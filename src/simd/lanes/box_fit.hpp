@@ -176,15 +176,16 @@ inline void enclose(const float* corners, const TriangleRange* clusters,
       const Floats places = Floats::iota();
       const Mask<float> is_own = (places >= Floats(start < first ? first - start : 0)) &
                                  (places < Floats(at_most(end - start, width)));
-      for (int axis = 0; axis < 3; ++axis) {
-        const auto along = [&, direction = math::to_vec3<Floats>(axes[axis].get(lane))](int k) {
-          return dot(direction, load_vec3(corners + start * corner_fields + 3 * k * width));
-        };
+      const auto extend = [&](Extent& extent, const math::Vec3f& axis) {
         Extent own;
-        for (int k = 0; k < 3; ++k) own.add(along(k));
-        extents[axis].low = select(is_own, min(extents[axis].low, own.low), extents[axis].low);
-        extents[axis].high = select(is_own, max(extents[axis].high, own.high), extents[axis].high);
-      }
+        for (int k = 0; k < 3; ++k) {
+          own.add(dot(math::to_vec3<Floats>(axis),
+                      load_vec3(corners + start * corner_fields + 3 * k * width)));
+        }
+        extent.low = select(is_own, min(extent.low, own.low), extent.low);
+        extent.high = select(is_own, max(extent.high, own.high), extent.high);
+      };
+      for (int axis = 0; axis < 3; ++axis) extend(extents[axis], axes[axis].get(lane));
     }
     low.set(lane, {least(extents[0].low), least(extents[1].low), least(extents[2].low)});
     high.set(lane, {-least(-extents[0].high), -least(-extents[1].high), -least(-extents[2].high)});

@@ -66,7 +66,7 @@ class ClosestSearch {
 
   /// A query that has no triangle within this distance then gets any triangle.
   void limit_to(float reach) {
-    for (std::size_t query = 0; query < group_size; ++query) upper_[query][0] = reach * reach;
+    for (auto& lanes : upper_) lanes[0] = reach * reach;
   }
 
   /// The visits, all to one level and in order for each query, must lead to every triangle that can
