@@ -1,4 +1,4 @@
-"""What the true distance after CSG costs, beside the CSG bound and PhysicsNeMo Sym."""
+"""What the true distance after CSG costs, beside PhysicsNeMo Sym's CSG bound."""
 
 import argparse
 import math
@@ -120,7 +120,6 @@ def run_duct(seconds: float) -> list[float]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--bound", type=Path, help="a build's python/ folder; see bench/README.md")
     parser.add_argument("--sym", type=Path, help="Sym's unpacked source")
     parser.add_argument("--seconds", type=float, default=1, help="to spend repeating each call")
     parser.add_argument("--rounds", type=int, default=1, help="turns, of which the best counts")
@@ -130,8 +129,6 @@ def main() -> int:
 
     def race(name: str) -> dict[str, tuple[float, float]]:
         found = {"true": in_own_process(run, name, None, options.seconds)}
-        if options.bound:
-            found["bound"] = in_own_process(run, name, None, options.seconds, package=options.bound)
         if options.sym and SHAPES[name][1]:
             found["Sym"] = in_own_process(run, name, options.sym, options.seconds)
         return found
@@ -140,15 +137,13 @@ def main() -> int:
     for name in options.shapes:
         rounds = [race(name) for _ in range(options.rounds)]
         best = {who: min(each[who] for each in rounds) for who in rounds[0]}
-        (own, mean), cells = best["true"], []
-        for who in ("bound", "Sym"):
-            time, their_mean = best.get(who, (None, 0))
-            cells += [table.figure(time and 1000 * time), table.ratio(time and time / own)]
-            if their_mean > 1.02 * mean:
-                faults.append(f"{name}: the mean sdf is {mean:.4g}, below {who}'s {their_mean:.4g}")
+        (own, mean), (time, their_mean) = best["true"], best.get("Sym", (None, 0))
+        if their_mean > 1.02 * mean:
+            faults.append(f"{name}: the mean sdf is {mean:.4g}, below Sym's {their_mean:.4g}")
+        cells = table.figure(time and 1000 * time), table.ratio(time and time / own)
         rows.append([name, table.figure(1000 * own), *cells])
     print(f"\n### {POINTS:,} interior points with gradients, in ms\n")
-    print(table.markdown(["Shape", "True", "Bound", "Rate over it", "Sym", "Rate over it"], rows))
+    print(table.markdown(["Shape", "headrace", "Sym", "Ratio"], rows))
 
     plain, to_wall = in_own_process(run_duct, 4 * options.seconds)
     cells = map(table.figure, (1000 * plain, 1000 * to_wall, plain / to_wall))

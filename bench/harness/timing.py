@@ -4,7 +4,6 @@ import multiprocessing
 import os
 import re
 import statistics
-import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
@@ -80,22 +79,13 @@ def resident_bytes(*, peak: bool = False) -> int:
     return int(kib) * 1024
 
 
-def in_own_process(
-    function: Callable[..., Result], *arguments: Any, threads: int = 1, package: Path | None = None
-) -> Result:
+def in_own_process(function: Callable[..., Result], *arguments: Any, threads: int = 1) -> Result:
     """Calls `function` in a new interpreter that may use only `threads` CPUs.
 
     The process is pinned as well as asked, because some peers have no setting for their threads.
-    If `package` is set, the process imports headrace from that folder.
     """
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, str(threads)))
     cpus = sorted(os.sched_getaffinity(0))[-threads:]
     context = multiprocessing.get_context("spawn")
-    # The new interpreter takes this one's path.
-    own_path = sys.path
-    sys.path = [str(package.resolve()), *own_path] if package else own_path
-    try:
-        with ProcessPoolExecutor(1, context, os.sched_setaffinity, (0, cpus)) as pool:
-            return pool.submit(function, *arguments).result()
-    finally:
-        sys.path = own_path
+    with ProcessPoolExecutor(1, context, os.sched_setaffinity, (0, cpus)) as pool:
+        return pool.submit(function, *arguments).result()
