@@ -156,7 +156,8 @@ def epoch_seconds(paths: list[Path], peers: PeerFiles | None, workers: int) -> f
             peers, BATCH_SIZE, True, num_workers=workers, multiprocessing_context=context
         )
     start = time.perf_counter()
-    if sum(len(batch["sdf"]) for batch in loader) != len(paths):
+    counts = (len(batch["sdf"]) if peers else batch["mask"].sum() for batch in loader)
+    if sum(counts) != len(paths):
         raise RuntimeError("the epoch lost items")
     return time.perf_counter() - start
 
