@@ -105,8 +105,12 @@ const InsideTest& MeshIndex::inside_test(Faces faces) const {
       [&] { return InsideTest(kernels_, enclosure(), search_of(faces).bvh()); });
 }
 
+const InsideTest& MeshIndex::first_inside_test() const {
+  return defers_trimming() ? uncut_inside_test() : inside_test();
+}
+
 void MeshIndex::prepare(bool with_baffles, bool with_inside_test) const {
-  if (with_inside_test) defers_trimming() ? uncut_inside_test() : inside_test();
+  if (with_inside_test) first_inside_test();
   defers_trimming() ? uncut_search() : search(with_baffles);
 }
 
@@ -178,8 +182,7 @@ mesh::MeshView MeshIndex::solid_boundary() const {
 }
 
 const Region& MeshIndex::region() const {
-  return region_.get(
-      [&] { return (defers_trimming() ? uncut_inside_test() : inside_test()).region(); });
+  return region_.get([&] { return first_inside_test().region(); });
 }
 
 std::optional<double> MeshIndex::quick_volume() const {

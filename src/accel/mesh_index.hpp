@@ -112,6 +112,8 @@ class MeshIndex {
   /// The faces whose crossings are counted, which are the solids' or shimmed.
   Faces enclosing_faces() const;
   const InsideTest& inside_test(Faces faces) const;
+  /// The test that a query starts with.
+  const InsideTest& first_inside_test() const;
 
   Mesh mesh_;
   bool airtight_, has_solid_;

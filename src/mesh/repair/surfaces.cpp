@@ -63,18 +63,13 @@ std::array<double, probe_count> windings_at(const std::array<Probe, probe_count>
     const auto centre = to_vec3<float>(t.centroid());
     const auto vector_area = to_vec3<float>(t.vector_area());
     const double reach = std::max(3 * t.bounds().diagonal(), 1e-6);
-    const auto offset_to = [&](int p) {
-      return centre - math::Vec3f{places[0][p], places[1][p], places[2][p]};
-    };
     std::array<float, probe_count> terms;
     std::array<int, probe_count> is_near;
     int near_count = 0;
     for (int p = 0; p < probe_count; ++p) {
-      const math::Vec3f offset = offset_to(p);
-      const float squared = offset.x * offset.x + offset.y * offset.y + offset.z * offset.z;
-      near_count += is_near[p] = int{squared <= static_cast<float>(reach * reach)};
-      terms[p] = (offset.x * vector_area.x + offset.y * vector_area.y + offset.z * vector_area.z) /
-                 (static_cast<float>(4 * math::pi) * squared * std::sqrt(squared));
+      const math::Vec3f offset = centre - math::Vec3f{places[0][p], places[1][p], places[2][p]};
+      near_count += is_near[p] = int{dot(offset, offset) <= static_cast<float>(reach * reach)};
+      terms[p] = kernel::dipole_winding(offset, vector_area);
     }
     for (int p = 0; near_count > 0 && p < probe_count; ++p) {
       if (is_near[p] == 0) continue;
