@@ -1,8 +1,9 @@
-"""Closest points beside libigl, the cost of extra columns, and a moved mesh beside a plain one."""
+"""Closest points beside libigl, and the cost of extra columns, of moving a mesh and of a tunnel."""
 
 import argparse
 import importlib.util
 import sys
+import warnings
 from collections.abc import Callable
 from functools import partial
 
@@ -10,12 +11,13 @@ import numpy as np
 
 from harness import table
 from harness.agreement import differing_rows
-from harness.meshes import Mesh, standard_meshes
+from harness.meshes import Mesh, open_meshes, standard_meshes
 from harness.timing import in_own_process, take_turns
-from headrace.geometry import Tessellation
+from headrace.geometry import Box, Tessellation
 
 POINTS = 100_000
 EXTRA = ["part", "face", "closest"]
+TUNNEL_SIZES = [1.1, 10]
 SAMPLERS = {
     "surface": ("sample_boundary", {"dtype": "float32"}),
     "surface, float64": ("sample_boundary", {}),
@@ -60,6 +62,20 @@ def compare_samplers(mesh: Mesh, seconds: float) -> list[tuple[float, float]]:
     return ratios
 
 
+def compare_tunnels(mesh: Mesh, seconds: float) -> list[float]:
+    """For each size of tunnel, the rate of boundary points of it less the mesh, over the mesh's."""
+    warnings.simplefilter("ignore")
+    body = Tessellation.from_arrays(mesh.vertices, mesh.faces)
+    low, high = mesh.vertices.min(axis=0), mesh.vertices.max(axis=0)
+    centre, half = (low + high) / 2, (high - low) / 2
+    tunnels = [Box(centre - size * half, centre + size * half) - body for size in TUNNEL_SIZES]
+    calls: list[Callable[[], object]] = [
+        partial(shape.sample_boundary, POINTS, dtype="float32") for shape in (body, *tunnels)
+    ]
+    alone, *others = take_turns(calls, seconds)
+    return [alone / time for time in others]
+
+
 def main() -> int:
     makers = standard_meshes()
     parser = argparse.ArgumentParser(description=__doc__)
@@ -77,6 +93,10 @@ def main() -> int:
         ratios = in_own_process(compare_samplers, mesh, options.seconds)
         moved.append([name, *(f"{pair[0]:.2f}" for pair in ratios)])
         extra.append([name, *(f"{pair[1]:.2f}" for pair in ratios)])
+    tunnels = [
+        [name, *(f"{x:.2f}" for x in in_own_process(compare_tunnels, make(), options.seconds))]
+        for name, make in open_meshes().items()
+    ]
     for title, header, rows in (
         (
             "closest_point in float64, in thousand points/s",
@@ -85,6 +105,11 @@ def main() -> int:
         ),
         ("A turned, scaled and translated mesh's rate over the plain one's", SAMPLERS, moved),
         ("The rate with part, face and closest over that without", SAMPLERS, extra),
+        (
+            "The boundary rate of a box less an open mesh, over the mesh's",
+            [f"{size} times its size" for size in TUNNEL_SIZES],
+            tunnels,
+        ),
     ):
         print(f"\n### {title}\n\n{table.markdown(['mesh', *header], rows)}")
     print(*faults, sep="\n", file=sys.stderr)
