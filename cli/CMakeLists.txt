@@ -1,6 +1,6 @@
 add_executable(headrace_cli
   main.cpp arguments.cpp files.cpp finished.cpp outputs.cpp terminal.cpp
-  config.cpp graphs.cpp info.cpp sample.cpp)
+  config.cpp graphs.cpp info.cpp prepare.cpp sample.cpp)
 set_target_properties(headrace_cli PROPERTIES
   OUTPUT_NAME headrace
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -23,6 +23,7 @@ Action define_graphs(CLI::App& command);
 Action define_config(CLI::App& command);
 Action define_run(CLI::App& command);
 Action define_info(CLI::App& command);
+Action define_prepare(CLI::App& command);
 Action define_sample(CLI::App& command);
 
 }  // namespace headrace::cli

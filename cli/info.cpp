@@ -69,12 +69,49 @@ std::string to_text(const MeshInfo& info) {
          bounds_field(info.bounds, 3) + field("parts", info.parts) + field("repairs", repairs);
 }
 
+std::string fields_text(std::string_view name, const std::vector<Field>& fields) {
+  std::vector<std::string> lines;
+  lines.reserve(fields.size());
+  for (const Field& each : fields) {
+    lines.push_back(fmt::format("{}: {} ({}, {})", each.name, name_of(each.type), each.tuples,
+                                each.components));
+  }
+  return field(name, lines);
+}
+
+std::string to_text(const ResultInfo& info) {
+  std::vector<std::string> cells;
+  std::int64_t total = 0;
+  for (const auto& [type, count] : info.cells) {
+    cells.push_back(fmt::format("{}: {}", type, count));
+    total += count;
+  }
+  cells.insert(cells.begin(), fmt::to_string(total));
+  return field("points", {fmt::to_string(info.points)}) + field("cells", cells) +
+         (info.blocks.empty() ? "" : field("blocks", info.blocks)) +
+         fields_text("cell data", info.cell_data) + fields_text("point data", info.point_data) +
+         fields_text("field data", info.field_data);
+}
+
 Status run_info(const InfoRequest& request) {
   ProgressBar bar(std::filesystem::path(request.input).filename().string());
   const Watcher watcher(std::bind_front(&ProgressBar::update, &bar));
   const auto text_of = [&](const auto& info) {
     return request.json ? to_json(info) + '\n' : to_text(info);
   };
+  if (const auto result =
+          is_shape_file(request.input) ? std::nullopt : describe_result(request.input)) {
+    // Lines and points have no surface, but a file without fields is taken for a mesh that lacks
+    // one.
+    const bool has_fields = !result->cell_data.empty() || !result->point_data.empty();
+    const std::optional<Mesh> mesh = result->dimension < 2 && has_fields
+                                         ? std::nullopt
+                                         : load_input(request.input, request.mesh).mesh;
+    const auto surface = mesh ? std::optional(mesh->info()) : std::nullopt;
+    print_result(request.json ? to_json(*result, surface) + '\n'
+                              : (surface ? to_text(*surface) : "") + to_text(*result));
+    return Status::success;
+  }
   const Input input = load_input(request.input, request.mesh);
   print_result(input.mesh ? text_of(input.mesh->info()) : text_of(describe(input.shape)));
   return Status::success;
@@ -84,8 +121,8 @@ Status run_info(const InfoRequest& request) {
 
 Action define_info(CLI::App& command) {
   const auto request = std::make_shared<InfoRequest>();
-  command.description("Describe a mesh or a shape: its area, volume, bounds and parts.");
-  command.add_option("FILE", request->input, "A mesh, or a shape in YAML")
+  command.description("Describe a mesh, a shape or a result: its size, parts and fields.");
+  command.add_option("FILE", request->input, "A mesh, a shape in YAML, or a result")
       ->option_text(" ")
       ->required();
   command.add_flag("--json", request->json, "Print one JSON object, for scripts");

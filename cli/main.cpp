@@ -35,6 +35,7 @@ Status run(int argc, char** argv) {
   const std::map<std::string, Action> actions{
       {"info", define_info(*app.add_subcommand("info"))},
       {"sample", define_sample(*app.add_subcommand("sample"))},
+      {"prepare", define_prepare(*app.add_subcommand("prepare"))},
       {"graphs", define_graphs(*app.add_subcommand("graphs"))},
       {"config", define_config(*app.add_subcommand("config"))},
       {"run", define_run(*app.add_subcommand("run"))},

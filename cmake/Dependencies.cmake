@@ -54,11 +54,14 @@ headrace_header_library(utfcpp HEADER utf8.h SUFFIXES utf8cpp
 headrace_header_library(xxhash HEADER xxhash.h DEFINE XXH_INLINE_ALL XXH_NO_INLINE_HINTS=1
   GIT https://github.com/Cyan4973/xxHash.git TAG v0.8.1)
 
-# Expat, LZ4 and LZMA read VTK's XML files, and libzip reads and writes .npz files. Like zlib they
-# parse strangers' bytes, so we link the copies that the system keeps patched. They are linked by
-# path, which leaves a user of the installed package nothing more to find.
-foreach(name expat lz4 lzma zip)
-  find_path(HEADRACE_${name}_INCLUDE_DIR ${name}.h)
+# Expat, libdeflate, LZ4 and LZMA read VTK's XML files, libzip reads and writes .npz files, and ISA-L
+# checks a store's chunks. Like zlib they take strangers' bytes, so we link the copies that the system
+# keeps patched. They are linked by path, which leaves a user of the installed package nothing more
+# to find.
+set(linked_libraries deflate expat isal lz4 lzma zip)
+set(linked_headers libdeflate.h expat.h isa-l/crc.h lz4.h lzma.h zip.h)
+foreach(name header IN ZIP_LISTS linked_libraries linked_headers)
+  find_path(HEADRACE_${name}_INCLUDE_DIR ${header})
   find_library(HEADRACE_${name}_LIBRARY ${name})
   if(NOT HEADRACE_${name}_INCLUDE_DIR OR NOT HEADRACE_${name}_LIBRARY)
     message(FATAL_ERROR "lib${name} is missing; on Debian or Ubuntu, install lib${name}-dev")
@@ -78,6 +81,6 @@ add_library(deps::headers INTERFACE IMPORTED)
 target_link_libraries(deps::headers INTERFACE
   deps::fast_float deps::font deps::json deps::nanoflann deps::stb deps::utfcpp deps::xxhash)
 target_include_directories(deps::headers INTERFACE ${ZLIB_INCLUDE_DIRS})
-foreach(name expat lz4 lzma zip yaml)
+foreach(name ${linked_libraries} yaml)
   target_include_directories(deps::headers INTERFACE ${HEADRACE_${name}_INCLUDE_DIR})
 endforeach()

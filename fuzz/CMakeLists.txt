@@ -21,6 +21,7 @@ endfunction()
 
 file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/empty)
 headrace_fuzzers(mesh_fuzzer.cpp readers stl obj ply off vtk vtp gltf any stored)
+headrace_fuzzers(result_fuzzer.cpp results result)
 headrace_fuzzers(expression_fuzzer.cpp expr expression)
 headrace_fuzzers(shape_fuzzer.cpp recipe shape)
 headrace_fuzzers(override_fuzzer.cpp config override)

@@ -40,8 +40,7 @@ mesh::Draft read(std::string_view bytes) {
   if (target == "obj") read_obj(input, builder, empty_folder);
   if (target == "ply") read_ply(input, builder, empty_folder);
   if (target == "off") read_off(input, builder, empty_folder);
-  if (target == "vtk") read_legacy_vtk(input, builder, empty_folder);
-  if (target == "vtp") read_xml_vtk(input, builder, empty_folder);
+  if (target == "vtk" || target == "vtp") read_vtk(input, builder, empty_folder);
   if (target == "gltf") read_gltf(input, builder, empty_folder);
   return std::move(builder).finish();
 }

@@ -6,6 +6,7 @@
 
 #include "mesh/forms.hpp"
 #include "readers/read.hpp"
+#include "results/forms.hpp"
 
 int main(int count, char** arguments) {
   using namespace headrace;
@@ -23,5 +24,10 @@ int main(int count, char** arguments) {
     const std::string stored =
         Mesh::from_arrays(readers::read_stream(memory_stream(bytes), name).arrays).serialize();
     write("stored", name, stored.substr(0, stored.size() - 4));
+    if (name.ends_with(".vtk") || name.ends_with(".vtp")) write("result", name, bytes);
+  }
+  for (const auto& [name, bytes] : test::result_forms()) {
+    write(name.substr(name.find('.') + 1), name, bytes);
+    write("result", name, bytes);
   }
 }

@@ -15,7 +15,7 @@ endfunction()
 foreach(layer pipeline accel)
   headrace_test_layer(${layer} headrace_${layer})
 endforeach()
-foreach(layer base kernel expr mesh simd backend shape sample io graph chunk config recipe)
+foreach(layer base kernel expr mesh simd backend shape sample io graph chunk config recipe results)
   headrace_test_layer(${layer} headrace)
 endforeach()
 

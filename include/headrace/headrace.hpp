@@ -22,6 +22,7 @@
 #include "headrace/parameters.hpp"
 #include "headrace/primitives.hpp"
 #include "headrace/ranks.hpp"
+#include "headrace/results.hpp"
 #include "headrace/runtime.hpp"
 #include "headrace/sample.hpp"
 #include "headrace/shape.hpp"

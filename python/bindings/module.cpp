@@ -21,6 +21,7 @@ NB_MODULE(_core, module) {
   bind_source(module);
   bind_loader(module);
   bind_graphs(module);
+  bind_results(module);
   bind_config(module);
   bind_chunking(module);
 }

@@ -21,6 +21,7 @@ void bind_io(nb::module_& module);
 void bind_source(nb::module_& module);
 void bind_loader(nb::module_& module);
 void bind_graphs(nb::module_& module);
+void bind_results(nb::module_& module);
 void bind_config(nb::module_& module);
 void bind_chunking(nb::module_& module);
 

@@ -2,7 +2,7 @@
 
 import importlib
 
-from headrace import _core, chunking, config, geometry, graphs, io
+from headrace import _core, chunking, config, geometry, graphs, io, results
 from headrace._errors import MeshWarning, SamplingError, SkippedItemWarning
 from headrace._geometry_source import GeometrySource
 from headrace._gpu_array import GpuArray
@@ -42,6 +42,7 @@ __all__ = [
     "instruction_set",
     "io",
     "main",
+    "results",
     "set_index_budget",
     "set_num_threads",
     "side_by_side",

@@ -133,12 +133,12 @@ def request(
         seed,
         sequence,
         bool(quasirandom),
-        _dtype_name(dtype),
+        dtype_name(dtype),
         text(backend, "backend"),
     )
 
 
-def _dtype_name(dtype: DTypeLike) -> str:
+def dtype_name(dtype: DTypeLike) -> str:
     if isinstance(dtype, str) and dtype in ("float32", "float64"):
         return dtype  # NumPy takes microseconds to say so.
     try:

@@ -13,6 +13,14 @@ std::size_t row_size(const Array& array) {
   return std::accumulate(shape.begin() + 1, shape.end(), std::size_t{1}, std::multiplies{});
 }
 
+Field field_of(std::string name, const Array& array) {
+  return {std::move(name),
+          scalar_of(array.dtype()),
+          array.shape()[0],
+          static_cast<std::int64_t>(row_size(array)),
+          {array.owner(), array.data()}};
+}
+
 bool is_coordinate(std::string_view name) { return std::ranges::count(axis_names, name) > 0; }
 
 std::vector<int> coordinate_axes(const Batch& columns) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "headrace/batch.hpp"
+#include "headrace/field.hpp"
 
 namespace headrace {
 
@@ -14,6 +15,9 @@ inline constexpr std::array<std::string_view, 3> normal_names{"normal_x", "norma
 
 /// The elements in one row of an array that has at least one axis.
 std::size_t row_size(const Array& array);
+
+/// Shares the array, and has a tuple for each of its rows.
+Field field_of(std::string name, const Array& array);
 
 /// An array of `count` rows, of which row i is a copy of row `origin_of(i)` of `array`.
 template <class OriginOf>

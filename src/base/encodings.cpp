@@ -6,6 +6,7 @@
 #include <new>
 #include <utility>
 
+#include <libdeflate.h>
 #include <lz4.h>
 #include <lzma.h>
 #define ZLIB_CONST
@@ -90,8 +91,11 @@ bool decompress(Codec codec, std::string_view block, std::span<char> out) {
   const auto* from = reinterpret_cast<const std::uint8_t*>(block.data());
   auto* to = reinterpret_cast<std::uint8_t*>(out.data());
   if (codec == Codec::zlib) {
-    uLongf size = out.size();
-    return uncompress(to, &size, from, block.size()) == Z_OK && size == out.size();
+    const std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor*)> state(
+        libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
+    if (!state) throw std::bad_alloc();
+    return libdeflate_zlib_decompress(state.get(), from, block.size(), to, out.size(), nullptr) ==
+           LIBDEFLATE_SUCCESS;
   }
   if (codec == Codec::lz4) {
     if (block.size() > INT_MAX || out.size() > INT_MAX) return false;
@@ -105,6 +109,22 @@ bool decompress(Codec codec, std::string_view block, std::span<char> out) {
   return lzma_stream_buffer_decode(&most_memory, 0, nullptr, from, &taken, block.size(), to, &given,
                                    out.size()) == LZMA_OK &&
          given == out.size();
+}
+
+bool decode_base64_groups(std::string_view digits, char* out) {
+  // A foreign character's -1 sets the sign bit.
+  std::int32_t all = 0;
+  for (std::size_t i = 0; i + 4 <= digits.size(); i += 4, out += 3) {
+    const auto value = [&](int k) -> std::int32_t {
+      return base64_values[static_cast<unsigned char>(digits[i + k])];
+    };
+    const std::int32_t group = value(0) << 18 | value(1) << 12 | value(2) << 6 | value(3);
+    all |= group;
+    out[0] = static_cast<char>(group >> 16);
+    out[1] = static_cast<char>(group >> 8);
+    out[2] = static_cast<char>(group);
+  }
+  return all >= 0;
 }
 
 void decode_base64(std::string_view& text, std::string& out, std::size_t size) {

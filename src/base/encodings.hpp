@@ -28,6 +28,10 @@ enum class Codec : std::uint8_t { zlib, lz4, lzma };
 /// False unless `block` is valid and fills `out` exactly.
 bool decompress(Codec codec, std::string_view block, std::span<char> out);
 
+/// Decodes each whole group of four digits to three bytes at `out`, several times faster than
+/// `decode_base64`. False if any character is not a digit.
+bool decode_base64_groups(std::string_view digits, char* out);
+
 /// Decodes base64 from the front of `text` until `out` has `size` bytes or up to two more, the
 /// text ends, or a foreign character comes. Spaces, and padding between pieces, are passed over.
 void decode_base64(std::string_view& text, std::string& out, std::size_t size = std::string::npos);

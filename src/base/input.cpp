@@ -16,7 +16,11 @@ constexpr std::size_t usual_window = std::size_t{256} << 10;
 Input::Input(std::unique_ptr<Stream> stream, std::string source)
     : stream_(std::move(stream)),
       source_(std::move(source)),
-      buffer_(std::min<std::uint64_t>(usual_window, stream_->size().value_or(usual_window) + 1)) {}
+      buffer_(std::min<std::uint64_t>(usual_window, stream_->size().value_or(usual_window) + 1)),
+      window_(buffer_.data()) {}
+
+Input::Input(std::string_view bytes, std::string source)
+    : source_(std::move(source)), window_(bytes.data()), end_(bytes.size()), ended_(true) {}
 
 std::optional<std::uint64_t> Input::remaining() const {
   if (ended_) return end_ - begin_;
@@ -38,6 +42,7 @@ void Input::fill(std::size_t count) {
       Buffer<char> larger(left ? std::min<std::uint64_t>(wanted, *left + 1) : 2 * end_);
       std::memcpy(larger.data(), buffer_.data(), end_);
       buffer_ = std::move(larger);
+      window_ = buffer_.data();
     }
     const std::size_t got = stream_->read({buffer_.data() + end_, buffer_.size() - end_});
     end_ += got;
@@ -46,8 +51,8 @@ void Input::fill(std::size_t count) {
 }
 
 std::size_t Input::find(char byte) const {
-  const void* found = std::memchr(buffer_.data() + begin_, byte, end_ - begin_);
-  return found == nullptr ? end_ : static_cast<const char*>(found) - buffer_.data();
+  const void* found = std::memchr(window_ + begin_, byte, end_ - begin_);
+  return found == nullptr ? end_ : static_cast<const char*>(found) - window_;
 }
 
 bool Input::next_line(std::string_view& line) {
@@ -65,7 +70,7 @@ bool Input::next_line(std::string_view& line) {
   }
   by_lines_ = true;
   if (begin_ == end_) return false;
-  line = {buffer_.data() + begin_, stop - begin_};
+  line = {window_ + begin_, stop - begin_};
   line_is_unended_ = stop == end_;
   begin_ = std::min(end_, next_lf_ == stop + 1 ? stop + 2 : stop + 1);
   ++line_number_;

@@ -21,6 +21,8 @@ class Input {
   static constexpr std::size_t most_line_bytes = std::size_t{256} << 20;
 
   Input(std::unique_ptr<Stream> stream, std::string source);
+  /// Reads `bytes` in place, so its views last as long as they do.
+  Input(std::string_view bytes, std::string source);
 
   /// How messages name the file.
   const std::string& source() const { return source_; }
@@ -31,7 +33,7 @@ class Input {
   /// The next `count` bytes, or all that are left. The buffer grows only as data arrives.
   std::string_view peek(std::size_t count) {
     if (end_ - begin_ < count) fill(count);
-    return {buffer_.data() + begin_, std::min(count, end_ - begin_)};
+    return {window_ + begin_, std::min(count, end_ - begin_)};
   }
 
   /// As `peek`, and consumes the bytes.
@@ -80,6 +82,7 @@ class Input {
   std::string source_;
   std::string where_;
   Buffer<char> buffer_;
+  const char* window_;
   std::uint64_t window_offset_ = 0;
   std::size_t begin_ = 0;
   std::size_t end_ = 0;

@@ -1,51 +1,30 @@
 #include "base/stream.hpp"
 
 #include <algorithm>
-#include <cerrno>
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
+#include "base/file.hpp"
 #include "base/progress.hpp"
-#include "headrace/errors.hpp"
 
 namespace headrace {
 namespace {
 
 class FileStream final : public Stream {
  public:
-  explicit FileStream(const std::filesystem::path& path)
-      : path_(path), descriptor_(::open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
-    if (descriptor_ < 0) throw FileError("read", path, errno);
-    struct stat status{};
-    if (::fstat(descriptor_, &status) == 0 && S_ISREG(status.st_mode)) size_ = status.st_size;
-  }
-  ~FileStream() override { ::close(descriptor_); }
-  FileStream(const FileStream&) = delete;
-  FileStream& operator=(const FileStream&) = delete;
+  explicit FileStream(const std::filesystem::path& path) : file_(path) {}
 
   std::size_t read(std::span<char> out) override {
     constexpr std::size_t most_between_reports = std::size_t{4} << 20;
-    for (;;) {
-      const auto whole = static_cast<double>(std::max(size_.value_or(0), done_ + 1));
-      report_progress("reading", size_ ? static_cast<double>(done_) / whole : 0);
-      const ssize_t got =
-          ::read(descriptor_, out.data(), std::min(out.size(), most_between_reports));
-      if (got >= 0) {
-        done_ += got;
-        return got;
-      }
-      if (errno != EINTR) throw FileError("read", path_, errno);
-    }
+    const auto whole = static_cast<double>(std::max(size().value_or(0), done_ + 1));
+    report_progress("reading", size() ? static_cast<double>(done_) / whole : 0);
+    const std::size_t got = file_.read(out.first(std::min(out.size(), most_between_reports)));
+    done_ += got;
+    return got;
   }
 
-  std::optional<std::uint64_t> size() const override { return size_; }
+  std::optional<std::uint64_t> size() const override { return file_.size(); }
 
  private:
-  std::filesystem::path path_;
-  int descriptor_;
-  std::optional<std::uint64_t> size_;
+  File file_;
   std::uint64_t done_ = 0;
 };
 
@@ -69,7 +48,6 @@ class MemoryStream final : public Stream {
 }  // namespace
 
 std::unique_ptr<Stream> file_stream(const std::filesystem::path& path) {
-  if (path.native().find('\0') != std::string::npos) throw FileError("read", path, EINVAL);
   return std::make_unique<FileStream>(path);
 }
 

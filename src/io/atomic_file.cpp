@@ -42,6 +42,12 @@ int create_locked(const fs::path& hidden, const fs::path& path) {
 
 }  // namespace
 
+void make_folder(const fs::path& folder) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error) throw FileError("make the folder", folder, error.value());
+}
+
 void remove_abandoned_files(const fs::path& folder) {
   std::error_code unreadable;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, unreadable)) {
@@ -101,6 +107,10 @@ void AtomicFile::write(std::string_view bytes) {
 
 void AtomicFile::seek(std::uint64_t offset) {
   check(::lseek(descriptor_, static_cast<off_t>(offset), SEEK_SET) >= 0, path_);
+}
+
+void AtomicFile::start_flush() const {
+  ::sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE);
 }
 
 /// Without fsync before the rename, a power cut could leave a truncated file under the final name.

@@ -18,6 +18,8 @@ class AtomicFile {
   /// Unbuffered, so pass large blocks.
   void write(std::string_view bytes);
   void seek(std::uint64_t offset);
+  /// Starts writing to the disk, so that a later `commit` has less to wait for.
+  void start_flush() const;
   void commit();
   /// As `commit`, but never replaces a file, even one that is committed at the same moment.
   void commit_if_absent();
@@ -30,6 +32,9 @@ class AtomicFile {
   std::filesystem::path temporary_;
   int descriptor_ = -1;
 };
+
+/// With its parents, unless it is there. Throws FileError.
+void make_folder(const std::filesystem::path& folder);
 
 /// Removes the hidden files that killed processes have left in `folder`, and none that is still
 /// being written.

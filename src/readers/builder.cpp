@@ -114,19 +114,13 @@ void Builder::end_face(std::size_t first) {
   number_offset_ += 1 - std::int64_t(end - first);
 }
 
-void Builder::skip_faces(std::uint64_t count) {
+void Builder::continue_from(std::int64_t number) {
+  if (number == next_number()) return;
   number_triangles(face_count());
-  number_offset_ += checked_number(std::int64_t(count));
+  number_offset_ += checked_number(number) - next_number();
 }
 
-void Builder::repeat_number() {
-  number_triangles(face_count());
-  --number_offset_;
-}
-
-void Builder::begin_rank(int rank) {
-  runs_.push_back({rank, face_count(), std::int64_t(face_count()) + number_offset_});
-}
+void Builder::begin_rank(int rank) { runs_.push_back({rank, face_count(), next_number()}); }
 
 void Builder::number_by_rank() {
   if (std::ranges::is_sorted(runs_, {}, &Run::rank)) return;

@@ -91,10 +91,11 @@ class Builder {
 
   /// Gives the triangles from `first` on, of which there may be none, a single face number.
   void end_face(std::size_t first);
-  /// Passes over face numbers that make no triangle.
-  void skip_faces(std::uint64_t count);
-  /// Makes the next face take the number of the last one.
-  void repeat_number();
+  std::int64_t next_number() const {
+    return static_cast<std::int64_t>(face_count()) + number_offset_;
+  }
+  /// Makes the next face take this number, and those after it follow on.
+  void continue_from(std::int64_t number);
   /// The faces that follow are numbered after all faces of lower rank, wherever those are.
   void begin_rank(int rank);
 

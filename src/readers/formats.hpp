@@ -18,11 +18,11 @@ inline std::uint32_t stl_facet_count(std::string_view header) {
 }
 
 /// Takes a file from its first byte, and throws InvalidInput if it is malformed. Files that it
-/// refers to, as only a glTF does, must be in or below `folder`.
+/// refers to, as a glTF or a VTK index does, must be in or below `folder`.
 using Reader = void(Input& input, Builder& builder, const std::filesystem::path& folder);
 
 Reader read_binary_stl, read_ascii_stl, read_obj, read_ply, read_off;
-Reader read_legacy_vtk, read_xml_vtk, read_gltf;
+Reader read_vtk, read_gltf;
 
 /// Whether the file is exactly as long as a binary STL with its count. That outweighs whatever
 /// its first 80 bytes look like, for those are free text.

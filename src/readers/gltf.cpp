@@ -268,7 +268,7 @@ class Gltf {
       Face face{corners[mode == triangles ? i - 2 : 0], corners[i - 1], corners[i]};
       if (mode == triangle_strip) face = strip_triangle(corners, i);
       if (mode == triangle_strip && mesh::repeats_a_vertex(face)) {
-        builder_.skip_faces(1);
+        builder_.continue_from(builder_.next_number() + 1);
       } else {
         builder_.add_triangle(mirrored ? mesh::reversed(face) : face);
       }

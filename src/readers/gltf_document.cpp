@@ -1,12 +1,12 @@
 #include "readers/gltf_document.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <utility>
 
 #include "base/encodings.hpp"
 #include "base/text.hpp"
 #include "headrace/errors.hpp"
+#include "readers/references.hpp"
 #include "readers/scalar.hpp"
 #include "readers/words.hpp"
 
@@ -25,25 +25,6 @@ std::pair<Scalar, double> component_of(const Json& type) {
   if (code == 5130) return {f64, 1};
   if (code - 5120 >= types.size()) type.here().fail("{} is not a component type", code);
   return types[code - 5120];
-}
-
-std::string percent_decoded(std::string_view uri) {
-  std::string out;
-  for (std::size_t i = 0; i < uri.size(); ++i) {
-    unsigned char byte = 0;
-    const char* digits = uri.data() + i + 1;
-    const bool escape = uri[i] == '%' && i + 2 < uri.size() &&
-                        std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
-    out += escape ? static_cast<char>(byte) : uri[i];
-    if (escape) i += 2;
-  }
-  std::replace(out.begin(), out.end(), '\\', '/');
-  return out;
-}
-
-bool lies_within(const fs::path& path, const fs::path& folder) {
-  const fs::path relative = path.lexically_relative(folder);
-  return !relative.empty() && *relative.begin() != "..";
 }
 
 }  // namespace
@@ -75,24 +56,16 @@ std::string_view Document::split_glb(std::string_view file) {
 
 fs::path Document::confined_path(const Json& uri) const {
   const std::string name = percent_decoded(uri.text());
-  const auto refuse = [&] {
+  const bool has_scheme = name.find(':') < name.find('/');
+  const auto path = has_scheme || name.starts_with('/') ? std::nullopt : file_within(folder_, name);
+  if (!path) {
     uri.here().fail(
         "{} is outside the glTF's own folder, and only files in or below it are read; move the "
         "file there, or export GLB",
         excerpt(name));
-  };
-  const bool has_scheme = name.find(':') < name.find('/');
-  if (has_scheme || name.starts_with('/') || name.find('\0') != std::string::npos) refuse();
-  std::error_code error;
-  const fs::path folder = fs::canonical(folder_.empty() ? "." : folder_, error);
-  if (error) throw FileError("read", folder_, error.value());
-  // The name is checked first, so that the message never tells whether a file outside exists.
-  if (!lies_within((folder / name).lexically_normal(), folder)) refuse();
-  fs::path path = fs::canonical((folder / name).lexically_normal(), error);
-  if (error) throw FileError("read", folder_ / printable(name), error.value());
-  if (!lies_within(path, folder)) refuse();
-  if (!fs::is_regular_file(path, error)) uri.here().fail("{} is not a plain file", excerpt(name));
-  return path;
+  }
+  if (!fs::is_regular_file(*path)) uri.here().fail("{} is not a plain file", excerpt(name));
+  return *path;
 }
 
 std::set<fs::path> Document::buffer_files() const {

@@ -139,7 +139,7 @@ class Ply {
     if (property.role <= Role::z) {
       point[static_cast<int>(property.role)] = rows.number(property.type, "a coordinate");
     } else if (property.role == Role::polygon) {
-      if (property.follows_polygon) builder_.repeat_number();
+      if (property.follows_polygon) builder_.continue_from(builder_.next_number() - 1);
       builder_.add_polygon(
           rows.corners(*property.length_type, property.type, builder_, vertex_count_));
     } else if (property.role == Role::strips) {

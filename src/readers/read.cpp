@@ -9,6 +9,7 @@
 #include "mesh/mesh_data.hpp"
 #include "readers/formats.hpp"
 #include "readers/gltf_document.hpp"
+#include "readers/vtk/dataset.hpp"
 
 namespace headrace::readers {
 namespace {
@@ -31,8 +32,15 @@ Decoded decoded(std::unique_ptr<Stream> stream, const std::filesystem::path& pat
 
 std::set<std::filesystem::path> files_named_in(const std::filesystem::path& path) {
   Input input = decoded(file_stream(path), path).input;
-  if (sniff(input, path) != read_gltf) return {};
-  return gltf::Document(input, path.parent_path()).buffer_files();
+  Reader* const reader = sniff(input, path);
+  if (reader == read_gltf) return gltf::Document(input, path.parent_path()).buffer_files();
+  if (reader != read_vtk || !vtk::is_index(input.peek(16384))) return {};
+  return vtk::piece_files(vtk::document_of(input, path.parent_path()));
+}
+
+bool is_vtk_file(const std::filesystem::path& path) {
+  Input input = decoded(file_stream(path), path).input;
+  return sniff(input, path) == read_vtk;
 }
 
 mesh::Draft read_stream(std::unique_ptr<Stream> stream, const std::filesystem::path& path) {

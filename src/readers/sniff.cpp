@@ -166,10 +166,10 @@ Reader* by_header(std::string_view head) {
   const std::string_view word = Words(body).next();
   if (head.starts_with("glTF")) return read_gltf;
   if (start.starts_with('#') && holds(start.substr(0, 20), "vtk datafile")) {
-    return read_legacy_vtk;
+    return read_vtk;
   }
   if (start.starts_with('<') && holds(start, "<vtkfile") && !holds(start.substr(0, 99), "html")) {
-    return read_xml_vtk;
+    return read_vtk;
   }
   if (is_word(word, "ply") && holds(body, "format")) return read_ply;
   if (is_off_keyword(word) && (!looks_binary(head) || holds(body.substr(0, 20), "binary"))) {
@@ -195,8 +195,7 @@ Reader* by_extension(std::string_view extension) {
   if (is_word(extension, ".obj")) return read_obj;
   if (is_word(extension, ".ply")) return read_ply;
   if (is_word(extension, ".off")) return read_off;
-  if (is_word(extension, ".vtk")) return read_legacy_vtk;
-  if (is_one_of(extension, ".vtp .vtu")) return read_xml_vtk;
+  if (is_one_of(extension, ".vtk .vtp .vtu .pvtp .pvtu .vtm")) return read_vtk;
   return nullptr;
 }
 

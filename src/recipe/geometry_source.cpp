@@ -10,6 +10,7 @@
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
 #include "headrace/shape_file.hpp"
+#include "io/glob.hpp"
 #include "io/hash.hpp"
 #include "pipeline/fingerprint.hpp"
 #include "pipeline/stack.hpp"
@@ -62,17 +63,12 @@ Fingerprint fingerprint_of(const SampleRequest& request, const ShapeOptions& opt
   return print;
 }
 
-/// The length of the folder's name that all the paths start with.
-std::size_t shared_folder_length(const std::vector<ShapeOrPath>& inputs) {
-  std::optional<std::string_view> shared;
+std::vector<fs::path> paths_among(const std::vector<ShapeOrPath>& inputs) {
+  std::vector<fs::path> paths;
   for (const ShapeOrPath& input : inputs) {
-    if (const auto* path = std::get_if<fs::path>(&input)) {
-      const std::string_view name = path->native();
-      const std::string_view before = shared.value_or(name);
-      shared = name.substr(0, std::ranges::mismatch(name, before).in1 - name.begin());
-    }
+    if (const auto* path = std::get_if<fs::path>(&input)) paths.push_back(*path);
   }
-  return shared ? shared->rfind('/') + 1 : 0;
+  return paths;
 }
 
 /// Hashes shapes, and each tree only once, since many may differ in their parameters alone.
@@ -158,7 +154,7 @@ class Geometries final : public Source::Impl {
   /// Files count by their names below the folder that they share, so that it may move.
   std::uint64_t fingerprint() const override {
     Fingerprint print = fingerprint_of(request_, options_);
-    const std::size_t folder = shared_folder_length(inputs_);
+    const std::size_t folder = io::shared_folder_length(paths_among(inputs_));
     ShapeHasher shapes;
     for (const ShapeOrPath& input : inputs_) {
       if (const auto* shape = std::get_if<Shape>(&input)) {
@@ -171,13 +167,10 @@ class Geometries final : public Source::Impl {
   }
 
   std::uint64_t contents() const override {
-    std::vector<const fs::path*> paths;
-    for (const ShapeOrPath& input : inputs_) {
-      if (const auto* path = std::get_if<fs::path>(&input)) paths.push_back(path);
-    }
+    const std::vector<fs::path> paths = paths_among(inputs_);
     std::vector<std::vector<fs::path>> files_of(paths.size());
     parallel_for("listing", paths.size(),
-                 [&](std::size_t i) { files_of[i] = input_files(*paths[i]); });
+                 [&](std::size_t i) { files_of[i] = input_files(paths[i]); });
     std::vector<fs::path> files;
     for (const auto& own : files_of) files.insert(files.end(), own.begin(), own.end());
     const auto hashes = io::hash_files(files);

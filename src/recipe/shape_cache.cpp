@@ -4,7 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "base/brief_lock.hpp"
 #include "headrace/shape_file.hpp"
 #include "recipe/shared_meshes.hpp"
 #include "sample/plan.hpp"
@@ -25,7 +24,9 @@ std::size_t bytes_of_leaves(const shape::Node& node, std::unordered_set<const vo
   return bytes;
 }
 
-std::int64_t bytes_held_by(const Shape& shape) {
+}  // namespace
+
+std::int64_t LoadedShape::bytes() const {
   // These allow for the many small things that are not counted, and for the whole pages that each
   // large array takes.
   constexpr std::size_t bytes_a_shape = 320 << 10;
@@ -38,8 +39,6 @@ std::int64_t bytes_held_by(const Shape& shape) {
         return compiled->bytes() + sample::bytes_of_plans(*compiled);
       }));
 }
-
-}  // namespace
 
 LoadedShape ShapeCache::read(const std::filesystem::path& path) const {
   if (is_shape_file(path)) {
@@ -55,39 +54,6 @@ LoadedShape ShapeCache::read(const std::filesystem::path& path) const {
     }
   }
   return loaded;
-}
-
-std::shared_ptr<const LoadedShape> ShapeCache::get(const std::filesystem::path& path) const {
-  const auto entry = take(path.string());
-  const std::shared_ptr<void> use(nullptr, [this, entry](void*) { give_back(entry); });
-  return {use, &entry->loaded.get([&] { return read(path); })};
-}
-
-ShapeCache::Entries::iterator ShapeCache::take(const std::string& path) const {
-  const auto lock = brief_lock(this);
-  auto found = by_path_.find(path);
-  if (found == by_path_.end()) {
-    idle_.emplace_front().path = path;
-    found = by_path_.emplace(idle_.front().path, idle_.begin()).first;
-  }
-  if (found->second->users++ == 0) in_use_.splice(in_use_.end(), idle_, found->second);
-  return found->second;
-}
-
-void ShapeCache::give_back(Entries::iterator entry) const {
-  const LoadedShape* const loaded = entry->loaded.if_built();
-  const std::int64_t bytes = loaded != nullptr ? bytes_held_by(loaded->shape) : 0;
-  Entries evicted;  // Outlives the lock, for freeing a mesh takes another.
-  const auto lock = brief_lock(this);
-  bytes_ += bytes - std::exchange(entry->bytes, bytes);
-  // A shape that can never fit goes first, and so spares the others.
-  if (--entry->users == 0)
-    idle_.splice(bytes > budget_ ? idle_.end() : idle_.begin(), in_use_, entry);
-  while (bytes_ > budget_ && !idle_.empty()) {
-    bytes_ -= idle_.back().bytes;
-    by_path_.erase(idle_.back().path);
-    evicted.splice(evicted.end(), idle_, std::prev(idle_.end()));
-  }
 }
 
 }  // namespace headrace::recipe

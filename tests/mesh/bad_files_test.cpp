@@ -40,7 +40,7 @@ TEST_F(BadFiles, AreNamedForWhatTheyAre) {
       {"x,y,z\n1,2,3\n4,5,6\n", "point cloud"},
       {listed(dart_points, "v "), "point cloud"},
       {"# vtk DataFile Version 2.0\nct\nASCII\nDATASET STRUCTURED_POINTS\n", "volume grid"},
-      {replaced(legacy_vtk(false, false, true), "7 7 9", "10 7 9"), "volume grid"},
+      {replaced(legacy_vtk(false, false, true), "7 7 9", "99 7 9"), "cell type 99"},
       {R"(<VTKFile type="ImageData"></VTKFile>)", "volume grid"},
       {R"({"message": "Not Found"})", "not glTF"},
       {R"({"asset": {"version": "2.0"}, "extensionsRequired": ["KHR_draco_mesh_compression"]})",

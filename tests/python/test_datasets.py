@@ -3,6 +3,7 @@
 import json
 import os
 import pickle
+import re
 import shutil
 import signal
 import subprocess
@@ -240,3 +241,12 @@ def test_the_data_module(run, file):
     assert headrace.lightning.DataModule(mapping).train_batch_size == 2
     module = headrace.lightning.DataModule(mapping, train_batch_size=4)
     assert next(iter(module.train_dataloader()))["x"].shape == (4, 3, 1)
+
+
+def test_the_preset_knows_every_key_of_the_manual(tmp_path):
+    page = (Path(__file__).parents[2] / "docs/datasets.md").read_text()
+    cells = [row.split("|") for row in re.findall(r"^\| `\w+.*", page, re.M)]
+    keys = {key for row in cells for key in re.findall(r"`([a-z_]+)[`:]", row[1] + row[3])}
+    assert {"results", "distance_to", "weighted", "nested", "cache"} < keys
+    (tmp_path / "a.yaml").write_text("defaults: [headrace_default, _self_]\ndata: {train: {}}")
+    assert keys <= set(config.compose(tmp_path, "a").data.train)

@@ -15,6 +15,7 @@ import numpy as np
 import pytest
 
 import solids
+import vtk_files
 
 PAGES = [solids.CHECKOUT / "README.md", *sorted((solids.CHECKOUT / "docs").glob("*.md"))]
 MESHES = "pump.stl wing.obj blade.stl scans/a.obj scans/b.obj meshes/a.stl held_out/pump.stl"
@@ -60,6 +61,7 @@ def readers_files(tmp_path_factory, command):
         [sys.executable, examples / "flanged_elbow.py", folder / "out/elbow.obj"], check=True
     )
 
+    vtk_files.write_runs(folder / "runs", 3, cells=21)
     molecules = folder / "ogbg_molhiv"
     subprocess.run(
         [command, "graphs", "generate", "--num-graphs", "40", "-o", f"{molecules}/"], check=True

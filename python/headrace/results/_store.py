@@ -1,0 +1,111 @@
+"""Stores of shuffled rows, and sources that draw from them."""
+
+import functools
+from pathlib import Path
+from typing import SupportsIndex
+
+from numpy.typing import DTypeLike
+
+from headrace import _arguments, _core, _ranks
+from headrace._arguments import PathLike
+from headrace._source import Source
+from headrace.geometry import _requests
+from headrace.geometry.parameterization import Bounds, Ranges
+from headrace.results import _options
+from headrace.results._options import Body, Fields, Paths
+
+
+def prepare(
+    results: Paths,
+    store: PathLike,
+    at: str = "cells",
+    fields: Fields = None,
+    distance_to: Body = None,
+    *,
+    block: str | None = None,
+    dtype: DTypeLike = "float32",
+    rank: SupportsIndex | None = None,
+    world_size: SupportsIndex | None = None,
+) -> None:
+    """Shuffles the rows of each result into a Zarr store, for a `ResultSource`.
+
+    A case that is there already is made again only if its files or these options have changed.
+
+    Args:
+        results: Paths or patterns. What a pattern matches is sorted.
+        rank, world_size: The ranks share the cases. By default they are found as a loader's are.
+
+    The other arguments are those of `Result.from_file` and `Result.rows`.
+    """
+    shard = _ranks.find_shard(
+        None if rank is None else _arguments.integer(rank, "rank", bits=31),
+        None if world_size is None else _arguments.integer(world_size, "world_size", bits=31),
+    )
+    _core.prepare(
+        _options.paths(results),
+        _arguments.path(store),
+        _options.choices(fields),
+        _options.block(block),
+        _arguments.text(at, "at"),
+        _options.body(distance_to),
+        _arguments.dtype_name(dtype),
+        *shard,
+    )
+
+
+class ResultSource(Source):
+    """An item for each case, with fresh rows each epoch, as columns of (num_points, components).
+
+    Args:
+        results: A store that `prepare` made, or paths or patterns of results. Both give the same rows.
+        num_points: The rows in a draw, of which none comes twice. None gives all, in the file's order.
+        fields: The fields to give, or a dict from new names to stored ones. Field data comes only if
+            it is named.
+        weighted: Draws rows in proportion to their size. They may then repeat.
+        bounds: Draws only rows within these ranges of x, y and z.
+        at, distance_to, block: For results, as for `prepare`. A store has them built in.
+        dtype: By default a store's own, or float32.
+        cache_bytes: The memory that cases may keep; 1 GiB by default.
+    """
+
+    def __init__(
+        self,
+        results: Paths,
+        num_points: SupportsIndex | None = 8192,
+        fields: Fields = None,
+        weighted: bool = False,
+        bounds: Bounds | Ranges | None = None,
+        *,
+        at: str | None = None,
+        distance_to: Body = None,
+        block: str | None = None,
+        dtype: DTypeLike | None = None,
+        cache_bytes: SupportsIndex | None = None,
+    ) -> None:
+        paths, choices = _options.paths(results), _options.choices(fields)
+        ranges = _requests.axis_ranges(bounds, ())
+        self._source = _core.result_source(
+            paths,
+            None if num_points is None else _arguments.integer(num_points, "num_points"),
+            choices,
+            bool(weighted),
+            ranges,
+            None if dtype is None else _arguments.dtype_name(dtype),
+            None if at is None else _arguments.text(at, "at"),
+            _options.body(distance_to),
+            _options.block(block),
+            None if cache_bytes is None else _arguments.integer(cache_bytes, "cache_bytes"),
+        )
+        # A pattern may match other files by the time a pickle is opened.
+        if not Path(paths[0]).is_dir():
+            paths = [self.name_of(i) for i in range(len(self))]
+        box = {axis: tuple(ends) for axis, ends in zip("xyz", ranges, strict=True) if ends}
+        make = functools.partial(
+            ResultSource,
+            at=at,
+            distance_to=distance_to,
+            block=block,
+            dtype=dtype,
+            cache_bytes=cache_bytes,
+        )
+        self._recipe = make, (paths, num_points, choices and dict(choices), weighted, box or None)

@@ -1,0 +1,78 @@
+#include "dataset/section.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+
+namespace headrace::dataset {
+
+Section::Section(Config mapping, std::string what)
+    : mapping_(std::move(mapping)), what_(std::move(what)) {
+  if (!mapping_.impl().is_mapping()) place().fail("{} needs a mapping of 'key: value'", what_);
+}
+
+std::optional<Config> Section::get(std::string_view key) {
+  if (std::ranges::count(known_, key) == 0) known_.push_back(key);
+  std::optional<Config> value = mapping_.find(key);
+  return value && value->kind() != Config::Kind::null ? value : std::nullopt;
+}
+
+Config Section::require(std::string_view key) {
+  const std::optional<Config> value = get(key);
+  if (!value) place().fail("{} needs the key '{}'", what_, key);
+  return *value;
+}
+
+void Section::read(std::string_view key, bool& value) {
+  if (const auto given = get(key)) value = given->as_bool();
+}
+
+void Section::read(std::string_view key, std::int64_t& value) {
+  if (const auto given = get(key)) value = given->as_integer();
+}
+
+void Section::read(std::string_view key, std::vector<std::string>& value) {
+  const std::optional<Config> given = get(key);
+  if (!given) return;
+  for (const Config& each : one_or_more(*given)) value.push_back(each.as_text());
+}
+
+void Section::allow(std::initializer_list<std::string_view> keys) {
+  for (const std::string_view key : keys) get(key);
+}
+
+void Section::finish() const {
+  for (const config::Member& member : mapping_.impl().members) {
+    if (member.value.kind == Config::Kind::null) continue;
+    if (std::ranges::count(known_, member.key) > 0) continue;
+    member.value.place.fail("{} is no key of {}; {}", excerpt(member.key), what_,
+                            config::suggestion(member.key, known_));
+  }
+}
+
+std::vector<Config> one_or_more(const Config& value) {
+  return value.impl().is_list() ? value.values() : std::vector{value};
+}
+
+std::int64_t whole_number(const Config& value, std::int64_t least, std::int64_t most) {
+  const std::int64_t number = value.as_integer();
+  if (number < least) value.impl().place.fail("{} is too small; the least is {}", number, least);
+  if (number > most) value.impl().place.fail("{} is too large; the most is {}", number, most);
+  return number;
+}
+
+std::filesystem::path path_of(const Config& value) { return value.folder() / value.as_text(); }
+
+void read_bounds(const Config& given, AxisRanges& ranges) {
+  Section bounds(given, "bounds");
+  constexpr std::array<std::string_view, 3> axes{"x", "y", "z"};
+  for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+    const std::optional<Config> range = bounds.get(axes[axis]);
+    if (!range) continue;
+    if (range->impl().items.size() != 2) range->impl().place.fail("a range is [low, high]");
+    ranges[axis] = {(*range)["0"].as_real(), (*range)["1"].as_real()};
+  }
+  bounds.finish();
+}
+
+}  // namespace headrace::dataset
