@@ -13,6 +13,7 @@
 #include "base/text.hpp"
 #include "headrace/errors.hpp"
 #include "mesh/edges.hpp"
+#include "mesh/mesh_data.hpp"
 #include "readers/formats.hpp"
 #include "readers/read.hpp"
 
@@ -22,7 +23,7 @@ using namespace headrace;
 using namespace headrace::readers;
 
 std::string target;
-/// Holds no file, so a glTF can make us read none.
+/// Holds no file, so a glTF or an index can make us read none.
 std::filesystem::path empty_folder;
 
 void require(bool holds) {
@@ -59,7 +60,9 @@ void check(const Mesh& mesh) {
   mesh::EdgeTable(mesh.faces(), mesh.vertices().size()).for_each([&](const mesh::Edge& edge) {
     balanced &= edge.balance() == 0;
   });
-  require(info.closed == balanced);
+  // A two-sided sheet is kept as one side, and still counts as closed.
+  require(info.closed == balanced ||
+          (info.closed && std::ranges::count(mesh.data().kinds, mesh::FaceKind::sheet) > 0));
   for (const std::string& part : info.parts) require(to_utf8(part) == part);
   const Mesh copy = Mesh::deserialize(mesh.serialize());
   require(copy.serialize() == mesh.serialize() && copy.info().closed == info.closed);
@@ -83,7 +86,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   } catch (const InvalidInput& error) {
     require(printable(error.what()) == error.what());
   } catch (const FileError&) {
-    require(target == "gltf" || target == "any");
+    require(target == "gltf" || target == "any" || target == "vtk" || target == "vtp");
   }
   if (mesh) check(*mesh);
   return 0;

@@ -91,7 +91,7 @@ CellMesh joined(std::vector<CellMesh> meshes, Numbering numbering, std::string s
       block.first_point += whole.point_count();
       order.emplace_back(&mesh, &block);
     }
-    whole.has_text |= mesh.has_text;
+    whole.has_unread |= mesh.has_unread;
     whole.points.append(mesh.points, 0, mesh.points.size());
     for (const StoredField& field : mesh.field_data) {
       if (find_field(whole.field_data, field.name) == nullptr) whole.field_data.push_back(field);

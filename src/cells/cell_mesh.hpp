@@ -75,8 +75,8 @@ struct CellMesh {
   /// In the order in which they are stored, which in polydata is not that of their numbers.
   std::vector<Block> blocks{};
   Fields cell_data{}, point_data{}, field_data{};
-  /// The file has arrays of strings too, which are passed over.
-  bool has_text = false;
+  /// The file has more that is passed over: strings, components' names or later time steps.
+  bool has_unread = false;
 
   std::uint64_t point_count() const { return points.size() / 3; }
   std::uint64_t cell_count() const;
@@ -86,7 +86,8 @@ struct CellMesh {
 
 /// The field that flags the cells and points that another piece owns, or that are hidden.
 inline constexpr std::string_view ghost_field = "vtkGhostType";
-inline constexpr int duplicate_flag = 1, hidden_point_flag = 2;
+/// Duplicate or hidden.
+inline constexpr int ghost_point_flags = 1 | 2;
 /// Duplicate, refined or hidden. Other flags describe cells that count.
 inline constexpr int ghost_cell_flags = 1 | 8 | 32;
 

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "base/parallel.hpp"
+#include "cells/ghosts.hpp"
 #include "cells/topology.hpp"
 
 namespace headrace::cells {
@@ -11,10 +12,11 @@ namespace {
 
 /// Visits each edge of each cell, from its lower point to its higher.
 template <class Visit>
-void for_each_cell_edge(const CellMesh& mesh, const Visit& visit) {
+void for_each_cell_edge(const CellMesh& mesh, Nodes owners, const Visit& visit) {
   FaceLister faces;
   const auto ordered = [&](std::uint32_t a, std::uint32_t b) {
-    if (a != b) visit(std::min(a, b), std::max(a, b));
+    const auto [low, high] = std::minmax(owners[a], owners[b]);
+    if (low != high) visit(low, high);
   };
   for_each_run(mesh, "finding edges", [&](const Run& run) {
     for (std::size_t i = 0; i < run.size(); ++i) {
@@ -33,12 +35,15 @@ Array edges_of(const CellMesh& mesh) {
   // A counting sort by the lower point, in which `ends[p]` moves from the start of p's list to its
   // end.
   const std::size_t points = mesh.point_count();
+  std::vector<std::uint32_t> owners(points);
+  std::iota(owners.begin(), owners.end(), 0);
+  for (const auto [ghost, owner] : ghost_points(mesh)) owners[ghost] = owner;
   std::vector<std::size_t> starts(points + 1);
-  for_each_cell_edge(mesh, [&](std::uint32_t low, std::uint32_t) { ++starts[low + 1]; });
+  for_each_cell_edge(mesh, owners, [&](std::uint32_t low, std::uint32_t) { ++starts[low + 1]; });
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   std::vector<std::size_t> ends = starts;
   Buffer<std::uint32_t> higher(starts.back());
-  for_each_cell_edge(mesh,
+  for_each_cell_edge(mesh, owners,
                      [&](std::uint32_t low, std::uint32_t high) { higher[ends[low]++] = high; });
   parallel_ranges("finding edges", points, 4096, [&](std::size_t begin, std::size_t end) {
     for (std::size_t p = begin; p < end; ++p) {

@@ -21,7 +21,9 @@ std::map<std::string, Batch> point_tables(const Batch& batch) {
   std::map<std::string, Batch> tables;
   for (const auto& [name, array] : batch) {
     if (name == "index" || name == "mask") continue;
-    if (array.shape().size() != 3) fail("only np can hold graphs; set save_filetypes=np");
+    if (array.shape().size() != 3)
+      fail("only np can hold graphs, or {}, which is not a column of points; set save_filetypes=np",
+           excerpt(name));
     const std::int64_t points = array.shape()[1];
     const Array column(array.dtype(), {items * points, array.shape()[2]});
     const Array index(DType::int64, {items * points, 1});

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "base/columns.hpp"
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
+#include "cells/ghosts.hpp"
 #include "cells/measure.hpp"
 
 namespace headrace::results {
@@ -48,8 +48,7 @@ class GeometryBuilder {
 
   RowGeometry at_points() && {
     share_cells();
-    if (const cells::StoredField* flags = find_field(mesh_.point_data, cells::ghost_field))
-      drop_ghosts(flags->values);
+    drop_ghosts();
     parallel_ranges("measuring", sizes_.size(), 1 << 16, [&](std::size_t begin, std::size_t end) {
       for (std::size_t p = begin; p < end; ++p) {
         // A scanner marks the points that it missed with NaN.
@@ -116,32 +115,17 @@ class GeometryBuilder {
     });
   }
 
-  /// A ghost point hands its shares to the point at the same place that is no ghost. If there is
-  /// none, as when a piece is read alone, it stays a row, and no area is lost.
-  void drop_ghosts(const cells::Values& stored) {
-    const std::shared_ptr<void> memory = stored.copy(Scalar::i32);
-    const auto is_ghost = [flags = static_cast<const std::int32_t*>(memory.get())](std::size_t p) {
-      return (flags[p] & (cells::duplicate_flag | cells::hidden_point_flag)) != 0;
-    };
-    const auto place_of = [&](std::size_t p) {
-      return Point{points_[p].x, points_[p].y, points_[p].z};
-    };
-    std::multimap<Point, std::size_t> unclaimed;
-    for (std::size_t p = 0; p < sizes_.size(); ++p) {
-      if (!is_ghost(p)) continue;
-      if (uses_[p] == Use::rows) unclaimed.emplace(place_of(p), p);
-      uses_[p] = uses_[p] == Use::rows ? Use::rows : Use::others;
-    }
-    for (std::size_t p = 0; p < sizes_.size() && !unclaimed.empty(); ++p) {
-      if (is_ghost(p) || !is_finite(points_[p])) continue;
-      const auto [begin, end] = unclaimed.equal_range(place_of(p));
-      for (const auto& [place, ghost] : std::ranges::subrange(begin, end)) {
-        sizes_[p] += sizes_[ghost];
-        if (dimension_ == 2) normals_[p] = normals_[p] + normals_[ghost];
-        uses_[p] = Use::rows;
-        uses_[ghost] = Use::others;
+  /// A ghost point hands its shares to its owner. If it has none, as when a piece is read alone, it
+  /// stays a row, and no area is lost.
+  void drop_ghosts() {
+    for (const auto [ghost, owner] : ghost_points(mesh_)) {
+      if (uses_[ghost] == Use::rows) {
+        if (owner == ghost) continue;
+        sizes_[owner] += sizes_[ghost];
+        if (dimension_ == 2) normals_[owner] = normals_[owner] + normals_[ghost];
+        uses_[owner] = Use::rows;
       }
-      unclaimed.erase(begin, end);
+      uses_[ghost] = Use::others;
     }
   }
 

@@ -4,6 +4,7 @@
 
 #include "base/fail.hpp"
 #include "base/progress.hpp"
+#include "headrace/distance.hpp"
 #include "headrace/ranks.hpp"
 #include "headrace/results.hpp"
 #include "results/case_files.hpp"
@@ -52,6 +53,10 @@ class Preparation {
 
   /// Lists the cases in the store's root. Every rank writes the same bytes.
   void claim() {
+    // A mistake in the options must not spoil the cases that are there.
+    for (const fs::path& file : files_) bodies_.file_beside(file);
+    if (const auto body = bodies_.beside(files_[0], {}))
+      signed_distance(*body, Array(DType::float64, {0, body->dims()}));
     const fs::path root = store_ / zarr::metadata_file;
     const bool is_new = require_ours();
     const std::optional<StoreRecord> earlier = is_new ? std::nullopt : StoreRecord::read(store_);
@@ -161,10 +166,9 @@ class Preparation {
     for (const auto& [file, group] : groups) {
       if (finished_record(store_ / group)) {
         fail(
-            "the store '{}' has the case '{}', which is not among these; give it too, or choose "
-            "another folder, or delete '{}'",
-            store_.string(), (store_ / file).lexically_normal().string(),
-            (store_ / group).string());
+            "the store '{}' has the case '{}', by its path from the store, which is not among "
+            "these; give it too, or choose another folder, or delete '{}'",
+            store_.string(), printable(file), (store_ / group).string());
       }
       dropped.push_back(group);
     }

@@ -5,6 +5,7 @@
 #include "cells/edges.hpp"
 #include "cells/run.hpp"
 #include "headrace/results.hpp"
+#include "headrace/shape_file.hpp"
 #include "results/case_files.hpp"
 #include "results/open.hpp"
 #include "results/rows.hpp"
@@ -16,7 +17,7 @@ struct Result::Data {
   Data(cells::CellMesh stored, const ResultOptions& options, std::filesystem::path from)
       : mesh(loaded(std::move(stored))),
         path(std::move(from)),
-        is_whole(!options.fields && !mesh.has_text),
+        is_whole(!options.fields && !mesh.has_unread),
         shows_ghosts(!options.fields || std::ranges::count(*options.fields, cells::ghost_field,
                                                            &FieldChoice::name) > 0) {
     // Decoding a run checks it.
@@ -82,11 +83,14 @@ Array Result::edges() const { return edges_of(data_->mesh); }
 
 void Result::save(const std::filesystem::path& path, const Batch& cell_data,
                   const Batch& point_data) const {
-  std::error_code absent;
-  if (!data_->is_whole && std::filesystem::equivalent(path, data_->path, absent)) {
-    fail(
-        "{} has arrays that were not read, and saving over it would lose them; choose another name",
-        data_->mesh.source);
+  const std::vector<std::filesystem::path> inputs = input_files(data_->path);
+  const auto is_target = [&](const std::filesystem::path& input) {
+    std::error_code absent;
+    return std::filesystem::equivalent(path, input, absent);
+  };
+  if ((!data_->is_whole || inputs.size() > 1) && std::ranges::any_of(inputs, is_target)) {
+    fail("saving over '{}' would lose some of what {} holds; choose another name", path.string(),
+         data_->mesh.source);
   }
   results::save_mesh(data_->mesh, path, cell_data, point_data);
 }

@@ -9,6 +9,7 @@
 #include "base/lazy.hpp"
 #include "base/text.hpp"
 #include "base/visit_dtype.hpp"
+#include "cells/ghosts.hpp"
 #include "cells/run.hpp"
 #include "io/vtk_xml.hpp"
 #include "results/geometry.hpp"
@@ -97,8 +98,10 @@ void add_cells(const CellMesh& mesh, bool is_polydata, io::VtkPiece& piece) {
   }
 }
 
-/// A tuple for each cell or point, with NaN or 0 for those that are not rows.
-Array spread(const Array& rows, const RowGeometry& geometry) {
+/// A tuple for each cell or point, with NaN or 0 for those that are not rows. A ghost point has its
+/// owner's.
+Array spread(const Array& rows, const RowGeometry& geometry,
+             const std::vector<cells::GhostPoint>& ghosts) {
   const std::size_t width = row_size(rows);
   const Array all(rows.dtype(), {std::ssize(geometry.is_row), static_cast<std::int64_t>(width)});
   visit_dtype(rows.dtype(), [&]<class T>(T) {
@@ -108,6 +111,9 @@ Array spread(const Array& rows, const RowGeometry& geometry) {
       to = is_row ? std::copy_n(std::exchange(from, from + width), width, to)
                   : std::fill_n(to, width, std::numeric_limits<T>::quiet_NaN());
     }
+    const std::span<T> tuples = all.values<T>();
+    for (const auto [ghost, owner] : ghosts)
+      std::memmove(&tuples[ghost * width], &tuples[owner * width], width * sizeof(T));
   });
   return all;
 }
@@ -132,7 +138,11 @@ std::vector<Field> fields_with(const CellMesh& mesh, At at, const Batch& added) 
       fail("the field {} has {} tuples, and {} has {} {}", excerpt(name), given, mesh.source, count,
            name_of(at));
     }
-    fields.push_back(field_of(name, given == count ? array : spread(array, rows())));
+    fields.push_back(field_of(
+        name, given == count ? array
+                             : spread(array, rows(),
+                                      at == At::points ? ghost_points(mesh)
+                                                       : std::vector<cells::GhostPoint>())));
   }
   return fields;
 }

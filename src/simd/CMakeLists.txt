@@ -7,7 +7,9 @@ function(headrace_instruction_set name)
   add_library(${target} OBJECT lanes/table.cpp)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
   target_link_libraries(${target} PRIVATE deps::highway)
-  target_compile_definitions(${target} PRIVATE HEADRACE_SIMD=${name} HWY_COMPILE_ONLY_STATIC)
+  # Highway's assertions, which clang's sanitizers turn on, would need its library.
+  target_compile_definitions(${target} PRIVATE HEADRACE_SIMD=${name} HWY_COMPILE_ONLY_STATIC
+                             HWY_IS_DEBUG_BUILD=0)
   target_compile_options(${target} PRIVATE -Wno-psabi -fno-strict-aliasing ${ARGN})
   if(HEADRACE_SANITIZE MATCHES address)
     # Otherwise every vector stays on the stack, which is very slow to compile and to run.

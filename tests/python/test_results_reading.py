@@ -163,8 +163,14 @@ def test_pieces_and_ghosts_count_once(tmp_path, ghost_layers):
         pytest.approx(8),
     )
 
-    result.save(tmp_path / "b.vtu", cell_data={"q": cells["p"]})
+    if ghost_layers:
+        assert set(result.edges().ravel()) == set(points["row"].ravel())
+        assert result.edges().shape == Result.from_pyvista(mesh).edges().shape
+    with pytest.raises(ValueError, match="would lose"):
+        result.save(tmp_path / "pieces/0.vtu")
+    result.save(tmp_path / "b.vtu", cell_data={"q": cells["p"]}, point_data={"r": points["p"]})
     saved = pv.read(tmp_path / "b.vtu")
+    np.testing.assert_array_equal(saved["r"], saved.point_data["p"])
     assert np.nansum(saved["q"]) == pytest.approx(cells["p"].sum())
     assert np.isnan(saved["q"]).sum() == saved.n_cells - mesh.n_cells
     alone = Result.from_file(tmp_path / "pieces/1.vtu")
@@ -210,6 +216,14 @@ def test_blocks(case):
     shape = Tessellation.from_file(case)
     assert (shape.parts, shape.info()["volume"]) == (["inlet", "wall"], pytest.approx(8))
     assert shape.sample_boundary(10, part="inlet")["area"].sum() == pytest.approx(4)
+
+
+def test_an_index_has_field_data_of_its_own(tmp_path):
+    blocks = pv.MultiBlock([files.flow(2)])
+    blocks.field_data["time"] = [3.0]
+    blocks.save(tmp_path / "a.vtm")
+    for result in (Result.from_file(tmp_path / "a.vtm"), Result.from_pyvista(blocks)):
+        assert {k: v.tolist() for k, v in result.field_data.items()} == {"speed": [1], "time": [3]}
 
 
 def test_an_index_stays_in_its_folder(tmp_path):

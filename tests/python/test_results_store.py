@@ -282,6 +282,8 @@ def test_nothing_else_is_overwritten(runs, tmp_path):
     ]:
         with pytest.raises(ValueError, match=cause):
             prepare(given, tmp_path / folder)
+    with pytest.raises(FileNotFoundError, match=r"wal\.vtp"):
+        prepare(runs, tmp_path / "store", distance_to="wal.vtp")
     assert contents(tmp_path) == before
 
 

@@ -49,7 +49,8 @@ class Result:
         return result
 
     def __repr__(self) -> str:
-        return f"<Result of {self._result.cell_count():,} cells and {self._result.point_count():,} points>"
+        cells, points = self._result.cell_count(), self._result.point_count()
+        return f"<Result of {cells:,} cells and {points:,} points>"
 
     @functools.cached_property
     def cell_data(self) -> Columns:

@@ -57,10 +57,10 @@ class ResultSource(Source):
     """An item for each case, with fresh rows each epoch, as columns of (num_points, components).
 
     Args:
-        results: A store that `prepare` made, or paths or patterns of results. Both give the same rows.
-        num_points: The rows in a draw, of which none comes twice. None gives all, in the file's order.
-        fields: The fields to give, or a dict from new names to stored ones. Field data comes only if
-            it is named.
+        results: A store that `prepare` made, or paths or patterns of results, with the same rows.
+        num_points: The rows in a draw, of which none comes twice. None gives all, in file order.
+        fields: The fields to give, or a dict from new names to stored ones. Field data comes only
+            if it is named.
         weighted: Draws rows in proportion to their size. They may then repeat.
         bounds: Draws only rows within these ranges of x, y and z.
         at, distance_to, block: For results, as for `prepare`. A store has them built in.

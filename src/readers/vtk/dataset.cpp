@@ -59,6 +59,11 @@ Index read_index(const DocumentPtr& document) {
   return index;
 }
 
+cells::CellMesh with_field_data(cells::CellMesh mesh, const cells::Fields& fields) {
+  for (const cells::StoredField& field : fields) add_field(mesh.field_data, field);
+  return mesh;
+}
+
 /// Any file but a multiblock one.
 cells::CellMesh read_whole(const DocumentPtr& document, const ReadOptions& options) {
   if (!is_index(document->bytes)) return read_single(document, options);
@@ -71,7 +76,8 @@ cells::CellMesh read_whole(const DocumentPtr& document, const ReadOptions& optio
   pieces.reserve(index.references.size());
   for (const Reference& piece : index.references)
     pieces.push_back(read_single(open_document(piece.resolved()), options));
-  return joined(std::move(pieces), cells::Numbering::by_section, document->source);
+  return with_field_data(joined(std::move(pieces), cells::Numbering::by_section, document->source),
+                         index_field_data(document, options));
 }
 
 }  // namespace
@@ -103,11 +109,13 @@ std::vector<Leaf> leaves_of(const DocumentPtr& document, const ReadOptions& opti
   const Index index = is_index(document->bytes) ? read_index(document) : Index();
   if (!index.is_multiblock)
     return {{{}, [document, &options] { return read_whole(document, options); }}};
+  const auto shared = std::make_shared<const cells::Fields>(index_field_data(document, options));
   std::vector<Leaf> leaves;
   leaves.reserve(index.references.size());
   for (const Reference& block : index.references) {
-    leaves.push_back({block.path, [block, &options] {
-                        return read_whole(open_document(block.resolved()), options);
+    leaves.push_back({block.path, [block, shared, &options] {
+                        return with_field_data(read_whole(open_document(block.resolved()), options),
+                                               *shared);
                       }});
   }
   return leaves;

@@ -54,6 +54,8 @@ cells::CellMesh read_legacy(const DocumentPtr& document, const ReadOptions& opti
 /// A .vtu or a .vtp.
 cells::CellMesh read_xml_dataset(const DocumentPtr& document, const ReadOptions& options);
 
+cells::Fields index_field_data(const DocumentPtr& index, const ReadOptions& options);
+
 [[noreturn]] void refuse_dataset(const std::string& place, std::string_view kind);
 
 /// Adds a field, or replaces the one of its name as VTK does.

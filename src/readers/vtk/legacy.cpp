@@ -77,6 +77,7 @@ class LegacyVtk {
     const bool has_name = (is_attribute || is_word(keyword, "field")) && !tokens_.line().empty();
     if (free_text && !has_name && !is_word(keyword, "metadata") &&
         !parse_integer(tokens_.line().peek())) {
+      mesh_.has_unread |= is_word(keyword, "component_names");
       skip_free_text();
       return;
     }
@@ -330,7 +331,7 @@ class LegacyVtk {
       input_.fail("expected a type, such as float, but found {}{}", excerpt(type),
                   input_.cut_short_hint());
     } else {
-      mesh_.has_text = true;
+      mesh_.has_unread = true;
       if (!binary_ || is_word(type, "variant")) return skip_free_text();
       for (std::uint64_t i = 0; i < count; ++i) skip_binary_string();
     }

@@ -1,4 +1,4 @@
-// A .vtu or a .vtp.
+// A .vtu or a .vtp, and the field data of an index.
 
 #include <algorithm>
 #include <array>
@@ -30,8 +30,8 @@ struct Piece {
 
 class XmlDataset {
  public:
-  XmlDataset(DocumentPtr document, const ReadOptions& options)
-      : document_(std::move(document)), options_(options) {}
+  XmlDataset(DocumentPtr document, const ReadOptions& options, bool is_index)
+      : document_(std::move(document)), options_(options), is_index_(is_index) {}
 
   cells::CellMesh read() {
     const std::string_view rest =
@@ -47,7 +47,7 @@ class XmlDataset {
     cells::CellMesh whole =
         joined(std::move(meshes), cells::Numbering::by_section, document_->source);
     add_fields(whole.field_data, field_data_, Association::whole, 0);
-    whole.has_text = has_text_;
+    whole.has_unread = has_unread_;
 
     const std::string_view tail =
         rest.substr(rest.size() - std::min<std::size_t>(rest.size(), 4096));
@@ -73,7 +73,8 @@ class XmlDataset {
       if (!is_word(tag.name, "vtkfile"))
         tag.place.fail("the XML's root is {}, not VTKFile", excerpt(tag.name));
       const std::string_view kind = tag.attribute("type");
-      if (!is_one_of(kind, "polydata unstructuredgrid")) refuse_dataset(tag.place.text(), kind);
+      if (!is_index_ && !is_one_of(kind, "polydata unstructuredgrid"))
+        refuse_dataset(tag.place.text(), kind);
       opener_.emplace(tag);
     } else if (tag.depth == 1 && is_word(tag.name, "appendeddata")) {
       has_appended_ = true;
@@ -89,6 +90,7 @@ class XmlDataset {
                is_one_of(tag.name, "dataarray array")) {
       // Later arrays of one name are later time steps.
       if (tag.count("timestep") == 0 || group_->empty()) array_ = &group_->emplace_back(tag);
+      has_unread_ |= array_ == nullptr || !tag.attribute("componentname0").empty();
     }
     return true;
   }
@@ -175,7 +177,7 @@ class XmlDataset {
   void add_fields(cells::Fields& fields, const Arrays& arrays, Association association,
                   std::uint64_t tuples) {
     for (const XmlArray& array : arrays) {
-      has_text_ |= !array.type;
+      has_unread_ |= !array.type;
       if (!array.type) continue;
       if (!options_.takes(association, array.name)) {
         add_field(fields, {array.name});
@@ -195,6 +197,7 @@ class XmlDataset {
 
   DocumentPtr document_;
   const ReadOptions& options_;
+  bool is_index_;
   std::optional<ArrayOpener> opener_;
   std::vector<Piece> pieces_;
   Arrays field_data_;
@@ -205,13 +208,17 @@ class XmlDataset {
   XmlArray* array_ = nullptr;
   bool has_appended_ = false;
   bool is_base64_ = false;
-  bool has_text_ = false;
+  bool has_unread_ = false;
 };
 
 }  // namespace
 
 cells::CellMesh read_xml_dataset(const DocumentPtr& document, const ReadOptions& options) {
-  return XmlDataset(document, options).read();
+  return XmlDataset(document, options, false).read();
+}
+
+cells::Fields index_field_data(const DocumentPtr& index, const ReadOptions& options) {
+  return XmlDataset(index, options, true).read().field_data;
 }
 
 }  // namespace headrace::readers::vtk
