@@ -104,6 +104,7 @@ Array row_numbers(const RowGeometry& geometry) {
 
 std::string layout_text(const Layout& layout) {
   std::vector<std::string> fields;
+  fields.reserve(layout.fields.size());
   for (const ColumnInfo& field : layout.fields) {
     fields.push_back(
         fmt::format("{} ({} {})", printable(field.name), field.width, name_of(field.dtype)));

@@ -121,6 +121,7 @@ class Results final : public Source::Impl {
         continue;
       }
       std::vector<std::string> names;
+      names.reserve(table.layout.fields.size() + table.field_data.size());
       for (const ColumnInfo& field : table.layout.fields) names.push_back(field.name);
       for (const cells::StoredField& field : table.field_data) names.push_back(field.name);
       fail("{}: there is no field {}. It has: {}", table.layout.source, excerpt(stored),

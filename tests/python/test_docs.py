@@ -90,6 +90,8 @@ def test_python(page, folder, monkeypatch):
     script = "\n".join(blocks(page, "python"))
     if re.search("torch|lightning|headrace.train", script):
         pytest.importorskip("lightning")
+    if "import zarr" in script:
+        pytest.importorskip("zarr")
     (folder / "page.py").write_text(script)
     monkeypatch.setattr(sys, "argv", ["page.py"])
     runpy.run_path(str(folder / "page.py"), PYTHON_NAMES, "__main__")

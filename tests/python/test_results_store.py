@@ -11,13 +11,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import zarr
 from scipy import stats
 
 import headrace
 import vtk_files as files
 from headrace import config
 from headrace.results import Result, ResultSource, prepare
+
+zarr = pytest.importorskip("zarr")
 
 
 @pytest.fixture

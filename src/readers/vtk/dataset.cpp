@@ -133,8 +133,7 @@ std::set<fs::path> piece_files(const DocumentPtr& index) {
         if (!files.insert(file).second || !next.is_multiblock) continue;
         if (const DocumentPtr block = open_document(file); is_index(block->bytes))
           unread.push_back(block);
-      } catch (
-          const FileError&) {  // NOLINT(bugprone-empty-catch): it may be a block that is not read.
+      } catch (const FileError&) {     // NOLINT(bugprone-empty-catch): it may never be read.
       } catch (const InvalidInput&) {  // NOLINT(bugprone-empty-catch)
       }
     }

@@ -39,7 +39,7 @@ DocumentPtr document_of(Input& input, const std::filesystem::path& folder) {
 }
 
 std::string Place::text() const {
-  const std::string_view before(document->bytes.data(), at);
+  const std::string_view before = document->bytes.substr(0, at - document->bytes.data());
   const bool is_binary = before.find('\0') != npos;
   const auto lines = [&] {
     return std::max(std::ranges::count(before, '\n'), std::ranges::count(before, '\r'));

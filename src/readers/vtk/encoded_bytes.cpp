@@ -85,7 +85,7 @@ class Base64Bytes final : public Bytes {
       const std::size_t wanted = std::min<std::uint64_t>(step, size - done);
       const bool is_plain = wanted == step && has_only_digits(text, step / 3 * 4);
       if (!is_plain || marks_.empty() || !marks_.back().is_plain)
-        marks_.push_back({done, text.data(), is_plain});
+        marks_.push_back({done, text_.size() - text.size(), is_plain});
       if (is_plain) {
         text.remove_prefix(step / 3 * 4);
         done += step;
@@ -107,7 +107,7 @@ class Base64Bytes final : public Bytes {
       const std::uint64_t end = next == marks_.end() ? size() : next->offset;
       std::size_t count = std::min<std::uint64_t>(out.size(), end - offset);
       std::uint64_t skipped = offset - mark.offset;
-      std::string_view text = text_.substr(mark.text - text_.data());
+      std::string_view text = text_.substr(mark.in_text);
       if (mark.is_plain) {
         text.remove_prefix(skipped / 3 * 4);
         skipped %= 3;
@@ -133,7 +133,7 @@ class Base64Bytes final : public Bytes {
   /// found.
   struct Mark {
     std::uint64_t offset;
-    const char* text;
+    std::size_t in_text;
     bool is_plain;
   };
 

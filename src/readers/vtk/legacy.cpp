@@ -157,8 +157,8 @@ class LegacyVtk {
       report_progress("reading", static_cast<double>(input_.offset()) /
                                      static_cast<double>(document_->bytes.size()));
     }
-    const std::string_view text = document_->bytes;
-    return {text_bytes(text, std::move(marks), count, type, {document_, text.data()}), type};
+    const char* const start = document_->bytes.data();
+    return {text_bytes(document_->bytes, std::move(marks), count, type, {document_, start}), type};
   }
 
   Values read_named_array(std::string_view name, std::uint64_t count) {
