@@ -24,8 +24,9 @@ bool is_shape_file(const std::filesystem::path& path);
 /// the line, if one is malformed.
 ShapeFile read_shape(const std::filesystem::path& path, const MeshOptions& options = {});
 
-/// Every file that reading a mesh or a shape file would read: `path` itself, then the meshes and
-/// glTF buffers that it names. No mesh is built, and a file that is faulty names none.
+/// Every file that reading a mesh or a shape file would read: `path` itself, then the meshes,
+/// glTF buffers and VTK pieces that it names. No mesh is built, and a file that is faulty names
+/// none.
 std::vector<std::filesystem::path> input_files(const std::filesystem::path& path);
 
 }  // namespace headrace

@@ -110,12 +110,7 @@ Source read_source(const Config& mapping, bool is_split) {
 
   Source source = [&] {
     if (kind == "shapes") return dataset::read_shapes(origin, section);
-    if (kind == "results") {
-      section.allow(
-          {"num_points", "fields", "weighted", "bounds", "at", "distance_to", "block", "dtype"});
-      section.finish();
-      return dataset::read_results(origin, section);
-    }
+    if (kind == "results") return dataset::read_results(origin, section);
     if (kind != "sources") section.allow({"pack"});
     section.finish();
     if (kind == "graphs") return read_graphs(origin);

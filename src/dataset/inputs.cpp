@@ -5,6 +5,7 @@
 #include "base/progress.hpp"
 #include "base/text.hpp"
 #include "dataset/section.hpp"
+#include "headrace/dataset.hpp"
 #include "headrace/shape_file.hpp"
 #include "io/glob.hpp"
 #include "io/hash.hpp"
@@ -67,10 +68,9 @@ void InputList::add(const Config& dataset) {
     inputs_.push_back({path_of(*folder), printable(folder->as_text()),
                        fmt::format("{:032x}", read_folder(*folder).impl().contents())});
   }
-  if (const auto results = section.get("results")) {
-    Section keys(dataset, "a dataset");
+  if (section.get("results")) {
     inputs_.push_back(
-        {"", "results", fmt::format("{:032x}", read_results(*results, keys).impl().contents())});
+        {"", "results", fmt::format("{:032x}", source_from_config(dataset).impl().contents())});
   }
   const std::optional<Config> shapes = section.get("shapes");
   for (const Config& each : shapes ? one_or_more(*shapes) : std::vector<Config>()) {

@@ -37,6 +37,7 @@ Source read_results(const Config& results, Section& split) {
   } else if (body) {
     options.distance_to = std::filesystem::path(body->as_text());
   }
+  split.finish();
   std::vector<std::filesystem::path> paths;
   for (const Config& each : one_or_more(results)) paths.push_back(path_of(each));
   return recipe::located(results.impl().place, [&] { return result_source(paths, options); });

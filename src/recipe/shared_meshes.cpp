@@ -7,10 +7,9 @@
 #include <string>
 #include <utility>
 
-#include <sys/stat.h>
-
 #include "base/lazy.hpp"
 #include "io/hash.hpp"
+#include "io/stamp.hpp"
 #include "readers/read.hpp"
 
 namespace headrace::recipe {
@@ -18,17 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Tells a file from others, and from what it held before.
-struct Stamp {
-  fs::path path;
-  ino_t inode;
-  off_t size;
-  /// Of the last change to the inode. Unlike that of the contents, no program can set this back.
-  std::pair<std::time_t, long> changed;
-
-  friend auto operator<=>(const Stamp&, const Stamp&) = default;
-};
-
+using io::Stamp;
 using Stamps = std::vector<Stamp>;
 
 struct SharedMesh {
@@ -52,14 +41,9 @@ Mesh read(const MeshKey& key) {
 std::optional<Stamps> stamps_of(const MeshKey& key) {
   Stamps stamps;
   const auto add = [&](const fs::path& path) {
-    struct stat found{};
-    if (::stat(path.c_str(), &found) != 0 || !S_ISREG(found.st_mode)) return false;
-    std::error_code vanished;
-    stamps.push_back({fs::canonical(path, vanished),
-                      found.st_ino,
-                      found.st_size,
-                      {found.st_ctim.tv_sec, found.st_ctim.tv_nsec}});
-    return true;
+    const std::optional<Stamp> stamp = io::stamp_of(path);
+    if (stamp) stamps.push_back(*stamp);
+    return stamp.has_value();
   };
   for (const MeshFile& file : key.files) {
     if (!add(file.path) || !std::ranges::all_of(readers::files_named_in(file.path), add))

@@ -7,6 +7,7 @@
 #include "headrace/distance.hpp"
 #include "headrace/ranks.hpp"
 #include "headrace/results.hpp"
+#include "io/stamp.hpp"
 #include "results/case_files.hpp"
 #include "results/open.hpp"
 #include "results/store/case_writer.hpp"
@@ -20,14 +21,9 @@ namespace fs = std::filesystem;
 
 std::string hexadecimal(std::uint64_t hash) { return fmt::format("{:016x}", hash); }
 
-/// What shows cheaply that files have been written to.
-std::vector<std::pair<std::uintmax_t, fs::file_time_type>> stamps_of(
-    const std::vector<fs::path>& files) {
-  std::vector<std::pair<std::uintmax_t, fs::file_time_type>> stamps;
-  stamps.reserve(files.size());
-  std::error_code absent;
-  for (const fs::path& file : files)
-    stamps.emplace_back(fs::file_size(file, absent), fs::last_write_time(file, absent));
+std::vector<std::optional<io::Stamp>> stamps_of(const std::vector<fs::path>& files) {
+  std::vector<std::optional<io::Stamp>> stamps(files.size());
+  std::ranges::transform(files, stamps.begin(), io::stamp_of);
   return stamps;
 }
 
@@ -93,16 +89,11 @@ class Preparation {
       return false;
     }
     // The old rows are wrong from now on, whether or not new ones can be made.
-    std::error_code absent;
-    fs::remove(folder / zarr::metadata_file, absent);
-
+    CaseWriter writer(folder, wanted);
     const RowOptions& rows = options_.rows;
     const cells::CellMesh mesh = open(number);
     const Layout layout = layout_of(mesh, rows.at, rows.dtype);
     layout.require_like(first_);
-    CaseRecord record = wanted;
-    record.dimension = layout.dimension;
-    CaseWriter writer(folder, record);
     const double most_columns = 12 + static_cast<double>(layout.fields.size());
     double columns = 0;
     make_rows(mesh, rows.at, rows.dtype,
@@ -114,7 +105,7 @@ class Preparation {
     for (const cells::StoredField& field : mesh.field_data) writer.add_field_data(field.copy());
     if (stamps_of(inputs) != stamps)
       fail("{} or its body changed while it was being read; run prepare again", mesh.source);
-    writer.finish();
+    writer.finish(layout.dimension);
     return true;
   }
 

@@ -43,15 +43,14 @@ const cells::Fields& fields_at(const cells::CellMesh& mesh, At at) {
 
 /// Throws if rounding to float32 has merged the rows of a mesh that is far away for its size.
 void require_float32_resolves(std::span<const Array> coordinates, const cells::CellMesh& mesh) {
+  if (mesh.points.type() == Scalar::f32 || coordinates[0].size() < 2) return;
   double extent = 0, magnitude = 0;
-  const auto measure = [&](const auto& values) {
-    const auto [low, high] = std::ranges::minmax(values);
+  for (const Array& column : coordinates) {
+    const auto [low, high] = std::ranges::minmax(column.values<float>());
     extent = std::max<double>(extent, high - low);
     magnitude = std::max<double>({magnitude, -low, high});
-  };
-  if (coordinates[0].size() < 2) return;
-  for (const Array& column : coordinates) measure(column.values<float>());
-  if (mesh.points.type() == Scalar::f32 || float32_resolves(extent, magnitude)) return;
+  }
+  if (float32_resolves(extent, magnitude)) return;
   // Rows may all be at one place, and the mesh still be large enough.
   const cells::Points points(mesh.points);
   for (std::size_t p = 1; p < mesh.point_count(); ++p)

@@ -46,8 +46,12 @@ void remove_others(const fs::path& folder, const std::set<fs::path>& kept) {
 
 }  // namespace
 
-void CaseWriter::begin(std::int64_t rows) {
+CaseWriter::CaseWriter(fs::path folder, CaseRecord record)
+    : folder_(std::move(folder)), record_(std::move(record)) {
   remove_tree(folder_ / zarr::metadata_file);
+}
+
+void CaseWriter::begin(std::int64_t rows) {
   record_.rows = rows;
   order_ = Buffer<std::uint32_t>(rows);
   const pipeline::Permutation shuffle = shuffle_of(rows);
@@ -114,7 +118,8 @@ void CaseWriter::add_field_data(const Field& field) {
   file.write(shard.index());
 }
 
-void CaseWriter::finish() {
+void CaseWriter::finish(int dimension) {
+  record_.dimension = dimension;
   for (io::AtomicFile& file : pending_) file.commit();
   pending_.clear();
   std::set<fs::path> kept;

@@ -10,18 +10,17 @@
 
 namespace headrace::results {
 
-/// Writes one case's group, a column at a time. The case counts as unfinished from the first column
-/// until `finish` returns, whenever the process is killed.
+/// Writes one case's group, a column at a time. The case counts as unfinished from the writer's
+/// making until `finish` returns, whenever the process is killed.
 class CaseWriter {
  public:
   /// `record` gets its rows, columns and field data as they are added.
-  CaseWriter(std::filesystem::path folder, CaseRecord record)
-      : folder_(std::move(folder)), record_(std::move(record)) {}
+  CaseWriter(std::filesystem::path folder, CaseRecord record);
 
   /// Shuffles the column.
   void add_column(const std::string& name, const Array& column);
   void add_field_data(const Field& field);
-  void finish();
+  void finish(int dimension);
 
  private:
   void begin(std::int64_t rows);
