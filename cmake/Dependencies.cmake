@@ -46,8 +46,6 @@ headrace_header_library(stb HEADER stb_image_write.h SUFFIXES stb
 include(${CMAKE_CURRENT_LIST_DIR}/Font.cmake)
 headrace_header_library(json HEADER nlohmann/json.hpp
   GIT https://github.com/nlohmann/json.git TAG v3.11.2 FOLDER include)
-headrace_header_library(nanoflann HEADER nanoflann.hpp
-  GIT https://github.com/jlblancoc/nanoflann.git TAG v1.4.3 FOLDER include)
 headrace_header_library(utfcpp HEADER utf8.h SUFFIXES utf8cpp
   GIT https://github.com/nemtrif/utfcpp.git TAG v3.2.3 FOLDER source)
 # GCC cannot obey xxHash's demands to inline at -Og.
@@ -79,7 +77,7 @@ endif()
 # The headers of all that the library's layers use.
 add_library(deps::headers INTERFACE IMPORTED)
 target_link_libraries(deps::headers INTERFACE
-  deps::fast_float deps::font deps::json deps::nanoflann deps::stb deps::utfcpp deps::xxhash)
+  deps::fast_float deps::font deps::json deps::stb deps::utfcpp deps::xxhash)
 target_include_directories(deps::headers INTERFACE ${ZLIB_INCLUDE_DIRS})
 foreach(name ${linked_libraries} yaml)
   target_include_directories(deps::headers INTERFACE ${HEADRACE_${name}_INCLUDE_DIR})

@@ -126,6 +126,30 @@ Array knn_graph(const Array& points, std::int64_t k);
 Array radius_graph(const Array& points, double radius,
                    std::optional<std::int64_t> max_neighbors = {});
 
+struct NearestPoints {
+  /// (Q, k) int64.
+  Array indices;
+  /// (Q, k), and float32 if the points and the queries both are.
+  Array distances;
+};
+
+/// The `k` of `points` (N, dims) that are nearest to each of `queries` (Q, dims). They are sorted
+/// by distance, and ties go to the lowest index. Throws InvalidInput if there are fewer than `k`.
+NearestPoints nearest(const Array& points, const Array& queries, std::int64_t k);
+
+/// Query q has the `indices` from `offsets[q]` to `offsets[q + 1]`. Both are int64.
+struct NeighborLists {
+  Array offsets, indices;
+};
+
+/// As nearest, for the nearest `max_neighbors` of the points at `radius` or nearer.
+NeighborLists within(const Array& points, const Array& queries, double radius,
+                     std::optional<std::int64_t> max_neighbors = {});
+
+/// Farthest point sampling: `n` different indices, int64. The first is `start`, and each other is
+/// of the point that is farthest from those before it. Ties go to the lowest index.
+Array farthest_points(const Array& points, std::int64_t n, std::int64_t start = 0);
+
 struct PointGraphOptions {
   /// Give either, or both for the nearest `k` within the radius.
   std::optional<std::int64_t> k{};

@@ -89,6 +89,22 @@ void bind_graphs(nb::module_& module) {
   module.def("knn_graph", &knn_graph, "points"_a, "k"_a, long_call);
   module.def("radius_graph", &radius_graph, "points"_a, "radius"_a, "max_neighbors"_a.none(),
              long_call);
+  module.def(
+      "nearest",
+      [](const Array& points, const Array& queries, std::int64_t k) {
+        const auto [indices, distances] = nearest(points, queries, k);
+        return std::pair(indices, distances);
+      },
+      "points"_a, "queries"_a, "k"_a, long_call);
+  module.def(
+      "within",
+      [](const Array& points, const Array& queries, double radius,
+         std::optional<std::int64_t> most) {
+        const auto [offsets, indices] = within(points, queries, radius, most);
+        return std::pair(offsets, indices);
+      },
+      "points"_a, "queries"_a, "radius"_a, "max_neighbors"_a.none(), long_call);
+  module.def("farthest_points", &farthest_points, "points"_a, "n"_a, "start"_a, long_call);
 }
 
 }  // namespace headrace::python

@@ -96,11 +96,11 @@ def dense(array: Array, dtype: DTypeLike) -> Array:
     return array if array.flags.aligned else array.copy()
 
 
-def points(values: ArrayLike, backend: str = "cpu") -> Any:
+def points(values: ArrayLike, backend: str = "cpu", name: str = "points") -> Any:
     """float32 and narrower floats become float32, and everything else float64."""
-    if backend != "cpu" and (shared := _gpu_array.on_gpu(values, "points")) is not None:
+    if backend != "cpu" and (shared := _gpu_array.on_gpu(values, name)) is not None:
         return shared
-    array = numbers(values, "points")
+    array = numbers(values, name)
     single = array.dtype.kind == "f" and array.itemsize <= 4
     return dense(array, np.float32 if single else np.float64)
 

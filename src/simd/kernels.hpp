@@ -58,6 +58,17 @@ struct ProbeOffset {
   double aside, near;
 };
 
+/// How many boxes `near_boxes` measures at once.
+inline constexpr std::size_t point_group = 16;
+
+/// The most pairs that `rank_pairs` takes.
+inline constexpr std::size_t most_ranked = 512;
+
+/// A bit for each box.
+struct NearBoxes {
+  std::uint32_t within, nearest;
+};
+
 /// The members of math::Similarity.
 enum class Transform : std::uint8_t { apply, undo, turn };
 
@@ -143,6 +154,20 @@ struct Kernels {
   /// fails. `dipoles` has a kernel::Dipole for each of the BVH's boxes, stored likewise.
   void (*estimate_winding)(const kernel::WideBvhView& bvh, const float* dipoles, std::size_t count,
                            Columns3 points, double* windings);
+
+  /// The squared distances from a point to `point_group` boxes, whose corners have a run of that
+  /// length for each axis. It tells which are within `reach`, which is squared too. The bits are
+  /// those of a plain sum over the axes.
+  NearBoxes (*near_boxes)(const double* low, const double* high, std::size_t dims,
+                          const double* point, double reach, double* squares);
+  /// Likewise for points. It writes the squares and the indices of those within `reach`, perhaps
+  /// followed by others, and returns how many they are.
+  std::size_t (*near_points)(const double* coordinates, const std::uint32_t* indices,
+                             std::size_t dims, const double* point, double reach, double* squares,
+                             std::uint32_t* chosen);
+  /// Each pair's place in sorted order. No two may be equal.
+  void (*rank_pairs)(std::size_t count, const double* major, const std::uint32_t* minor,
+                     std::uint32_t* ranks);
 
   /// Runs a tape on the rows from `first` on. Its registers are columns `stride` apart.
   void (*run_tape_block)(const kernel::Formulas& tape, std::size_t first, std::size_t count,

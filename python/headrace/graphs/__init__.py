@@ -6,8 +6,9 @@ A Loader joins its graphs into one, and adds `batch` and `ptr`.
 
 from headrace.graphs._dataset import GraphDataset, save, to_arrays
 from headrace.graphs._generated import GeneratedGraphData
+from headrace.graphs._neighbors import farthest_points, knn_graph, nearest, radius_graph, within
 from headrace.graphs._packing import PackedGraphs, counts, pack
-from headrace.graphs._points import PointGraphs, knn_graph, radius_graph
+from headrace.graphs._points import PointGraphs
 from headrace.graphs._synthetic import SyntheticGraphs
 
 __all__ = [
@@ -17,9 +18,12 @@ __all__ = [
     "PointGraphs",
     "SyntheticGraphs",
     "counts",
+    "farthest_points",
     "knn_graph",
+    "nearest",
     "pack",
     "radius_graph",
     "save",
     "to_arrays",
+    "within",
 ]

@@ -4,10 +4,7 @@ import functools
 from collections.abc import Iterable
 from typing import SupportsFloat, SupportsIndex
 
-from numpy.typing import ArrayLike
-
 from headrace import _arguments, _core
-from headrace._arguments import Array
 from headrace._source import Source, native
 
 
@@ -40,21 +37,3 @@ class PointGraphs(Source):
         self._source = _core.point_graphs(native(points, "points"), options)
         make = functools.partial(PointGraphs, features=options.features, targets=options.targets)
         self._recipe = make, (points, options.k, options.radius)
-
-
-def knn_graph(points: ArrayLike, k: SupportsIndex) -> Array:
-    """The k-nearest-neighbour graph of `points` (N, dims).
-
-    Each point gets an edge from its `k` nearest others, or from all if there are fewer. The result
-    is (2, E) int64: neighbours, then centres. It is sorted by centre, distance and neighbour, and
-    ties go to the lowest index.
-    """
-    return _core.knn_graph(_arguments.points(points), _arguments.integer(k, "k"))
-
-
-def radius_graph(
-    points: ArrayLike, radius: SupportsFloat, max_neighbors: SupportsIndex | None = None
-) -> Array:
-    """As `knn_graph`, for the nearest `max_neighbors` of the others at `radius` or nearer."""
-    most = None if max_neighbors is None else _arguments.integer(max_neighbors, "max_neighbors")
-    return _core.radius_graph(_arguments.points(points), _arguments.real(radius, "radius"), most)

@@ -3,6 +3,7 @@
 #include "simd/lanes/cap_winding.hpp"
 #include "simd/lanes/crossings.hpp"
 #include "simd/lanes/distance.hpp"
+#include "simd/lanes/neighbors.hpp"
 #include "simd/lanes/primitives.hpp"
 #include "simd/lanes/probes.hpp"
 #include "simd/lanes/shortlisting.hpp"
@@ -46,6 +47,9 @@ extern const Kernels table{
     .find_cells = find_cells,
     .count_crossings = count_crossings,
     .estimate_winding = estimate_winding,
+    .near_boxes = near_boxes,
+    .near_points = near_points,
+    .rank_pairs = rank_pairs,
     .run_tape_block = run_tape_block,
 };
 
