@@ -103,9 +103,9 @@ void check_options_apply(const Arguments& arguments) {
   refuse_if(!arguments.points.parts.empty() && volume, "--part", "--surface and --near-surface");
   refuse_if(!arguments.points.distance_to.empty() && type == SampleType::surface, "--distance-to",
             "--interior, --exterior and --near-surface");
-  refuse_if(arguments.points.sigma && type != SampleType::near_surface, "--sigma",
+  refuse_if(!arguments.points.sigma.empty() && type != SampleType::near_surface, "--sigma",
             "--near-surface");
-  if (type == SampleType::near_surface && !arguments.points.sigma) {
+  if (type == SampleType::near_surface && arguments.points.sigma.empty()) {
     throw UsageError("--near-surface needs --sigma, the points' spread in the shape's units");
   }
 }
@@ -128,9 +128,10 @@ std::string options_of(const Arguments& arguments) {
       "{}{}{}{}{}",
       arguments.regions.front().name, points.count, fmt::join(box.low, " "),
       fmt::join(box.high, " "), points.criteria ? points.criteria->text() : "",
-      fmt::join(points.parts, " "), points.sigma.value_or(0), static_cast<int>(points.sequence),
-      points.seed, name_of(points.dtype), arguments.mesh.repair, kind_of(points.backend),
-      points.extra.empty() ? "" : " extra=", fmt::join(points.extra, ","),
+      fmt::join(points.parts, " "),
+      points.sigma.empty() ? "0" : fmt::to_string(fmt::join(points.sigma, ",")),
+      static_cast<int>(points.sequence), points.seed, name_of(points.dtype), arguments.mesh.repair,
+      kind_of(points.backend), points.extra.empty() ? "" : " extra=", fmt::join(points.extra, ","),
       points.distance_to.empty()
           ? ""
           : fmt::format(" distance_to={:?}", fmt::join(points.distance_to, " ")),
@@ -238,11 +239,15 @@ void add_where_options(CLI::App& command, Arguments& arguments) {
                   "Only this part of the surface; may be repeated. 'info' lists them")
       ->allow_extra_args(false)
       ->option_text("NAME");
-  add_value(command, "--sigma", "S", "The deviation of --near-surface points, in the shape's units",
+  add_value(command, "--sigma", "S[,S...]",
+            "The deviation of --near-surface points, in the shape's units",
             [&](const std::string& text) {
-              arguments.points.sigma = parse_number("--sigma", text);
-              if (*arguments.points.sigma <= 0)
-                throw UsageError("--sigma must be positive, not " + text);
+              for (std::size_t start = 0; start <= text.size();) {
+                const std::string one = text.substr(start, text.find(',', start) - start);
+                if (arguments.points.sigma.emplace_back(parse_number("--sigma", one)) <= 0)
+                  throw UsageError("--sigma must be positive, not " + one);
+                start += one.size() + 1;
+              }
             });
 }
 

@@ -14,8 +14,8 @@
 
 // Signed distance is the true distance to the boundary that is left after CSG, and is positive
 // inside. It is infinite if the shape is empty, or all of space. Points are a float32 or float64
-// array of shape (N, dims), and must be finite. For the CUDA back end they may be on a GPU, which
-// then does the work.
+// array of shape (N, dims), and must be finite. Any other axes may stand in place of N, here and in
+// the answers. For the CUDA back end the points may be on a GPU, which then does the work.
 
 namespace headrace {
 
@@ -39,6 +39,11 @@ struct DistanceOptions {
 
 Distances signed_distance(const Shape& shape, const Array& points,
                           const DistanceOptions& options = {});
+
+/// The second derivatives of signed distance, (N, dims, dims), on the CPU. They are differences of
+/// the gradient in float64, over a millionth of the shape's size, and never across the medial axis.
+Array distance_hessian(const Shape& shape, const Array& points,
+                       const DistanceOptions& options = {});
 
 /// Where the boundary is closest to each point. The numbers have the points' type.
 struct ClosestPoints {
@@ -77,9 +82,10 @@ struct GridOptions {
   Backend backend{};
   /// As in DistanceOptions.
   std::vector<std::string> parts{};
+  DType dtype = DType::float32;
 };
 
-/// Signed distance as float32 of shape (nx, ny, nz), with nodes at both ends of the bounds.
+/// Signed distance of shape (nx, ny, nz), with nodes at both ends of the bounds.
 /// A shape of fewer dimensions takes only the leading resolutions, and gives an array of that rank.
 Array sdf_grid(const Shape& shape, const std::array<std::int64_t, 3>& resolution,
                const GridOptions& options = {});

@@ -21,6 +21,13 @@ using ShapeOrPath = std::variant<Shape, std::filesystem::path>;
 /// Draws an item's columns in place of the library's samplers, and never on a loader's workers.
 using ItemSampler = std::function<Batch(const Shape& shape, const Item& item)>;
 
+/// What a shape is scaled to fit, once its bounds are centred on the origin: a box whose sides are
+/// 1 long, or a sphere of radius 1.
+enum class Normalize : std::uint8_t { unit_box, unit_sphere };
+
+/// Throws InvalidInput.
+Normalize parse_normalize(std::string_view name);
+
 /// How a geometry source gets its shapes.
 struct ShapeOptions {
   /// In place of each shape's own.
@@ -32,6 +39,9 @@ struct ShapeOptions {
   /// passes this. Those being sampled come on top.
   std::int64_t cache_bytes = std::int64_t{1} << 30;
   ItemSampler sampler{};
+  /// The request then speaks of the normalized shape. An item gets the columns center (dims) and
+  /// scale (1): original = x * scale + center.
+  std::optional<Normalize> normalize{};
 };
 
 /// An item for each shape, drawn with the seed `Item::item_seed()`; the request's own must be 0. A
@@ -57,7 +67,7 @@ struct GeometryOptions {
   bool flip_interior = false;
   AxisRanges bounds{};
   std::vector<std::string> parts{};
-  std::optional<double> sigma{};
+  Sigmas sigma{};
   MeshOptions mesh{};
   bool airtight = true;
   std::int64_t cache_bytes = ShapeOptions().cache_bytes;
@@ -65,6 +75,9 @@ struct GeometryOptions {
   std::vector<std::string> extra{};
   std::vector<std::string> part_names{};
   std::vector<std::string> distance_to{};
+  std::optional<Normalize> normalize{};
+  std::vector<std::int64_t> resolution{};
+  std::optional<double> angle{};
 };
 
 Source geometry_source(std::vector<ShapeOrPath> shapes, GeometryOptions options = {});

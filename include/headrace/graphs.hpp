@@ -154,7 +154,8 @@ struct PointGraphOptions {
   /// Give either, or both for the nearest `k` within the radius.
   std::optional<std::int64_t> k{};
   std::optional<double> radius{};
-  /// The columns that make up `x`; by default all but the coordinates and the targets.
+  /// The columns that make up `x`; by default all but the coordinates, the targets and a result's
+  /// row.
   std::optional<std::vector<std::string>> features{};
   /// The columns that make up `y`, which then has a row for each node.
   std::vector<std::string> targets{};
@@ -163,5 +164,15 @@ struct PointGraphOptions {
 /// A graph for each item of `points`, such as a geometry source. `pos` holds its columns x, y and
 /// z, and `edge_attr` the neighbour's position minus the centre's, then their distance.
 Source point_graphs(const Source& points, PointGraphOptions options);
+
+/// As in PointGraphOptions.
+struct MeshGraphOptions {
+  std::optional<std::vector<std::string>> features{};
+  std::vector<std::string> targets{};
+};
+
+/// As point_graphs, with each result's own edges. `rows` comes from a result_source of files, at
+/// points and without num_points, perhaps through transforms.
+Source mesh_graphs(const Source& rows, MeshGraphOptions options = {});
 
 }  // namespace headrace

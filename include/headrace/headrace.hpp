@@ -29,3 +29,4 @@
 #include "headrace/shape_file.hpp"
 #include "headrace/shape_info.hpp"
 #include "headrace/source.hpp"
+#include "headrace/transforms.hpp"

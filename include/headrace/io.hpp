@@ -21,6 +21,9 @@ struct SaveOptions {
 /// InvalidInput for columns that the format cannot hold, and FileError if writing fails.
 void save(const Batch& columns, const std::filesystem::path& path, const SaveOptions& options = {});
 
+/// A PNG file's bytes: the shape alone, as `save` draws it.
+std::string picture_of(const Shape& shape);
+
 /// Throws now what `save` would throw for this path, before the work of making the columns:
 /// InvalidInput if it names no format, FileError if it cannot be written. Changes nothing.
 void check_save_path(const std::filesystem::path& path);

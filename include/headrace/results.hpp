@@ -11,6 +11,7 @@
 
 #include "headrace/field.hpp"
 #include "headrace/geometry_source.hpp"
+#include "headrace/graphs.hpp"
 #include "headrace/mesh.hpp"
 #include "headrace/source.hpp"
 
@@ -150,5 +151,9 @@ struct ResultSourceOptions {
 /// the same bits.
 Source result_source(const std::vector<std::filesystem::path>& results,
                      ResultSourceOptions options = {});
+
+/// A graph of each file's points and edges, as graphs.hpp describes it.
+Source mesh_graphs(const std::vector<std::filesystem::path>& results,
+                   MeshGraphOptions options = {});
 
 }  // namespace headrace

@@ -3,9 +3,11 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "headrace/backend.hpp"
@@ -44,33 +46,50 @@ bool float32_resolves(double length, double magnitude);
 /// perhaps several times. A GPU cannot call it.
 using RowFilter = std::function<Array(const Batch& rows)>;
 
-enum class SampleType : std::uint8_t { surface, volume, near_surface };
+enum class SampleType : std::uint8_t { surface, volume, near_surface, edges, grid };
 
 /// Throws InvalidInput.
 SampleType parse_sample_type(std::string_view name);
+
+/// One deviation of Gaussian offsets, or several that get equal shares of the rows.
+struct Sigmas : std::vector<double> {
+  Sigmas() = default;
+  Sigmas(std::initializer_list<double> all) : std::vector<double>(all) {}
+  Sigmas(std::vector<double> all) : std::vector<double>(std::move(all)) {}
+  Sigmas(double only) : std::vector<double>{only} {}
+};
+
+/// In radians.
+inline constexpr double default_crease_angle = 0.5;
 
 /// Everything that decides a sample, but the shape. The samplers below, geometry sources, Python,
 /// configs and the command all fill in one of these.
 struct SampleRequest {
   SampleType type = SampleType::surface;
+  /// A grid has no count, so leave it alone there.
   std::int64_t count = 1000;
 
   /// For surface and near_surface: the parts to sample; all if empty. A name also selects its
   /// dotted children.
   std::vector<std::string> parts{};
-  /// For volume: the box to sample in.
+  /// For volume and grid: the box to sample in.
   AxisRanges bounds{};
   /// For volume: samples the part of the box that is outside the shape, where sdf is negative.
   bool flip_interior = false;
   /// For near_surface, which needs it: the deviation of the Gaussian offsets along every axis.
-  std::optional<double> sigma{};
+  Sigmas sigma{};
+  /// For edges: how far the surface must bend at a crease, in place of default_crease_angle.
+  std::optional<double> angle{};
+  /// For grid, which needs it: the number of nodes along every axis, or along each. The sample is
+  /// the column sdf, as sdf_grid gives it.
+  std::vector<std::int64_t> resolution{};
   /// A condition on coordinates and parameters, and on normals or, in a volume, on sdf and its
   /// gradient. Near the surface it chooses the points to start from.
   std::optional<Expr> criteria{};
   RowFilter filter{};
 
-  /// For volume and near_surface: the parts that sdf, its gradient and the extra columns measure
-  /// to; all of the boundary if empty. The sign stays the whole shape's.
+  /// For volume, near_surface and grid: the parts that sdf, its gradient and the extra columns
+  /// measure to; all of the boundary if empty. The sign stays the whole shape's.
   std::vector<std::string> distance_to{};
   /// Whether sdf comes with its gradient.
   bool gradient = true;
@@ -98,7 +117,7 @@ void check_request(const SampleRequest& request);
 /// Throws as check_request does, and SamplingError if there is nothing to sample.
 Batch sample_points(const Shape& shape, const SampleRequest& request);
 
-// The three samplers by name. Their options mean what they do in SampleRequest.
+// The samplers by name. Their options mean what they do in SampleRequest.
 
 struct BoundaryOptions {
   std::vector<std::string> parts{};
@@ -140,8 +159,21 @@ using NearSurfaceOptions = BoundaryOptions;
 
 /// Boundary points, each moved by a random Gaussian offset of deviation `sigma` along every axis:
 /// x, y, z, sdf, sdf__x, sdf__y, sdf__z, and the parameters.
-Batch sample_near_surface(const Shape& shape, std::int64_t count, double sigma,
+Batch sample_near_surface(const Shape& shape, std::int64_t count, const Sigmas& sigma,
                           const NearSurfaceOptions& options = {});
+
+struct EdgeOptions {
+  /// A crease bends by more than this many radians.
+  double angle = default_crease_angle;
+  std::uint64_t seed = 0;
+  Sequence sequence = Sequence::random;
+  DType dtype = DType::float64;
+};
+
+/// Points uniform in length on a mesh's creases, with the columns of sample_boundary. The normal is
+/// the mean of the faces', and area sums to the length. Throws InvalidInput unless the shape is one
+/// mesh in a fixed place, and SamplingError if it has no such crease.
+Batch sample_edges(const Shape& shape, std::int64_t count, const EdgeOptions& options = {});
 
 struct ParameterOptions {
   std::uint64_t seed = 0;

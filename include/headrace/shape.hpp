@@ -44,6 +44,8 @@ class Shape {
   Bounds bounds() const;
   /// Names for pieces of the boundary, in order of appearance.
   std::vector<std::string> parts() const;
+  /// The parameters that its sizes and transforms depend on.
+  std::vector<std::string> variables() const;
   const Parameterization& parameterization() const { return parameterization_; }
 
   /// The same shape, with these parameters in place of its own.

@@ -15,6 +15,10 @@
 
 namespace headrace {
 
+namespace pipeline {
+struct Description;
+}
+
 /// The address of an item. A source's result depends on this alone.
 struct Item {
   std::int64_t index = 0;
@@ -97,6 +101,10 @@ class Source {
   Source cache() const;
   /// Applies `function` to each item. Workers may call it from several threads at once.
   Source map(std::function<Batch(Batch)> function, MapOptions options = {}) const;
+  /// As map, with a seed for the function's own random numbers. It depends on the loader's seed,
+  /// the epoch and the item, and is unrelated to the points and to any other random_map's seed.
+  Source random_map(std::function<Batch(Batch, std::uint64_t seed)> function,
+                    MapOptions options = {}) const;
 
   const Impl& impl() const { return *impl_; }
 
@@ -127,6 +135,8 @@ class Source::Impl {
     bool on_calling_thread = false;
     /// It gathers, and `prepare` does enough to be worth a task for each item.
     bool prepares = false;
+    /// How many random transforms an item has been through. It keeps their seeds apart.
+    int random_stages = 0;
   };
 
   explicit Impl(Traits traits) : traits_(traits) {}
@@ -150,6 +160,8 @@ class Source::Impl {
   /// By default each item is a thing of its own, which sources of the same fingerprint share.
   virtual Lineage lineage() const;
   virtual std::string name_of(std::int64_t index) const;
+  /// For the library's own use: what transforms must know of an item. By default it is nothing.
+  virtual pipeline::Description describe(std::int64_t index) const;
 
   /// Joins one or more items, by default along a new first axis. Override it only if ragged.
   virtual Batch collate(std::span<const Batch> items) const;

@@ -44,14 +44,11 @@ void bind_distance(nb::module_& module) {
       },
       "shape"_a, "points"_a, "parameters"_a, "backend"_a, long_call);
   module.def(
-      "sdf_grid",
-      [](const Shape& shape, const std::array<std::int64_t, 3>& resolution,
-         const AxisRanges& ranges, const Names& parts, std::string_view backend) {
-        const Bounds own = ranges == AxisRanges{} ? Bounds{} : shape.bounds();
-        const auto bounds = narrowed(own, ranges, shape.dims());
-        return sdf_grid(shape, resolution, {bounds, parse_backend(backend), parts});
+      "distance_hessian",
+      [](const Shape& shape, const Array& points, const Names& parts, const Batch& parameters) {
+        return distance_hessian(shape, points, {.parameters = parameters, .parts = parts});
       },
-      "shape"_a, "resolution"_a, "bounds"_a, "parts"_a, "backend"_a, long_call);
+      "shape"_a, "points"_a, "parts"_a, "parameters"_a, long_call);
 }
 
 }  // namespace headrace::python

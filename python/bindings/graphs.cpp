@@ -2,7 +2,10 @@
 
 #include <utility>
 
+#include <nanobind/stl/variant.h>
+
 #include "convert.hpp"
+#include "headrace/results.hpp"
 #include "long_call.hpp"
 #include "topics.hpp"
 
@@ -52,6 +55,15 @@ void bind_graph_sources(nb::module_& module) {
       .def_rw("features", &PointGraphOptions::features)
       .def_rw("targets", &PointGraphOptions::targets);
   module.def("point_graphs", &point_graphs, "points"_a, "options"_a);
+  module.def(
+      "mesh_graphs",
+      [](const std::variant<Source, std::vector<std::filesystem::path>>& results,
+         const PointGraphOptions& options) {
+        return std::visit(
+            [&](const auto& own) { return mesh_graphs(own, {options.features, options.targets}); },
+            results);
+      },
+      "results"_a, "options"_a, long_call);
 }
 
 void bind_packing(nb::module_& module) {

@@ -16,6 +16,16 @@ void bind_io(nb::module_& module) {
         save(columns, path, {.shape = std::move(shape)});
       },
       "columns"_a, "path"_a, "shape"_a.none(), long_call);
+  module.def(
+      "picture_of",
+      [](const Shape& shape) {
+        const std::string png = [&] {
+          const LongCall call;
+          return picture_of(shape);
+        }();
+        return nb::bytes(png.data(), png.size());
+      },
+      "shape"_a);
 }
 
 }  // namespace headrace::python

@@ -47,7 +47,8 @@ void bind_loader(nb::module_& module) {
       .def_rw("epoch", &LoaderState::epoch)
       .def_rw("delivered", &LoaderState::delivered);
 
-  nb::class_<Loader::Epoch>(module, "Epoch").def("next", &Loader::Epoch::next, long_call);
+  nb::class_<Loader::Epoch>(module, "Epoch")
+      .def("next", &Loader::Epoch::next, nb::call_guard<QuietLongCall>());
 
   nb::class_<Loader>(module, "Loader")
       .def("__init__", &make_loader, "source"_a, "options"_a)

@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include "convert.hpp"
 #include "topics.hpp"
 
 namespace headrace::python {
@@ -12,6 +13,7 @@ namespace {
 
 // Taking the GIL from a busy thread costs 5 ms, so checks for signals must be rare.
 constexpr std::chrono::milliseconds time_between_checks{100};
+constexpr std::chrono::milliseconds time_before_bar{500};
 
 // Python runs signal handlers on this thread alone.
 unsigned long main_thread = 0;
@@ -38,23 +40,31 @@ void LongCall::find_main_thread() {
   pthread_atfork(nullptr, nullptr, [] { main_thread = PyThread_get_thread_ident(); });
 }
 
-LongCall::LongCall()
-    : watcher_([this](std::string_view, double) { run_signal_handlers(); }),
+LongCall::LongCall(bool may_show_bar)
+    : may_show_bar_(may_show_bar && innermost_call == nullptr),
+      watcher_([this](std::string_view stage, double done) { watch(stage, done); }),
       outer_(std::exchange(innermost_call, this)),
       thread_(PyEval_SaveThread()) {}
 
 LongCall::~LongCall() {
   innermost_call = outer_;
   never_unwound([this] { PyEval_RestoreThread(thread_); });
+  if (!bar_.is_valid()) return;
+  const nb::error_scope pending;
+  // Nothing can be thrown from here, and a bar that stays on the screen harms no result.
+  if (!nb::steal(PyObject_CallMethod(bar_.ptr(), "close", nullptr)).is_valid()) PyErr_Clear();
 }
 
-void LongCall::run_signal_handlers() {
+void LongCall::watch(std::string_view stage, double done) {
   if (PyThread_get_thread_ident() != main_thread) return;
   const auto now = std::chrono::steady_clock::now();
   if (now - last_check_ < time_between_checks) return;
   last_check_ = now;
   const nb::gil_scoped_acquire gil;
   if (PyErr_CheckSignals() != 0) throw nb::python_error();
+  if (!may_show_bar_ || now - start_ < time_before_bar) return;
+  if (!bar_.is_valid()) bar_ = nb::module_::import_("headrace._progress").attr("Bar")();
+  bar_.attr("show")(to_text(stage), done);
 }
 
 HeldGil::HeldGil() {

@@ -8,10 +8,11 @@
 
 namespace headrace::python {
 
-/// While a LongCall exists, the GIL is released, and Ctrl-C cancels the library's work.
+/// While a LongCall exists, the GIL is released, and Ctrl-C cancels the library's work. The main
+/// thread's outermost call shows its progress once it has lasted a while.
 class LongCall {
  public:
-  LongCall();
+  explicit LongCall(bool may_show_bar = true);
   ~LongCall();
   LongCall(const LongCall&) = delete;
   LongCall& operator=(const LongCall&) = delete;
@@ -22,12 +23,20 @@ class LongCall {
  private:
   friend class HeldGil;
 
-  void run_signal_handlers();
+  void watch(std::string_view stage, double done);
 
-  std::chrono::steady_clock::time_point last_check_ = std::chrono::steady_clock::now();
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::chrono::steady_clock::time_point last_check_ = start_;
+  bool may_show_bar_;
+  nanobind::object bar_;
   Watcher watcher_;
   LongCall* outer_;
   PyThreadState* thread_;
+};
+
+/// For a step of the user's own loop, which may well have a bar of its own.
+struct QuietLongCall : LongCall {
+  QuietLongCall() : LongCall(false) {}
 };
 
 /// Reacquires the GIL within a LongCall, to call a Python function. A daemon thread that does so

@@ -19,6 +19,7 @@ NB_MODULE(_core, module) {
   bind_gpu_array(module);
   bind_io(module);
   bind_source(module);
+  bind_transforms(module);
   bind_loader(module);
   bind_graphs(module);
   bind_results(module);

@@ -52,7 +52,11 @@ void bind_sampling(nb::module_& module) {
       .def_rw("parts", &SampleRequest::parts)
       .def_rw("bounds", &SampleRequest::bounds)
       .def_rw("flip_interior", &SampleRequest::flip_interior)
-      .def_rw("sigma", &SampleRequest::sigma)
+      .def_prop_rw(
+          "sigma", [](const SampleRequest& own) -> std::vector<double> { return own.sigma; },
+          [](SampleRequest& own, std::vector<double> sigma) { own.sigma = std::move(sigma); })
+      .def_rw("angle", &SampleRequest::angle)
+      .def_rw("resolution", &SampleRequest::resolution)
       .def_rw("criteria", &SampleRequest::criteria)
       .def_rw("distance_to", &SampleRequest::distance_to)
       .def_rw("gradient", &SampleRequest::gradient)

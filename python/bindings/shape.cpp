@@ -22,6 +22,7 @@ void bind_shape(nb::module_& module) {
       .def("serialize", &to_bytes<Shape>)
       .def("dims", &Shape::dims)
       .def("bounds", &Shape::bounds)
+      .def("variables", &Shape::variables)
       .def("parts", &Shape::parts)
       .def("parameterization", &Shape::parameterization)
       .def("with_parameters", &Shape::with_parameters, "parameterization"_a)

@@ -44,6 +44,16 @@ Source map_items(const Source& source, const nb::typed<nb::callable, Batch(Batch
                     {.name = std::move(name), .on_calling_thread = true});
 }
 
+Source random_map_items(const Source& source,
+                        const nb::typed<nb::callable, Batch(Batch, std::uint64_t)>& function,
+                        std::string name) {
+  return source.random_map(
+      [borrowed = nb::handle(function)](const Batch& item, std::uint64_t seed) {
+        return call_for_columns(borrowed, item, seed);
+      },
+      {.name = std::move(name), .on_calling_thread = true});
+}
+
 /// Also gives the copies that the source holds, for pickles.
 std::pair<Source, Batch> make_array_source(const Batch& arrays) {
   const Batch copies = owned(arrays);
@@ -56,9 +66,11 @@ Source make_geometry_source(std::vector<ShapeOrPath> shapes, SampleRequest reque
                             std::optional<Parameterization> parameterization,
                             const MeshOptions& mesh, bool airtight,
                             std::optional<std::int64_t> cache_bytes,
-                            const std::optional<Sampler>& sampler) {
+                            const std::optional<Sampler>& sampler,
+                            std::optional<std::string_view> normalize) {
   ShapeOptions options{std::move(parameterization), mesh, airtight};
   options.cache_bytes = cache_bytes.value_or(options.cache_bytes);
+  if (normalize) options.normalize = parse_normalize(*normalize);
   if (sampler) {
     options.sampler = [borrowed = nb::handle(*sampler)](const Shape& shape, const Item& item) {
       return call_for_columns(borrowed, shape, item.index, item.item_seed());
@@ -97,7 +109,8 @@ void bind_source(nb::module_& module) {
       .def("split_by_index", &Source::split_by_index, "fractions"_a, "seed"_a)
       .def("repeat", &Source::repeat, "times"_a)
       .def("cache", &Source::cache)
-      .def("map", &map_items, "function"_a, "name"_a);
+      .def("map", &map_items, "function"_a, "name"_a)
+      .def("random_map", &random_map_items, "function"_a, "name"_a);
   module.def("float32_resolves", &float32_resolves, "length"_a, "magnitude"_a);
   module.def("concatenate", &concatenate, "sources"_a);
   module.def("side_by_side", &side_by_side, "sources"_a);
@@ -105,7 +118,7 @@ void bind_source(nb::module_& module) {
 
   module.def("geometry_source", &make_geometry_source, "shapes"_a, "request"_a,
              "parameterization"_a.none(), "mesh"_a, "airtight"_a, "cache_bytes"_a.none(),
-             "sampler"_a.none());
+             "sampler"_a.none(), "normalize"_a.none());
 }
 
 }  // namespace headrace::python

@@ -19,6 +19,7 @@ void bind_distance(nb::module_& module);
 void bind_gpu_array(nb::module_& module);
 void bind_io(nb::module_& module);
 void bind_source(nb::module_& module);
+void bind_transforms(nb::module_& module);
 void bind_loader(nb::module_& module);
 void bind_graphs(nb::module_& module);
 void bind_results(nb::module_& module);

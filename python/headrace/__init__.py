@@ -15,6 +15,7 @@ from headrace._runtime import (
     set_num_threads,
 )
 from headrace._source import ArraySource, Source, concatenate, side_by_side
+from headrace._transforms import unstandardize
 from headrace.config import StoredSource, main
 from headrace.geometry.geometry_dataloader import GeometryDatapipe
 
@@ -46,6 +47,7 @@ __all__ = [
     "set_index_budget",
     "set_num_threads",
     "side_by_side",
+    "unstandardize",
 ]
 
 

@@ -19,6 +19,8 @@ PathLike: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 
 PICKLE_VERSION = 1
 
+_KEPT_TYPES = tuple(map(np.dtype, ("bool", "int32", "int64", "float32", "float64")))
+
 
 def wrong_type(name: str, wanted: str, value: object) -> TypeError:
     return TypeError(f"{name} must be {wanted}, not {type(value).__name__}")
@@ -65,10 +67,27 @@ def text(value: object, name: str) -> str:
 
 
 def texts(values: str | Iterable[str], name: str) -> list[str]:
-    """One string or several, as a list."""
+    """One string or several, as a list. A set is sorted, since its order differs between runs."""
     if isinstance(values, str) or not isinstance(values, Iterable):
         return [text(values, name)]
-    return [text(value, f"each item of {name}") for value in values]
+    found = [text(value, f"each item of {name}") for value in values]
+    return sorted(found) if isinstance(values, set | frozenset) else found
+
+
+def reals(values: Any, name: str) -> list[float]:
+    """One number or several, as a list."""
+    return [real(value, name) for value in _one_or_more(values, name)]
+
+
+def integers(values: Any, name: str) -> list[int]:
+    return [integer(value, name) for value in _one_or_more(values, name)]
+
+
+def _one_or_more(values: Any, name: str) -> list[Any]:
+    found = list(values) if np.iterable(values) and not isinstance(values, str) else [values]
+    if not found:
+        raise ValueError(f"{name} is empty; give at least one number")
+    return found
 
 
 def path(value: PathLike) -> str:
@@ -94,6 +113,17 @@ def dense(array: Array, dtype: DTypeLike) -> Array:
     """The array as C++ can read it: aligned, in row order and in this machine's byte order."""
     array = np.asarray(array, dtype, order="C")
     return array if array.flags.aligned else array.copy()
+
+
+def column(values: ArrayLike, name: str, may_be_on_gpu: bool = False) -> Any:
+    """The values in the narrowest of the library's types that is of their kind and holds them."""
+    if may_be_on_gpu and (shared := _gpu_array.on_gpu(values, repr(name))) is not None:
+        return shared
+    array = numbers(values, repr(name), "biuf")
+    for dtype in _KEPT_TYPES:
+        if np.can_cast(array.dtype, dtype) and (array.dtype.kind == "f") == (dtype.kind == "f"):
+            return dense(array, dtype)
+    raise TypeError(f"{name!r} is {array.dtype}; convert it to int64 or float64")
 
 
 def points(values: ArrayLike, backend: str = "cpu", name: str = "points") -> Any:

@@ -33,7 +33,11 @@ class GeometrySource(Source):
         shapes_or_paths: Shapes, and paths of meshes or of shapes in YAML. A path is read when its
             item is first needed.
         requested_vars: The columns to give; all that the sampler has by default.
-        sample_type: "surface", "volume" or "near_surface", which needs `sigma`.
+        sample_type: "surface", "volume", "near_surface", which needs `sigma`, "edges", or "grid",
+            which needs `resolution` and gives the column "sdf" as `sdf_grid` does.
+        normalize: "unit_box" or "unit_sphere": each shape is first centred, and scaled to a longest
+            side or a radius of 1. The other arguments are in those units. The columns "center"
+            and "scale" undo it: original = x * scale + center.
         parts: The names that the column "part" indexes, with -1 for any other part. Without it the
             column indexes the first shape's parts, and a shape whose parts differ is refused.
         airtight, repair, nested: As for `Tessellation.from_file`.
@@ -46,7 +50,7 @@ class GeometrySource(Source):
     def __init__(
         self,
         shapes_or_paths: Shapes,
-        num_points: SupportsIndex = 1000,
+        num_points: SupportsIndex = _requests.NUM_POINTS,
         requested_vars: str | Iterable[Any] | None = None,
         sample_type: str = "surface",
         flip_interior: bool = False,
@@ -54,7 +58,10 @@ class GeometrySource(Source):
         quasirandom: bool = False,
         dtype: DTypeLike = "float32",
         *,
-        sigma: SupportsFloat | None = None,
+        sigma: SupportsFloat | Iterable[SupportsFloat] | None = None,
+        angle: SupportsFloat | None = None,
+        resolution: SupportsIndex | Iterable[SupportsIndex] | None = None,
+        normalize: str | None = None,
         sequence: str | None = None,
         criteria: Criteria | None = None,
         parameterization: Parameters = None,
@@ -81,7 +88,10 @@ class GeometrySource(Source):
         request.columns = _variables(requested_vars)
         request.part_names = _requests.names(parts, "parts")
         request.flip_interior = bool(flip_interior)
-        request.sigma = None if sigma is None else _arguments.real(sigma, "sigma")
+        request.sigma = [] if sigma is None else _arguments.reals(sigma, "sigma")
+        request.angle = None if angle is None else _arguments.real(angle, "angle")
+        if resolution is not None:
+            request.resolution = _arguments.integers(resolution, "resolution")
         request.bounds = _requests.axis_ranges(
             bounds, (each._resolve(DRAWS_FOR_BOUNDS) for each in distinct)
         )
@@ -96,6 +106,7 @@ class GeometrySource(Source):
             bool(airtight),
             None if cache_bytes is None else _arguments.integer(cache_bytes, "cache_bytes"),
             self._sampler,
+            None if normalize is None else _arguments.text(normalize, "normalize"),
         )
 
         # A pickle holds the arguments as they were read, since an iterator can be read only once.
@@ -106,7 +117,10 @@ class GeometrySource(Source):
             bounds=box or None,
             quasirandom=quasirandom,
             dtype=dtype,
-            sigma=request.sigma,
+            sigma=request.sigma or None,
+            angle=request.angle,
+            resolution=request.resolution or None,
+            normalize=normalize,
             sequence=sequence,
             criteria=criteria,
             parameterization=given,

@@ -6,10 +6,9 @@ from typing import Any, SupportsFloat, SupportsIndex
 import numpy as np
 from numpy.typing import ArrayLike
 
-from headrace import _arguments, _core, _draws, _gpu_array
+from headrace import _arguments, _core, _draws, _gpu_array, _transforms
 from headrace._arguments import Columns
-
-_KEPT_TYPES = tuple(map(np.dtype, ("bool", "int32", "int64", "float32", "float64")))
+from headrace._transforms import Rotation, Statistics
 
 
 class Source:
@@ -103,15 +102,76 @@ class Source:
 
         It runs on the thread that asks for the batch, while workers prepare the next items.
         """
+        return self._mapped(Source.map, fn)
+
+    def random_map(
+        self, fn: Callable[[Columns, np.random.Generator], Mapping[str, ArrayLike]]
+    ) -> "Source":
+        """As `map`, with a generator that depends on the seed, the epoch and the item alone."""
+        return self._mapped(Source.random_map, fn)
+
+    def statistics(self, columns: str | Iterable[str]) -> dict[str, dict[str, list[float]]]:
+        """Each column's "mean", "std", "min" and "max", as lists with a value for each component.
+
+        They are of the finite values in one pass over the items. Of a result all rows count, unless
+        it is weighted, bounded or transformed, and a store's are known without reading them.
+        """
+        names = _arguments.texts(columns, "columns")
+        found = _core.statistics(self._source, names)
+        keys = ("mean", "std", "min", "max")
+        return {name: {key: getattr(found[name], key) for key in keys} for name in names}
+
+    def standardize(self, stats: Statistics) -> "Source":
+        """Makes each column of `stats` (value - mean) / std, where a std of 0 counts as 1.
+
+        `headrace.unstandardize` undoes it.
+        """
+        own = _transforms.native_statistics(stats)
+        kept = {name: {"mean": each.mean, "std": each.std} for name, each in own.items()}
+        return _derived(_core.standardize(self._source, own), Source.standardize, self, kept)
+
+    def augment(
+        self,
+        rotate: Rotation = None,
+        scale: ArrayLike | None = None,
+        mirror: str | Iterable[str] | None = None,
+        translate: ArrayLike | None = None,
+        keep: str | Iterable[str] = (),
+        pseudovectors: str | Iterable[str] = (),
+    ) -> "Source":
+        """Mirrors, rotates, scales and shifts each item at random, in that order, about the origin.
+
+        Each column moves as what it is: normals, gradients, vectors and tensors turn, and sdf and
+        area follow the scale.
+
+        Args:
+            rotate: An axis such as "z", ("z", most radians either way), or True for any rotation.
+            scale: (low, high).
+            mirror: Axes, such as "y" or "xy". Each is negated in half of the items.
+            translate: The greatest shift along every axis, or along each.
+            keep: Columns to leave as they are.
+            pseudovectors: Fields that a mirror also negates, such as vorticity.
+
+        Raises:
+            ValueError: An item has a grid, or a column that would move is standardized.
+        """
+        lists = _arguments.texts(keep, "keep"), _arguments.texts(pseudovectors, "pseudovectors")
+        options = _transforms.augment_options(rotate, scale, mirror, translate, *lists)
+        turn = tuple(rotate) if isinstance(rotate, list) else rotate
+        given = turn, options.scale, options.mirror, options.translate or None, *lists
+        return _derived(_core.augment(self._source, options), Source.augment, self, *given)
+
+    def _mapped(self, method: Callable[..., "Source"], fn: Callable[..., Any]) -> "Source":
         if not callable(fn):
             raise _arguments.wrong_type("fn", "a function of an item", fn)
 
-        def apply(item: Columns) -> Columns:
+        def apply(item: Columns, *seed: int) -> Columns:
             from_gpu = any(isinstance(array, _gpu_array.GpuArray) for array in item.values())
-            return columns(fn(item), "what the function of map returns", from_gpu)
+            result = fn(item, *map(np.random.default_rng, seed))
+            return columns(result, f"what the function of {method.__name__} returns", from_gpu)
 
         name = getattr(fn, "__name__", type(fn).__name__)
-        mapped = _derived(self._source.map(apply, name), Source.map, self, fn)
+        mapped = _derived(getattr(self._source, method.__name__)(apply, name), method, self, fn)
         vars(mapped)["_borrowed"] = apply
         return mapped
 
@@ -178,19 +238,9 @@ def columns(arrays: object, name: str, may_be_on_gpu: bool = False) -> Columns:
     if not isinstance(arrays, Mapping):
         raise _arguments.wrong_type(name, "a dict of arrays", arrays)
     return {
-        _arguments.text(key, "each name"): _column(arrays[key], key, may_be_on_gpu)
+        _arguments.text(key, "each name"): _arguments.column(arrays[key], key, may_be_on_gpu)
         for key in arrays
     }
-
-
-def _column(values: ArrayLike, name: str, may_be_on_gpu: bool) -> Any:
-    if may_be_on_gpu and (shared := _gpu_array.on_gpu(values, repr(name))) is not None:
-        return shared
-    array = _arguments.numbers(values, repr(name), "biuf")
-    for dtype in _KEPT_TYPES:
-        if np.can_cast(array.dtype, dtype) and (array.dtype.kind == "f") == (dtype.kind == "f"):
-            return _arguments.dense(array, dtype)
-    raise TypeError(f"{name!r} is {array.dtype}; convert it to int64 or float64")
 
 
 def _derived(source: _core.Source, make: Callable[..., Source], *arguments: Any) -> Source:

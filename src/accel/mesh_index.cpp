@@ -212,12 +212,20 @@ MeshIndex::Flat MeshIndex::flat(std::size_t width, bool with_baffles) const {
   return result;
 }
 
+std::shared_ptr<const std::vector<mesh::Crease>> MeshIndex::creases(double angle) const {
+  return creases_.get(angle, [&] {
+    const Triangles boundary = triangles(boundary_faces(true));
+    return mesh::find_creases({boundary.vertices, boundary.faces}, angle, contact_tolerance());
+  });
+}
+
 std::size_t MeshIndex::bytes() const {
   const Mesh::Data& data = mesh_.data();
   std::size_t total = bytes_of(data.arrays.vertices) + bytes_of(data.arrays.faces) +
                       bytes_of(data.arrays.face_parts) + bytes_of(data.arrays.source_faces) +
                       bytes_of(data.kinds) + bytes_if_built(enclosure_) + bytes_if_built(region_) +
-                      area_tables_.sum(std::mem_fn(&AreaTable::bytes));
+                      area_tables_.sum(std::mem_fn(&AreaTable::bytes)) +
+                      creases_.sum([](const auto& creases) { return bytes_of(creases); });
   for (const auto& search : searches_) total += bytes_if_built(search);
   for (const auto& test : inside_tests_) total += bytes_if_built(test);
   if (!is_trimming_known() || !trimmed()) return total;

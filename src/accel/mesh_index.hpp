@@ -12,6 +12,7 @@
 #include "base/device_copies.hpp"
 #include "base/lazy.hpp"
 #include "base/recent_cache.hpp"
+#include "mesh/creases.hpp"
 #include "mesh/union/boundary.hpp"
 
 namespace headrace::accel {
@@ -74,6 +75,8 @@ class MeshIndex {
   /// `parts` is as for AreaTable.
   std::shared_ptr<const AreaTable> area_table(const std::vector<bool>& parts,
                                               bool with_baffles) const;
+  /// Of the boundary.
+  std::shared_ptr<const std::vector<mesh::Crease>> creases(double angle) const;
 
   /// All that a query reads, with BVHs of another width. The view points into the rest and the
   /// index.
@@ -128,6 +131,7 @@ class MeshIndex {
   Lazy<bool> seems_buried_;
   mutable std::atomic<std::size_t> checks_{0};
   RecentCache<std::pair<std::vector<bool>, Faces>, AreaTable> area_tables_;
+  RecentCache<double, std::vector<mesh::Crease>, 2> creases_;
 };
 
 }  // namespace headrace::accel

@@ -63,6 +63,13 @@ Array array_on(Gpu* gpu, DType dtype, Array::Extents shape) {
   return {dtype, std::move(shape), std::move(data), gpu};
 }
 
+Array placed_on(Gpu* gpu, const Array& array) {
+  if (array.gpu() == gpu) return array;
+  Array copy = array_on(gpu, array.dtype(), array.shape());
+  copy_elements(array, copy, 0);
+  return copy;
+}
+
 void copy_elements(const Array& from, const Array& to, std::size_t first) {
   auto* const target = static_cast<std::byte*>(to.owner().get()) + first * size_of(to.dtype());
   if (Gpu* const gpu = from.gpu() != nullptr ? from.gpu() : to.gpu()) {

@@ -12,6 +12,8 @@ namespace headrace {
 
 inline constexpr std::array<std::string_view, 3> axis_names{"x", "y", "z"};
 inline constexpr std::array<std::string_view, 3> normal_names{"normal_x", "normal_y", "normal_z"};
+/// A result's column of its cells' or points' numbers.
+inline constexpr std::string_view row_column = "row";
 
 /// The elements in one row of an array that has at least one axis.
 std::size_t row_size(const Array& array);

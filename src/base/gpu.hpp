@@ -54,6 +54,9 @@ class GpuScope {
 /// Uninitialised elements on `gpu`, or on the host if it is null.
 Array array_on(Gpu* gpu, DType dtype, Array::Extents shape);
 
+/// The array itself if it is on `gpu`, or on the host if that is null, and else a copy there.
+Array placed_on(Gpu* gpu, const Array& array);
+
 /// Copies `from` to the elements of `to` from `first` on. The two are of one type, and each may be
 /// anywhere.
 void copy_elements(const Array& from, const Array& to, std::size_t first);

@@ -5,7 +5,14 @@
 namespace headrace {
 
 /// What a stream of random numbers is for. These values are hashed into keys, so they are fixed.
-enum class Purpose : std::uint64_t { boundary = 1, interior, near_surface, scramble, measure };
+enum class Purpose : std::uint64_t {
+  boundary = 1,
+  interior,
+  near_surface,
+  scramble,
+  measure,
+  edges
+};
 
 /// The address of a stream of random numbers. Child keys are derived by hashing: with
 /// `seed + epoch`, seed 1 at epoch 0 would repeat seed 0 at epoch 1.

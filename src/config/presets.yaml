@@ -282,11 +282,13 @@ graph:
     # New keys go at the end; see portable_yaml.
     _type_ Split: {shapes: null, graphs: null, folder: null, sources: null, batch_size: 1,
       shuffle: false, num_points int?: null, sample_type str?: null, requested_vars: null,
-      criteria str?: null, part: null, bounds: null, flip_interior bool?: null, sigma float?: null,
+      criteria str?: null, part: null, bounds: null, flip_interior bool?: null, sigma: null,
       sequence str?: null, quasirandom bool?: null, dtype str?: null, airtight bool?: null,
       repair bool?: null, pack: null, split: null, take int?: null, repeat int?: null,
       cache bool?: null, nested str?: null, distance_to: null, extra: null, parts: null,
-      results: null, fields: null, weighted bool?: null, at str?: null, block str?: null}
+      results: null, fields: null, weighted bool?: null, at str?: null, block str?: null,
+      normalize str?: null, resolution: null, angle float?: null, augment: null, standardize: null,
+      as_graphs: null}
     seed: 0
     data: {train Split?: null, val Split?: null, test Split?: null, epochs: 1, drop_last: false,
       prefetch: 2, num_workers int?: null, skip_errors: false}

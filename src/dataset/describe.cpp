@@ -79,9 +79,8 @@ Source read_part(const Config& given, const Source& source) {
   const std::optional<Config> seed = section.get("seed");
   section.finish();
   std::vector<double> fractions;
-  for (const Config& each : dataset::one_or_more(section.require("fractions"))) {
-    fractions.push_back(each.as_real());
-  }
+  section.require("fractions");
+  section.read("fractions", fractions);
   const std::uint64_t key = seed ? whole_number(*seed, 0) : 0;
   const auto parts = located(section.place(), [&] { return source.split(fractions, key); });
   return parts[whole_number(section.require("part"), 0, std::ssize(parts) - 1)];
@@ -105,7 +104,7 @@ Source read_source(const Config& mapping, bool is_split) {
   const std::string_view kind = kind_of(mapping);
   Section section(mapping, fmt::format("a dataset of {}", kind));
   if (is_split) section.allow({"batch_size", "shuffle"});
-  section.allow({kind, "split", "take", "repeat", "cache"});
+  section.allow({kind, "split", "take", "repeat", "cache", "augment", "standardize", "as_graphs"});
   const Config origin = mapping[kind];
 
   Source source = [&] {
@@ -120,8 +119,8 @@ Source read_source(const Config& mapping, bool is_split) {
   if (const auto count = section.get("take")) source = source.take(whole_number(*count, 1));
   if (const auto pack = section.get("pack")) source = read_pack(*pack, source);
   if (const auto times = section.get("repeat")) source = source.repeat(whole_number(*times, 1));
-  const std::optional<Config> cache = section.get("cache");
-  return cache && cache->as_bool() ? source.cache() : source;
+  if (const auto cache = section.get("cache"); cache && cache->as_bool()) source = source.cache();
+  return dataset::read_transforms(std::move(source), section);
 }
 
 }  // namespace

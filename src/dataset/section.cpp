@@ -5,6 +5,16 @@
 #include "base/text.hpp"
 
 namespace headrace::dataset {
+namespace {
+
+template <class T>
+void append_each(const std::optional<Config>& given, T (Config::*as)() const,
+                 std::vector<T>& list) {
+  if (!given) return;
+  for (const Config& each : one_or_more(*given)) list.push_back((each.*as)());
+}
+
+}  // namespace
 
 Section::Section(Config mapping, std::string what)
     : mapping_(std::move(mapping)), what_(std::move(what)) {
@@ -32,9 +42,15 @@ void Section::read(std::string_view key, std::int64_t& value) {
 }
 
 void Section::read(std::string_view key, std::vector<std::string>& value) {
-  const std::optional<Config> given = get(key);
-  if (!given) return;
-  for (const Config& each : one_or_more(*given)) value.push_back(each.as_text());
+  append_each(get(key), &Config::as_text, value);
+}
+
+void Section::read(std::string_view key, std::vector<std::int64_t>& value) {
+  append_each(get(key), &Config::as_integer, value);
+}
+
+void Section::read(std::string_view key, std::vector<double>& value) {
+  append_each(get(key), &Config::as_real, value);
 }
 
 void Section::allow(std::initializer_list<std::string_view> keys) {
@@ -63,14 +79,16 @@ std::int64_t whole_number(const Config& value, std::int64_t least, std::int64_t 
 
 std::filesystem::path path_of(const Config& value) { return value.folder() / value.as_text(); }
 
+std::array<double, 2> read_range(const Config& given) {
+  if (given.impl().items.size() != 2) given.impl().place.fail("a range is [low, high]");
+  return {given["0"].as_real(), given["1"].as_real()};
+}
+
 void read_bounds(const Config& given, AxisRanges& ranges) {
   Section bounds(given, "bounds");
   constexpr std::array<std::string_view, 3> axes{"x", "y", "z"};
   for (std::size_t axis = 0; axis < axes.size(); ++axis) {
-    const std::optional<Config> range = bounds.get(axes[axis]);
-    if (!range) continue;
-    if (range->impl().items.size() != 2) range->impl().place.fail("a range is [low, high]");
-    ranges[axis] = {(*range)["0"].as_real(), (*range)["1"].as_real()};
+    if (const auto range = bounds.get(axes[axis])) ranges[axis] = read_range(*range);
   }
   bounds.finish();
 }

@@ -25,8 +25,10 @@ class Section {
   // Each leaves `value` alone if the key is absent.
   void read(std::string_view key, bool& value);
   void read(std::string_view key, std::int64_t& value);
-  /// A single string counts as a list of one.
+  // A single value counts as a list of one.
   void read(std::string_view key, std::vector<std::string>& value);
+  void read(std::string_view key, std::vector<std::int64_t>& value);
+  void read(std::string_view key, std::vector<double>& value);
   /// Makes `finish` accept keys that are read elsewhere.
   void allow(std::initializer_list<std::string_view> keys);
   /// Throws if a key was given that nothing asked for.
@@ -53,6 +55,10 @@ Source read_shapes(const Config& shapes, Section& split);
 /// Also reads, from `split`, the keys that say which rows to draw.
 Source read_results(const Config& results, Section& split);
 
+/// Applies what `split` gives of augment, standardize and as_graphs.
+Source read_transforms(Source source, Section& split);
+
+std::array<double, 2> read_range(const Config& given);
 void read_bounds(const Config& given, AxisRanges& ranges);
 
 /// Sets `value` to what `parse` makes of the key's text, if the key is there.

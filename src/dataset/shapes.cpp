@@ -5,6 +5,7 @@
 #include "dataset/inputs.hpp"
 #include "dataset/section.hpp"
 #include "headrace/geometry_source.hpp"
+#include "pipeline/description.hpp"
 #include "recipe/shape.hpp"
 #include "recipe/values.hpp"
 
@@ -29,6 +30,9 @@ class WithWarnings final : public Source::Impl {
   std::uint64_t fingerprint() const override { return source_.impl().fingerprint(); }
   std::uint64_t contents() const override { return source_.impl().contents(); }
   std::vector<std::string> part_names() const override { return source_.impl().part_names(); }
+  pipeline::Description describe(std::int64_t index) const override {
+    return source_.impl().describe(index);
+  }
   Lineage lineage() const override { return source_.impl().lineage(); }
   std::string name_of(std::int64_t index) const override { return source_.name_of(index); }
 
@@ -60,7 +64,10 @@ Source read_shapes(const Config& shapes, Section& split) {
   split.read("airtight", options.airtight);
   split.read("repair", options.mesh.repair);
   read_word(split, "nested", options.mesh.nested, nested_named);
-  if (const auto sigma = split.get("sigma")) request.sigma = sigma->as_real();
+  read_word(split, "normalize", options.normalize, parse_normalize);
+  split.read("sigma", request.sigma);
+  split.read("resolution", request.resolution);
+  if (const auto angle = split.get("angle")) request.angle = angle->as_real();
   if (const auto bounds = split.get("bounds")) read_bounds(*bounds, request.bounds);
   split.finish();
 

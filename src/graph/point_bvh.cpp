@@ -109,8 +109,8 @@ PointCloud::PointCloud(const Array& points, std::string_view name) {
   dims_ = shape[1];
   const auto bad = std::ranges::find_if(values, [](double x) { return !(std::abs(x) <= 1e150); });
   if (bad == values.end()) return;
-  fail("point {} of {} has the coordinate {}; each must be finite, and at most 1e150 in size",
-       (bad - values.begin()) / dims_, name, *bad);
+  fail("{}: point {} has the coordinate {}; each must be finite, and at most 1e150 in size", name,
+       (bad - values.begin()) / dims_, *bad);
 }
 
 PointBvh::PointBvh(const PointCloud& points) : size_(points.size()), dims_(points.dims()) {

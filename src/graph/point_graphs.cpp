@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include <fmt/ranges.h>
 
@@ -60,20 +61,54 @@ Array relative_positions(const Array& pos, const Array& edge_index) {
   return features;
 }
 
-class PointGraphs final : public pipeline::Staged {
+/// The edges whose ends are both among `rows`, numbered by their places there.
+Array edges_between(const Array& edges, const Array& rows, std::int64_t points) {
+  if (std::ssize(rows) != points)
+    fail("'{}' has {} numbers; it needs one for each of the {} points", row_column, rows.size(),
+         points);
+  const std::span numbers = rows.values<const std::int64_t>(),
+                  ends = edges.values<const std::int64_t>();
+  std::vector<std::int64_t> places(ends.empty() ? 0 : std::ranges::max(ends) + 1, -1);
+  for (std::int64_t place = 0; place < std::ssize(numbers); ++place) {
+    if (numbers[place] >= 0 && numbers[place] < std::ssize(places)) places[numbers[place]] = place;
+  }
+  const std::int64_t count = edges.shape()[1];
+  const auto is_kept = [&](std::int64_t edge) {
+    return places[ends[edge]] >= 0 && places[ends[count + edge]] >= 0;
+  };
+  const std::int64_t kept =
+      std::ranges::count_if(std::views::iota(std::int64_t{0}, count), is_kept);
+  Array result(DType::int64, {2, kept});
+  std::int64_t* to = result.values<std::int64_t>().data();
+  for (std::int64_t edge = 0; edge < count; ++edge) {
+    if (!is_kept(edge)) continue;
+    to[kept] = places[ends[count + edge]];
+    *to++ = places[ends[edge]];
+  }
+  return result;
+}
+
+/// The item's points, if it is a result's rows and nothing else.
+std::optional<pipeline::PointSet> result_in(const Source& source, std::int64_t index) {
+  std::vector<pipeline::PointSet> sets = source.impl().describe(index).point_sets;
+  if (sets.size() != 1 || !sets[0].is_result || !sets[0].prefix.empty()) return std::nullopt;
+  return std::move(sets[0]);
+}
+
+std::function<Array()> own_edges(const std::optional<pipeline::PointSet>& result) {
+  if (result && result->edges) return result->edges;
+  fail(
+      "a mesh's own edges need results' files, and not a store, with at='points' and "
+      "num_points=None; for any other points give k or radius to PointGraphs");
+}
+
+/// Without k and radius, the edges are each result's own.
+class PointGraphs final : public pipeline::Transformed {
  public:
   PointGraphs(const Source& points, PointGraphOptions options)
-      : Staged({.size = points.size(),
-                .ragged = true,
-                .on_calling_thread = points.impl().traits().on_calling_thread},
-               points),
-        options_(std::move(options)) {}
+      : Transformed(points, {.ragged = true}), options_(std::move(options)) {}
 
-  pipeline::Pending start(const Item& item) const override {
-    return as_far_as_allowed(
-        [this, points = pipeline::start(model(), item)] { return graph_of(points()); });
-  }
-
+  pipeline::Description describe(std::int64_t /*index*/) const override { return {}; }
   Batch collate(std::span<const Batch> items) const override { return graph::join(items); }
   void mark_filler(const Batch& /*batch*/, std::span<const bool> /*mask*/) const override {}
 
@@ -87,28 +122,33 @@ class PointGraphs final : public pipeline::Staged {
   }
 
  private:
-  Batch graph_of(const Batch& points) const {
+  Batch transform(Batch points, const Item& item) const override {
     const Array* x = points.find("x");
     if (x == nullptr || x->shape().empty()) {
       fail("a graph of points needs their coordinates x, y and z; this item has {}",
            fmt::join(points.names(), ", "));
     }
-    return x->dtype() == DType::float64 ? graph_of<double>(points, x->shape()[0])
-                                        : graph_of<float>(points, x->shape()[0]);
+    const std::optional<pipeline::PointSet> result = result_in(model(), item.index);
+    return x->dtype() == DType::float64 ? graph_of<double>(points, x->shape()[0], result)
+                                        : graph_of<float>(points, x->shape()[0], result);
   }
 
   template <class Real>
-  Batch graph_of(const Batch& points, std::int64_t rows) const {
+  Batch graph_of(const Batch& points, std::int64_t rows,
+                 const std::optional<pipeline::PointSet>& result) const {
     Names axes;
     for (const std::string_view axis : axis_names) {
       if (points.find(axis) != nullptr) axes.emplace_back(axis);
     }
     Names others = points.names();
     std::erase_if(others, [&](const std::string& name) {
-      return std::ranges::count(axes, name) + std::ranges::count(options_.targets, name) > 0;
+      return std::ranges::count(axes, name) + std::ranges::count(options_.targets, name) > 0 ||
+             (result && name == row_column);
     });
     const Array pos = matrix_of<Real>(points, axes, rows);
-    const Array edge_index = radius_graph(pos, options_.radius.value_or(HUGE_VAL), options_.k);
+    const Array edge_index = options_.k || options_.radius
+                                 ? radius_graph(pos, options_.radius.value_or(HUGE_VAL), options_.k)
+                                 : edges_between(own_edges(result)(), points.at(row_column), rows);
     Batch graph;
     graph.set("x", matrix_of<Real>(points, options_.features.value_or(others), rows));
     graph.set("edge_index", edge_index);
@@ -130,6 +170,13 @@ Source point_graphs(const Source& points, PointGraphOptions options) {
   if (options.k) knn_graph(no_points, *options.k);
   if (options.radius) radius_graph(no_points, *options.radius);
   return Source(std::make_shared<PointGraphs>(points, std::move(options)));
+}
+
+Source mesh_graphs(const Source& rows, MeshGraphOptions options) {
+  if (rows.size() > 0) own_edges(result_in(rows, 0));
+  return Source(std::make_shared<PointGraphs>(
+      rows, PointGraphOptions{.features = std::move(options.features),
+                              .targets = std::move(options.targets)}));
 }
 
 }  // namespace headrace

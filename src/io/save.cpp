@@ -24,6 +24,8 @@ void check_save_path(const std::filesystem::path& path) {
   io::writable_target(path);
 }
 
+std::string picture_of(const Shape& shape) { return picture::render_png(shape); }
+
 void save(const Batch& columns, const std::filesystem::path& path, const SaveOptions& options) {
   const std::string format = format_of(path);
   io::AtomicFile file(path);

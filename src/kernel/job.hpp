@@ -90,6 +90,14 @@ struct Job {
   HEADRACE_KERNEL double part_number(double part) const {
     return part_numbers.empty() || part < 0 ? part : part_numbers[static_cast<int>(part)];
   }
+  /// Each run of as many rows as there are sigmas has them all, from a random start. Taking them
+  /// simply in turn would give each its own part of the surface, under a low-discrepancy sequence.
+  HEADRACE_KERNEL double sigma_of(std::uint64_t row) const {
+    if (sigmas.size == 1) return sigmas[0];
+    std::uint64_t hash = (offsets.key + row / sigmas.size) * 0x9e3779b97f4a7c15;
+    hash = (hash ^ hash >> 32) * 0xbf58476d1ce4e5b9;
+    return sigmas[(row + (hash >> 32)) % sigmas.size];
+  }
 
   Points points = Points::drawn;
   Program program{};
@@ -111,7 +119,7 @@ struct Job {
   double weight = 0;
   RowOrder order{};
   StreamView offsets{};
-  double sigma = 0;
+  Span<double> sigmas{};
 
   // For points that are given, or on a grid, whose z runs fastest.
   Vec3<Column> coordinates{};

@@ -8,6 +8,8 @@ namespace headrace::picture {
 /// A PNG file that shows the points, and the shape if one is given. The columns must be on the
 /// host and of one length.
 std::string render_png(const Batch& columns, const std::optional<Shape>& shape);
+/// The same for a shape alone.
+std::string render_png(const Shape& shape);
 
 // Each view fills a panel. draw_solid and draw_outline require a subject with a shape.
 

@@ -57,6 +57,11 @@ class Concatenated final : public Staged {
     return sources_[part].name_of(index - starts_[part]);
   }
 
+  Description describe(std::int64_t index) const override {
+    const std::size_t part = part_with(index);
+    return sources_[part].impl().describe(index - starts_[part]);
+  }
+
   std::uint64_t fingerprint() const override {
     Fingerprint print("concatenate");
     for (const Source& source : sources_) print.add(source.impl().fingerprint());
@@ -181,6 +186,20 @@ class SideBySide final : public Staged {
     return fmt::to_string(fmt::join(names, ", "));
   }
 
+  Description describe(std::int64_t index) const override {
+    Description whole;
+    for (const Side& side : sides_) {
+      Description own = side.source.impl().describe(index);
+      for (PointSet& points : own.point_sets) {
+        points.prefix.insert(0, side.prefix);
+        whole.point_sets.push_back(std::move(points));
+      }
+      for (const auto& [name, width] : own.standardized)
+        whole.standardized[side.prefix + name] = width;
+    }
+    return whole;
+  }
+
   std::uint64_t fingerprint() const override {
     Fingerprint print("side_by_side");
     for (const Side& side : sides_) {
@@ -250,6 +269,7 @@ Source concatenate(std::vector<Source> sources) {
       fail("the sources have too many items between them to number");
     }
     traits.on_calling_thread |= source.impl().traits().on_calling_thread;
+    traits.random_stages = std::max(traits.random_stages, source.impl().traits().random_stages);
   }
   Source whole(std::make_shared<Concatenated>(traits, std::move(sources), std::move(starts)));
   whole.impl().part_names();  // Throws if they disagree.

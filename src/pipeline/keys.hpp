@@ -17,6 +17,7 @@ enum class Use : std::uint8_t {
   evaluation,
   draw,
   held_out,
+  transform,
 };
 
 constexpr Key key_for(Use use, std::uint64_t seed) {

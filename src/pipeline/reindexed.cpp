@@ -49,6 +49,10 @@ class Reindexed final : public Staged {
     return model().name_of(inner_index(index));
   }
 
+  Description describe(std::int64_t index) const override {
+    return model().impl().describe(inner_index(index));
+  }
+
  private:
   static Traits resized(Traits traits, std::int64_t size) {
     traits.size = size;

@@ -86,6 +86,8 @@ Lineage Source::Impl::lineage() const {
 
 std::string Source::Impl::name_of(std::int64_t /*index*/) const { return {}; }
 
+pipeline::Description Source::Impl::describe(std::int64_t /*index*/) const { return {}; }
+
 Batch Source::Impl::collate(std::span<const Batch> items) const {
   pipeline::Stack stack(items.size());
   for (std::size_t row = 0; row < items.size(); ++row) stack.put(row, items[row]);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "headrace/source.hpp"
+#include "pipeline/description.hpp"
 #include "pipeline/fingerprint.hpp"
 
 // An item is made in two stages. Workers run the first, and leave to the second any function that
@@ -20,7 +21,7 @@ using Pending = std::function<Batch()>;
 Pending start(const Source& source, const Item& item);
 
 /// A source derived from other sources. By default it takes its contents, lineage, item names,
-/// collation and marking of filler from the source `model`.
+/// descriptions, collation and marking of filler from the source `model`.
 class Staged : public Source::Impl {
  public:
   Staged(Traits traits, Source model) : Impl(traits), model_(std::move(model)) {}
@@ -32,6 +33,7 @@ class Staged : public Source::Impl {
   std::vector<std::string> part_names() const override { return model_.impl().part_names(); }
   Lineage lineage() const override { return model_.impl().lineage(); }
   std::string name_of(std::int64_t index) const override { return model_.name_of(index); }
+  Description describe(std::int64_t index) const override { return model_.impl().describe(index); }
   Batch collate(std::span<const Batch> items) const override {
     return model_.impl().collate(items);
   }
@@ -42,14 +44,31 @@ class Staged : public Source::Impl {
  protected:
   const Source& model() const { return model_; }
 
-  /// Runs `rest` now, unless it must run on the calling thread.
-  Pending as_far_as_allowed(Pending rest) const {
-    if (traits().on_calling_thread) return rest;
-    return [batch = rest()]() mutable { return std::move(batch); };
-  }
-
  private:
   Source model_;
+};
+
+/// A source that changes each item of `model`, on whichever thread has the item.
+class Transformed : public Staged {
+ public:
+  struct Options {
+    bool on_calling_thread = false;
+    /// It calls `key_of`.
+    bool is_random = false;
+    /// It changes the items' sizes, and overrides `collate`.
+    bool ragged = false;
+  };
+
+  Transformed(const Source& model, Options options);
+
+  Pending start(const Item& item) const final;
+  /// The model's description, but for the moments.
+  Description describe(std::int64_t index) const override;
+
+ protected:
+  virtual Batch transform(Batch columns, const Item& item) const = 0;
+  /// The address of this transform's random numbers for an item.
+  Key key_of(const Item& item) const;
 };
 
 /// A mapping from the items of a new source to the items of an inner source.

@@ -1,4 +1,4 @@
-// Sources that transform each item of another source: map and cache.
+// Sources that transform each item of another source: map, random_map and cache.
 
 #include <unordered_map>
 
@@ -6,6 +6,7 @@
 #include "base/fail.hpp"
 #include "base/gpu.hpp"
 #include "pipeline/fingerprint.hpp"
+#include "pipeline/keys.hpp"
 #include "pipeline/staged.hpp"
 
 namespace headrace {
@@ -13,31 +14,35 @@ namespace {
 
 using namespace pipeline;
 
-Source::Impl::Traits item_by_item(const Source& source, bool on_calling_thread) {
+Source::Impl::Traits item_by_item(const Source& source, Transformed::Options options = {}) {
   Source::Impl::Traits traits = source.impl().traits();
   traits.gathers = false;
-  traits.on_calling_thread |= on_calling_thread;
+  traits.on_calling_thread |= options.on_calling_thread;
+  traits.ragged |= options.ragged;
+  traits.random_stages += options.is_random ? 1 : 0;
   return traits;
 }
 
-class Mapped final : public Staged {
+class Mapped final : public Transformed {
  public:
-  Mapped(const Source& source, std::function<Batch(Batch)> function, MapOptions options)
-      : Staged(item_by_item(source, options.on_calling_thread), source),
+  Mapped(const Source& source, std::function<Batch(Batch, std::uint64_t)> function,
+         MapOptions options, bool is_random)
+      : Transformed(source, {options.on_calling_thread, is_random}),
         function_(std::move(function)),
+        kind_(is_random ? "random map" : "map"),
         name_(std::move(options.name)) {}
 
-  Pending start(const Item& item) const override {
-    return as_far_as_allowed(
-        [this, argument = pipeline::start(model(), item)] { return function_(argument()); });
-  }
-
   std::uint64_t fingerprint() const override {
-    return Fingerprint("map", name_, model().impl().fingerprint()).bits();
+    return Fingerprint(kind_, name_, model().impl().fingerprint()).bits();
   }
 
  private:
-  std::function<Batch(Batch)> function_;
+  Batch transform(Batch columns, const Item& item) const override {
+    return function_(std::move(columns), key_of(item).bits());
+  }
+
+  std::function<Batch(Batch, std::uint64_t)> function_;
+  std::string_view kind_;
   std::string name_;
 };
 
@@ -53,7 +58,7 @@ Batch deep_copy(const Batch& batch) {
 
 class Cached final : public Staged {
  public:
-  explicit Cached(const Source& source) : Staged(item_by_item(source, false), source) {}
+  explicit Cached(const Source& source) : Staged(item_by_item(source), source) {}
 
   Pending start(const Item& item) const override {
     // Always epoch 0's item: the first epoch to ask could differ between ranks, or after resuming.
@@ -88,9 +93,39 @@ class Cached final : public Staged {
 
 }  // namespace
 
+Transformed::Transformed(const Source& model, Options options)
+    : Staged(item_by_item(model, options), model) {}
+
+Pending Transformed::start(const Item& item) const {
+  Pending rest = [this, item, columns = pipeline::start(model(), item)] {
+    return transform(columns(), item);
+  };
+  if (traits().on_calling_thread) return rest;
+  return [batch = rest()]() mutable { return std::move(batch); };
+}
+
+Description Transformed::describe(std::int64_t index) const {
+  Description description = Staged::describe(index);
+  for (PointSet& points : description.point_sets) points.moments = nullptr;
+  return description;
+}
+
+Key Transformed::key_of(const Item& item) const {
+  return key_for(Use::transform, item.item_seed()).child(traits().random_stages);
+}
+
 Source Source::map(std::function<Batch(Batch)> function, MapOptions options) const {
   if (!function) fail("map needs a function, not an empty one");
-  return Source(std::make_shared<Mapped>(*this, std::move(function), std::move(options)));
+  auto unseeded = [function = std::move(function)](Batch columns, std::uint64_t /*seed*/) {
+    return function(std::move(columns));
+  };
+  return Source(std::make_shared<Mapped>(*this, std::move(unseeded), std::move(options), false));
+}
+
+Source Source::random_map(std::function<Batch(Batch, std::uint64_t)> function,
+                          MapOptions options) const {
+  if (!function) fail("random_map needs a function, not an empty one");
+  return Source(std::make_shared<Mapped>(*this, std::move(function), std::move(options), true));
 }
 
 Source Source::cache() const { return Source(std::make_shared<Cached>(*this)); }

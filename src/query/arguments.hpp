@@ -26,6 +26,10 @@ inline math::Aabb checked_box(const Bounds& bounds, int dims) {
   return box;
 }
 
+inline void check_resolution(std::int64_t nodes) {
+  if (nodes < 2) fail("the resolution must be at least 2, not {}", nodes);
+}
+
 /// A shape compiled for given values of its parameters.
 struct GivenParameters {
   /// For `count` points. Throws InvalidInput if a parameter that the shape uses has neither one

@@ -16,25 +16,29 @@ namespace {
 using kernel::Detail;
 using kernel::Quantity;
 
-/// One question about a shape at `rows` points. Its answers are added one by one.
+/// One question about a shape at a batch of points. Its answers are added one by one.
 class Question {
  public:
-  Question(const Shape& shape, const Batch& parameters, std::int64_t rows, Gpu* gpu)
-      : gpu_(gpu), rows_(rows), given_(shape, parameters, rows) {}
+  Question(const Shape& shape, const Batch& parameters, Array::Extents batch, Gpu* gpu)
+      : gpu_(gpu),
+        batch_(std::move(batch)),
+        rows_(std::ssize(Array(DType::float32, batch_, nullptr))),
+        given_(shape, parameters, rows_) {}
 
   const shape::CompiledShape& shape() const { return *given_.shape; }
 
   void measure_to(const std::vector<std::string>& parts) { target_ = shape().target(parts); }
 
-  /// An array that `run` fills. It has the shape (N), or (N, dims) for a point or a vector.
+  /// An array that `run` fills. It has the batch's shape, and one more axis for a point or a
+  /// vector.
   Array answer(Quantity quantity, DType real) {
     const query::QuantityInfo& info = query::info_of(quantity);
     const int width = info.width(shape().dims());
     bytes_ += 1.0 * rows_ * width * size_of(info.dtype.value_or(real));
     if (gpu_ == nullptr) require_room(bytes_);
-    Array array = backend::output_array(
-        gpu_, info.dtype.value_or(real),
-        info.has_axes() ? Array::Extents{rows_, width} : Array::Extents{rows_});
+    Array::Extents extents = batch_;
+    if (info.has_axes()) extents.push_back(width);
+    Array array = backend::output_array(gpu_, info.dtype.value_or(real), extents);
     for (int i = 0; i < width; ++i)
       outputs_.push_back({quantity, i, query::column_of(array, i, width)});
     return array;
@@ -72,13 +76,14 @@ class Question {
       const auto* const end = all + points.size();
       const auto* const bad = std::find_if(all, end, [](double x) { return !std::isfinite(x); });
       if (bad == end) return;
-      const std::int64_t dims = points.shape()[1];
+      const std::int64_t dims = points.shape().back();
       fail("point {} has {} = {}; coordinates must be finite", (bad - all) / dims,
            axis_names[(bad - all) % dims], static_cast<double>(*bad));
     });
   }
 
   Gpu* gpu_;
+  Array::Extents batch_;
   std::int64_t rows_;
   /// Of the answers so far, whose pages are not yet written.
   double bytes_ = 0;
@@ -89,12 +94,14 @@ class Question {
 
 Question question_at(const Shape& shape, const Array& points, const Batch& parameters,
                      Backend where) {
-  if (points.shape().size() != 2 || points.shape()[1] != shape.dims()) {
-    fail("points must have the shape (N, {}), not ({})", shape.dims(),
-         fmt::join(points.shape(), ", "));
+  const Array::Extents& extents = points.shape();
+  if (extents.empty() || extents.back() != shape.dims()) {
+    fail("points must have the shape (N, {0}) or (..., {0}), not ({1})", shape.dims(),
+         fmt::join(extents, ", "));
   }
   query::precision_of(points.dtype());
-  return {shape, parameters, points.shape()[0], backend::open_for(where, points)};
+  return {
+      shape, parameters, {extents.begin(), extents.end() - 1}, backend::open_for(where, points)};
 }
 
 }  // namespace
@@ -133,19 +140,16 @@ Array contains(const Shape& shape, const Array& points, const Batch& parameters,
 Array sdf_grid(const Shape& shape, const std::array<std::int64_t, 3>& resolution,
                const GridOptions& options) {
   const int dims = shape.dims();
-  for (int axis = 0; axis < dims; ++axis) {
-    if (resolution[axis] < 2) fail("the resolution must be at least 2, not {}", resolution[axis]);
-  }
-  const Array::Extents extents(resolution.begin(), resolution.begin() + dims);
-  const auto count = std::ssize(Array(DType::float32, extents, nullptr));
-  Question question(shape, {}, count, backend::open(options.backend));
+  for (int axis = 0; axis < dims; ++axis) query::check_resolution(resolution[axis]);
+  const kernel::Precision precision = query::precision_of(options.dtype);
+  Question question(shape, {}, {resolution.begin(), resolution.begin() + dims},
+                    backend::open(options.backend));
   question.measure_to(options.parts);
   const math::Aabb box =
       query::checked_box(options.bounds.value_or(question.shape().bounds().bounds()), dims);
-  const Array grid = question.answer(Quantity::value, DType::float32);
+  Array grid = question.answer(Quantity::value, options.dtype);
 
-  kernel::Job job{.points = kernel::Job::Points::grid,
-                  .query = {.precision = kernel::Precision::single}};
+  kernel::Job job{.points = kernel::Job::Points::grid, .query = {.precision = precision}};
   std::array<std::vector<double>, 3> nodes;
   for (int axis = 0; axis < 3; ++axis) {
     nodes[axis].resize(axis < dims ? resolution[axis] : 1);
@@ -155,7 +159,7 @@ Array sdf_grid(const Shape& shape, const std::array<std::int64_t, 3>& resolution
     job.nodes[axis] = math::span_of(nodes[axis]);
   }
   question.run(job);
-  return grid.reshaped(extents);
+  return grid;
 }
 
 }  // namespace headrace

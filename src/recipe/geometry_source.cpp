@@ -2,66 +2,31 @@
 
 #include <algorithm>
 #include <ranges>
-#include <unordered_map>
 
 #include <fmt/ranges.h>
 
 #include "backend/backend.hpp"
 #include "base/fail.hpp"
+#include "base/gpu.hpp"
 #include "base/parallel.hpp"
 #include "headrace/shape_file.hpp"
 #include "io/glob.hpp"
 #include "io/hash.hpp"
-#include "pipeline/fingerprint.hpp"
-#include "pipeline/stack.hpp"
+#include "pipeline/description.hpp"
+#include "recipe/fingerprints.hpp"
 #include "recipe/shape_cache.hpp"
 #include "sample/request.hpp"
 #include "sample/samplers.hpp"
-#include "shape/node.hpp"
 
 namespace headrace {
 namespace {
 
 namespace fs = std::filesystem;
 using pipeline::Fingerprint;
+using recipe::ShapeHasher;
 
-std::uint64_t fingerprint_of(const Parameterization& parameters) {
-  Fingerprint print;
-  for (const Parameterization::Group& group : parameters.groups()) {
-    print.add_each(group.names);
-    print.add_each(*group.values);
-    print.add(group.is_range);
-  }
-  if (const auto& order = parameters.order())
-    print.add(Fingerprint(order->key, order->descending).bits());
-  return print.bits();
-}
-
-/// Of the options that decide the points. A function counts only as being there. Stored loader
-/// states hold this, so a newer option is added only when it is set.
-Fingerprint fingerprint_of(const SampleRequest& request, const ShapeOptions& options) {
-  Fingerprint print("geometry", request.count, request.type, request.sequence,
-                    name_of(request.dtype), request.criteria ? request.criteria->text() : "",
-                    request.filter != nullptr, options.sampler != nullptr, request.flip_interior,
-                    request.sigma.value_or(0), options.mesh.repair, options.airtight,
-                    fingerprint_of(options.parameterization.value_or(Parameterization())));
-  print.add_each(request.columns);
-  print.add_each(request.parts);
-  for (const auto& ends : request.bounds) print.add_each(ends.value_or(std::array{0.0, 0.0}));
-  if (!request.gradient) print.add("no gradient");
-  if (!request.extra.empty()) {
-    print.add_each(request.extra);
-    print.add_each(request.part_names);
-  }
-  if (!request.distance_to.empty()) {
-    print.add("distance to");
-    print.add_each(request.distance_to);
-  }
-  if (options.mesh.nested != Nested::as_wound) {
-    print.add(options.mesh.nested == Nested::cavity ? "nested cavity" : "nested solid");
-  }
-  return print;
-}
+/// The columns that undo `normalize`.
+constexpr std::array<std::string_view, 2> frame_names{"center", "scale"};
 
 std::vector<fs::path> paths_among(const std::vector<ShapeOrPath>& inputs) {
   std::vector<fs::path> paths;
@@ -71,27 +36,13 @@ std::vector<fs::path> paths_among(const std::vector<ShapeOrPath>& inputs) {
   return paths;
 }
 
-/// Hashes shapes, and each tree only once, since many may differ in their parameters alone.
-class ShapeHasher {
- public:
-  void add(const Shape& shape, Fingerprint& print) {
-    const auto [tree, is_new] = trees_.try_emplace(shape.node().get());
-    if (is_new) tree->second = Fingerprint(shape::geometry_bytes(shape.with_parameters({}))).bits();
-    print.add(tree->second);
-    print.add(fingerprint_of(shape.parameterization()));
-  }
-
- private:
-  std::unordered_map<const void*, std::uint64_t> trees_;
-};
-
 bool is_made(const ShapeOrPath& input) { return std::holds_alternative<Shape>(input); }
 
 class Geometries final : public Source::Impl {
  public:
   Geometries(std::vector<ShapeOrPath> inputs, SampleRequest request, ShapeOptions options, Gpu* gpu)
       : Impl({.size = std::ssize(inputs),
-              .gathers = gpu != nullptr,
+              .gathers = gpu != nullptr && request.type != SampleType::grid,
               .on_calling_thread = options.sampler != nullptr,
               .prepares = gpu != nullptr && !std::ranges::all_of(inputs, is_made)}),
         inputs_(std::move(inputs)),
@@ -99,7 +50,8 @@ class Geometries final : public Source::Impl {
         options_(std::move(options)),
         first_gpu_(gpu),
         cache_(options_.cache_bytes, options_.mesh, options_.airtight),
-        gives_own_parts_(request_.part_names.empty() && sample::gives_parts(request_)) {
+        gives_own_parts_(request_.part_names.empty() && sample::gives_parts(request_)),
+        normalized_(options_.normalize ? inputs_.size() : 0) {
     for (ShapeOrPath& input : inputs_) {
       if (auto* shape = std::get_if<Shape>(&input)) {
         *shape = fitted(*shape);
@@ -114,14 +66,16 @@ class Geometries final : public Source::Impl {
   }
 
   Batch fetch(const Item& item) const override {
-    const auto [shape, use] = shape_of(item);
-    if (!options_.sampler) return sample::sample_one(gpu(), shape, request_, item.item_seed());
-    const Batch all = options_.sampler(shape, item);
-    Batch chosen;
-    for (const std::string& name : sample::chosen_columns(request_, all.names())) {
-      chosen.set(name, all.at(name));
+    const HeldShape held = shape_of(item);
+    Batch columns;
+    if (options_.sampler) {
+      const Batch all = options_.sampler(held.shape, item);
+      for (const std::string& name : sample::chosen_columns(request_, all.names()))
+        columns.set(name, all.at(name));
+    } else {
+      columns = sample::sample_one(gpu(), held.shape, request_, item.item_seed());
     }
-    return chosen;
+    return with_frame(std::move(columns), held.frame);
   }
 
   Batch gather(std::span<const Item> items) const override {
@@ -129,17 +83,28 @@ class Geometries final : public Source::Impl {
     std::vector<HeldShape> held;
     std::vector<Shape> shapes;
     std::vector<std::uint64_t> seeds;
+    std::vector<Batch> frames;
     for (const Item& item : items) {
       shapes.push_back(held.emplace_back(shape_of(item)).shape);
       seeds.push_back(item.item_seed());
+      frames.push_back(held.back().frame);
     }
-    return sample::sample_stacked(gpu(), shapes, request_, seeds);
+    return with_frame(sample::sample_stacked(gpu(), shapes, request_, seeds), collate(frames));
   }
 
   std::shared_ptr<const void> prepare(const Item& item) const override {
-    const auto [shape, use] = shape_of(item);
-    sample::prepare(gpu(), shape, request_);
-    return use;
+    const HeldShape held = shape_of(item);
+    sample::prepare(gpu(), held.shape, request_);
+    return held.use;
+  }
+
+  pipeline::Description describe(std::int64_t index) const override {
+    const int dims = dims_of(inputs_[index]);
+    const int measure_dims = request_.type == SampleType::edges     ? 1
+                             : request_.type == SampleType::surface ? dims - 1
+                                                                    : dims;
+    const bool is_grid = request_.type == SampleType::grid;
+    return {{{.dims = dims, .measure_dims = measure_dims, .is_grid = is_grid}}};
   }
 
   std::vector<std::string> part_names() const override {
@@ -153,7 +118,7 @@ class Geometries final : public Source::Impl {
 
   /// Files count by their names below the folder that they share, so that it may move.
   std::uint64_t fingerprint() const override {
-    Fingerprint print = fingerprint_of(request_, options_);
+    Fingerprint print = recipe::fingerprint_of(request_, options_);
     const std::size_t folder = io::shared_folder_length(paths_among(inputs_));
     ShapeHasher shapes;
     for (const ShapeOrPath& input : inputs_) {
@@ -207,6 +172,8 @@ class Geometries final : public Source::Impl {
     Shape shape;
     /// Keeps a file's shape in the cache.
     std::shared_ptr<const void> use{};
+    /// The columns that undo `normalize`, on the host.
+    Batch frame{};
   };
 
   /// A launcher may choose the current GPU long after the source is made.
@@ -216,22 +183,61 @@ class Geometries final : public Source::Impl {
 
   HeldShape shape_of(const Item& item) const {
     const ShapeOrPath& input = inputs_[item.index];
-    if (const auto* shape = std::get_if<Shape>(&input)) return {check_parts(*shape)};
+    if (const auto* shape = std::get_if<Shape>(&input))
+      return options_.normalize ? normalize({check_parts(*shape)}, normalized_[item.index])
+                                : HeldShape{check_parts(*shape)};
     const auto loaded = cache_.get(std::get<fs::path>(input));
     for (const std::string& warning : loaded->warnings) warn(warning);
-    return {check_parts(fitted(loaded->shape)), loaded};
+    HeldShape held{check_parts(fitted(loaded->shape)), loaded};
+    return options_.normalize ? normalize(std::move(held), *loaded->normalized) : held;
   }
 
-  /// The parts of the first shape that can be read. A loader may be skipping the files that cannot.
+  /// The result is kept, since it holds the plans that sampling builds.
+  HeldShape normalize(HeldShape held, const Lazy<shape::NormalizedShape>& kept) const {
+    const auto& [shape, center, scale] =
+        kept.get([&] { return shape::normalized(held.shape, *options_.normalize); });
+    held.shape = shape;
+    const auto add = [&](std::string_view name, std::span<const double> values) {
+      held.frame.set(std::string(name),
+                     Array::copy_of(values, {std::ssize(values)}).as(request_.dtype));
+    };
+    add(frame_names[0], std::span(center).first(shape.dims()));
+    add(frame_names[1], {&scale, 1});
+    return held;
+  }
+
+  Batch with_frame(Batch columns, const Batch& frame) const {
+    for (const auto& [name, array] : frame) {
+      if (columns.find(name) != nullptr)
+        fail("the parameter '{}' has the name of a column that normalize adds; rename it", name);
+      columns.set(name, placed_on(columns.begin()->array.gpu(), array));
+    }
+    return columns;
+  }
+
+  int dims_of(const ShapeOrPath& input) const {
+    if (const auto* shape = std::get_if<Shape>(&input)) return shape->dims();
+    const auto loaded = is_shape_file(std::get<fs::path>(input)) ? if_readable(input) : nullptr;
+    return loaded ? loaded->shape.dims() : 3;
+  }
+
+  /// A file that cannot be read is reported by its own item, which a loader may skip.
+  std::shared_ptr<const recipe::LoadedShape> if_readable(const ShapeOrPath& path) const {
+    try {
+      return cache_.get(std::get<fs::path>(path));
+    } catch (const FileError&) {
+      return nullptr;
+    } catch (const InvalidInput&) {
+      return nullptr;
+    }
+  }
+
+  /// The parts of the first shape that can be read.
   const std::vector<std::string>& first_parts() const {
     return first_parts_.get([&]() -> std::vector<std::string> {
       for (const ShapeOrPath& input : inputs_) {
         if (const auto* shape = std::get_if<Shape>(&input)) return shape->parts();
-        try {
-          return cache_.get(std::get<fs::path>(input))->shape.parts();
-        } catch (const FileError&) {     // NOLINT(bugprone-empty-catch): its own item reports it.
-        } catch (const InvalidInput&) {  // NOLINT(bugprone-empty-catch)
-        }
+        if (const auto loaded = if_readable(input)) return loaded->shape.parts();
       }
       return {};
     });
@@ -248,6 +254,7 @@ class Geometries final : public Source::Impl {
   /// Throws unless such a shape has the axes and the columns that the request names.
   void check_fit(int dims, const Parameterization& parameters) const {
     narrowed({}, request_.bounds, dims);
+    if (request_.type == SampleType::grid) sample::grid_nodes(request_, dims);
     if (!request_.columns.empty() && !options_.sampler)
       sample::schema_of(request_, dims, parameters.names());
   }
@@ -278,9 +285,17 @@ class Geometries final : public Source::Impl {
   /// The column part indexes each shape's own parts, which must then be the first shape's.
   bool gives_own_parts_;
   Lazy<std::vector<std::string>> first_parts_;
+  /// For the inputs that are shapes.
+  std::vector<Lazy<shape::NormalizedShape>> normalized_;
 };
 
 }  // namespace
+
+Normalize parse_normalize(std::string_view name) {
+  if (name != "unit_box" && name != "unit_sphere")
+    fail("normalize '{}' is not one of unit_box, unit_sphere", name);
+  return name == "unit_box" ? Normalize::unit_box : Normalize::unit_sphere;
+}
 
 Source geometry_source(std::vector<ShapeOrPath> shapes, SampleRequest request,
                        ShapeOptions options) {
@@ -294,6 +309,11 @@ Source geometry_source(std::vector<ShapeOrPath> shapes, SampleRequest request,
     fail("a source takes its seeds from its items; give the seed to the loader");
   if (options.cache_bytes < 0)
     fail("cache_bytes is {}; it cannot be negative", options.cache_bytes);
+  if (options.normalize && !request.columns.empty()) {
+    std::erase_if(request.columns,
+                  [](auto& name) { return std::ranges::count(frame_names, name); });
+    if (request.columns.empty()) fail("requested_vars names no column of the points; add one");
+  }
   check_request(request);
   Gpu* const gpu = options.sampler ? nullptr : backend::open(request.backend);
   return Source(
@@ -307,7 +327,9 @@ Source geometry_source(std::vector<ShapeOrPath> shapes, GeometryOptions options)
                           .parts = std::move(options.parts),
                           .bounds = options.bounds,
                           .flip_interior = options.flip_interior,
-                          .sigma = options.sigma,
+                          .sigma = std::move(options.sigma),
+                          .angle = options.angle,
+                          .resolution = std::move(options.resolution),
                           .criteria = std::move(options.criteria),
                           .filter = std::move(options.filter),
                           .distance_to = std::move(options.distance_to),
@@ -318,7 +340,7 @@ Source geometry_source(std::vector<ShapeOrPath> shapes, GeometryOptions options)
                           .dtype = options.dtype,
                           .backend = options.backend},
                          {std::move(options.parameterization), options.mesh, options.airtight,
-                          options.cache_bytes, std::move(options.sampler)});
+                          options.cache_bytes, std::move(options.sampler), options.normalize});
 }
 
 }  // namespace headrace

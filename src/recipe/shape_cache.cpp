@@ -24,6 +24,12 @@ std::size_t bytes_of_leaves(const shape::Node& node, std::unordered_set<const vo
   return bytes;
 }
 
+std::size_t bytes_of_compilations(const shape::Node& root) {
+  return root.compilations.sum([](const std::shared_ptr<const shape::CompiledShape>& compiled) {
+    return compiled->bytes() + sample::bytes_of_plans(*compiled);
+  });
+}
+
 }  // namespace
 
 std::int64_t LoadedShape::bytes() const {
@@ -33,11 +39,11 @@ std::int64_t LoadedShape::bytes() const {
   constexpr std::size_t bytes_a_leaf = 2 << 10;
   std::unordered_set<const void*> seen;
   const shape::Node& root = *shape.node();
-  return static_cast<std::int64_t>(
-      bytes_a_shape + bytes_a_leaf * root.leaf_count + bytes_of_leaves(root, seen) +
-      root.compilations.sum([](const std::shared_ptr<const shape::CompiledShape>& compiled) {
-        return compiled->bytes() + sample::bytes_of_plans(*compiled);
-      }));
+  std::size_t total = bytes_a_shape + bytes_a_leaf * root.leaf_count + bytes_of_leaves(root, seen) +
+                      bytes_of_compilations(root);
+  if (const shape::NormalizedShape* const moved = normalized->if_built())
+    total += bytes_of_compilations(*moved->shape.node());
+  return static_cast<std::int64_t>(total);
 }
 
 LoadedShape ShapeCache::read(const std::filesystem::path& path) const {

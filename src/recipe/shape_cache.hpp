@@ -7,7 +7,8 @@
 #include <vector>
 
 #include "base/budget_cache.hpp"
-#include "headrace/shape.hpp"
+#include "base/lazy.hpp"
+#include "shape/normalize.hpp"
 
 namespace headrace::recipe {
 
@@ -15,6 +16,9 @@ struct LoadedShape {
   Shape shape;
   /// Each names its file.
   std::vector<std::string> warnings;
+  /// For a source that normalizes the shape. All users of one cache must make it alike.
+  std::shared_ptr<Lazy<shape::NormalizedShape>> normalized =
+      std::make_shared<Lazy<shape::NormalizedShape>>();
 
   /// With all that the shape has built so far.
   std::int64_t bytes() const;

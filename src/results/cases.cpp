@@ -4,6 +4,7 @@
 
 #include "base/fail.hpp"
 #include "base/lazy.hpp"
+#include "cells/edges.hpp"
 #include "pipeline/fingerprint.hpp"
 #include "results/case_files.hpp"
 #include "results/open.hpp"
@@ -42,6 +43,10 @@ class FileCases final : public Cases {
     });
   }
 
+  bool has_edges() const override { return at_ == At::points; }
+  Array edges(std::size_t number) const override {
+    return cells::edges_of(open_result(files[number], read_, at_));
+  }
   bool has_chosen_fields() const override { return true; }
   std::uint64_t fingerprint() const override { return fingerprint_of(read_, at_, dtype_, bodies_); }
 

@@ -22,6 +22,10 @@ class Cases {
                                       const WarningHandler& on_warning) const = 0;
   /// That of the first case that can be read. A loader may be skipping those that cannot.
   virtual const Layout& first_layout() const = 0;
+  /// Whether the rows are points of files, whose meshes are at hand.
+  virtual bool has_edges() const { return false; }
+  /// As Result::edges.
+  virtual Array edges(std::size_t /*number*/) const { return {}; }
   /// Whether the tables have their fields chosen and renamed already.
   virtual bool has_chosen_fields() const = 0;
   /// As in Source::Impl. The fingerprint leaves out the files' names.

@@ -21,8 +21,6 @@ namespace {
 
 using query::Quantity;
 
-constexpr std::string_view row_column = "row";
-
 /// The names of the columns that these quantities have.
 std::vector<std::string> names_of(std::initializer_list<Quantity> quantities, int dims) {
   query::Schema schema;

@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "headrace/results.hpp"
 #include "io/glob.hpp"
+#include "pipeline/description.hpp"
 #include "pipeline/fingerprint.hpp"
 #include "query/schema.hpp"
 #include "results/cases.hpp"
@@ -34,20 +35,26 @@ struct OpenCase {
   std::size_t bytes() const { return table->bytes() + population.bytes(); }
 };
 
+struct CaseEdges {
+  Array edges;
+
+  std::size_t bytes() const { return edges.size_bytes(); }
+};
+
 class Results final : public Source::Impl {
  public:
   Results(std::unique_ptr<Cases> cases, ResultSourceOptions options)
       : Impl({.size = std::ssize(cases->files)}),
         cases_(std::move(cases)),
         options_(std::move(options)),
-        cache_(options_.cache_bytes) {
+        cache_(options_.cache_bytes),
+        edges_(options_.cache_bytes) {
     // A store's fields are known at once.
     if (!cases_->has_chosen_fields()) require_fields(*cases_->open(0, {}));
   }
 
   Batch fetch(const Item& item) const override {
-    const auto open = cache_.get(std::to_string(item.index), [&] { return open_case(item.index); });
-    for (const std::string& warning : open->warnings) warn(warning);
+    const auto open = cached_case(item.index);
     const Batch rows = open->population.draw(*open->table, open->taken, Key(item.item_seed()));
     Batch columns;
     for (const auto& [name, stored] : open->columns) {
@@ -63,6 +70,20 @@ class Results final : public Source::Impl {
     }
     for (const auto& [name, array] : open->field_data) columns.set(name, array.copy());
     return columns;
+  }
+
+  pipeline::Description describe(std::int64_t index) const override {
+    pipeline::PointSet points{.measure_dims = std::max(0, cases_->first_layout().dimension),
+                              .is_result = true};
+    if (cases_->has_edges() && !options_.num_points) {
+      points.edges = [this, index] {
+        return edges_.get(std::to_string(index), [&] { return CaseEdges{cases_->edges(index)}; })
+            ->edges;
+      };
+    }
+    if (!options_.weighted && options_.bounds == AxisRanges{})
+      points.moments = std::bind_front(&Results::moments, this, index);
+    return {{std::move(points)}};
   }
 
   std::string name_of(std::int64_t index) const override { return cases_->files[index]; }
@@ -97,6 +118,34 @@ class Results final : public Source::Impl {
   }
 
  private:
+  std::shared_ptr<const OpenCase> cached_case(std::int64_t index) const {
+    auto open = cache_.get(std::to_string(index), [&] { return open_case(index); });
+    for (const std::string& warning : open->warnings) warn(warning);
+    return open;
+  }
+
+  /// Of those columns that a draw takes from the table unchanged.
+  pipeline::ColumnMoments moments(std::int64_t index, const std::vector<std::string>& names) const {
+    const auto open = cached_case(index);
+    const Table& table = *open->table;
+    pipeline::ColumnMoments found;
+    for (const auto& [name, stored] : open->columns) {
+      const bool is_rescaled =
+          options_.num_points && stored == query::info_of(query::Quantity::weight).name;
+      if (std::ranges::count(names, name) == 0 || is_rescaled) continue;
+      const ColumnInfo& column = *std::ranges::find(table.columns, stored, &ColumnInfo::name);
+      found[name] = table.moments(column);
+      if (column.dtype != DType::float64 || real_type(table) != DType::float32) continue;
+      // A column that is constant once it is rounded must equal its mean.
+      for (Moments& each : found[name]) {
+        if (static_cast<float>(each.min) != static_cast<float>(each.max)) continue;
+        each.mean = each.min = each.max = static_cast<float>(each.min);
+        each.squares = 0;
+      }
+    }
+    return found;
+  }
+
   /// By the names that the tables have.
   std::vector<FieldChoice> choices() const {
     std::vector<FieldChoice> all = options_.fields.value_or(std::vector<FieldChoice>());
@@ -165,6 +214,7 @@ class Results final : public Source::Impl {
   std::unique_ptr<Cases> cases_;
   ResultSourceOptions options_;
   BudgetCache<OpenCase> cache_;
+  BudgetCache<CaseEdges> edges_;
 };
 
 }  // namespace

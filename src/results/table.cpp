@@ -37,6 +37,10 @@ class MemoryTable final : public Table {
     return taken;
   }
 
+  std::vector<Moments> moments(const ColumnInfo& column) const override {
+    return moments_of(arrays_.at(column.name));
+  }
+
   std::size_t bytes() const override { return bytes_; }
 
  private:

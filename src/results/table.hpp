@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/moments.hpp"
 #include "pipeline/permutation.hpp"
 #include "results/rows.hpp"
 
@@ -30,6 +31,8 @@ class Table {
 
   /// The rows at these positions, in new arrays. The names must be among `columns`.
   virtual Batch take(std::span<const std::string> names, Positions positions) const = 0;
+  /// Of all the rows of one of `columns`.
+  virtual std::vector<Moments> moments(const ColumnInfo& column) const = 0;
   /// The memory that it holds.
   virtual std::size_t bytes() const = 0;
 

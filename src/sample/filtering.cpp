@@ -19,7 +19,7 @@ SampleRequest as_filter_sees(SampleRequest request, const Shape& shape) {
   request.dtype = DType::float64;
   if (request.type == SampleType::near_surface) {
     request.type = SampleType::surface;
-    request.sigma.reset();
+    request.sigma.clear();
     request.distance_to.clear();
   }
   for (const auto& column : schema_of(request, shape.dims(), shape.parameterization().names())) {
@@ -130,7 +130,7 @@ Batch sample_filtered(const Shape& shape, const SampleRequest& request, Key key)
     kernel::Job job = sampler.task_for(all).job;
     job.weight *= kept;
     // The hit must belong to the point that is returned, after any offset and rounding.
-    job.evaluates = job.evaluates && (request.sigma || request.dtype == DType::float32);
+    job.evaluates = job.evaluates && (!request.sigma.empty() || request.dtype == DType::float32);
     if (!job.evaluates) job.part_numbers = {};
     cpu::finish_drawn(job, request.count);
   }

@@ -52,7 +52,7 @@ std::shared_ptr<const Plan> plan_for(const shape::CompiledShape& shape,
     require_float32_resolves(*plan);
     return true;
   });
-  if (request.sigma) require_float32_resolves_offsets(*plan, *request.sigma);
+  for (const double sigma : request.sigma) require_float32_resolves_offsets(*plan, sigma);
   return plan;
 }
 

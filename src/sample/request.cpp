@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
+#include <ranges>
 
 #include <fmt/ranges.h>
 
@@ -11,7 +13,8 @@
 namespace headrace {
 namespace {
 
-constexpr std::array<std::string_view, 3> sample_type_names{"surface", "volume", "near_surface"};
+constexpr std::array<std::string_view, 5> sample_type_names{"surface", "volume", "near_surface",
+                                                            "edges", "grid"};
 
 bool has(const std::vector<std::string>& names, std::string_view name) {
   return std::ranges::find(names, name) != names.end();
@@ -38,6 +41,35 @@ query::Schema extra_columns(const SampleRequest& request, int dims) {
 bool names_extra_column(const SampleRequest& request) {
   return std::ranges::any_of(extra_columns(request, 3),
                              [&](const auto& column) { return has(request.columns, column.name); });
+}
+
+/// Throws if an option is set that the request's type has no use for.
+void refuse_misplaced(const SampleRequest& request) {
+  const auto only_for = [&](bool is_set, const char* option,
+                            std::initializer_list<SampleType> homes) {
+    if (!is_set || std::ranges::count(homes, request.type) > 0) return;
+    const auto name = [](SampleType type) {
+      return sample_type_names[static_cast<std::size_t>(type)];
+    };
+    fail("{} is for the sample_type '{}', not '{}'", option,
+         fmt::join(homes | std::views::transform(name), "' or '"), name(request.type));
+  };
+  using enum SampleType;
+  only_for(request.flip_interior, "flip_interior", {volume});
+  only_for(request.bounds != AxisRanges{}, "bounds", {volume, grid});
+  only_for(!request.parts.empty(), "part", {surface, near_surface});
+  only_for(!request.distance_to.empty(), "distance_to", {volume, near_surface, grid});
+  only_for(!request.sigma.empty(), "sigma", {near_surface});
+  only_for(request.angle.has_value(), "angle", {edges});
+  only_for(!request.resolution.empty(), "resolution", {grid});
+  only_for(request.criteria || request.filter, "criteria", {surface, volume, near_surface});
+  only_for(!request.extra.empty(), "extra", {surface, volume, near_surface});
+  only_for(request.count != SampleRequest().count, "num_points",
+           {surface, volume, near_surface, edges});
+  only_for(request.sequence != Sequence::random, "sequence",
+           {surface, volume, near_surface, edges});
+  only_for(kind_of(request.backend) != kind_of(Backend()), "a GPU as backend",
+           {surface, volume, near_surface, grid});
 }
 
 }  // namespace
@@ -70,26 +102,19 @@ std::optional<Bounds> narrowed(Bounds box, const AxisRanges& ranges, int dims) {
 }
 
 void check_request(const SampleRequest& request) {
-  const SampleType type = request.type;
-  const auto refuse_if = [type](bool misplaced, const char* option, const char* home) {
-    if (!misplaced) return;
-    fail("{} is for the sample_type {}, not '{}'", option, home,
-         sample_type_names[static_cast<std::size_t>(type)]);
-  };
-  const std::optional<Bounds> bounds = narrowed({.high = {1, 1, 1}}, request.bounds, 3);
-  refuse_if(request.flip_interior && type != SampleType::volume, "flip_interior", "'volume'");
-  refuse_if(bounds && type != SampleType::volume, "bounds", "'volume'");
-  refuse_if(!request.parts.empty() && type == SampleType::volume, "part",
-            "'surface' or 'near_surface'");
-  refuse_if(!request.distance_to.empty() && type == SampleType::surface, "distance_to",
-            "'volume' or 'near_surface'");
-  refuse_if(request.sigma && type != SampleType::near_surface, "sigma", "'near_surface'");
-  if (type == SampleType::near_surface && !request.sigma) {
+  refuse_misplaced(request);
+  if (request.type == SampleType::near_surface && request.sigma.empty()) {
     fail("the sample_type 'near_surface' needs sigma, the points' spread in the shape's units");
   }
-  if (request.sigma && (!(*request.sigma >= 0) || !std::isfinite(*request.sigma))) {
-    fail("sigma is {}; it must be finite and not negative", *request.sigma);
+  if (request.type == SampleType::grid && request.resolution.empty())
+    fail("the sample_type 'grid' needs resolution, the number of nodes along each axis");
+  for (const double sigma : request.sigma) {
+    if (!(sigma >= 0) || !std::isfinite(sigma))
+      fail("sigma is {}; it must be finite and not negative", sigma);
   }
+  for (const std::int64_t nodes : request.resolution) query::check_resolution(nodes);
+  if (const double angle = request.angle.value_or(0); !(angle >= 0 && angle < std::numbers::pi))
+    fail("angle is {}; it must be in radians, from 0 to below pi", angle);
   if (request.count < 0) fail("the number of points is {}; it cannot be negative", request.count);
   if (request.count > std::int64_t{1} << 48) {
     fail("the number of points is {}; no memory holds that", request.count);
@@ -110,7 +135,8 @@ void check_request(const SampleRequest& request) {
   }
   if (request.filter) require_callbacks(request.backend);
   query::precision_of(request.dtype);
-  if (bounds) query::checked_box(*bounds, 3);
+  if (const auto bounds = narrowed({.high = {1, 1, 1}}, request.bounds, 3))
+    query::checked_box(*bounds, 3);
 }
 
 namespace sample {
@@ -121,10 +147,17 @@ query::Schema schema_of(const SampleRequest& request, int dims,
   query::Schema all;
   all.reserve(16);
   const auto offer = [&](Quantity quantity) { query::append(all, quantity, dims, request.dtype); };
-  offer(Quantity::point);
-  offer(request.type == SampleType::surface ? Quantity::normal : Quantity::value);
-  if (request.type != SampleType::surface && request.gradient) offer(Quantity::gradient);
-  if (request.type != SampleType::near_surface) offer(Quantity::weight);
+  if (request.type == SampleType::grid) {
+    offer(Quantity::value);
+    parameters = {};
+  } else {
+    const bool on_boundary =
+        request.type == SampleType::surface || request.type == SampleType::edges;
+    offer(Quantity::point);
+    offer(on_boundary ? Quantity::normal : Quantity::value);
+    if (!on_boundary && request.gradient) offer(Quantity::gradient);
+    if (request.type != SampleType::near_surface) offer(Quantity::weight);
+  }
   std::ranges::move(extra_columns(request, dims), std::back_inserter(all));
   for (int i = 0; i < std::ssize(parameters); ++i) {
     if (std::ranges::count(all, parameters[i], &query::ColumnSpec::name) > 0) {
@@ -159,6 +192,15 @@ std::vector<std::string> chosen_columns(const SampleRequest& request,
     if (has(offered, column.name)) chosen.push_back(column.name);
   }
   return chosen;
+}
+
+std::array<std::int64_t, 3> grid_nodes(const SampleRequest& request, int dims) {
+  const std::vector<std::int64_t>& given = request.resolution;
+  if (given.size() != 1 && std::ssize(given) != dims)
+    fail("resolution must be one integer or {}, not {}", dims, given.size());
+  std::array<std::int64_t, 3> nodes{1, 1, 1};
+  for (int axis = 0; axis < dims; ++axis) nodes[axis] = given[axis % given.size()];
+  return nodes;
 }
 
 bool gives_parts(const SampleRequest& request) {

@@ -21,4 +21,7 @@ std::vector<std::string> chosen_columns(const SampleRequest& request,
 /// Whether the request gives the column part.
 bool gives_parts(const SampleRequest& request);
 
+/// A grid's nodes along each axis, and 1 past `dims`. Throws InvalidInput.
+std::array<std::int64_t, 3> grid_nodes(const SampleRequest& request, int dims);
+
 }  // namespace headrace::sample

@@ -45,13 +45,15 @@ Detail detail_of(const query::Schema& schema, bool on_boundary) {
 
 Key key_of(SampleType type, std::uint64_t seed) {
   if (type == SampleType::near_surface) return Key(seed).child(Purpose::near_surface);
+  if (type == SampleType::edges) return Key(seed).child(Purpose::edges);
   return Key(seed).child(type == SampleType::surface ? Purpose::boundary : Purpose::interior);
 }
 
 SampleJob::SampleJob(const Shape& shape, const SampleRequest& request, Key key)
     : shape_(shape::compiled(shape)),
       schema_(schema_of(request, shape.dims(), shape_->space().names())),
-      part_numbers_(part_numbers(shape_->csg().parts, request.part_names)) {
+      part_numbers_(part_numbers(shape_->csg().parts, request.part_names)),
+      sigmas_(request.sigma) {
   const bool on_boundary = request.type == SampleType::surface;
   const Detail detail = detail_of(schema_, on_boundary);
   if (!on_boundary) target_ = shape_->target(request.distance_to);
@@ -68,11 +70,11 @@ SampleJob::SampleJob(const Shape& shape, const SampleRequest& request, Key key)
           .weight = plan_->measure() / static_cast<double>(request.count),
           .order = shape_->space().order()};
 
-  if (request.sigma) {
+  if (!sigmas_.empty()) {
     const Key own = request.sequence == Sequence::fixed_halton ? Key(0) : key;
     job_.points = kernel::Job::Points::displaced;
     job_.offsets = {own.child(Purpose::near_surface).bits(), 4};
-    job_.sigma = *request.sigma;
+    job_.sigmas = math::span_of(sigmas_);
   }
 }
 

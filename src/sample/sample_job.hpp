@@ -35,6 +35,7 @@ class SampleJob {
   std::shared_ptr<const Plan> plan_;
   simd::UniformStream stream_;
   std::vector<std::int32_t> part_numbers_;
+  std::vector<double> sigmas_;
   std::vector<kernel::Output> outputs_;
   kernel::Job job_;
 };

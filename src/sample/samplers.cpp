@@ -4,13 +4,30 @@
 #include "backend/cpu/run.hpp"
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
+#include "headrace/distance.hpp"
+#include "sample/request.hpp"
 #include "sample/sample_job.hpp"
 
 namespace headrace {
 namespace sample {
+namespace {
+
+Batch sample_grid(const Shape& shape, const SampleRequest& request) {
+  const Bounds own = request.bounds == AxisRanges{} ? Bounds{} : shape.bounds();
+  const GridOptions options{narrowed(own, request.bounds, shape.dims()), request.backend,
+                            request.distance_to, request.dtype};
+  Batch grid;
+  grid.set(schema_of(request, shape.dims(), {}).front().name,
+           sdf_grid(shape, grid_nodes(request, shape.dims()), options));
+  return grid;
+}
+
+}  // namespace
 
 Batch sample_one(Gpu* gpu, const Shape& shape, const SampleRequest& request, std::uint64_t seed) {
   const Key key = key_of(request.type, seed);
+  if (request.type == SampleType::grid) return sample_grid(shape, request);
+  if (request.type == SampleType::edges) return sample_creases(shape, request, key);
   if (request.filter) return sample_filtered(shape, request, key);
   SampleJob job(shape, request, key);
   Batch arrays = job.allocate(gpu, {request.count, 1});
@@ -81,11 +98,20 @@ Batch sample_interior(const Shape& shape, std::int64_t count, const InteriorOpti
   return sample_points(shape, with_shared(std::move(request), options));
 }
 
-Batch sample_near_surface(const Shape& shape, std::int64_t count, double sigma,
+Batch sample_near_surface(const Shape& shape, std::int64_t count, const Sigmas& sigma,
                           const NearSurfaceOptions& options) {
   SampleRequest request{
       .type = SampleType::near_surface, .count = count, .parts = options.parts, .sigma = sigma};
   return sample_points(shape, with_shared(std::move(request), options));
+}
+
+Batch sample_edges(const Shape& shape, std::int64_t count, const EdgeOptions& options) {
+  return sample_points(shape, {.type = SampleType::edges,
+                               .count = count,
+                               .angle = options.angle,
+                               .seed = options.seed,
+                               .sequence = options.sequence,
+                               .dtype = options.dtype});
 }
 
 Batch sample_parameters(const Parameterization& parameterization, std::int64_t count,

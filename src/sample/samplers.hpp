@@ -14,13 +14,16 @@ namespace headrace::sample {
 Batch sample_one(Gpu* gpu, const Shape& shape, const SampleRequest& request, std::uint64_t seed);
 
 /// Columns of shape (shapes, count, 1), which a GPU draws in the same few launches. The request has
-/// no filter. Throws InvalidInput if the shapes' columns differ.
+/// no filter, and is not for edges or a grid. Throws InvalidInput if the shapes' columns differ.
 Batch sample_stacked(Gpu* gpu, std::span<const Shape> shapes, const SampleRequest& request,
                      std::span<const std::uint64_t> seeds);
 
 /// Samples on the CPU until enough rows pass the request's filter. Throws SamplingError if hardly
 /// any do.
 Batch sample_filtered(const Shape& shape, const SampleRequest& request, Key key);
+
+/// For the type edges, on the CPU.
+Batch sample_creases(const Shape& shape, const SampleRequest& request, Key key);
 
 /// Builds the shape's plan for the request, and puts what the request needs on the GPU.
 void prepare(Gpu* gpu, const Shape& shape, const SampleRequest& request);

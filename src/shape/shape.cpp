@@ -60,6 +60,8 @@ int Shape::dims() const { return node_->dims; }
 Bounds Shape::bounds() const { return shape::compiled(*this)->bounds().bounds(); }
 std::vector<std::string> Shape::parts() const { return shape::flat_csg_of(*this).parts; }
 
+std::vector<std::string> Shape::variables() const { return shape::flat_csg_of(*this).variables; }
+
 Shape Shape::with_parameters(Parameterization parameterization) const {
   return Shape(node_, std::move(parameterization));
 }

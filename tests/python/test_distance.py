@@ -75,7 +75,7 @@ def test_grid(box, resolution, bounds):
 @pytest.mark.parametrize(
     ("method", "argument", "error", "message"),
     [
-        ("signed_distance", [1, 2, 3], ValueError, "shape"),
+        ("signed_distance", [1, 2], ValueError, "shape"),
         ("signed_distance", np.zeros((4, 2)), ValueError, "shape"),
         ("signed_distance", [[0, 0, 0], [0, 0]], ValueError, "points"),
         ("signed_distance", [[0, np.nan, 0]], ValueError, "finite"),

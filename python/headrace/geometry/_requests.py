@@ -16,6 +16,9 @@ Function: TypeAlias = Callable[[Columns, Columns], ArrayLike]
 Criteria: TypeAlias = str | Function | Any
 Names: TypeAlias = str | Iterable[str] | None
 
+#: The library's default count. A grid has no count, and refuses any other.
+NUM_POINTS = 1000
+
 
 def select(
     request: _core.Request,
@@ -30,7 +33,7 @@ def select(
     if distance_to is not None:
         request.distance_to = names(distance_to, "distance_to")
     if extra is not None:
-        request.extra = _in_fixed_order(extra, "extra")
+        request.extra = _arguments.texts(extra, "extra")
     if criteria is None:
         return None
     if _formulas.is_formula(criteria):
@@ -51,15 +54,9 @@ def names(given: Names, argument: str) -> list[str]:
     """The names of parts. None gives none, and an empty list is a mistake."""
     if given is None:
         return []
-    if found := _in_fixed_order(given, argument):
+    if found := _arguments.texts(given, argument):
         return found
     raise ValueError(f"{argument} is empty; name at least one, or leave it out")
-
-
-def _in_fixed_order(given: str | Iterable[str], argument: str) -> list[str]:
-    """A set's own order differs between processes."""
-    found = _arguments.texts(given, argument)
-    return sorted(found) if isinstance(given, set | frozenset) else found
 
 
 def axis_ranges(

@@ -1,16 +1,17 @@
 """What every shape can do."""
 
-import contextlib
 import copy
 from collections.abc import Iterable, Mapping
-from typing import Any, Literal, SupportsFloat, SupportsIndex, TypeVar, overload
+from typing import Any, SupportsFloat, SupportsIndex, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from headrace import _arguments, _core
 from headrace._arguments import Array, Columns
-from headrace.geometry import _formulas, _requests
+from headrace._errors import SamplingError
+from headrace.geometry import _distance, _formulas, _requests
+from headrace.geometry._distance import Values
 from headrace.geometry._formulas import Point, Size
 from headrace.geometry._keys import name_of
 from headrace.geometry._requests import Criteria, Names
@@ -26,7 +27,6 @@ from headrace.geometry.parameterization import (
 __all__ = ["Geometry"]
 
 AnyGeometry = TypeVar("AnyGeometry", bound="Geometry")
-Values = Mapping[Any, ArrayLike]
 
 # Sym turns x toward z about "y", which is left-handed, and scripts rely on it.
 _AXES = {"x": (1, 0, 0), "y": (0, -1, 0), "z": (0, 0, 1)}
@@ -108,6 +108,13 @@ class Geometry:
             if not isinstance(value, _core.Shape | _core.Mesh):
                 setattr(twin, name, copy.deepcopy(value, memo))
         return twin
+
+    def _repr_png_(self) -> bytes | None:
+        """What a notebook displays. A shape that cannot be drawn is shown as text."""
+        try:
+            return _core.picture_of(self._in_force(None, DRAWS_FOR_BOUNDS))
+        except (ValueError, SamplingError):
+            return None
 
     def __add__(self, other: "Geometry") -> "Geometry":
         """The union. Like every combination it has both shapes' parameters, `other`'s winning."""
@@ -248,7 +255,7 @@ class Geometry:
     def sample_near_surface(
         self,
         nr_points: SupportsIndex,
-        sigma: SupportsFloat,
+        sigma: SupportsFloat | Iterable[SupportsFloat],
         seed: SupportsIndex | None = None,
         dtype: DTypeLike = "float64",
         *,
@@ -262,48 +269,40 @@ class Geometry:
     ) -> Columns:
         """Boundary points, each moved by a Gaussian offset of deviation `sigma` along every axis.
 
+        Several deviations get equal shares of the rows.
+
         Returns:
             x, y, z, sdf, sdf__x, sdf__y, sdf__z and the parameters.
         """
         request = _arguments.request(
             nr_points, seed, sequence, False, dtype, backend, "near_surface"
         )
-        request.sigma = _arguments.real(sigma, "sigma")
+        request.sigma = _arguments.reals(sigma, "sigma")
         function = _requests.select(request, criteria, part, extra, distance_to)
         return _requests.sample(self._in_force(parameterization, request.count), request, function)
 
-    @overload
-    def signed_distance(
+    def sample_edges(
         self,
-        points: ArrayLike,
-        gradient: Literal[False] = False,
-        part: Names = None,
+        nr_points: SupportsIndex,
+        angle: SupportsFloat = 0.5,
         *,
-        params: Values | None = None,
-        backend: str = "cpu",
-    ) -> Array: ...
+        seed: SupportsIndex | None = None,
+        dtype: DTypeLike = "float64",
+        sequence: str | None = None,
+    ) -> Columns:
+        """Points uniform in length on a mesh's creases that bend by more than `angle` radians.
 
-    @overload
-    def signed_distance(
-        self,
-        points: ArrayLike,
-        gradient: Literal[True],
-        part: Names = None,
-        *,
-        params: Values | None = None,
-        backend: str = "cpu",
-    ) -> tuple[Array, Array]: ...
+        Returns:
+            The columns of `sample_boundary`. The normal is the mean of the faces' normals, and area
+            sums to the creases' length.
 
-    @overload
-    def signed_distance(
-        self,
-        points: ArrayLike,
-        gradient: bool,
-        part: Names = None,
-        *,
-        params: Values | None = None,
-        backend: str = "cpu",
-    ) -> Array | tuple[Array, Array]: ...
+        Raises:
+            ValueError: The shape is not one mesh, or moves with a parameter.
+            SamplingError: It has no such crease.
+        """
+        request = _arguments.request(nr_points, seed, sequence, False, dtype, "cpu", "edges")
+        request.angle = _arguments.real(angle, "angle")
+        return _requests.sample(self._in_force(None, request.count), request, None)
 
     def signed_distance(
         self,
@@ -313,31 +312,30 @@ class Geometry:
         *,
         params: Values | None = None,
         backend: str = "cpu",
-    ) -> Array | tuple[Array, Array]:
-        """The true distance from (N, dims) points to the boundary, positive inside.
+    ) -> Any:
+        """The true distance from (..., dims) points to the boundary, positive inside.
+
+        Given a tensor of PyTorch or JAX, it returns one that can be differentiated twice by the
+        points, also under `jit` and `vmap`.
 
         Args:
             part: Measures to these parts alone, as far as CSG has left them. The sign stays the
                 whole shape's.
-            params: N values, or one, for each parameter that the shape uses and does not fix.
+            params: A value for each point, or one for all, of each parameter that the shape uses
+                and does not fix.
 
         Returns:
-            An (N,) array; with `gradient`, that and an (N, dims) array of unit vectors. They are
-            float32 if the points are, else float64.
+            An array of the shape (...); with `gradient`, that and (..., dims) unit vectors. They
+            are float32 if the points are, else float64.
 
         Raises:
             SamplingError: The part has been cut away.
         """
         _arguments.text(backend, "backend")
-        found = _core.signed_distance(
-            self._shape,
-            _arguments.points(points, backend),
-            bool(gradient),
-            _requests.names(part, "part"),
-            _columns(params),
-            backend,
+        parts = _requests.names(part, "part")
+        return _distance.signed_distance(
+            self._shape, points, bool(gradient), parts, params, backend
         )
-        return (found.sdf, found.gradient) if gradient else found.sdf
 
     def closest_point(
         self,
@@ -366,7 +364,7 @@ class Geometry:
             self._shape,
             _arguments.points(points, backend),
             _requests.names(part, "part"),
-            _columns(params),
+            _distance.columns(params),
             backend,
         )
 
@@ -376,7 +374,7 @@ class Geometry:
         """Whether each of (N, dims) points is inside, as (N,) booleans."""
         _arguments.text(backend, "backend")
         return _core.contains(
-            self._shape, _arguments.points(points, backend), _columns(params), backend
+            self._shape, _arguments.points(points, backend), _distance.columns(params), backend
         )
 
     def sdf(
@@ -395,7 +393,7 @@ class Geometry:
             whatever the backend.
         """
         points = _stack(invar, self.dims)
-        given = _columns(invar) | _columns(params)
+        given = _distance.columns(invar) | _distance.columns(params)
         if not compute_sdf_derivatives:
             sdf = self.signed_distance(points, False, part, params=given, backend=backend)
             return {"sdf": np.asarray(sdf)[:, None]}
@@ -423,17 +421,14 @@ class Geometry:
         Returns:
             A float32 array of shape (nx, ny, nz), less the axes that the shape does not have.
         """
-        _arguments.text(backend, "backend")
-        shape = self._in_force(parameterization, 1)
-        dims = shape.dims()
-        counts = list(resolution) if np.iterable(resolution) else [resolution] * dims
-        if len(counts) != dims:
-            raise ValueError(f"resolution must be one integer or {dims}, not {len(counts)}")
-        nodes = [_arguments.integer(count, "resolution") for count in counts]
-        ranges = _requests.axis_ranges(bounds, [shape.parameterization()])
-        return _core.sdf_grid(
-            shape, nodes + [1] * (3 - dims), ranges, _requests.names(part, "part"), backend
+        request = _arguments.request(
+            _requests.NUM_POINTS, 0, None, False, "float32", backend, "grid"
         )
+        shape = self._in_force(parameterization, 1)
+        request.resolution = _arguments.integers(resolution, "resolution")
+        request.bounds = _requests.axis_ranges(bounds, [shape.parameterization()])
+        request.distance_to = _requests.names(part, "part")
+        return _requests.sample(shape, request, None)["sdf"]
 
     def _derive(self, shape: _core.Shape, added: Parameters = None) -> "Geometry":
         own = self._parameterization
@@ -452,20 +447,6 @@ def _whole_vector(values: Iterable[Any], name: str, dims: int) -> list[int]:
     items = _formulas.components(values, name, dims)
     whole = [int(i) if isinstance(i, float) and i.is_integer() else i for i in items]
     return [_arguments.integer(item, f"each of {name}") for item in whole] + [0] * (3 - dims)
-
-
-def _columns(values: Values | None) -> Columns:
-    """Those that hold numbers. The library takes the ones it needs, and names any it lacks."""
-    if values is None:
-        return {}
-    if not isinstance(values, Mapping):
-        raise _arguments.wrong_type("params", "a dict of (N, 1) arrays", values)
-    columns = {}
-    for key, column in values.items():
-        with contextlib.suppress(TypeError, ValueError):
-            array = _arguments.numbers(column, "params", "biuf")
-            columns[name_of(key)] = _arguments.dense(array, np.float64)
-    return columns
 
 
 def _stack(invar: Values, dims: list[str]) -> Array:

@@ -8,12 +8,13 @@ from headrace.graphs._dataset import GraphDataset, save, to_arrays
 from headrace.graphs._generated import GeneratedGraphData
 from headrace.graphs._neighbors import farthest_points, knn_graph, nearest, radius_graph, within
 from headrace.graphs._packing import PackedGraphs, counts, pack
-from headrace.graphs._points import PointGraphs
+from headrace.graphs._points import MeshGraphs, PointGraphs
 from headrace.graphs._synthetic import SyntheticGraphs
 
 __all__ = [
     "GeneratedGraphData",
     "GraphDataset",
+    "MeshGraphs",
     "PackedGraphs",
     "PointGraphs",
     "SyntheticGraphs",

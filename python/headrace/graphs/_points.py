@@ -1,4 +1,4 @@
-"""Graphs of neighbouring points."""
+"""Graphs of points, with edges between neighbours or along a mesh."""
 
 import functools
 from collections.abc import Iterable
@@ -6,6 +6,7 @@ from typing import SupportsFloat, SupportsIndex
 
 from headrace import _arguments, _core
 from headrace._source import Source, native
+from headrace.results._options import Paths, paths
 
 
 class PointGraphs(Source):
@@ -16,7 +17,8 @@ class PointGraphs(Source):
 
     Args:
         k, radius: Give either, or both for the nearest `k` within the radius.
-        features: The columns that make up `x`; by default all but the coordinates and targets.
+        features: The columns that make up `x`; by default all but the coordinates, the targets and
+            a result's `row`.
         targets: The columns that make up `y`, which then has a row for each node.
     """
 
@@ -29,11 +31,42 @@ class PointGraphs(Source):
         features: str | Iterable[str] | None = None,
         targets: str | Iterable[str] = (),
     ) -> None:
-        options = _core.PointGraphOptions()
+        options = _options(features, targets)
         options.k = None if k is None else _arguments.integer(k, "k")
         options.radius = None if radius is None else _arguments.real(radius, "radius")
-        options.features = None if features is None else _arguments.texts(features, "features")
-        options.targets = _arguments.texts(targets, "targets")
         self._source = _core.point_graphs(native(points, "points"), options)
         make = functools.partial(PointGraphs, features=options.features, targets=options.targets)
         self._recipe = make, (points, options.k, options.radius)
+
+
+class MeshGraphs(Source):
+    """As `PointGraphs`, for each result's points and its mesh's own edges.
+
+    Args:
+        results: Paths or patterns of results. Or a `ResultSource` of such files, with `at="points"`
+            and `num_points=None`, which may have been split, augmented or standardized.
+    """
+
+    def __init__(
+        self,
+        results: Source | Paths,
+        features: str | Iterable[str] | None = None,
+        targets: str | Iterable[str] | None = None,
+    ) -> None:
+        options = _options(features, targets)
+        if isinstance(results, Source):
+            self._source = _core.mesh_graphs(native(results, "results"), options)
+        else:
+            self._source = _core.mesh_graphs(paths(results), options)
+            # A pattern may match other files by the time a pickle is opened.
+            results = [self.name_of(i) for i in range(len(self))]
+        self._recipe = MeshGraphs, (results, options.features, options.targets)
+
+
+def _options(
+    features: str | Iterable[str] | None, targets: str | Iterable[str] | None
+) -> _core.PointGraphOptions:
+    options = _core.PointGraphOptions()
+    options.features = None if features is None else _arguments.texts(features, "features")
+    options.targets = [] if targets is None else _arguments.texts(targets, "targets")
+    return options

@@ -26,10 +26,7 @@ def choices(fields: Fields) -> list[tuple[str, str]] | None:
                 strict=True,
             )
         )
-    names = _arguments.texts(fields, "fields")
-    return [
-        (name, name) for name in (sorted(names) if isinstance(fields, set | frozenset) else names)
-    ]
+    return [(name, name) for name in _arguments.texts(fields, "fields")]
 
 
 def block(name: str | None) -> str:

@@ -23,7 +23,8 @@ void displace(const kernel::Job& job, std::size_t count) {
     for (int axis = 0; axis < job.program.dims; ++axis) {
       if (axis % 2 == 0) simd::kernels().make_gaussian(size, offsets[axis], offsets[axis + 1]);
       job.coordinates[axis].read(size, [begin](std::size_t i) { return begin + i; }, values);
-      for (std::size_t i = 0; i < size; ++i) values[i] += job.sigma * offsets[axis][i];
+      for (std::size_t i = 0; i < size; ++i)
+        values[i] += job.sigma_of(begin + i) * offsets[axis][i];
       job.coordinates[axis].write_from(begin, size, values);
     }
   });

@@ -214,8 +214,8 @@ class Relocator : public Uploader {
   /// ask only whether there is one.
   void relocate(kernel::Job& view) {
     auto& [points, program, evaluates, query, target, outputs, part_numbers, region, plan, stream,
-           weight, order, offsets, sigma, coordinates, nodes, parameters] = view;
-    all(outputs, part_numbers, stream, offsets, nodes.x, nodes.y, nodes.z, parameters);
+           weight, order, offsets, sigmas, coordinates, nodes, parameters] = view;
+    all(outputs, part_numbers, stream, offsets, sigmas, nodes.x, nodes.y, nodes.z, parameters);
   }
 
   template <class View>

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <set>
 
-#include "base/moments.hpp"
 #include "base/parallel.hpp"
 #include "headrace/errors.hpp"
 #include "io/table.hpp"
@@ -14,21 +13,6 @@ namespace headrace::results {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// Lists with a value for each component. Where no value is finite, the last four are null.
-OrderedJson statistics_of(const Array& column) {
-  OrderedJson all;
-  for (const Moments& each : moments_of(column)) {
-    all["count"].push_back(each.count);
-    all["nan_count"].push_back(each.nan_count);
-    all["infinite_count"].push_back(each.infinite_count);
-    all["mean"].push_back(each.count > 0 ? each.mean : NAN);
-    all["std"].push_back(each.deviation());
-    all["min"].push_back(each.min);
-    all["max"].push_back(each.max);
-  }
-  return all;
-}
 
 void remove_tree(const fs::path& path) {
   std::error_code error;

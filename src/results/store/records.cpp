@@ -131,6 +131,43 @@ zarr::Shard CaseRecord::shard_of(const ColumnInfo& column) const {
           static_cast<std::uint64_t>(column.width), chunk_rows};
 }
 
+OrderedJson statistics_of(const Array& column) {
+  OrderedJson all;
+  for (const Moments& each : moments_of(column)) {
+    all["count"].push_back(each.count);
+    all["nan_count"].push_back(each.nan_count);
+    all["infinite_count"].push_back(each.infinite_count);
+    all["mean"].push_back(each.count > 0 ? each.mean : NAN);
+    all["std"].push_back(each.deviation());
+    all["min"].push_back(each.min);
+    all["max"].push_back(each.max);
+  }
+  return all;
+}
+
+std::vector<Moments> read_moments(const fs::path& folder, const ColumnInfo& column) {
+  const fs::path path = folder / folder_of(column) / zarr::metadata_file;
+  Input input(file_stream(path), "");
+  try {
+    const OrderedJson all = OrderedJson::parse(input.take_all()).at("attributes").at("statistics");
+    std::vector<Moments> found;
+    for (std::int64_t i = 0; i < column.width; ++i) {
+      const auto value = [&](const char* key) { return all.at(key).at(i); };
+      Moments& own =
+          found.emplace_back(Moments{value("count"), value("nan_count"), value("infinite_count")});
+      if (own.count == 0) continue;
+      own.mean = value("mean");
+      own.squares = std::pow(value("std").get<double>(), 2) * static_cast<double>(own.count);
+      own.min = value("min");
+      own.max = value("max");
+    }
+    return found;
+  } catch (const OrderedJson::exception& error) {
+    fail("'{}' is damaged ({}); delete it, and run prepare again", path.string(),
+         printable(error.what()));
+  }
+}
+
 zarr::Shard shard_of(const Field& field) {
   const auto rows = static_cast<std::uint64_t>(field.tuples);
   return {field.type, rows, static_cast<std::uint64_t>(field.components),

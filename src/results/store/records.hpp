@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/moments.hpp"
 #include "results/rows.hpp"
 #include "results/store/zarr.hpp"
 
@@ -51,6 +52,12 @@ struct CaseRecord {
   Layout layout(std::string source) const;
   zarr::Shard shard_of(const ColumnInfo& column) const;
 };
+
+/// A column's attribute `statistics`: lists with a value for each component. Where no value is
+/// finite, the mean, std, min and max are null.
+OrderedJson statistics_of(const Array& column);
+/// Reads that attribute from a case's folder. Throws InvalidInput if it is damaged.
+std::vector<Moments> read_moments(const std::filesystem::path& folder, const ColumnInfo& column);
 
 /// Field data is one chunk.
 zarr::Shard shard_of(const Field& field);

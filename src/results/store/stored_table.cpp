@@ -143,6 +143,10 @@ class StoredTable final : public Table {
     return taken;
   }
 
+  std::vector<Moments> moments(const ColumnInfo& column) const override {
+    return read_moments(folder_, column);
+  }
+
   std::size_t bytes() const override { return 1024 * (columns.size() + field_data.size()); }
 
  private:

@@ -24,11 +24,12 @@ HEADRACE_KERNEL Candidate drawn_point(const Row& row, const Launch& launch, cons
   if (job.points != Job::Points::displaced) return candidate;
 
   Uniforms uniform(job.offsets, own_row);
+  const double sigma = job.sigma_of(own_row);
   for (int axis = 0; axis < row.program.dims; axis += 2) {
     const double u = uniform(axis);
     const math::Vec2<double> offset = math::gaussian_pair(u, uniform(axis + 1));
-    point[axis] += job.sigma * offset.x;
-    if (axis + 1 < row.program.dims) point[axis + 1] += job.sigma * offset.y;
+    point[axis] += sigma * offset.x;
+    if (axis + 1 < row.program.dims) point[axis + 1] += sigma * offset.y;
   }
   for (int axis = row.program.dims; axis < 3; ++axis) point[axis] = 0;
   point = rounded(point, precision);

@@ -1,0 +1,120 @@
+"""`_tensors.Library` for PyTorch."""
+
+import functools
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+
+from headrace import _tensors
+from headrace._tensors import Derivatives
+
+
+def floating(values: Any) -> Any:
+    if values.is_complex() or values.dtype == torch.bool:
+        raise TypeError(f"the tensor must hold real numbers, not {values.dtype}")
+    return (
+        values.float() if values.is_floating_point() and values.itemsize <= 4 else values.double()
+    )
+
+
+def like(values: Any, model: Any) -> Any:
+    return torch.as_tensor(values, dtype=model.dtype, device=model.device)
+
+
+@torch.compiler.disable
+def differentiable(
+    derivatives: Derivatives, points: Any, constants: Sequence[Any], count: int, on_gpu: bool
+) -> tuple[Any, ...]:
+    def evaluate(order: int, *operands: Any) -> tuple[Any, ...]:
+        own, *others = (each.detach() for each in operands)
+        own = own.contiguous() if on_gpu and own.is_cuda else own.numpy(force=True)
+        found = derivatives(order, own, *(each.numpy(force=True) for each in others))
+        return tuple(torch.from_dlpack(each).to(operands[0].device) for each in found)
+
+    batch = points.shape[:-1]
+    tensors = [torch.as_tensor(each, device=points.device) for each in constants]
+    operands = [
+        points,
+        *(t.reshape(batch if t.numel() == batch.numel() else ()).expand(batch) for t in tensors),
+    ]
+    known = *_Evaluate.apply(functools.partial(evaluate, 0), *operands), None
+    return tuple(_Derivative.apply(evaluate, i, *known[i : i + 2], *operands) for i in range(count))
+
+
+class _Evaluate(torch.autograd.Function):
+    """Calls a function of plain tensors under any transform. Its results are constants."""
+
+    @staticmethod
+    def forward(function: Any, *operands: Any) -> Any:
+        return function(*operands)
+
+    @staticmethod
+    def setup_context(ctx: Any, inputs: Any, output: Any) -> None:
+        ctx.mark_non_differentiable(*output)
+        ctx.count = len(output)
+
+    @staticmethod
+    def backward(ctx: Any, *_: Any) -> Any:
+        return (None,) * len(ctx.needs_input_grad)
+
+    @staticmethod
+    def jvp(ctx: Any, *_: Any) -> Any:
+        return (None,) * ctx.count
+
+    @staticmethod
+    def vmap(info: Any, axes: Any, function: Any, *operands: Any) -> Any:
+        stacked = [
+            each.expand(info.batch_size, *each.shape) if axis is None else each.movedim(axis, 0)
+            for each, axis in zip(operands, axes[1:], strict=True)
+        ]
+        results = _Evaluate.apply(function, *stacked)
+        return results, (0,) * len(results)
+
+
+class _Derivative(torch.autograd.Function):
+    """Makes `known`, the field's derivative of some order, a function of the points.
+
+    `following` is the next derivative, or None to evaluate that only if it is needed.
+    """
+
+    generate_vmap_rule = True
+
+    @staticmethod
+    def forward(evaluate: Any, order: int, known: Any, following: Any, *operands: Any) -> Any:
+        return known.clone()
+
+    @staticmethod
+    def setup_context(ctx: Any, inputs: Any, output: Any) -> None:
+        ctx.evaluate, ctx.order, _, *saved = inputs
+        ctx.set_materialize_grads(False)
+        ctx.save_for_backward(*saved)
+        ctx.save_for_forward(*saved)
+
+    @staticmethod
+    def backward(ctx: Any, cotangent: Any) -> Any:
+        slopes = [None] * len(ctx.needs_input_grad)
+        if cotangent is not None:
+            if any(ctx.needs_input_grad[5:]):
+                raise _tensors.no_derivative_by_params()
+            product = cotangent[..., None] * _slope(ctx)
+            slopes[4] = product.sum(-2) if ctx.order == 1 else product
+        return tuple(slopes)
+
+    @staticmethod
+    def jvp(ctx: Any, *tangents: Any) -> Any:
+        if any(each is not None for each in tangents[5:]):
+            raise _tensors.no_derivative_by_params()
+        return (_slope(ctx) * (tangents[4][..., None, :] if ctx.order == 1 else tangents[4])).sum(
+            -1
+        )
+
+
+def _slope(ctx: Any) -> Any:
+    following, *operands = ctx.saved_tensors
+    order = ctx.order + 1
+    if following is None:
+        if order not in _tensors.ORDERS:
+            raise _tensors.no_derivative(order)
+        (following,) = _Evaluate.apply(functools.partial(ctx.evaluate, order), *operands)
+    return _Derivative.apply(ctx.evaluate, order, following, None, *operands)
