@@ -115,22 +115,32 @@ def numpy_augment(item: Columns, random: np.random.Generator) -> Columns:
 
 
 def transforms(name: str, source: Source, columns: list[str], seconds: float) -> list[list[str]]:
-    """A transform's time is that of an item with it, less that of an item without."""
+    """A transform's time is that of a cached item with it, less that of the cached item alone."""
     item, random, stats = source[0], np.random.default_rng(0), source.statistics(columns)
     numbers = {n: [np.float32(own[key]) for key in ("mean", "std")] for n, own in stats.items()}
-    epochs = itertools.count()
-    sources = source, source.augment(True, (0.8, 1.2), translate=1), source.standardize(stats)
-    draw, *times = take_turns(
-        [
-            *(lambda own=own: own.fetch(0, 0, next(epochs)) for own in sources),
-            lambda: numpy_augment(item, random),
-            lambda: {n: (item[n] - mean) / std for n, (mean, std) in numbers.items()},
-        ],
-        seconds,
+    cached, epochs = source.cache(), itertools.count()
+
+    def time_of(call: Callable[[], object]) -> float:
+        return take_turns([call], seconds / 4)[0]
+
+    draw, copy, *ours = (
+        time_of(lambda own=own: own.fetch(0, 0, next(epochs)))
+        for own in (
+            source,
+            cached,
+            cached.augment(True, (0.8, 1.2), translate=1),
+            cached.standardize(stats),
+        )
     )
+    theirs = {
+        "augment": time_of(lambda: numpy_augment(item, random)),
+        "standardize": time_of(
+            lambda: {n: (item[n] - mean) / std for n, (mean, std) in numbers.items()}
+        ),
+    }
     return [
-        [*row(f"{job}, {name}", ours - draw, theirs), f"{ours / draw - 1:.0%}"]
-        for job, ours, theirs in zip(("augment", "standardize"), times, times[2:], strict=False)
+        [*row(f"{job}, {name}", own - copy, other), f"{(own - copy) / draw:.0%}"]
+        for own, (job, other) in zip(ours, theirs.items(), strict=True)
     ]
 
 
@@ -185,7 +195,7 @@ def peer_domino(folder: Path, boxes: list[meshes.Array], peer: str) -> Callable[
         item |= {f"volume/{name}": column[cells] for name, column in volume.items()}
         sdf, gradient = body.signed_distance(item["volume/xyz"].astype("float32"))
         item["closest"] = item["volume/xyz"] - sdf.reshape(-1, 1) * gradient
-        return item | {f"grid{i}/sdf": body.signed_distance(own)[0] for i, own in enumerate(grids)}
+        return item | {f"grid{i}/sdf": body.distances(own) for i, own in enumerate(grids)}
 
     return sample
 

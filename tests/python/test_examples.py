@@ -6,11 +6,13 @@ import runpy
 import socket
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import solids
+from headrace.results import Result
 
 pytest.importorskip("lightning")
 pytest.importorskip("tensorboard")
@@ -19,8 +21,9 @@ import torch
 
 import fitting
 
-POISSON, MOLECULES = (
-    str(solids.CHECKOUT / "examples" / name / "train.py") for name in ("poisson", "molecules")
+POISSON, MOLECULES, SURROGATE, NEURAL_SDF = (
+    str(solids.CHECKOUT / "examples" / name / "train.py")
+    for name in ("poisson", "molecules", "surrogate", "neural_sdf")
 )
 
 
@@ -43,6 +46,57 @@ def test_poisson_learns_and_resumes_from_any_folder(tmp_path, monkeypatch, capsy
     assert whole.read_bytes() == parts.read_bytes()
     assert b'NumberOfPoints="20000"' in whole.read_bytes()
     assert (tmp_path / "whole/solution.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.fixture
+def run_example(tmp_path, monkeypatch, capsys):
+    def run(script, line):
+        monkeypatch.syspath_prepend(Path(script).parent)
+        monkeypatch.setattr(sys, "argv", [script, "device=cpu", *line.split()])
+        runpy.run_path(script, run_name="__main__")
+        return capsys.readouterr().out
+
+    monkeypatch.chdir(tmp_path)
+    torch.set_num_threads(1)
+    return run
+
+
+def test_the_surrogates_flows_are_potential_flows():
+    velocity = runpy.run_path(Path(SURROGATE).with_name("flows.py"))["velocity"]
+    directions = np.random.default_rng(0).normal(size=(50, 3))
+    directions /= np.linalg.norm(directions, axis=1, keepdims=True)
+    past_ball = [1, 0, 0] + ([1, 0, 0] - 3 * directions[:, :1] * directions) / 16
+    np.testing.assert_allclose(velocity(2 * directions, np.ones(3)), past_ball, atol=1e-8)
+    axes = np.array([1.2, 0.35, 0.6])
+    through_wall = (velocity(axes * directions, axes) * directions / axes).sum(1)
+    np.testing.assert_allclose(through_wall, 0, atol=1e-8)
+    at, steps = 1.3 * axes * directions, 1e-5 * np.eye(3)
+    slopes = np.stack([velocity(at + h, axes) - velocity(at - h, axes) for h in steps], 1) / 2e-5
+    np.testing.assert_allclose(slopes.trace(0, 1, 2), 0, atol=1e-5)
+    np.testing.assert_allclose(slopes, slopes.transpose(0, 2, 1), atol=1e-5)
+
+
+def test_the_surrogate_predicts_unseen_flows_and_takes_a_folder(run_example, tmp_path):
+    short = "custom.points=256 custom.width=48 training.max_steps="
+    output = run_example(SURROGATE, f"{short}400 custom.cases=5")
+    assert figure("unseen cases", output) == 1
+    error = figure("relative error in p", output)
+    assert max(error, figure("relative error in U", output)) < 0.4
+    cells = Result.from_file(tmp_path / "out/surrogate/predicted.vtu").cell_data
+    assert np.std(cells["predicted_p"] - cells["p"]) / cells["p"].std() == pytest.approx(error, 0.3)
+    assert (tmp_path / "out/surrogate/predicted.png").read_bytes().startswith(b"\x89PNG")
+    output = run_example(
+        SURROGATE, f"{short}1 network_dir=own custom.results=out/surrogate/flows/case_000"
+    )
+    assert figure("seen cases", output) == 1
+    assert figure("relative error in p", output) > 0.8
+
+
+def test_the_neural_sdf_fits_meshes_of_any_size(run_example, tmp_path):
+    output = run_example(NEURAL_SDF, "training.max_steps=300 data.train.num_points=256")
+    assert figure("mean error", output) < 0.025
+    assert figure("on the right side", output) > 80
+    assert (tmp_path / "out/neural_sdf/first.png").read_bytes().startswith(b"\x89PNG")
 
 
 @pytest.fixture(scope="module")

@@ -53,6 +53,14 @@ inline std::size_t near_points(const double* coordinates, const std::uint32_t* i
     }
     // Highway's own Compress of doubles copies a table to the stack in every call.
     const std::uint32_t within = bits_of(total <= Doubles(reach));
+#if HWY_TARGET <= HWY_AVX3
+    _mm512_storeu_si512(chosen, _mm512_maskz_compress_epi32(within, _mm512_loadu_si512(indices)));
+    for (std::size_t i = 0; i < 2; ++i) {
+      const auto own = static_cast<std::uint8_t>(within >> 8 * i);
+      _mm512_storeu_pd(squares + count, _mm512_maskz_compress_pd(own, total.part[i].raw));
+      count += __builtin_popcount(own);
+    }
+#else
     alignas(64) double all[width];
     total.store(all);
 #pragma GCC unroll 16
@@ -61,6 +69,7 @@ inline std::size_t near_points(const double* coordinates, const std::uint32_t* i
       chosen[count] = indices[first + i];
       count += within >> i & 1;
     }
+#endif
   }
   return count;
 }
