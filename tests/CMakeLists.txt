@@ -15,7 +15,8 @@ endfunction()
 foreach(layer pipeline accel)
   headrace_test_layer(${layer} headrace_${layer})
 endforeach()
-foreach(layer base kernel expr mesh simd backend shape sample io graph chunk config recipe results)
+foreach(layer base kernel expr mesh simd backend shape sample io graph chunk config recipe results
+              transform)
   headrace_test_layer(${layer} headrace)
 endforeach()
 

@@ -11,6 +11,14 @@
 namespace headrace::results::zarr {
 namespace {
 
+/// ISA-L leaves the upper halves of the vector registers in use. Until they are cleared, this
+/// thread's SSE code runs up to four times slower.
+void clear_upper_halves() {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx")) asm volatile("vzeroupper");
+#endif
+}
+
 std::uint32_t crc32c(std::span<const char> bytes) {
   std::uint32_t sum = ~0U;
   for (std::size_t size = 0; !bytes.empty(); bytes = bytes.subspan(size)) {
@@ -19,6 +27,7 @@ std::uint32_t crc32c(std::span<const char> bytes) {
     sum = crc32_iscsi(reinterpret_cast<unsigned char*>(const_cast<char*>(bytes.data())),
                       static_cast<int>(size), sum);
   }
+  clear_upper_halves();
   return ~sum;
 }
 
