@@ -65,6 +65,12 @@ def _require_fit_in_32_bits(batch: Columns) -> None:
     for name, array in on_host.items():
         if array.dtype == np.int64 and (array.min() < limits.min or array.max() > limits.max):
             raise ValueError(f"{name!r} has values that JAX's int32 cannot hold; {_KEEP_64_BITS}")
+        if name.rpartition("/")[2] == "center" and array.dtype == np.float64:
+            scale = on_host.get(name.removesuffix("center") + "scale")
+            if scale is not None and scale.dtype == np.float32:
+                raise ValueError(
+                    f"{name!r} is too far from the origin for float32; {_KEEP_64_BITS}"
+                )
         if name.rpartition("/")[2] == "x" and array.dtype == np.float64:
             axes = [on_host[key] for axis in "xyz" if (key := name[:-1] + axis) in on_host]
             length = max(float(np.ptp(axis)) for axis in axes)

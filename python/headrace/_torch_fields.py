@@ -32,12 +32,8 @@ def differentiable(
         found = derivatives(order, own, *(each.numpy(force=True) for each in others))
         return tuple(torch.from_dlpack(each).to(operands[0].device) for each in found)
 
-    batch = points.shape[:-1]
     tensors = [torch.as_tensor(each, device=points.device) for each in constants]
-    operands = [
-        points,
-        *(t.reshape(batch if t.numel() == batch.numel() else ()).expand(batch) for t in tensors),
-    ]
+    operands = [points, *(each.expand(points.shape[:-1]) for each in tensors)]
     known = *_Evaluate.apply(functools.partial(evaluate, 0), *operands), None
     return tuple(_Derivative.apply(evaluate, i, *known[i : i + 2], *operands) for i in range(count))
 
@@ -105,13 +101,16 @@ class _Derivative(torch.autograd.Function):
     def jvp(ctx: Any, *tangents: Any) -> Any:
         if any(each is not None for each in tangents[5:]):
             raise _tensors.no_derivative_by_params()
-        return (_slope(ctx) * (tangents[4][..., None, :] if ctx.order == 1 else tangents[4])).sum(
-            -1
-        )
+        # PyTorch turns forward mode off here, which would make an outer jvp's derivative zero.
+        with torch.autograd.forward_ad._set_fwd_grad_enabled(True):
+            step = tangents[4][..., None, :] if ctx.order == 1 else tangents[4]
+            return (_slope(ctx, in_jvp=True) * step).sum(-1)
 
 
-def _slope(ctx: Any) -> Any:
+def _slope(ctx: Any, in_jvp: bool = False) -> Any:
     following, *operands = ctx.saved_tensors
+    if in_jvp:  # Only the outer levels' tangents are to be followed.
+        operands[0] = torch.autograd.forward_ad.unpack_dual(operands[0]).primal
     order = ctx.order + 1
     if following is None:
         if order not in _tensors.ORDERS:

@@ -12,6 +12,8 @@ namespace headrace {
 
 inline constexpr std::array<std::string_view, 3> axis_names{"x", "y", "z"};
 inline constexpr std::array<std::string_view, 3> normal_names{"normal_x", "normal_y", "normal_z"};
+/// The columns that undo `normalize`. They belong to a whole item, and have no row for each point.
+inline constexpr std::string_view center_column = "center", scale_column = "scale";
 /// A result's column of its cells' or points' numbers.
 inline constexpr std::string_view row_column = "row";
 
@@ -38,6 +40,9 @@ Array gather_rows(const Array& array, std::int64_t count, const OriginOf& origin
 inline std::size_t row_count(const Batch& columns) { return columns.begin()->array.shape()[0]; }
 
 bool is_coordinate(std::string_view name);
+inline bool is_frame_name(std::string_view name) {
+  return name == center_column || name == scale_column;
+}
 
 /// The axes for which there is a column x, y or z. Throws InvalidInput if there is none, or if one
 /// has several numbers in a row.

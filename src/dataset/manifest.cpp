@@ -39,6 +39,38 @@ std::optional<pipeline::Copies> read_copies(const config::Node& root, std::strin
   return copies;
 }
 
+OrderedJson json_of(const pipeline::Description& description) {
+  OrderedJson sets = OrderedJson::array();
+  for (const pipeline::PointSet& each : description.point_sets) {
+    sets.push_back({{"prefix", each.prefix},
+                    {"dims", each.dims},
+                    {"area_dims", each.measure_dims},
+                    {"is_grid", each.is_grid},
+                    {"is_result", each.is_result}});
+  }
+  return {{"points", sets}, {"standardized", description.standardized}};
+}
+
+pipeline::Description read_description(const config::Node& root, std::string_view split) {
+  const config::Node* all = root.find("columns");
+  const config::Node* own = all == nullptr ? nullptr : all->find(split);
+  if (own == nullptr) return {};
+  pipeline::Description description;
+  for (const config::NodePtr& each : own->at("points", "columns").as_list("points")) {
+    const auto dims_at = [&](std::string_view key) {
+      if (count_at(*each, key) > 3) each->refuse(key, "at most 3");
+      return static_cast<int>(count_at(*each, key));
+    };
+    const auto flag_at = [&](std::string_view key) { return each->at(key, "points").as_bool(key); };
+    description.point_sets.push_back({each->at("prefix", "points").as_text("prefix"),
+                                      dims_at("dims"), dims_at("area_dims"), flag_at("is_grid"),
+                                      flag_at("is_result")});
+  }
+  for (const config::Entry& each : own->at("standardized", "columns").as_mapping("standardized"))
+    description.standardized[each.key] = count_in(*each.value, each.key);
+  return description;
+}
+
 }  // namespace
 
 std::string Manifest::to_json() const {
@@ -49,6 +81,7 @@ std::string Manifest::to_json() const {
     root["splits"][part.name] = {
         {"items", part.items}, {"batches", part.batches}, {"joined_graphs", part.joined_graphs}};
     if (!part.part_names.empty()) root["splits"][part.name]["parts"] = part.part_names;
+    root["columns"][part.name] = json_of(part.description);
     if (!part.copies) continue;
     root["copies"][part.name] = {{"period", part.copies->period}, {"groups", part.copies->groups}};
   }
@@ -67,8 +100,8 @@ Manifest Manifest::read(const std::filesystem::path& folder) {
     const config::Node& part = *entry.value;
     manifest.splits.push_back({entry.key, count_at(part, "items"), count_at(part, "batches"),
                                part.at("joined_graphs", "a split").as_bool("joined_graphs"),
-                               read_copies(*root, entry.key),
-                               texts_in(part.find("parts"), "parts")});
+                               read_copies(*root, entry.key), texts_in(part.find("parts"), "parts"),
+                               read_description(*root, entry.key)});
   }
   return manifest;
 }

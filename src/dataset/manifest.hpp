@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "pipeline/copies.hpp"
+#include "pipeline/description.hpp"
 
 namespace headrace::dataset {
 
@@ -24,6 +25,8 @@ struct Manifest {
     std::optional<pipeline::Copies> copies{};
     /// What the numbers in the column part mean.
     std::vector<std::string> part_names{};
+    /// What all the items have in common. It has no functions.
+    pipeline::Description description{};
   };
 
   /// A hash of the release, the configuration and the sources.

@@ -9,6 +9,7 @@
 #include "base/progress.hpp"
 #include "config/value.hpp"
 #include "dataset/output_folder.hpp"
+#include "dataset/stored_graphs.hpp"
 #include "graph/pack_layout.hpp"
 #include "headrace/dataset.hpp"
 #include "headrace/graphs.hpp"
@@ -174,6 +175,9 @@ class StoredSplit final : public pipeline::Staged {
   std::uint64_t fingerprint() const override { return model().impl().fingerprint(); }
   std::uint64_t contents() const override { return batches_->contents.bits(); }
   std::vector<std::string> part_names() const override { return part_.part_names; }
+  pipeline::Description describe(std::int64_t /*index*/) const override {
+    return part_.description;
+  }
 
   /// Which items are copies, from several epochs or from the split's source. Throws InvalidInput if
   /// the folder does not tell.
@@ -216,32 +220,6 @@ class StoredSplit final : public pipeline::Staged {
   std::shared_ptr<const Batches> batches_;
 };
 
-/// Splits a batch of joined graphs back into single graphs.
-Source graphs_in(const fs::path& file, io::NpzReader& reader) {
-  Batch arrays;
-  for (const std::string& name : reader.names()) {
-    if (name == "x" || name == "edge_attr" || name == "y") arrays.set(name, reader.read(name));
-  }
-  const Array starts = reader.read("ptr"), edge_index = reader.read("edge_index");
-  const auto ptr = starts.values<std::int64_t>();
-  const auto ends = edge_index.values<std::int64_t>();
-  const std::size_t edges = ends.size() / 2;
-  std::vector<std::int64_t> node_counts, edge_counts;
-  for (std::size_t graph = 0, edge = 0; graph + 1 < ptr.size(); ++graph) {
-    if (ptr[graph] < 0 || ptr[graph + 1] < ptr[graph]) fail("'{}' is damaged", file.string());
-    node_counts.push_back(ptr[graph + 1] - ptr[graph]);
-    edge_counts.push_back(0);
-    for (; edge < edges && ends[edge] < ptr[graph + 1]; ++edge, ++edge_counts.back()) {
-      ends[edge] -= ptr[graph];
-      ends[edges + edge] -= ptr[graph];
-    }
-  }
-  arrays.set("edge_index", edge_index);
-  arrays.set("node_counts", Array::copy_of<std::int64_t>(node_counts, {std::ssize(node_counts)}));
-  arrays.set("edge_counts", Array::copy_of<std::int64_t>(edge_counts, {std::ssize(edge_counts)}));
-  return graphs_from_arrays(arrays);
-}
-
 }  // namespace
 
 Source stored_source(const fs::path& folder, std::string_view split) {
@@ -268,7 +246,7 @@ Source stored_source(const fs::path& folder, std::string_view split) {
     io::NpzReader reader(file);
     const std::vector<std::int64_t> real = real_rows(reader);
     batches->add(file, reader, real);
-    if (part->joined_graphs) graphs.push_back(graphs_in(file, reader).select(real));
+    if (part->joined_graphs) graphs.push_back(dataset::graphs_in(file, reader).select(real));
   }
   const std::uint64_t print = pipeline::Fingerprint("stored", manifest.fingerprint, split).bits();
   const Source items = part->joined_graphs ? concatenate(std::move(graphs))

@@ -48,6 +48,22 @@ std::optional<pipeline::Copies> copies_in(const Source& source) {
 
 /// Writes a split's batches, numbered through all its epochs. Ranks take one loader's batches
 /// round-robin, so the output does not depend on the number of ranks.
+/// That of the first `count` items, without their points' dimensions if those differ.
+pipeline::Description common_description(const Source& source, std::int64_t count) {
+  pipeline::Description first = source.impl().describe(0);
+  for (pipeline::PointSet& each : first.point_sets) {
+    each.edges = nullptr;
+    each.moments = nullptr;
+  }
+  const auto dims = &pipeline::PointSet::dims;
+  for (std::int64_t i = 1; i < std::min(count, source.size()) && !first.point_sets.empty(); ++i) {
+    report_progress("listing", static_cast<double>(i) / static_cast<double>(count));
+    if (!std::ranges::equal(first.point_sets, source.impl().describe(i).point_sets, {}, dims, dims))
+      first.point_sets.clear();
+  }
+  return first;
+}
+
 class SplitWriter {
  public:
   SplitWriter(std::string_view name, const Source& source, const LoaderOptions& options,
@@ -66,6 +82,8 @@ class SplitWriter {
     if (__builtin_mul_overflow(loader_.size(), epochs, &part_.batches) || part_.batches >> 62) {
       fail("data.{} has too many batches to write", name);
     }
+    part_.description =
+        common_description(source, part_.copies ? part_.copies->period : source.size());
   }
 
   const dataset::Manifest::SplitInfo& part() const { return part_; }

@@ -140,10 +140,17 @@ class PointGraphs final : public pipeline::Transformed {
     for (const std::string_view axis : axis_names) {
       if (points.find(axis) != nullptr) axes.emplace_back(axis);
     }
+    const Array* const scale = points.find(scale_column);
+    const bool is_normalized = scale != nullptr && scale->shape() == Array::Extents{1};
+    Batch frame;
+    for (const auto& [name, array] : points) {
+      if (is_frame_name(name) && array.shape().size() == 1 && is_normalized)
+        frame.set(name, array.reshaped({1, array.shape()[0]}));
+    }
     Names others = points.names();
     std::erase_if(others, [&](const std::string& name) {
       return std::ranges::count(axes, name) + std::ranges::count(options_.targets, name) > 0 ||
-             (result && name == row_column);
+             (result && name == row_column) || frame.find(name) != nullptr;
     });
     const Array pos = matrix_of<Real>(points, axes, rows);
     const Array edge_index = options_.k || options_.radius
@@ -155,6 +162,7 @@ class PointGraphs final : public pipeline::Transformed {
     graph.set("edge_attr", relative_positions<Real>(pos, edge_index));
     if (!options_.targets.empty()) graph.set("y", matrix_of<Real>(points, options_.targets, rows));
     graph.set("pos", pos);
+    for (const auto& [name, array] : frame) graph.set(name, array);
     return graph;
   }
 

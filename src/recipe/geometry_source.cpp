@@ -6,6 +6,7 @@
 #include <fmt/ranges.h>
 
 #include "backend/backend.hpp"
+#include "base/columns.hpp"
 #include "base/fail.hpp"
 #include "base/gpu.hpp"
 #include "base/parallel.hpp"
@@ -24,9 +25,6 @@ namespace {
 namespace fs = std::filesystem;
 using pipeline::Fingerprint;
 using recipe::ShapeHasher;
-
-/// The columns that undo `normalize`.
-constexpr std::array<std::string_view, 2> frame_names{"center", "scale"};
 
 std::vector<fs::path> paths_among(const std::vector<ShapeOrPath>& inputs) {
   std::vector<fs::path> paths;
@@ -197,12 +195,13 @@ class Geometries final : public Source::Impl {
     const auto& [shape, center, scale] =
         kept.get([&] { return shape::normalized(held.shape, *options_.normalize); });
     held.shape = shape;
-    const auto add = [&](std::string_view name, std::span<const double> values) {
-      held.frame.set(std::string(name),
-                     Array::copy_of(values, {std::ssize(values)}).as(request_.dtype));
-    };
-    add(frame_names[0], std::span(center).first(shape.dims()));
-    add(frame_names[1], {&scale, 1});
+    // Far from the origin, float32 suits the normalized points but not their centre.
+    const bool is_far = !float32_resolves(scale, max_norm(math::to_vec3(center)));
+    held.frame.set(std::string(center_column),
+                   Array::copy_of<double>(std::span(center).first(shape.dims()), {shape.dims()})
+                       .as(is_far ? DType::float64 : request_.dtype));
+    held.frame.set(std::string(scale_column),
+                   Array::copy_of<double>({&scale, 1}, {1}).as(request_.dtype));
     return held;
   }
 
@@ -310,8 +309,7 @@ Source geometry_source(std::vector<ShapeOrPath> shapes, SampleRequest request,
   if (options.cache_bytes < 0)
     fail("cache_bytes is {}; it cannot be negative", options.cache_bytes);
   if (options.normalize && !request.columns.empty()) {
-    std::erase_if(request.columns,
-                  [](auto& name) { return std::ranges::count(frame_names, name); });
+    std::erase_if(request.columns, is_frame_name);
     if (request.columns.empty()) fail("requested_vars names no column of the points; add one");
   }
   check_request(request);

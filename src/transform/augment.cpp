@@ -40,10 +40,6 @@ std::optional<KnownColumn> known_column(std::string_view column) {
   return std::nullopt;
 }
 
-std::string prefix_of(std::string_view column) {
-  return std::string(column.substr(0, column.size() - own_name(column).size()));
-}
-
 bool names(std::string_view given, std::string_view column) {
   return column == given ||
          (column.ends_with(given) && column[column.size() - given.size() - 1] == '/');
@@ -116,7 +112,7 @@ class ItemMover {
       if (!is_real(array.dtype()))
         fail("{} is {}; augment moves only floats", excerpt(name), name_of(array.dtype()));
       if (!known) {
-        const double sign = is_listed(options_.pseudovectors, name) ? motion_.handedness() : 1;
+        const double sign = is_listed(options_.pseudovectors, name) ? mirror_sign(name, width) : 1;
         result.set(name, width > 0 ? motion_.turn_rows(array, width, sign) : times(array, sign));
       } else if (known->kind == Kind::length || known->kind == Kind::measure) {
         double factor = 1;
@@ -164,12 +160,14 @@ class ItemMover {
   int turning_width(std::string_view name, const Array& array) const {
     const Array::Extents& shape = array.shape();
     const Array* const x = beside(name, "x");
-    const bool undoes_normalize = own_name(name) == "center" && beside(name, "scale") != nullptr;
+    const bool undoes_normalize =
+        own_name(name) == center_column && beside(name, scale_column) != nullptr;
     if (!is_real(array.dtype()) || shape.empty() || (x != nullptr && x->shape() == shape) ||
         (undoes_normalize && shape.size() == 1)) {
       return 0;
     }
-    if (dims_ == 3 && shape.size() > 2 && shape.back() == 3 && shape.end()[-2] == 3) return 9;
+    if (dims_ > 1 && shape.size() > 2 && shape.back() == dims_ && shape.end()[-2] == dims_)
+      return dims_ * dims_;
     if (has_direction(shape.back(), dims_)) return static_cast<int>(shape.back());
     // A 2-D simulation has the column z too.
     if (shape.back() != 2 || !is_flat(beside(name, "z"))) return 0;
@@ -179,6 +177,13 @@ class ItemMover {
            excerpt(name));
     }
     return 2;
+  }
+
+  /// A flat result's scalar stands for the component along z.
+  double mirror_sign(std::string_view name, int width) const {
+    const bool is_along_z =
+        width == 0 && !motion_.mixes(0, 2) && !motion_.mixes(1, 2) && is_flat(beside(name, "z"));
+    return motion_.handedness() * (is_along_z ? motion_.z_sign() : 1);
   }
 
   static bool is_flat(const Array* z) {
@@ -192,9 +197,11 @@ class ItemMover {
     const auto& sets = description_.point_sets;
     const auto own = std::ranges::find(sets, prefix_of(area), &pipeline::PointSet::prefix);
     if (own != sets.end()) return own->measure_dims;
-    // Arrays and stored datasets do not tell. Of a result, lines have an sdf as volumes do.
-    if (beside(area, "normal_x") != nullptr) return dims_ - 1;
-    if (beside(area, "sdf") != nullptr && beside(area, row_column) == nullptr) return dims_;
+    if (sets.size() == 1) return sets[0].measure_dims;  // A map has renamed its columns.
+    // Plain arrays do not tell. Of a result, lines have an sdf as volumes do.
+    if (sets.empty() && beside(area, "normal_x") != nullptr) return dims_ - 1;
+    if (sets.empty() && beside(area, "sdf") != nullptr && beside(area, row_column) == nullptr)
+      return dims_;
     fail(
         "{} may be a length, an area or a volume, so it cannot be scaled; augment the source that "
         "it was drawn from, or list it in keep",
@@ -269,7 +276,7 @@ void check_source(const Source& source, const AugmentOptions& options) {
   const Motion trial(options, dims, Key(0));
   for (const auto& [name, components] : first.standardized) {
     const bool is_directed = has_direction(static_cast<std::int64_t>(components), dims);
-    if (may_change(options, name, is_directed && own_name(name) != "center"))
+    if (may_change(options, name, is_directed && own_name(name) != center_column))
       refuse_standardized(name);
   }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "headrace/array.hpp"
@@ -10,6 +11,10 @@ namespace headrace::transform {
 /// A column's name without the prefix that side_by_side gives it.
 inline std::string_view own_name(std::string_view column) {
   return column.substr(column.rfind('/') + 1);
+}
+
+inline std::string prefix_of(std::string_view column) {
+  return std::string(column.substr(0, column.size() - own_name(column).size()));
 }
 
 inline bool is_sdf(std::string_view column) {

@@ -158,13 +158,16 @@ std::array<Array, 3> Motion::move_columns(const std::array<const Array*, 3>& col
 Array Motion::turn_rows(const Array& rows, int width, double sign) const {
   const auto turn = [&](int i, int j) { return similarity_.axes[j][i]; };
   const auto vector = [&](int i, int j) { return sign * turn(i, j); };
-  const auto tensor = [&](int i, int j) { return sign * turn(i / 3, j / 3) * turn(i % 3, j % 3); };
+  const auto tensor = [&, n = width == 4 ? 2 : 3](int i, int j) {
+    return sign * turn(i / n, j / n) * turn(i % n, j % n);
+  };
   const auto symmetric = [&](int i, int j) {
     constexpr std::array<int, 6> place{0, 4, 8, 1, 5, 2}, mirrored{0, 4, 8, 3, 7, 6};
     return tensor(place[i], place[j]) + (j < 3 ? 0 : tensor(place[i], mirrored[j]));
   };
   if (width == 2) return multiplied<2>(rows, vector);
   if (width == 3) return multiplied<3>(rows, vector);
+  if (width == 4) return multiplied<4>(rows, tensor);
   return width == 6 ? multiplied<6>(rows, symmetric) : multiplied<9>(rows, tensor);
 }
 

@@ -22,6 +22,8 @@ class Motion {
   double scale() const { return similarity_.scale; }
   /// -1 if it is a reflection, else 1.
   double handedness() const { return handedness_; }
+  /// What z is multiplied by, if it mixes with no other axis.
+  double z_sign() const { return similarity_.axes[2].z; }
   /// Whether any motion with these options takes some of one axis into the other, different one.
   bool mixes(int first, int second) const { return turns_[first] && turns_[second]; }
 
@@ -29,8 +31,8 @@ class Motion {
   /// mixes with none that is there.
   std::array<Array, 3> move_columns(const std::array<const Array*, 3>& columns,
                                     bool are_points) const;
-  /// Turns rows of `width` components, and multiplies them by `sign`. 2 and 3 make a vector, 9 a
-  /// tensor, and 6 a symmetric one in VTK's order: xx, yy, zz, xy, yz, xz.
+  /// Turns rows of `width` components, and multiplies them by `sign`. 2 and 3 make a vector, 4 and
+  /// 9 a tensor, and 6 a symmetric one in VTK's order: xx, yy, zz, xy, yz, xz.
   Array turn_rows(const Array& rows, int width, double sign) const;
 
  private:

@@ -33,6 +33,12 @@ ColumnMoments moments_of_item(const Source& source, std::int64_t index,
   for (const std::string& name : names) {
     if (is_known(name)) continue;
     const Array array = item.at(name).to_host();
+    if (const Array* const mask = item.find(transform::prefix_of(name) + "node_mask");
+        mask != nullptr && mask->dtype() == DType::boolean) {
+      fail(
+          "a pack's padding would count in its statistics; take those of the graphs, before "
+          "packing");
+    }
     const std::int64_t width = transform::components_of(name, array);
     found[name] =
         moments_of(array.reshaped({std::ssize(array) / std::max<std::int64_t>(width, 1), width}));

@@ -51,6 +51,13 @@ def test_a_normalized_collection_of_files_is_in_one_unit(tmp_path, backend):
     assert np.array_equal(source[1]["sdf"], batch["sdf"][1])
 
 
+def test_a_far_centre_keeps_its_digits(box):
+    far = box.translate((5e5, 5e6 + 0.2, 0))
+    item = GeometrySource(far, normalize="unit_box")[0]
+    assert (item["x"].dtype, item["center"].dtype) == (np.float32, np.float64)
+    assert abs(far.signed_distance(vectors(item) * item["scale"] + item["center"])).max() < 1e-5
+
+
 def test_normalize_covers_all_values_of_parameters():
     ball = Sphere((0, 0, 0), Parameter("r"), parameterization={"r": (1, 4)})
     item = GeometrySource(ball, normalize="unit_sphere", criteria=lambda at, _: at["x"] > 0)[0]

@@ -1,5 +1,7 @@
 """Signed distance on the tensors of PyTorch and JAX, against closed forms."""
 
+import itertools
+
 import numpy as np
 import pytest
 
@@ -60,8 +62,11 @@ def test_torchs_transforms(torch, box):
     assert_close(func.vmap(box.signed_distance, 1, 1)(points), SDF)
     assert_close(func.vmap(func.vmap(func.grad(box.signed_distance)))(points), GRADIENT)
     assert_close(func.jacfwd(box.signed_distance)(points[0, 0]), GRADIENT[0, 0])
-    for outer, inner in [(func.jacfwd, func.jacrev), (func.jacrev, func.jacrev)]:
+    for outer, inner in itertools.product([func.jacfwd, func.jacrev], repeat=2):
         assert_close(func.vmap(outer(inner(BALL.signed_distance)))(points[0]), HESSIAN[0], 1e-8)
+    with torch.autograd.forward_ad.dual_level():
+        dual = BALL.signed_distance(torch.autograd.forward_ad.make_dual(points, points))
+        assert_close(torch.autograd.forward_ad.unpack_dual(dual).tangent, -RADII)
     compiled = torch.compile(lambda p: 2 * box.signed_distance(p + 0), backend="eager")
     assert_close(
         torch.autograd.grad(compiled(points.requires_grad_()).sum(), points)[0], 2 * GRADIENT
@@ -101,7 +106,7 @@ def test_torch_parameters(torch):
     assert_close(torch.func.jacfwd(sdf)(points[0, 0], radii[0, 0]), -OUTWARD[0, 0])
     with pytest.raises(NotImplementedError, match="by params"):
         sdf(points, radii.requires_grad_()).sum().backward()
-    with pytest.raises(ValueError, match="has 5 values"):
+    with pytest.raises(ValueError, match=r"has the shape \(5,\)"):
         sdf(points, radii[0])
 
 
@@ -127,6 +132,23 @@ def test_jaxs_transforms(jax, box, backend):
     )
     with pytest.raises(NotImplementedError, match="order 3"):
         jax.jacfwd(jax.hessian(sdf))(points[0, 0])
+
+
+def test_jaxs_second_derivatives_pass_through_scan(jax):
+    def scanned(at):
+        return jax.lax.map(BALL.signed_distance, at[None])[0]
+
+    for outer, inner in itertools.product([jax.jacfwd, jax.jacrev], repeat=2):
+        assert_close(outer(inner(scanned))(POINTS[0, 0]), HESSIAN[0, 0], 1e-8)
+
+
+def test_parameters_broadcast_over_a_batch():
+    radii = np.arange(1.0, 5.0)[:, None]
+    for given in (radii, radii[..., None], np.repeat(radii, 5, 1), np.repeat(radii, 5)):
+        assert_close(GROWING.signed_distance(POINTS, params={"r": given}), radii - RADII)
+    assert np.array_equal(GROWING.contains(POINTS, params={"r": radii}), radii > RADII)
+    with pytest.raises(ValueError, match=r"has the shape \(5, 4\)"):
+        GROWING.closest_point(POINTS, params={"r": np.ones((5, 4))})
 
 
 def test_jax_parameters_and_errors(jax):

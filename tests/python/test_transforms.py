@@ -296,6 +296,52 @@ def test_a_config_says_the_same(tmp_path):
         config.make_source(data.test)
 
 
+def test_plane_tensors_and_vorticity(tmp_path):
+    points = np.random.default_rng(0).normal(size=(1, 5, 2))
+    arrays = {
+        "x": points[..., :1],
+        "y": points[..., 1:],
+        "S": points[..., None] * points[:, :, None],
+    }
+    item = ArraySource(arrays).augment(True, mirror="x")[0]
+    np.testing.assert_allclose(item["S"], vectors(item)[..., None] * vectors(item)[:, None])
+    mesh = files.pv.Plane(i_resolution=3, j_resolution=3)
+    mesh.cell_data["w"] = np.ones(9)
+    plain = ResultSource(files.write(mesh, tmp_path / "a.vtp"), None, "w")
+    for epoch in range(8):
+        item = plain.augment(mirror="xz", pseudovectors="w").fetch(0, epoch=epoch)
+        assert item["w"][0] == np.sign(item["x"][0] * plain[0]["x"][0])
+
+
+def written(run, folder, split):
+    text = {"save_filetypes": "np", "network_dir": str(folder / "out"), "data": {"train": split}}
+    (folder / "a.yaml").write_text(json.dumps({"defaults": ["headrace_default", "_self_"]} | text))
+    run(f"run {folder}/a.yaml")
+    return headrace.StoredSource(folder / "out", "train")
+
+
+def test_a_stored_dataset_remembers_what_its_columns_are(run, tmp_path):
+    path = str(solids.write_box(tmp_path / "a.obj"))
+    split = {"shapes": path, "sample_type": "edges", "standardize": {"normal_x": UNIT}}
+    stored = written(run, tmp_path, {"sources": {"edge": split}})
+    renamed = stored.map(lambda item: {n.replace("edge", "rim"): a for n, a in item.items()})
+    assert stored.augment(scale=(2, 2))[0]["edge/area"].sum() == pytest.approx(48)
+    assert renamed.augment(scale=(2, 2))[0]["rim/area"].sum() == pytest.approx(48)
+    with pytest.raises(ValueError, match="'edge/normal_x' is standardized"):
+        stored.augment("z")
+
+
+def test_graphs_of_normalized_points_are_stored_whole(run, tmp_path):
+    paths = [str(solids.write_box(tmp_path / f"{i}.obj", i)) for i in (1, 2, 3)]
+    split = {"shapes": paths, "num_points": 9, "normalize": "unit_box", "batch_size": 2}
+    split["as_graphs"] = {"k": 2, "targets": "area"}
+    stored, made = written(run, tmp_path, split), config.make_source(split)
+    assert made[2]["x"].shape == (9, 3)
+    assert next(iter(Loader(stored, 3)))["scale"].tolist() == [[3], [6], [9]]
+    for ours, due in zip(stored, made, strict=True):
+        assert solids.same_bits(ours, due)
+
+
 POINTS = GeometrySource(Sphere((0, 0, 0), 1), 4)
 FLAT = GeometrySource(Circle((0, 0), 1), 4)
 GRID = GeometrySource(Box((0, 0, 0), (1, 1, 1)), sample_type="grid", resolution=3)
@@ -306,6 +352,10 @@ UNIT = {"mean": [0], "std": [1]}
     ("make", "message"),
     [
         (lambda: POINTS.statistics("q"), "no 'q' among: x, y, z, normal_x"),
+        (
+            lambda: graphs.PackedGraphs(graphs.SyntheticGraphs(9), 64, 128, 4).statistics("nodes"),
+            "padding",
+        ),
         (lambda: POINTS.statistics([]), "at least one column"),
         (lambda: POINTS.take(0).statistics("x"), "no items"),
         (lambda: POINTS.standardize({"q": UNIT}), "no 'q' among: x, y, z"),

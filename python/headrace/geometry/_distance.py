@@ -26,17 +26,18 @@ def signed_distance(
     library = _tensors.library_of(points)
     if library is None:
         own = _arguments.points(points, backend)
-        found = _core.signed_distance(shape, own, gradient, parts, columns(params), backend)
+        given = parameters(shape, params, own)
+        found = _core.signed_distance(shape, own, gradient, parts, given, backend)
         return (found.sdf, found.gradient) if gradient else found.sdf
 
     # What differs from point to point must follow the points through the library's transforms.
-    count = math.prod(points.shape[:-1])
-    used = {name: values for name, values in _by_name(params).items() if name in shape.variables()}
-    varying = {n: v for n, v in used.items() if _tensors.library_of(v) or np.size(v) != 1}
+    used = _used(shape, params)
+    varying = {
+        name: _aligned(name, values, tuple(points.shape[:-1]))
+        for name, values in used.items()
+        if _tensors.library_of(values) or np.size(values) != 1
+    }
     fixed = columns({name: values for name, values in used.items() if name not in varying})
-    for name, values in varying.items():
-        if (size := math.prod(np.shape(values))) not in (1, count):
-            raise ValueError(f"params[{name!r}] has {size} values; give one, or {count}")
 
     def derivatives(order: int, at: Any, *others: Any) -> tuple[Any, ...]:
         own = _arguments.points(at, backend)
@@ -50,6 +51,42 @@ def signed_distance(
         derivatives, library.floating(points), [*varying.values()], 1 + gradient, backend != "cpu"
     )
     return results if gradient else results[0]
+
+
+def parameters(shape: _core.Shape, params: Values | None, points: Any) -> Columns:
+    """With a value for each of the points, or one for all."""
+    found = columns(params)
+    if found and len(points.shape) > 2:
+        batch = points.shape[:-1]
+        for name, values in _used(shape, found).items():
+            spread = np.broadcast_to(_aligned(name, values, batch), batch)
+            found[name] = _arguments.dense(spread, np.float64)
+    return found
+
+
+def _used(shape: _core.Shape, params: Values | None) -> dict[str, Any]:
+    return {name: values for name, values in _by_name(params).items() if name in shape.variables()}
+
+
+def _aligned(name: str, given: Any, batch: tuple[int, ...]) -> Any:
+    """A parameter's values, in a shape that broadcasts to the points' batch shape."""
+    values = given if hasattr(given, "reshape") else np.asarray(given)
+    own, count = tuple(values.shape), math.prod(batch)
+    if own in ((count,), (count, 1)):
+        return values.reshape(batch)
+    if math.prod(own) == 1:
+        return values.reshape(())
+    lead, rest = own[: len(batch)], own[len(batch) :]
+    if (
+        len(lead) == len(batch)
+        and rest in ((), (1,))
+        and all(a in (1, b) for a, b in zip(lead, batch, strict=True))
+    ):
+        return values.reshape(lead)
+    raise ValueError(
+        f"params[{name!r}] has the shape {own}; give one value, or the points' batch shape "
+        f"{batch}, with 1 along any axis where it is the same"
+    )
 
 
 def columns(values: Values | None) -> Columns:

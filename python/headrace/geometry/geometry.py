@@ -360,21 +360,18 @@ class Geometry:
             SamplingError: The part has been cut away, or the shape has no boundary.
         """
         _arguments.text(backend, "backend")
-        return _core.closest_point(
-            self._shape,
-            _arguments.points(points, backend),
-            _requests.names(part, "part"),
-            _distance.columns(params),
-            backend,
-        )
+        at = _arguments.points(points, backend)
+        given = _distance.parameters(self._shape, params, at)
+        return _core.closest_point(self._shape, at, _requests.names(part, "part"), given, backend)
 
     def contains(
         self, points: ArrayLike, *, params: Values | None = None, backend: str = "cpu"
     ) -> Array:
         """Whether each of (N, dims) points is inside, as (N,) booleans."""
         _arguments.text(backend, "backend")
+        at = _arguments.points(points, backend)
         return _core.contains(
-            self._shape, _arguments.points(points, backend), _distance.columns(params), backend
+            self._shape, at, _distance.parameters(self._shape, params, at), backend
         )
 
     def sdf(
