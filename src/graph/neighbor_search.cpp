@@ -70,7 +70,7 @@ void NeighborSearch::keep_nearest() {
   }
   if (count_ < most_) return;
   count_ = most_;
-  crowd_ = 2 * most_;
+  crowd_ = most_ + std::max(most_, PointBvh::arity);
   bound_ = std::min(bound_, {square(most_ - 1), index(most_ - 1)});
 }
 

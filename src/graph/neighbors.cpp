@@ -50,14 +50,17 @@ class Searches {
   std::int64_t point_count() const { return static_cast<std::int64_t>(points_.size()); }
   std::int64_t query_count() const { return static_cast<std::int64_t>(queries_.size()); }
 
-  /// Calls `take(task, query, search)` for each query, on any thread.
-  template <class Take>
-  void run(const Take& take) const {
+  /// Calls `take(task, query, search)` for each query, on any thread. `expect(query)` comes a
+  /// little earlier, and may prefetch what that will write.
+  template <class Expect, class Take>
+  void run(const Expect& expect, const Take& take) const {
     parallel_ranges("searching", queries_.size(), grain, [&](std::size_t begin, std::size_t end) {
       NeighborSearch search(bvh_, most_ + (is_of_others_ ? 1 : 0), radius_);
       const std::span<const std::uint32_t> queries = order();
       for (std::size_t i = begin; i < end; ++i) {
-        __builtin_prefetch(queries_[queries[std::min(i + 4, end - 1)]]);
+        const std::uint32_t soon = queries[std::min(i + 4, end - 1)];
+        __builtin_prefetch(queries_[soon]);
+        expect(soon);
         search.find(queries_[queries[i]]);
         take(begin / grain, queries[i], search);
       }
@@ -69,7 +72,8 @@ class Searches {
     const Array offsets(DType::int64, {query_count() + 1});
     const std::span starts = offsets.values<std::int64_t>();
     std::vector<std::vector<std::uint32_t>> found((queries_.size() + grain - 1) / grain);
-    run([&](std::size_t task, std::uint32_t query, const NeighborSearch& search) {
+    const auto expect = [&](std::uint32_t query) { __builtin_prefetch(&starts[query + 1]); };
+    run(expect, [&](std::size_t task, std::uint32_t query, const NeighborSearch& search) {
       std::vector<std::uint32_t>& own = found[task];
       const std::size_t first = own.size();
       own.resize(first + search.count());
@@ -89,7 +93,11 @@ class Searches {
     std::int64_t* const to = indices.values<std::int64_t>().data();
     parallel_ranges("sorting", queries_.size(), grain, [&](std::size_t begin, std::size_t end) {
       const std::uint32_t* from = found[begin / grain].data();
-      for (const std::uint32_t query : order().subspan(begin, end - begin)) {
+      const std::span<const std::uint32_t> queries = order();
+      for (std::size_t i = begin; i < end; ++i) {
+        __builtin_prefetch(&starts[queries[std::min(i + 16, end - 1)]]);
+        __builtin_prefetch(to + starts[queries[std::min(i + 8, end - 1)]]);
+        const std::uint32_t query = queries[i];
         const std::int64_t count = starts[query + 1] - starts[query];
         std::copy_n(from, count, to + starts[query]);
         from += count;
@@ -156,12 +164,17 @@ NearestPoints nearest(const Array& points, const Array& queries, std::int64_t k)
       Array(DType::int64, {searches.query_count(), k}),
       Array(is_single ? DType::float32 : DType::float64, {searches.query_count(), k})};
   const auto fill = [&, indices = found.indices.values<std::int64_t>()]<class T>(std::span<T> to) {
-    searches.run([&](std::size_t /*task*/, std::uint32_t query, const NeighborSearch& search) {
-      for (std::int64_t i = 0; i < k; ++i) {
-        indices[query * k + i] = search.index(i);
-        to[query * k + i] = static_cast<T>(std::sqrt(search.square(i)));
-      }
-    });
+    const auto expect = [&](std::uint32_t query) {
+      __builtin_prefetch(&indices[query * k]);
+      __builtin_prefetch(&to[query * k]);
+    };
+    searches.run(expect,
+                 [&](std::size_t /*task*/, std::uint32_t query, const NeighborSearch& search) {
+                   for (std::int64_t i = 0; i < k; ++i) {
+                     indices[query * k + i] = search.index(i);
+                     to[query * k + i] = static_cast<T>(std::sqrt(search.square(i)));
+                   }
+                 });
   };
   is_single ? fill(found.distances.values<float>()) : fill(found.distances.values<double>());
   return found;
