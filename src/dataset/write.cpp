@@ -46,9 +46,7 @@ std::optional<pipeline::Copies> copies_in(const Source& source) {
   }
 }
 
-/// Writes a split's batches, numbered through all its epochs. Ranks take one loader's batches
-/// round-robin, so the output does not depend on the number of ranks.
-/// That of the first `count` items, without their points' dimensions if those differ.
+/// The description that the first `count` items share. It has no point sets if their dims differ.
 pipeline::Description common_description(const Source& source, std::int64_t count) {
   pipeline::Description first = source.impl().describe(0);
   for (pipeline::PointSet& each : first.point_sets) {
@@ -64,6 +62,8 @@ pipeline::Description common_description(const Source& source, std::int64_t coun
   return first;
 }
 
+/// Writes a split's batches, numbered through all its epochs. Ranks take one loader's batches
+/// round-robin, so the output does not depend on the number of ranks.
 class SplitWriter {
  public:
   SplitWriter(std::string_view name, const Source& source, const LoaderOptions& options,

@@ -181,9 +181,10 @@ class Geometries final : public Source::Impl {
 
   HeldShape shape_of(const Item& item) const {
     const ShapeOrPath& input = inputs_[item.index];
-    if (const auto* shape = std::get_if<Shape>(&input))
-      return options_.normalize ? normalize({check_parts(*shape)}, normalized_[item.index])
-                                : HeldShape{check_parts(*shape)};
+    if (const auto* shape = std::get_if<Shape>(&input)) {
+      HeldShape held{check_parts(*shape)};
+      return options_.normalize ? normalize(std::move(held), normalized_[item.index]) : held;
+    }
     const auto loaded = cache_.get(std::get<fs::path>(input));
     for (const std::string& warning : loaded->warnings) warn(warning);
     HeldShape held{check_parts(fitted(loaded->shape)), loaded};

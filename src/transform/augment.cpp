@@ -171,7 +171,7 @@ class ItemMover {
     if (has_direction(shape.back(), dims_)) return static_cast<int>(shape.back());
     // A 2-D simulation has the column z too.
     if (shape.back() != 2 || !is_flat(beside(name, "z"))) return 0;
-    if (motion_.mixes(0, 2) || motion_.mixes(1, 2)) {
+    if (motion_.tilts()) {
       if (is_listed(options_.keep, name)) return 0;
       fail("{} is a vector in the plane, and cannot leave it; rotate about z, or list it in keep",
            excerpt(name));
@@ -181,8 +181,7 @@ class ItemMover {
 
   /// A flat result's scalar stands for the component along z.
   double mirror_sign(std::string_view name, int width) const {
-    const bool is_along_z =
-        width == 0 && !motion_.mixes(0, 2) && !motion_.mixes(1, 2) && is_flat(beside(name, "z"));
+    const bool is_along_z = width == 0 && !motion_.tilts() && is_flat(beside(name, "z"));
     return motion_.handedness() * (is_along_z ? motion_.z_sign() : 1);
   }
 
@@ -272,7 +271,8 @@ void check_source(const Source& source, const AugmentOptions& options) {
   if (source.impl().traits().ragged) fail("augment is for points; apply it before making graphs");
   if (source.size() == 0) return;
   const Description first = source.impl().describe(0);
-  const int dims = declared_dims(first) > 0 ? declared_dims(first) : 3;
+  const int declared = declared_dims(first);
+  const int dims = declared > 0 ? declared : 3;
   const Motion trial(options, dims, Key(0));
   for (const auto& [name, components] : first.standardized) {
     const bool is_directed = has_direction(static_cast<std::int64_t>(components), dims);

@@ -22,7 +22,9 @@ class Motion {
   double scale() const { return similarity_.scale; }
   /// -1 if it is a reflection, else 1.
   double handedness() const { return handedness_; }
-  /// What z is multiplied by, if it mixes with no other axis.
+  /// Whether any motion with these options takes points out of their plane of constant z.
+  bool tilts() const { return turns_[2]; }
+  /// What z is multiplied by, unless the motion tilts.
   double z_sign() const { return similarity_.axes[2].z; }
   /// Whether any motion with these options takes some of one axis into the other, different one.
   bool mixes(int first, int second) const { return turns_[first] && turns_[second]; }

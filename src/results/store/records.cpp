@@ -11,6 +11,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
+[[noreturn]] void fail_damaged(const fs::path& path, const OrderedJson::exception& error) {
+  fail("'{}' is damaged ({}); delete it, and run prepare again", path.string(),
+       printable(error.what()));
+}
+
 /// What `parse` makes of our attributes of the group in `folder`, if there is a group.
 template <class Parse>
 auto read_group(const fs::path& folder, const Parse& parse)
@@ -25,8 +30,7 @@ auto read_group(const fs::path& folder, const Parse& parse)
     }
     return parse(group["attributes"]["headrace"]);
   } catch (const OrderedJson::exception& error) {
-    fail("'{}' is damaged ({}); delete it, and run prepare again", path.string(),
-         printable(error.what()));
+    fail_damaged(path, error);
   } catch (const InvalidInput& error) {
     fail("'{}': {}", path.string(), error.what());
   }
@@ -163,8 +167,7 @@ std::vector<Moments> read_moments(const fs::path& folder, const ColumnInfo& colu
     }
     return found;
   } catch (const OrderedJson::exception& error) {
-    fail("'{}' is damaged ({}); delete it, and run prepare again", path.string(),
-         printable(error.what()));
+    fail_damaged(path, error);
   }
 }
 
