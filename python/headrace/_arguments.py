@@ -43,6 +43,10 @@ def integer(value: SupportsIndex, name: str, bits: int = 63) -> int:
     return number
 
 
+def optional_integer(value: SupportsIndex | None, name: str, bits: int = 63) -> int | None:
+    return None if value is None else integer(value, name, bits)
+
+
 def unsigned(value: SupportsIndex, name: str) -> int:
     number = integer(value, name, bits=64)
     if number < 0:
@@ -95,6 +99,12 @@ def path(value: PathLike) -> str:
     if b"\0" in os.fsencode(name):
         raise ValueError(f"the path {name!r} holds a null character")
     return name
+
+
+def absolute_path(value: PathLike) -> str:
+    """For a pickle, which may be opened in another folder. An empty path stays, to be refused."""
+    name = path(value)
+    return name and os.path.join(os.getcwd(), name)  # noqa: PTH109, PTH118
 
 
 def numbers(values: ArrayLike, name: str, kinds: str = "iuf") -> Array:

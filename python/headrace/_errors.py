@@ -22,12 +22,16 @@ class SkippedItemWarning(UserWarning):
     __module__ = "headrace"
 
 
-def warn_of_item(message: str, skipped: bool) -> None:
+def warn(message: str, category: type[Warning]) -> None:
     """Warns as if from the user's own line."""
     frame, level = sys._getframe(), 1
     while frame.f_back and frame.f_globals.get("__name__", "").startswith("headrace."):
         frame, level = frame.f_back, level + 1
-    warnings.warn(message, SkippedItemWarning if skipped else MeshWarning, stacklevel=level)
+    warnings.warn(message, category, stacklevel=level)
+
+
+def warn_of_item(message: str, skipped: bool) -> None:
+    warn(message, SkippedItemWarning if skipped else MeshWarning)
 
 
 def with_label(error: Exception, label: str) -> Exception:

@@ -111,17 +111,16 @@ class GeometrySource(Source):
             None if given is None else given._resolve(),
             _arguments.mesh_options(repair, nested),
             bool(airtight),
-            None if cache_bytes is None else _arguments.integer(cache_bytes, "cache_bytes"),
+            _arguments.optional_integer(cache_bytes, "cache_bytes"),
             self._sampler,
             None if normalize is None else _arguments.text(normalize, "normalize"),
         )
 
         # A pickle holds the arguments as they were read, since an iterator can be read only once.
-        box = {axis: tuple(ends) for axis, ends in zip("xyz", request.bounds, strict=True) if ends}
         make = functools.partial(
             GeometrySource,
             flip_interior=request.flip_interior,
-            bounds=box or None,
+            bounds=_requests.as_bounds(request.bounds),
             quasirandom=quasirandom,
             dtype=dtype,
             sigma=request.sigma or None,
@@ -150,12 +149,9 @@ def _inputs(given: Shapes) -> list[Geometry | str]:
     items: list[Any] = [given]
     if isinstance(given, Iterable) and not isinstance(given, str | bytes):
         items = in_order(given, "shapes_or_paths")
-    folder = os.getcwd()  # noqa: PTH109
     for i, item in enumerate(items):
         if isinstance(item, str | bytes | os.PathLike):
-            # A pickle may be opened in another folder.
-            path = _arguments.path(item)
-            items[i] = path and os.path.join(folder, path)  # noqa: PTH118
+            items[i] = _arguments.absolute_path(item)
         elif not isinstance(item, Geometry):
             raise _arguments.wrong_type("each of shapes_or_paths", "a shape or a path", item)
     return items

@@ -71,11 +71,11 @@ class Loader:
         options.shuffle = bool(shuffle)
         options.seed = _arguments.unsigned(seed, "seed")
         options.drop_last = bool(drop_last)
-        self._ranks_given = _optional(rank, "rank"), _optional(world_size, "world_size")
+        self._ranks_given = _ranks.given(rank, world_size)
         if self._ranks_given != (None, None):
             options.rank, options.world_size = _ranks.find_shard(*self._ranks_given)
         options.prefetch = _arguments.integer(prefetch, "prefetch", bits=31)
-        options.num_workers = _optional(num_workers, "num_workers")
+        options.num_workers = _arguments.optional_integer(num_workers, "num_workers", bits=31)
         options.same_points = bool(same_points)
         options.has_own_seed = self._has_own_seed
         options.skip_errors = bool(skip_errors)
@@ -220,10 +220,6 @@ class _Epoch(Iterator[dict[str, Any]]):
         if batch is None:
             raise StopIteration
         return batch if self._convert is None else self._convert(batch)
-
-
-def _optional(value: SupportsIndex | None, name: str) -> int | None:
-    return None if value is None else _arguments.integer(value, name, bits=31)
 
 
 def _fields_of(state: _core.LoaderState) -> dict[str, Any]:

@@ -1,12 +1,22 @@
 """This process's rank, by the frameworks that know it or else by the launcher's variables."""
 
 import sys
-from typing import TypeAlias
+from typing import SupportsIndex, TypeAlias
 
-from headrace import _core
+from headrace import _arguments, _core
 
 #: A rank and a world size.
 Shard: TypeAlias = tuple[int, int]
+
+
+def given(
+    rank: SupportsIndex | None, world_size: SupportsIndex | None
+) -> tuple[int | None, int | None]:
+    """A user's arguments, as `find_shard` takes them."""
+    return (
+        _arguments.optional_integer(rank, "rank", bits=31),
+        _arguments.optional_integer(world_size, "world_size", bits=31),
+    )
 
 
 def group_shard() -> Shard | None:

@@ -75,6 +75,6 @@ def _options(size: Any, most: Any, budget: Any) -> _core.ChunkOptions:
         raise ValueError(f"chunk_size is {size!r}; it must be an integer or 'auto'")
     return _core.ChunkOptions(
         None if isinstance(size, str) else _arguments.integer(size, "chunk_size"),
-        None if most is None else _arguments.integer(most, "max_chunk_size"),
-        None if budget is None else _arguments.integer(budget, "memory_budget"),
+        _arguments.optional_integer(most, "max_chunk_size"),
+        _arguments.optional_integer(budget, "memory_budget"),
     )

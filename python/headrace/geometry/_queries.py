@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from headrace import _arguments, _core, _tensors
 from headrace._arguments import Columns
 from headrace.geometry import _fields
@@ -39,20 +41,19 @@ def boundary_factor(
     shape: _core.Shape, points: Any, parts: list[str], params: Values | None, order: int
 ) -> tuple[Any, ...]:
     """The derivatives up to that order."""
-    if not 0 <= order <= _core.HIGHEST_FACTOR_ORDER:
-        raise ValueError(
-            f"derivatives is {order}; it must be from 0 to {_core.HIGHEST_FACTOR_ORDER}"
-        )
     library = _tensors.library_of(points)
     if library is None:
         own = _arguments.points(points)
         given = _fields.parameters(shape, params, own)
         return tuple(_core.boundary_factor(shape, own, parts, given, order))
 
+    # Tensors ask for one order at a time, so the library would never see the order to refuse.
+    if order not in range(_core.HIGHEST_FACTOR_ORDER + 1):
+        _core.boundary_factor(shape, np.empty(0), parts, {}, order)
+
     def derivatives(first: int, at: Any, given: Columns) -> list[Any]:
-        return _core.boundary_factor(shape, at, parts, given, _tensors.orders_from(first)[-1])[
-            first:
-        ]
+        last = _tensors.orders_from(first)[-1]
+        return _core.boundary_factor(shape, at, parts, given, last)[first:]
 
     return _fields.of_tensors(
         library,

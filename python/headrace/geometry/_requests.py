@@ -1,6 +1,6 @@
 """Translates the arguments that samplers and geometry sources share into the library's request."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -92,6 +92,11 @@ def axis_ranges(
         else None
         for axis in "xyz"
     ]
+
+
+def as_bounds(ranges: Iterable[Sequence[float] | None]) -> Ranges | None:
+    """The inverse of `axis_ranges`, for a pickle."""
+    return {axis: tuple(ends) for axis, ends in zip("xyz", ranges, strict=True) if ends} or None
 
 
 def sample(

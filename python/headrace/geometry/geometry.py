@@ -435,7 +435,7 @@ class Geometry:
             ValueError: A mesh gives some of the parts.
             SamplingError: The part has been cut away.
         """
-        order = _arguments.integer(derivatives, "derivatives")
+        order = _arguments.integer(derivatives, "derivatives", bits=31)
         found = _queries.boundary_factor(
             self._shape, points, _requests.names(part, "part"), params, order
         )

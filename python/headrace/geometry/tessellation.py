@@ -1,17 +1,14 @@
 """Triangle meshes as shapes."""
 
 import json
-import sys
-import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from headrace import _arguments, _core
+from headrace import _arguments, _core, _errors
 from headrace._arguments import Array, PathLike
-from headrace._errors import MeshWarning
 from headrace._source import in_order
 from headrace.geometry.geometry import Geometry
 from headrace.geometry.parameterization import Parameters
@@ -168,12 +165,8 @@ class Tessellation(Geometry):
         super().__init__(_core.tessellation(mesh, self._airtight), parameterization)
 
     def _warn(self) -> None:
-        """Gives the mesh's warnings, as if from the user's own line."""
-        level = 1
-        while sys._getframe(level - 1).f_globals is globals():
-            level += 1
         for message in self._mesh.warnings():
-            warnings.warn(message, MeshWarning, stacklevel=level)
+            _errors.warn(message, _errors.MeshWarning)
 
 
 def _arrays_of(mesh: Any) -> tuple[ArrayLike, ArrayLike]:

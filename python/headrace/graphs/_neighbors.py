@@ -22,7 +22,7 @@ def radius_graph(
     points: ArrayLike, radius: SupportsFloat, max_neighbors: SupportsIndex | None = None
 ) -> Array:
     """As `knn_graph`, for the nearest `max_neighbors` of the others at `radius` or nearer."""
-    most = None if max_neighbors is None else _arguments.integer(max_neighbors, "max_neighbors")
+    most = _arguments.optional_integer(max_neighbors, "max_neighbors")
     return _core.radius_graph(_arguments.points(points), _arguments.real(radius, "radius"), most)
 
 
@@ -55,7 +55,7 @@ def within(
         _arguments.points(points),
         _arguments.points(queries, name="queries"),
         _arguments.real(radius, "radius"),
-        None if max_neighbors is None else _arguments.integer(max_neighbors, "max_neighbors"),
+        _arguments.optional_integer(max_neighbors, "max_neighbors"),
     )
 
 

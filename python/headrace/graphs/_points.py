@@ -32,7 +32,7 @@ class PointGraphs(Source):
         targets: str | Iterable[str] = (),
     ) -> None:
         options = _options(features, targets)
-        options.k = None if k is None else _arguments.integer(k, "k")
+        options.k = _arguments.optional_integer(k, "k")
         options.radius = None if radius is None else _arguments.real(radius, "radius")
         self._source = _core.point_graphs(native(points, "points"), options)
         make = functools.partial(PointGraphs, features=options.features, targets=options.targets)

@@ -44,10 +44,8 @@ def body(distance_to: Body) -> _core.Shape | str | None:
 
 
 def paths(given: Paths) -> list[str]:
-    """Absolute paths, since a pickle may be opened in another folder."""
     if isinstance(given, str | bytes | os.PathLike):
         given = [given]
     if not isinstance(given, Iterable):
         raise _arguments.wrong_type("results", "a path, a pattern or a list of them", given)
-    names = map(_arguments.path, in_order(given, "results"))
-    return [name and os.path.join(os.getcwd(), name) for name in names]  # noqa: PTH109, PTH118
+    return [_arguments.absolute_path(path) for path in in_order(given, "results")]

@@ -37,10 +37,7 @@ def prepare(
 
     The other arguments are those of `Result.from_file` and `Result.rows`.
     """
-    shard = _ranks.find_shard(
-        None if rank is None else _arguments.integer(rank, "rank", bits=31),
-        None if world_size is None else _arguments.integer(world_size, "world_size", bits=31),
-    )
+    shard = _ranks.find_shard(*_ranks.given(rank, world_size))
     _core.prepare(
         _options.paths(results),
         _arguments.path(store),
@@ -86,7 +83,7 @@ class ResultSource(Source):
         ranges = _requests.axis_ranges(bounds, ())
         self._source = _core.result_source(
             paths,
-            None if num_points is None else _arguments.integer(num_points, "num_points"),
+            _arguments.optional_integer(num_points, "num_points"),
             choices,
             bool(weighted),
             ranges,
@@ -94,12 +91,12 @@ class ResultSource(Source):
             None if at is None else _arguments.text(at, "at"),
             _options.body(distance_to),
             _options.block(block),
-            None if cache_bytes is None else _arguments.integer(cache_bytes, "cache_bytes"),
+            _arguments.optional_integer(cache_bytes, "cache_bytes"),
         )
         # A pattern may match other files by the time a pickle is opened.
         if not Path(paths[0]).is_dir():
             paths = [self.name_of(i) for i in range(len(self))]
-        box = {axis: tuple(ends) for axis, ends in zip("xyz", ranges, strict=True) if ends}
+        box = _requests.as_bounds(ranges)
         make = functools.partial(
             ResultSource,
             at=at,
@@ -108,4 +105,4 @@ class ResultSource(Source):
             dtype=dtype,
             cache_bytes=cache_bytes,
         )
-        self._recipe = make, (paths, num_points, choices and dict(choices), weighted, box or None)
+        self._recipe = make, (paths, num_points, choices and dict(choices), weighted, box)

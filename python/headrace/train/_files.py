@@ -14,7 +14,7 @@ from typing import IO, Any
 import numpy as np
 import torch
 
-from headrace import io
+from headrace import _torch_fields, io
 from headrace._arguments import Columns
 from headrace.chunking._trees import leaves
 from headrace.train._log import LOG_NAME
@@ -73,8 +73,7 @@ def _named_arrays(tree: Any) -> Columns:
     arrays = {}
     for path, leaf in leaves(tree).items():
         if isinstance(leaf, torch.Tensor):
-            tensor = leaf.detach().to_dense()
-            leaf = (tensor.float() if tensor.dtype == torch.bfloat16 else tensor).numpy(force=True)
+            leaf = _torch_fields.to_numpy(leaf.detach().to_dense())
         if isinstance(leaf, np.ndarray | np.generic | int | float):
             arrays["/".join(map(str, path)) or "array"] = np.asarray(leaf)
     return arrays
