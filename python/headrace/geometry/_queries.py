@@ -1,16 +1,178 @@
-"""Signed distance and the boundary factor, for arrays and for tensors."""
+"""The methods of a shape that answer for given points, as arrays or as tensors."""
 
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import Any, SupportsIndex
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from headrace import _arguments, _core, _tensors
-from headrace._arguments import Columns
-from headrace.geometry import _fields
+from headrace._arguments import Array, Columns
+from headrace.geometry import _fields, _requests
+from headrace.geometry._base import ShapeBase
 from headrace.geometry._fields import Values
+from headrace.geometry._keys import name_of
+from headrace.geometry._requests import Names
+from headrace.geometry.parameterization import (
+    Bounds,
+    Parameters,
+    Ranges,
+)
 
 
-def signed_distance(
+class Queries(ShapeBase):
+    """The distance queries of `Geometry`."""
+
+    def signed_distance(
+        self,
+        points: ArrayLike,
+        gradient: bool = False,
+        part: Names = None,
+        *,
+        params: Values | None = None,
+        backend: str = "cpu",
+    ) -> Any:
+        """The true distance from (..., dims) points to the boundary, positive inside.
+
+        Given a tensor of PyTorch or JAX, it returns one that can be differentiated twice by the
+        points, also under `jit` and `vmap`.
+
+        Args:
+            part: Measures to these parts alone, as far as CSG has left them. The sign stays the
+                whole shape's.
+            params: A value for each point, or one for all, of each parameter that the shape uses
+                and does not fix.
+
+        Returns:
+            An array of the shape (...); with `gradient`, that and (..., dims) unit vectors. They
+            are float32 if the points are, else float64.
+
+        Raises:
+            SamplingError: The part has been cut away.
+        """
+        _arguments.text(backend, "backend")
+        parts = _requests.names(part, "part")
+        return _signed_distance(self._shape, points, bool(gradient), parts, params, backend)
+
+    def boundary_factor(
+        self,
+        points: ArrayLike,
+        part: Names = None,
+        *,
+        params: Values | None = None,
+        derivatives: SupportsIndex = 0,
+    ) -> Any:
+        """A smooth function of (..., dims) points: 0 on those parts alone, and positive inside.
+
+        A network times this meets a Dirichlet condition exactly. Given a tensor of PyTorch or JAX,
+        it returns one that can be differentiated three times by the points.
+
+        Args:
+            part, params: As for `signed_distance`.
+            derivatives: Also returns the exact derivatives up to this order, which may be 3.
+
+        Returns:
+            An array of the shape (...); with `derivatives`, that, the (..., dims) gradient, the
+            (..., dims, dims) Hessian and so on.
+
+        Raises:
+            ValueError: A mesh gives some of the parts.
+            SamplingError: The part has been cut away.
+        """
+        order = _arguments.integer(derivatives, "derivatives", bits=31)
+        found = _boundary_factor(self._shape, points, _requests.names(part, "part"), params, order)
+        return found if order > 0 else found[0]
+
+    def closest_point(
+        self,
+        points: ArrayLike,
+        part: Names = None,
+        params: Values | None = None,
+        *,
+        backend: str = "cpu",
+    ) -> Columns:
+        """Where the boundary is closest to each of (N, dims) points.
+
+        Args:
+            part, params: As for `signed_distance`.
+
+        Returns:
+            "point" and the boundary's outward "normal" there, each (N, dims), and "distance", (N,)
+            and never negative. These are float32 if the points are, else float64. "part" is an
+            int32 index into `parts`, or -1. "face" is the int64 number of the face in the mesh's
+            own file or array, the lowest if several are equally close, and -1 on a primitive.
+
+        Raises:
+            SamplingError: The part has been cut away, or the shape has no boundary.
+        """
+        _arguments.text(backend, "backend")
+        at = _arguments.points(points, backend)
+        given = _fields.parameters(self._shape, params, at)
+        return _core.closest_point(self._shape, at, _requests.names(part, "part"), given, backend)
+
+    def contains(
+        self, points: ArrayLike, *, params: Values | None = None, backend: str = "cpu"
+    ) -> Array:
+        """Whether each of (N, dims) points is inside, as (N,) booleans."""
+        _arguments.text(backend, "backend")
+        at = _arguments.points(points, backend)
+        return _core.contains(self._shape, at, _fields.parameters(self._shape, params, at), backend)
+
+    def sdf(
+        self,
+        invar: Values,
+        params: Values | None = None,
+        compute_sdf_derivatives: bool = False,
+        *,
+        part: Names = None,
+        backend: str = "cpu",
+    ) -> Columns:
+        """`signed_distance` for a dict of columns. Those that the shape does not use are ignored.
+
+        Returns:
+            sdf and, on request, sdf__x, sdf__y and sdf__z, each an (N, 1) float64 NumPy array,
+            whatever the backend.
+        """
+        points = _stack(invar, self.dims)
+        given = _fields.columns(invar) | _fields.columns(params)
+        if not compute_sdf_derivatives:
+            sdf = self.signed_distance(points, False, part, params=given, backend=backend)
+            return {"sdf": np.asarray(sdf)[:, None]}
+        found = self.signed_distance(points, True, part, params=given, backend=backend)
+        sdf, gradient = map(np.asarray, found)
+        slopes = {f"sdf__{name}": gradient[:, [i]] for i, name in enumerate(self.dims)}
+        return {"sdf": sdf[:, None], **slopes}
+
+    def sdf_grid(
+        self,
+        resolution: SupportsIndex | Iterable[SupportsIndex],
+        bounds: Bounds | Ranges | None = None,
+        part: Names = None,
+        *,
+        parameterization: Parameters = None,
+        backend: str = "cpu",
+    ) -> Array:
+        """Signed distance on a grid with nodes at both ends of the bounds.
+
+        Args:
+            resolution: The number of nodes along every axis, or along each.
+            part: As for `signed_distance`.
+            parameterization: One value for each parameter, in place of the shape's own.
+
+        Returns:
+            A float32 array of shape (nx, ny, nz), less the axes that the shape does not have.
+        """
+        request = _arguments.request(
+            _requests.NUM_POINTS, 0, None, False, "float32", backend, "grid"
+        )
+        shape = self._in_force(parameterization, 1)
+        request.resolution = _arguments.integers(resolution, "resolution")
+        request.bounds = _requests.axis_ranges(bounds, [shape.parameterization()])
+        request.distance_to = _requests.names(part, "part")
+        return _requests.sample(shape, request)["sdf"]
+
+
+def _signed_distance(
     shape: _core.Shape,
     points: Any,
     gradient: bool,
@@ -37,7 +199,7 @@ def signed_distance(
     return results if gradient else results[0]
 
 
-def boundary_factor(
+def _boundary_factor(
     shape: _core.Shape, points: Any, parts: list[str], params: Values | None, order: int
 ) -> tuple[Any, ...]:
     """The derivatives up to that order."""
@@ -65,3 +227,18 @@ def boundary_factor(
         params,
         order + 1,
     )
+
+
+def _stack(invar: Values, dims: list[str]) -> Array:
+    """The coordinates among a dict's columns, as (N, dims) float64 points."""
+    if not isinstance(invar, Mapping):
+        raise _arguments.wrong_type("invar", "a dict of (N, 1) arrays", invar)
+    by_name = {name_of(key): values for key, values in invar.items()}
+    if missing := [name for name in dims if name not in by_name]:
+        raise ValueError(f"invar lacks {', '.join(missing)}; the shape has {', '.join(dims)}")
+    columns = [_arguments.numbers(by_name[name], f"invar[{name!r}]") for name in dims]
+    count = columns[0].size
+    if any(column.shape not in ((count,), (count, 1)) for column in columns):
+        shapes = ", ".join(str(column.shape) for column in columns)
+        raise ValueError(f"invar's coordinates must all have one shape, (N, 1), not {shapes}")
+    return np.stack([column.ravel() for column in columns], axis=1).astype(np.float64, copy=False)
