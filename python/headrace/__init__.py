@@ -1,4 +1,21 @@
-"""A data engine for scientific machine learning."""
+"""A data engine for scientific machine learning.
+
+A shape of `headrace.geometry` gives points and distances. A `Source` is a numbered set of items,
+made from shapes, simulation results, graphs or arrays. A `Loader` turns a source into batches for
+NumPy, PyTorch or JAX.
+
+The modules `deepxde`, `lightning` and `train` need optional packages, and load on first use.
+
+Examples:
+    >>> import headrace
+    >>> from headrace.geometry import Sphere
+    >>> balls = [Sphere((0, 0, 0), radius) for radius in (1, 2, 3, 4)]
+    >>> source = headrace.GeometrySource(balls, num_points=512, sample_type="volume")
+    >>> for batch in headrace.Loader(source, batch_size=2, shuffle=True):
+    ...     print(batch["sdf"].shape)
+    (2, 512, 1)
+    (2, 512, 1)
+"""
 
 import importlib
 

@@ -5,7 +5,11 @@ import warnings
 
 
 class SamplingError(RuntimeError):
-    """The region to be sampled is empty, or too small to be found."""
+    """The region to be sampled is empty, or too small to be found.
+
+    Criteria that select nothing, bounds that miss the solid and a part that has been cut away are
+    the usual causes.
+    """
 
     __module__ = "headrace"
 

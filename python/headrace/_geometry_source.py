@@ -27,26 +27,44 @@ Shapes: TypeAlias = Geometry | PathLike | Iterable[Geometry | PathLike]
 
 
 class GeometrySource(Source):
-    """An item for each shape, with columns of shape (num_points, 1).
+    """A source with an item for each shape, whose points are fresh in each epoch.
+
+    An item has the columns that the shape's sampler gives, each of shape (num_points, 1). The
+    arguments that are not listed here are those of `Geometry.sample_boundary` and the other
+    samplers. With a Python function as `criteria`, as `density` or as a parameter, items are made
+    on the thread that asks for the batch, and not ahead of it. See [Loading](../loading.md).
 
     Args:
-        shapes_or_paths: Shapes, and paths of meshes or of shapes in YAML. A path is read when its
-            item is first needed.
-        requested_vars: The columns to give; all that the sampler has by default.
+        shapes_or_paths: One or more shapes, paths of meshes, or paths of shapes in YAML. A path is
+            read when its item is first needed. Give all ranks the same list in the same order.
+        num_points: The number of points in each item.
+        requested_vars: The columns to give; by default all that the sampler has, with the gradient
+            of `sdf`.
         sample_type: "surface", "volume", "near_surface", which needs `sigma`, "edges", or "grid",
-            which needs `resolution` and gives the column "sdf" as `sdf_grid` does.
+            which needs `resolution` and gives the column `sdf` as `Geometry.sdf_grid` does.
         normalize: "unit_box" or "unit_sphere": each shape is first centred, and scaled to a longest
-            side or a radius of 1. The other arguments are in those units. The columns "center"
-            and "scale" undo it: original = x * scale + center.
-        partner: With `part`, pairs the points as `sample_periodic` does.
-        parts: The names that the column "part" indexes, with -1 for any other part. Without it the
-            column indexes the first shape's parts, and a shape whose parts differ is refused.
-        airtight, repair, nested: As for `Tessellation.from_file`.
+            side or a radius of 1. The other arguments are in those units. The columns `center` and
+            `scale` undo it: original = x * scale + center.
+        partner: With `part`, pairs the points as `Geometry.sample_periodic` does.
+        parts: The names that the extra column `part` indexes. Another part takes the number of its
+            nearest listed ancestor, or else -1. Without this list the column indexes the first
+            shape's parts, and a shape whose parts differ is refused.
+        airtight: For paths of meshes, as for `Tessellation`.
+        repair: For paths of meshes, as for `Tessellation`.
+        nested: For paths of meshes, as for `Tessellation`.
         cache_bytes: The memory that shapes read from paths may keep; 1 GiB by default.
 
-    The other arguments are those of Geometry's samplers. With a Python function as `criteria`, as
-    `density` or as a parameter, items are made on the thread that asks for the batch, and not ahead
-    of it.
+    Raises:
+        ValueError: An option does not apply to the sample type.
+
+    Examples:
+        >>> from headrace import GeometrySource
+        >>> source = GeometrySource(
+        ...     ["pump.stl"], 4096, sample_type="near_surface", sigma=0.01, normalize="unit_box"
+        ... )
+        >>> item = source[0]
+        >>> item["sdf"].shape, item["center"].shape
+        ((4096, 1), (3,))
     """
 
     def __init__(

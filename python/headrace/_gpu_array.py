@@ -15,10 +15,11 @@ _DEFAULT_STREAM = 1
 
 
 class GpuArray:
-    """A result of the CUDA back end. It is complete, and so may be read on any stream.
+    """An array on a GPU, as calls with `backend="cuda"` return. Do not make one yourself.
 
-    `torch.from_dlpack`, `jax.numpy.from_dlpack` and `cupy.from_dlpack` take it without a copy.
-    `numpy.asarray` copies it to the host.
+    `torch.from_dlpack`, `jax.numpy.from_dlpack` and `cupy.from_dlpack` take it without a copy, and
+    `numpy.asarray` copies it to the host. It is complete when you get it, and so may be read on any
+    stream. See [Sampling on a GPU](../gpu.md).
     """
 
     __slots__ = ("_elements",)
@@ -28,10 +29,12 @@ class GpuArray:
 
     @property
     def shape(self) -> tuple[int, ...]:
+        """The length along each axis."""
         return tuple(self._elements.shape())
 
     @property
     def dtype(self) -> np.dtype[Any]:
+        """The type of the elements, as NumPy names it."""
         return np.dtype(self._elements.dtype())
 
     def __len__(self) -> int:

@@ -20,28 +20,48 @@ _WIDE = ("seed", "fingerprint")
 class Loader:
     """Shuffles a source, shards it among ranks, and prefetches batches on native threads.
 
-    An epoch is one permutation of all items. A step takes the next `batch_size * world_size` of
-    them, and rank r the r-th slice. A batch is a dict of the items' columns, with "index" and
-    "mask". The last batch is padded with filler: real items with points of their own, whose index
-    is -1 and mask false.
+    Each iteration is the next epoch, which is one permutation of all items. A step takes the next
+    `batch_size * world_size` of them, and rank r the r-th slice. `len(loader)` is the number of
+    steps, which is the same on all ranks.
 
-    If the workers of a PyTorch DataLoader iterate a loader, they divide its batches between them.
+    A batch is a dict of the items' columns, stacked along a new first axis, with `index` and
+    `mask`. The last batch is padded with filler: real items whose `index` is -1 and whose `mask` is
+    false. Weight losses and metrics by `mask`, and each item counts once. Graphs are joined into
+    one, and not stacked. See [Loading](../loading.md).
 
     Args:
-        seed: Must be the same on all ranks.
+        source: The items, such as a `GeometrySource`.
+        batch_size: The number of items in each step, on each rank.
+        shuffle: Gives each epoch a new order.
+        seed: Seeds the order and the points. It must be the same on all ranks.
         drop_last: Leaves out a last step that the items cannot fill on every rank.
-        rank, world_size: By default those that torch.distributed, jax.distributed, torchrun, MPI
-            or Slurm give this process when an epoch starts.
+        rank: This process's rank. By default it is what torch.distributed, jax.distributed,
+            torchrun, MPI or Slurm gives this process when an epoch starts.
+        world_size: The number of ranks, by default found in the same way.
         prefetch: How many batches are prefetched. With 0, each is made when it is asked for.
-        framework: "numpy", "torch" or "jax".
-        device: "cpu" or "cuda", as the framework names them, or a JAX device or sharding.
-        num_workers: The threads that make batches; `get_num_threads()` by default.
+        framework: The type of the arrays: "numpy", "torch" or "jax".
+        device: "cpu", "cuda" or "cuda:N", or a JAX device or sharding. Batches are copied there;
+            where points are drawn is up to the source's `backend`.
+        num_workers: The number of threads that make batches; `get_num_threads()` by default.
         pin_memory: Gives PyTorch tensors in pinned memory, for a fast copy to a GPU.
-        same_points: Every epoch draws the same points, which no training epoch draws.
-        skip_errors: An item that fails is replaced by filler, with a SkippedItemWarning.
+        same_points: Every epoch draws the same points, as validation should. No training epoch
+            draws those points.
+        skip_errors: An item that fails is replaced by filler, with a `SkippedItemWarning`.
+            Otherwise its error is raised when its batch is due.
+
+    Attributes:
+        sampler: Through its `set_epoch`, Lightning tells the loader which epoch comes next.
+        batch_sampler: Always None. Lightning reads it of anything that has a `sampler`.
+
+    Examples:
+        >>> from headrace import ArraySource, Loader
+        >>> loader = Loader(ArraySource({"u": [10, 20, 30]}), batch_size=2)
+        >>> for batch in loader:
+        ...     print(batch["index"], batch["u"][batch["mask"]])
+        [0 1] [10 20]
+        [ 2 -1] [30]
     """
 
-    #: Lightning reads this attribute of anything that has a `sampler`.
     batch_sampler = None
     _has_own_seed = False
     #: In a spawned worker, the rank and world size from its parent's process group.
@@ -83,28 +103,31 @@ class Loader:
         self._convert = _frameworks.converter(framework, device, bool(pin_memory))
         self._maker: int | None = os.getpid()
         self._passes = _workers.Passes()
-        #: Through its `set_epoch`, Lightning tells a loader which epoch it is about to train.
         self.sampler = EpochSampler(self._loader)
 
     @property
     def source(self) -> Source:
+        """The source that the batches are made from."""
         source: Source = self._given["source"]
         return source
 
     @property
     def batch_size(self) -> int:
+        """The number of items in each step, on each rank."""
         return self._options.batch_size
 
     @property
     def rank(self) -> int:
+        """This process's rank: the one that was given, or else the one that is found now."""
         return self._find_shard()[0]
 
     @property
     def world_size(self) -> int:
+        """The number of ranks: the one that was given, or else the one that is found now."""
         return self._find_shard()[1]
 
     def __len__(self) -> int:
-        """Steps in a whole epoch. All ranks take the same number."""
+        """Returns the number of steps in a whole epoch. All ranks take the same number."""
         self._find_shard()
         return self._loader.size()
 
@@ -125,18 +148,34 @@ class Loader:
         return f"<Loader: batches of {self.batch_size:,} from {self.source!r}>"
 
     def set_epoch(self, epoch: SupportsIndex) -> None:
-        """Chooses the next epoch. A loaded state that is within that epoch keeps its position."""
+        """Chooses the epoch that the next iteration gives. Epochs count from 0.
+
+        A loaded state that is within that epoch keeps its position.
+        """
         self._loader.set_epoch(_arguments.integer(epoch, "epoch"))
         self.sampler.note_epoch(int(epoch))
         self._passes = _workers.Passes()
 
     def state_dict(self) -> dict[str, Any]:
-        """The position, for resuming. It is small, safe for JSON, and the same on every rank.
+        """Returns the position, for resuming.
 
-        The first call reads all the source's files, to hash their contents.
+        It counts the items that the caller has received. The first call reads all the source's
+        files, to hash their contents.
+
+        Returns:
+            A small dict that is safe for JSON, and the same on every rank.
 
         Raises:
             RuntimeError: A DataLoader's workers have been reading from copies of this loader.
+
+        Examples:
+            >>> from headrace import ArraySource, Loader
+            >>> source = ArraySource({"u": [10, 20, 30]})
+            >>> loader, resumed = Loader(source), Loader(source)
+            >>> first = next(iter(loader))
+            >>> resumed.load_state_dict(loader.state_dict())
+            >>> [batch["u"].item() for batch in resumed]
+            [20, 30]
         """
         if self._passes.have_begun():
             raise RuntimeError(
@@ -147,10 +186,14 @@ class Loader:
         return fields | ({"steps": len(self)} if self.sampler.is_driven else {})
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
-        """Makes the next `iter()` resume from `state`, whatever its batch and world size were.
+        """Makes the next iteration resume from a position.
+
+        Args:
+            state: What `state_dict` returned. The batch size and the world size may have changed.
 
         Raises:
-            ValueError: The source, its files, the seed or shuffle differ, or the format is newer.
+            ValueError: The source, its files, `seed`, `shuffle` or `same_points` differ, or the
+                format is newer.
         """
         place = _read_state(state)
         self._loader.load_state(place)

@@ -12,10 +12,22 @@ from headrace._transforms import Rotation, Statistics
 
 
 class Source:
-    """Numbered items, each a dict of arrays. It is immutable, and safe to share between threads.
+    """A numbered set of items, each a dict of arrays, for a `Loader` to batch.
 
-    An item depends only on its index, the seed and the epoch. `take`, `select` and `split` change
-    its index and nothing else.
+    Do not call this class: make a `GeometrySource`, an `ArraySource`, a `ResultSource` or a source
+    of graphs, and derive others with the methods here. A source is immutable, pickles, and is safe
+    to share between threads.
+
+    An item depends only on its index, the seed and the epoch. `len(source)` counts the items, and
+    `source[i]` is `source.fetch(i)`. A source is also a dataset for PyTorch's `DataLoader`, in
+    which `source[i]` has fresh points each time. See [Loading](../loading.md) and
+    [Transforms](../transforms.md).
+
+    Examples:
+        >>> from headrace import ArraySource
+        >>> train, val = ArraySource({"u": range(10)}).split(0.8, 0.2)
+        >>> len(train.repeat(3)), len(val)
+        (24, 2)
     """
 
     _source: _core.Source
@@ -30,7 +42,7 @@ class Source:
         return self._source.size()
 
     def __getitem__(self, index: SupportsIndex) -> Columns:
-        """The item as a loader with seed 0 gives it in epoch 0.
+        """Returns the item as a loader with seed 0 gives it in epoch 0.
 
         A PyTorch DataLoader gets fresh points instead, which repeat under `torch.manual_seed`.
         """
@@ -50,7 +62,11 @@ class Source:
     def fetch(
         self, index: SupportsIndex, seed: SupportsIndex = 0, epoch: SupportsIndex = 0
     ) -> Columns:
-        """The item as a loader with that seed gives it in that epoch."""
+        """Makes one item, as a loader with that seed gives it in that epoch.
+
+        Raises:
+            IndexError: There is no such item. A negative index counts from the end.
+        """
         return self._source.fetch(
             self._index(index),
             _arguments.unsigned(seed, "seed"),
@@ -59,25 +75,32 @@ class Source:
         )
 
     def name_of(self, index: SupportsIndex) -> str:
-        """The path that the item is made from, or "" if there is none."""
+        """Returns the path that an item is made from, or "" if there is none."""
         return self._source.name_of(self._index(index))
 
     def take(self, n: SupportsIndex) -> "Source":
-        """The first `n` items, or all if there are fewer."""
+        """Returns a source of the first `n` items, or of all if there are fewer."""
         count = _arguments.integer(n, "n")
         return _derived(self._source.take(count), Source.take, self, count)
 
     def select(self, indices: ArrayLike) -> "Source":
-        """The items of these indices, in this order."""
+        """Returns a source of the items at these indices, in this order."""
         chosen = _arguments.numbers(indices, "indices", "iu").astype(np.int64)
         if chosen.ndim != 1:
             raise ValueError(f"indices must have the shape (N,), not {chosen.shape}")
         return _derived(self._source.select(chosen.tolist()), Source.select, self, chosen)
 
     def split(self, *fractions: SupportsFloat, seed: SupportsIndex = 0) -> tuple["Source", ...]:
-        """Random disjoint parts that hold every item between them. The fractions sum to 1.
+        """Divides the items at random, as into training and validation sets.
 
         The copies of a shape, row or graph stay in one part, unless all items are copies of one.
+
+        Args:
+            *fractions: Each part's fraction of the items. They sum to 1.
+            seed: The same seed gives the same parts.
+
+        Returns:
+            A source for each fraction. They are disjoint, and hold every item between them.
 
         Raises:
             ValueError: No split keeps copies together, as for packs of graphs.
@@ -89,32 +112,50 @@ class Source:
         )
 
     def repeat(self, k: SupportsIndex) -> "Source":
-        """All items, `k` times over. Each round draws fresh points."""
+        """Returns a source of all items, `k` times over. Each round draws fresh points."""
         times = _arguments.integer(k, "k")
         return _derived(self._source.repeat(times), Source.repeat, self, times)
 
     def cache(self) -> "Source":
-        """Gives every epoch the items of epoch 0, and keeps each in memory once it is made."""
+        """Returns a source that gives the items of epoch 0 in every epoch.
+
+        Each item is kept in memory once it is made.
+        """
         return _derived(self._source.cache(), Source.cache, self)
 
     def map(self, fn: Callable[[Columns], Mapping[str, ArrayLike]]) -> "Source":
-        """Applies `fn` to each item, which it may change in place.
+        """Returns a source whose items have passed through a function.
 
-        It runs on the thread that asks for the batch, while workers prepare the next items.
+        Args:
+            fn: Takes an item, which it may change in place, and returns a dict of arrays. It runs
+                on the thread that asks for the batch, while workers prepare the next items.
         """
         return self._mapped(Source.map, fn)
 
     def random_map(
         self, fn: Callable[[Columns, np.random.Generator], Mapping[str, ArrayLike]]
     ) -> "Source":
-        """As `map`, with a generator that depends on the seed, the epoch and the item alone."""
+        """Returns a source whose items have passed through a function that draws random numbers.
+
+        Args:
+            fn: As for `map`, but it is called as `fn(item, rng)`. The NumPy generator depends on
+                the seed, the epoch and the item alone, so a resumed run gets the same numbers.
+        """
         return self._mapped(Source.random_map, fn)
 
     def statistics(self, columns: str | Iterable[str]) -> dict[str, dict[str, list[float]]]:
-        """Each column's "mean", "std", "min" and "max", as lists with a value for each component.
+        """Computes the statistics of columns, for `standardize`.
 
-        They are of the finite values in one pass over the items. Of a result all rows count, unless
-        it is weighted, bounded or transformed, and a store's are known without reading them.
+        They are of the finite values in one pass over the items of epoch 0. Of a simulation result
+        all rows count, unless it is weighted, bounded or transformed, and a store's are known
+        without reading them.
+
+        Args:
+            columns: The name of a column, or several.
+
+        Returns:
+            For each column a dict of "mean", "std", "min" and "max". Each is a list with a value
+            for each component, so the whole can be stored as JSON.
         """
         names = _arguments.texts(columns, "columns")
         found = _core.statistics(self._source, names)
@@ -122,9 +163,21 @@ class Source:
         return {name: {key: getattr(found[name], key) for key in keys} for name in names}
 
     def standardize(self, stats: Statistics) -> "Source":
-        """Makes each column of `stats` (value - mean) / std, where a std of 0 counts as 1.
+        """Returns a source in which each column of `stats` is (value - mean) / std.
 
         `headrace.unstandardize` undoes it.
+
+        Args:
+            stats: For each column its "mean" and "std", as `statistics` gives them. A std of 0
+                counts as 1.
+
+        Examples:
+            >>> from headrace import ArraySource, unstandardize
+            >>> source = ArraySource({"p": [[1.0], [5.0]]})
+            >>> stats = source.statistics("p")
+            >>> item = source.standardize(stats)[1]
+            >>> print(item["p"], unstandardize(item, stats)["p"])
+            [1.] [5.]
         """
         own = _transforms.native_statistics(stats)
         kept = {name: {"mean": each.mean, "std": each.std} for name, each in own.items()}
@@ -139,21 +192,24 @@ class Source:
         keep: str | Iterable[str] = (),
         pseudovectors: str | Iterable[str] = (),
     ) -> "Source":
-        """Mirrors, rotates, scales and shifts each item at random, in that order, about the origin.
+        """Returns a source whose items are mirrored, rotated, scaled and shifted at random.
 
-        Each column moves as what it is: normals, gradients, vectors and tensors turn, and sdf and
-        area follow the scale.
+        The motions apply in that order, about the origin, and all columns of an item move together.
+        Normals, gradients, vectors and tensors turn, and `sdf` and `area` follow the scale. See
+        [Transforms](../transforms.md).
 
         Args:
-            rotate: An axis such as "z", ("z", most radians either way), or True for any rotation.
-            scale: (low, high).
-            mirror: Axes, such as "y" or "xy". Each is negated in half of the items.
-            translate: The greatest shift along every axis, or along each.
-            keep: Columns to leave as they are.
+            rotate: An axis such as "z", for any angle about it; ("z", 0.2), for up to so many
+                radians either way; or True, for any orientation.
+            scale: (low, high), the range of a uniform factor.
+            mirror: Axes, such as "y" or "xy". Each is negated with a chance of a half.
+            translate: The greatest shift either way, along every axis or along each.
+            keep: Columns to leave as they are, such as a colour.
             pseudovectors: Fields that a mirror also negates, such as vorticity.
 
         Raises:
-            ValueError: An item has a grid, or a column that would move is standardized.
+            ValueError: An item has a grid or is a graph, or a column that would move is
+                standardized.
         """
         lists = _arguments.texts(keep, "keep"), _arguments.texts(pseudovectors, "pseudovectors")
         options = _transforms.augment_options(rotate, scale, mirror, translate, *lists)
@@ -188,9 +244,11 @@ class Source:
 
 
 class ArraySource(Source):
-    """Item i holds row i of each array. The arrays are copied.
+    """A source whose item i holds row i of each array.
 
-    Types other than bool, int32, int64, float32 and float64 are widened to one of those.
+    Args:
+        arrays: Arrays of equal length, by name. They are copied. Types other than bool, int32,
+            int64, float32 and float64 are widened to one of those.
     """
 
     def __init__(self, arrays: Mapping[str, ArrayLike]) -> None:
@@ -199,7 +257,11 @@ class ArraySource(Source):
 
 
 def concatenate(sources: Iterable[Source]) -> Source:
-    """The sources' items, end to end."""
+    """Returns one source of all the sources' items, end to end.
+
+    Raises:
+        ValueError: The sources number different parts in their column `part`.
+    """
     if isinstance(sources, Source) or not isinstance(sources, Iterable):
         raise _arguments.wrong_type("sources", "a list of sources", sources)
     parts = in_order(sources, "sources")
@@ -208,9 +270,22 @@ def concatenate(sources: Iterable[Source]) -> Source:
 
 
 def side_by_side(sources: Mapping[str, Source]) -> Source:
-    """Item i holds item i of each source, with its columns named "name/column".
+    """Returns a source whose item i holds item i of each source, as columns "name/column".
 
-    The sources must be of one size. They draw unrelated points.
+    Args:
+        sources: Sources of one size, by name. They draw unrelated points.
+
+    Raises:
+        ValueError: The sources differ in size.
+
+    Examples:
+        >>> from headrace import GeometrySource, side_by_side
+        >>> from headrace.geometry import Rectangle
+        >>> duct = Rectangle((0, 0), (4, 1))
+        >>> inside = GeometrySource(duct, 2048, ["x", "y"], "volume")
+        >>> inlet = GeometrySource(duct, 256, ["y"], part="x_min")
+        >>> list(side_by_side({"inside": inside, "inlet": inlet})[0])
+        ['inside/x', 'inside/y', 'inlet/y']
     """
     if not isinstance(sources, Mapping):
         raise _arguments.wrong_type("sources", "a dict of sources", sources)

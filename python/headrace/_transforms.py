@@ -29,9 +29,16 @@ def native_statistics(stats: Statistics) -> dict[str, _core.ColumnStatistics]:
 
 
 def unstandardize(columns: Mapping[str, Any], stats: Statistics) -> dict[str, Any]:
-    """Undoes `Source.standardize` for those of the columns that `stats` has, and keeps the others.
+    """Undoes `Source.standardize`, as for a model's predictions.
 
-    A column may have any leading axes. A tensor of PyTorch or JAX stays one, with its gradient.
+    Args:
+        columns: Arrays by name, with any leading axes. A tensor of PyTorch or JAX stays one, with
+            its gradient.
+        stats: The statistics that the source was standardized with.
+
+    Returns:
+        A new dict, with value * std + mean for each column that `stats` has, and the others as they
+        were.
     """
     if not isinstance(columns, Mapping):
         raise _arguments.wrong_type("columns", "a dict of arrays", columns)

@@ -1,4 +1,4 @@
-"""Writes samples to files."""
+"""Files of sampled points, for NumPy, ParaView and pictures."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -22,6 +22,15 @@ def save(
         columns: Arrays by name, as the samplers return them.
         path: Its extension names the format: .npz, .vtp, .csv, .ply or .png.
         shape: The shape that the points came from. A .png then shows it, and slices of its sdf.
+
+    Raises:
+        OSError: The file cannot be written.
+        ValueError: The extension is unknown, or the columns differ in length.
+
+    Examples:
+        >>> import headrace
+        >>> from headrace.geometry import Sphere
+        >>> headrace.io.save(Sphere((0, 0, 0), 1).sample_interior(1000), "ball.vtp")
     """
     if not isinstance(columns, Mapping):
         raise _arguments.wrong_type("columns", "a dict of arrays", columns)
@@ -42,9 +51,10 @@ def var_to_polyvtk(
     """Writes a point cloud for ParaView, as PhysicsNeMo Sym's function of this name does.
 
     Args:
+        var_dict: Arrays of equal length, by name.
         file_path: ".vtp" is added unless it ends so, and missing folders are made.
-        coordinates: The columns that give each point's position. One that is absent counts as 0.
-            A column x, y or z that is not among them is written as "x_value" and so on.
+        coordinates: The columns that give each point's position. One that is absent counts as 0. A
+            column x, y or z that is not among them is written as "x_value" and so on.
     """
     if not isinstance(var_dict, Mapping):
         raise _arguments.wrong_type("var_dict", "a dict of arrays", var_dict)

@@ -1,4 +1,7 @@
-"""A LightningDataModule whose splits are sharded, and whose training resumes mid-epoch."""
+"""A LightningDataModule whose splits are sharded, and whose training resumes mid-epoch.
+
+It needs the extra `torch`. See [Loading](../loading.md).
+"""
 
 import functools
 from collections.abc import Callable, Iterator, Mapping
@@ -66,18 +69,33 @@ class _LoaderHook:
 class DataModule(LightningDataModule):  # type: ignore[misc]
     """Data for training, validation and test, each sharded among the trainer's ranks.
 
-    A dataset is a source; a Python dataset with `__len__`, `__getitem__` and perhaps `collate_fn`;
-    or a function that makes either, which is called once, at the first stage that needs it.
-    It may also be a mapping like a config's `data.train`, whose batching is then the default.
-    Otherwise the batch size is by default 1, and nothing is shuffled.
-    Validation and test draw the same points every epoch, and count each item once.
+    Validation and test draw the same points every epoch, and count each item once. The training
+    position goes into Lightning's checkpoints. The arguments for `val` and `test` are like those
+    for `train`, and the others that are not listed here are those of `Loader`.
 
     Args:
-        drop_last: For training alone.
+        train_dataset: A source; a Python dataset with `__len__`, `__getitem__` and perhaps
+            `collate_fn`; or a function that makes either, which is called once, at the first stage
+            that needs it. It may also be a mapping like a config's `data.train`.
+        train_batch_size: The number of items in each step, on each rank. By default it is the
+            mapping's, or else 1.
+        train_shuffle: Gives each epoch a new order. By default it is the mapping's, or else False.
+        drop_last: Applies to training alone.
         num_workers: Threads for a source, and processes for a Python dataset, which has none by
             default.
 
-    The other arguments are those of `headrace.Loader`.
+    Attributes:
+        train_dataloader: Lightning's hook, which returns the training batches.
+        val_dataloader: The same for validation.
+        test_dataloader: The same for the test.
+
+    Examples:
+        >>> from headrace import GeometrySource
+        >>> from headrace.lightning import DataModule
+        >>> source = GeometrySource("pump.stl", 256)
+        >>> data = DataModule(source.repeat(100), 4, val_dataset=source)
+        >>> next(iter(data.train_dataloader()))["x"].shape
+        torch.Size([4, 256, 1])
     """
 
     train_dataloader = _LoaderHook("train")
@@ -132,16 +150,24 @@ class DataModule(LightningDataModule):  # type: ignore[misc]
 
     @classmethod
     def from_config(cls, cfg: Mapping[str, Any], **arguments: Any) -> "DataModule":
-        """Builds a module from a config's `seed` and `data`. `arguments` override the config."""
+        """Builds a module from a config's `seed` and `data`.
+
+        Args:
+            cfg: A config whose `data` is as [Datasets](../datasets.md) describes.
+            **arguments: Arguments of the class, which override the config.
+        """
         return cls(**_datasets.module_arguments(cfg) | arguments)
 
     def setup(self, stage: str | None = None) -> None:
-        """Calls the factories of the splits that `stage` needs."""
+        """Makes the datasets that `stage` needs, if they were given as functions or mappings.
+
+        Lightning calls it with "fit", "validate" or "test". None makes all three.
+        """
         for split in _SPLITS_OF_STAGE.get(stage, ()):
             self._dataset(split)
 
     def state_dict(self) -> dict[str, Any]:
-        """The training position, for resuming. Lightning puts it into its checkpoints."""
+        """Returns the training position, for resuming. Lightning puts it into its checkpoints."""
         if self._awaiting is None and "train" in self._feeds:
             return {"train": self._feeds["train"].state_dict()}
         return {} if self._awaiting is None else {"train": self._awaiting}

@@ -1,6 +1,7 @@
-"""Evaluates a function on more rows than fit in memory, for NumPy, PyTorch and JAX.
+"""Evaluation of a function on more rows than fit in memory, for NumPy, PyTorch and JAX.
 
-The names are those of OpenFold's utilities.
+The names are those of OpenFold's utilities. A tree is any nesting of dicts, lists and tuples. See
+[Chunking](../chunking.md).
 """
 
 from headrace.chunking._layer import chunk_layer

@@ -24,18 +24,37 @@ def chunk_layer(
     max_chunk_size: SupportsIndex | None = None,
     memory_budget: SupportsIndex | None = None,
 ) -> Any:
-    """What `layer(**inputs)` would give, evaluated a few rows at a time. Gradients flow through.
+    """Computes `layer(**inputs)` a few rows at a time. Gradients flow through.
 
     Args:
-        layer: Takes arrays of shape (rows, ...), and gives a tree of arrays of as many rows.
-        inputs: Its arguments, each a tree of dicts, lists and tuples that holds arrays or None.
-        chunk_size: Rows at a time. "auto" finds a size, and halves it when memory runs out.
-        no_batch_dims: That many leading dimensions are broadcast together, and are the rows.
+        layer: Takes arrays of shape (rows, ...), and returns a tree of arrays of as many rows. It
+            must not write to its arguments.
+        inputs: The layer's arguments by name, each a tree that holds arrays or None.
+        chunk_size: The number of rows at a time. "auto" finds a size, and halves it when memory
+            runs out.
+        no_batch_dims: That many leading dimensions of all inputs are broadcast together, and count
+            as one flat range of rows.
         low_mem: Has no effect: no input is ever broadcast beyond one chunk.
         _out: A tree of arrays that receives the result, and is returned.
         _add_into_out: Adds the result to `_out`.
-        max_chunk_size: For "auto"; 65,536 by default.
-        memory_budget: For "auto": the bytes that one chunk may need.
+        max_chunk_size: For "auto", the most rows in a chunk; 65,536 by default.
+        memory_budget: For "auto", the bytes that one chunk may need. Give it on the CPU, where
+            running out of memory tends to kill the process.
+
+    Returns:
+        A tree like the layer's, with the batch dimensions in place of the rows.
+
+    Raises:
+        ValueError: The layer's output has the wrong number of rows, or changes its form between
+            chunks.
+
+    Examples:
+        >>> import numpy as np
+        >>> from headrace.chunking import chunk_layer
+        >>> points = np.random.default_rng(0).random((200, 3))
+        >>> pairs = {"a": points[:, None], "b": points[None, :]}
+        >>> chunk_layer(lambda a, b: np.linalg.norm(a - b, axis=-1), pairs, 4096, 2).shape
+        (200, 200)
     """
     if not isinstance(inputs, Mapping):
         raise _arguments.wrong_type("inputs", "a dict of the layer's arguments", inputs)

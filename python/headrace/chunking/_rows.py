@@ -11,7 +11,16 @@ from headrace.chunking._libraries import library_of
 def minimal_slices(
     flat_start: SupportsIndex, flat_end: SupportsIndex, dims: Iterable[SupportsIndex]
 ) -> list[tuple[slice, ...]]:
-    """The fewest rectangles that cover [flat_start, flat_end) of an array of `dims`, in order."""
+    """Finds the fewest rectangles that cover a range of an array's flat indices.
+
+    Args:
+        flat_start: The first index, in row order.
+        flat_end: The end of the range, which is exclusive.
+        dims: The array's shape.
+
+    Returns:
+        A tuple of slices for each rectangle, in order.
+    """
     return _core.minimal_slices(
         _arguments.integer(flat_start, "flat_start"),
         _arguments.integer(flat_end, "flat_end"),
@@ -22,7 +31,10 @@ def minimal_slices(
 def chunk_slice(
     t: Any, flat_start: SupportsIndex, flat_end: SupportsIndex, no_batch_dims: SupportsIndex
 ) -> Any:
-    """`t.reshape(-1, *t.shape[no_batch_dims:])[flat_start:flat_end]`, copying at most that."""
+    """Returns a range of an array's flattened rows, and copies no more than those.
+
+    It equals `t.reshape(-1, *t.shape[no_batch_dims:])[flat_start:flat_end]`.
+    """
     dims = batch_dims({"t": t}, no_batch_dims)
     ends = _arguments.integer(flat_start, "flat_start"), _arguments.integer(flat_end, "flat_end")
     rows = range(math.prod(dims))[slice(*ends)]

@@ -10,7 +10,11 @@ from headrace.chunking._libraries import library_of
 
 
 def permute_final_dims(tensor: Any, inds: Iterable[SupportsIndex]) -> Any:
-    """Reorders the last `len(inds)` dimensions, which `inds` numbers from 0."""
+    """Returns the array with its last `len(inds)` dimensions reordered.
+
+    Args:
+        inds: The new order of those dimensions, which are numbered from 0.
+    """
     library = library_of(tensor, "tensor")
     order = [_arguments.integer(index, "each of inds") for index in inds]
     if sorted(order) != list(range(len(order))):
@@ -20,14 +24,14 @@ def permute_final_dims(tensor: Any, inds: Iterable[SupportsIndex]) -> Any:
 
 
 def flatten_final_dims(t: Any, no_dims: SupportsIndex) -> Any:
-    """Makes one dimension of the last `no_dims`."""
+    """Returns the array with its last `no_dims` dimensions made one."""
     library_of(t, "t")
     kept = _dims_before(t, _arguments.integer(no_dims, "no_dims"), "no_dims")
     return t.reshape((*t.shape[:kept], math.prod(t.shape[kept:])))
 
 
 def add(m1: Any, m2: Any, inplace: bool) -> Any:
-    """The sum, which with `inplace` is written into `m1` if its library allows that."""
+    """Returns the sum, which with `inplace` is written into `m1` if its library allows that."""
     if not inplace:
         return m1 + m2
     m1 += m2
@@ -35,7 +39,7 @@ def add(m1: Any, m2: Any, inplace: bool) -> Any:
 
 
 def is_fp16_enabled() -> bool:
-    """Whether PyTorch autocasts to float16 here, on the GPU or the CPU."""
+    """Tests whether PyTorch autocasts to float16 here, on the GPU or the CPU."""
     torch = sys.modules.get("torch")
     return torch is not None and any(
         torch.is_autocast_enabled(device) and torch.get_autocast_dtype(device) == torch.float16

@@ -11,7 +11,7 @@ LeafType: TypeAlias = type | tuple[type, ...]
 
 
 def tree_map(fn: Callable[[Any], Any], tree: Any, leaf_type: LeafType) -> Any:
-    """A tree of the same form, with `fn(leaf)` for each leaf.
+    """Returns a tree of the same form, with `fn(leaf)` for each leaf.
 
     Raises:
         TypeError: A leaf is no instance of `leaf_type`.
@@ -29,14 +29,14 @@ def tree_map(fn: Callable[[Any], Any], tree: Any, leaf_type: LeafType) -> Any:
 def dict_map(
     fn: Callable[[Any], Any], dic: Mapping[Any, Any], leaf_type: LeafType
 ) -> dict[Any, Any]:
-    """`tree_map` for a dict."""
+    """Applies `tree_map` to a dict, and returns a dict."""
     if not isinstance(dic, Mapping):
         raise _arguments.wrong_type("dic", "a dict", dic)
     return dict(tree_map(fn, dic, leaf_type))
 
 
 def tensor_tree_map(fn: Callable[[Any], Any], tree: Any) -> Any:
-    """`tree_map` for leaves that are arrays of NumPy, PyTorch or JAX."""
+    """Applies `tree_map` to a tree whose leaves are arrays of NumPy, PyTorch or JAX."""
 
     def checked(path: Path, leaf: Any) -> Any:
         library_of(leaf, name_of("tree", path))

@@ -1,4 +1,8 @@
-"""Hydra's composition, PhysicsNeMo Sym's presets, and datasets from a config."""
+"""Configs composed by Hydra's rules, with PhysicsNeMo Sym's presets, and datasets from them.
+
+`MISSING` is the text "???", which marks a value that must yet be given. `PhysicsNeMoConfig` is
+Sym's name for `Config`. See [Configuration](../configuration.md) and [Datasets](../datasets.md).
+"""
 
 from headrace.config._compose import ConfigStore, compose, main, sweep
 from headrace.config._config import MISSING, Config, MissingValueError

@@ -24,16 +24,36 @@ _NOW_OF_PARENT = "_HEADRACE_NOW_OF_PARENT"
 
 
 class ConfigStore:
-    """Configs and schemas that are not files. A process has one store."""
+    """The configs and schemas that are not files. A process has one store.
+
+    Examples:
+        >>> import dataclasses
+        >>> from headrace.config import ConfigStore, compose
+        >>> @dataclasses.dataclass
+        ... class Solver:
+        ...     tolerance: float = 1e-6
+        >>> ConfigStore.instance().store("conjugate_gradient", Solver)
+        >>> compose(None, "conjugate_gradient", ["tolerance=0.01"]).tolerance
+        0.01
+    """
 
     @staticmethod
     def instance() -> "ConfigStore":
+        """Returns the process's store."""
         return ConfigStore()
 
     def store(
         self, name: str, node: Any, group: str | None = None, package: str | None = None
     ) -> None:
-        """Adds or replaces a dict, or a schema: a dataclass or an instance of one."""
+        """Adds a config, or replaces the one of that name.
+
+        Args:
+            name: The name by which a defaults list, an override or `compose` finds it.
+            node: A dict; or a dataclass or an instance of one, which is a schema, and refuses
+                unknown keys and values of other types.
+            group: The group that it is an option of, if any.
+            package: The dotted key that it goes under; by default its group's.
+        """
         name = _arguments.text(name, "name")
         options = _core.StoreOptions(
             "" if group is None else _arguments.text(group, "group"), package
@@ -47,14 +67,37 @@ class ConfigStore:
 def compose(
     config_dir: PathLike | None, config_name: str | None, overrides: Iterable[str] = ()
 ) -> Config:
-    """Composes a config from the files in `config_dir`, the store and the presets."""
+    """Composes a config from files, the store and the presets. No code is run.
+
+    Args:
+        config_dir: The folder of the YAML files and their groups, or None for no files.
+        config_name: The config to start from, or None for an empty one.
+        overrides: As on Hydra's command line: "a.b=1", "+new=1", "~old" or "group=option".
+
+    Raises:
+        ValueError: A file or an override is malformed, or a schema refuses a value.
+
+    Examples:
+        >>> from headrace.config import compose
+        >>> cfg = compose(None, "headrace_default", ["optimizer=sgd", "training.max_steps=100"])
+        >>> cfg.training.max_steps
+        100
+    """
     return wrap(_core.compose(*_request(config_dir, config_name, overrides)))
 
 
 def sweep(
     config_dir: PathLike | None, config_name: str | None, overrides: Iterable[str] = ()
 ) -> list[Config]:
-    """A config for each combination of alternatives. Job n has `network_dir/n`."""
+    """Composes a config for each combination of alternatives, as Hydra's `--multirun` does.
+
+    The arguments are those of `compose`, but an override may list values, as "a=1,2" and
+    "b=range(3)" do.
+
+    Returns:
+        The jobs' configs, with the last override varying fastest. Job n has `network_dir/n` for its
+        `network_dir`.
+    """
     jobs = _core.sweep(*_request(config_dir, config_name, overrides))
     return [wrap(job, is_job=True) for job in jobs]
 
@@ -70,9 +113,25 @@ def main(
 ) -> Callable[..., Any]:
     """Decorates a function so that it is called with the config, after command-line overrides.
 
-    `config_path` starts at the folder of the function's file. The decorated function returns the
-    function's result, or a list of results for `--multirun`. If it is called with a config, it uses
-    that config and ignores the command line.
+    The script also takes `--help`, `--multirun`, `--cfg job`, `--config-name` and `--config-path`.
+    The working directory is never changed. This is also `headrace.main`.
+
+    Args:
+        config_path: The folder of the configs, starting at the folder of the function's file.
+        config_name: The config to start from.
+
+    Returns:
+        The decorator. The decorated function returns the function's result, or a list of results
+        for `--multirun`. If it is called with a config, it uses that config and ignores the command
+        line.
+
+    Examples:
+        >>> import headrace
+        >>> @headrace.main(config_path="conf", config_name="config")
+        ... def run(cfg):
+        ...     return cfg.seed
+        >>> run(headrace.config.Config({"seed": 3}))  # A script calls run() instead.
+        3
     """
 
     if callable(config_path):  # The decorator was written without brackets.

@@ -15,7 +15,7 @@ Origins: TypeAlias = dict[str, str]
 
 
 class MissingValueError(ValueError):
-    """A value was read that is still `???`."""
+    """A value of a `Config` was read that is still `???`."""
 
 
 class _Tree:
@@ -43,10 +43,21 @@ class _Tree:
 
 
 class Config(Mapping[Any, Any]):
-    """A mapping whose keys are attributes too. Its interpolations are resolved.
+    """A composed config: a mapping whose keys are attributes too.
 
-    Reading a missing value raises `MissingValueError`; `in` and `get` treat it as absent. A key
-    that exists may be assigned to, as an override would. A list that is read is a copy.
+    Its interpolations are resolved. Reading a missing value raises `MissingValueError`, while `in`
+    and `get` treat it as absent. A key that exists may be assigned to, as an override would. A list
+    that is read is a copy, so assign a whole list to change it.
+
+    Args:
+        content: Nested dicts and lists. For files and defaults lists, use `compose`.
+
+    Examples:
+        >>> from headrace.config import Config
+        >>> cfg = Config({"width": 64, "net": {"layer_size": "${width}"}})
+        >>> cfg.width = 128
+        >>> cfg.net.layer_size
+        128
     """
 
     _tree: _Tree
@@ -58,13 +69,15 @@ class Config(Mapping[Any, Any]):
         vars(self).update(_tree=_Tree(_core.Config.from_yaml(as_yaml(content), ".")), _path=())
 
     def to_dict(self) -> dict[Any, Any]:
-        """Plain dicts and lists. A missing value is "???"."""
+        """Returns the resolved config as plain dicts and lists. A missing value is "???"."""
         return self._native().to_python()  # type: ignore[return-value]
 
     def to_yaml(self) -> str:
+        """Returns the resolved config as YAML text."""
         return self._native().to_yaml()
 
     def get(self, key: Any, default: Any = None) -> Any:
+        """Returns the value of a key, or `default` if the key is absent or its value missing."""
         return self[key] if key in self else default  # noqa: SIM401
 
     def __getitem__(self, key: Any) -> Any:

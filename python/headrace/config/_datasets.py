@@ -12,13 +12,35 @@ from headrace.config._config import as_config
 
 
 def make_source(split: Mapping[str, Any]) -> Source:
-    """The source that a mapping such as `cfg.data.train` describes."""
+    """Makes the source that one split of a config describes.
+
+    Args:
+        split: A mapping such as `cfg.data.train`, with the keys in [Datasets](../datasets.md).
+
+    Raises:
+        ValueError: A key is unknown, or does not apply.
+
+    Examples:
+        >>> from headrace.config import make_source
+        >>> make_source({"shapes": "pump.stl", "num_points": 256})[0]["x"].shape
+        (256, 1)
+    """
     config = as_config(split)
     return _derived(_core.source_from_config(config._native()), make_source, config)
 
 
 class StoredSource(Source):
-    """The items of a split that `headrace run` has written as .npz files, in the order written."""
+    """A source of the items that `headrace run` has written as .npz files, in the order written.
+
+    This is also `headrace.StoredSource`.
+
+    Args:
+        folder: The run's `network_dir`.
+        split: "train", "val" or "test".
+
+    Raises:
+        ValueError: The split is unfinished.
+    """
 
     def __init__(self, folder: PathLike, split: str = "train") -> None:
         folder = Path(_arguments.path(folder)).absolute()

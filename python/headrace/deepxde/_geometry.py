@@ -23,7 +23,7 @@ import deepxde as dde  # noqa: E402
 
 
 class Geometry(dde.geometry.Geometry):
-    """A shape as a geometry of DeepXDE.
+    """A shape as a geometry of DeepXDE, for `PDE`, and for `TimePDE` through `GeometryXTime`.
 
     Points have DeepXDE's default float type, and a point is on the boundary if it is within that
     type's rounding of it. Queries take (..., dim) arrays.
@@ -33,6 +33,19 @@ class Geometry(dde.geometry.Geometry):
         parameterization: Values that replace those of the shape's parameters of the same names.
         density: Interior points are drawn in proportion to it, as by `sample_interior`. DeepXDE
             gives all points one weight, so its loss then stresses where they are dense.
+
+    Raises:
+        ValueError: The shape varies with a parameter.
+
+    Examples:
+        >>> import deepxde as dde
+        >>> import headrace
+        >>> from headrace.geometry import Circle, Rectangle
+        >>> plate = Rectangle((0, 0), (2, 1)) - Circle((1, 0.5), 0.2).named("pipe")
+        >>> geom = headrace.deepxde.Geometry(plate)
+        >>> hot = dde.icbc.DirichletBC(geom, lambda x: 1, geom.on("pipe"))
+        >>> geom.random_points(400).shape
+        (400, 2)
     """
 
     def __init__(
@@ -55,13 +68,17 @@ class Geometry(dde.geometry.Geometry):
 
     @property
     def shape(self) -> Shape:
-        """The shape, whose parts `on` and `where` take."""
+        """The shape, whose `parts` are the names that `on` and `where` take."""
         return self._domain.shape
 
     def on(self, part: str | Iterable[str]) -> Callable[[ArrayLike, bool], bool]:
-        """A boundary condition's test for a part or several. A corner is on each of its parts.
+        """Makes a boundary condition's test for a part, or for several.
 
-        From then on, each boundary sample has a point there, however small the parts are.
+        A corner is on each of its parts. From then on, each boundary sample has a point there,
+        however small the parts are.
+
+        Returns:
+            A function of `(x, on_boundary)`, as DeepXDE's conditions take.
 
         Raises:
             ValueError: There is no such part.
@@ -84,17 +101,17 @@ class Geometry(dde.geometry.Geometry):
         return functools.partial(self._is_on, names)
 
     def inside(self, x: ArrayLike) -> Array:
-        """Whether each point is in the shape or on its boundary."""
+        """Tests whether each point is in the shape or on its boundary."""
         points, batch, tolerance = self._query(x)
         return self._domain.inside(points, tolerance).reshape(batch)
 
     def on_boundary(self, x: ArrayLike) -> Array:
-        """Whether each point is on the boundary."""
+        """Tests whether each point is on the boundary."""
         points, batch, tolerance = self._query(x)
         return self._domain.on_boundary(points, tolerance).reshape(batch)
 
     def boundary_normal(self, x: ArrayLike) -> Array:
-        """Outward unit normals: the mean of its faces' in a corner, and 0 off the boundary."""
+        """Returns outward unit normals: in a corner its faces' mean, and off the boundary 0."""
         points, batch, tolerance = self._query(x)
         is_on = self._domain.on_boundary(points, tolerance)
         normals = np.zeros(points.shape, dde.config.real(np))
@@ -102,19 +119,30 @@ class Geometry(dde.geometry.Geometry):
         return normals.reshape(*batch, self.dim)
 
     def random_points(self, n: SupportsIndex, random: str = "pseudo") -> Array:
-        """`n` new points inside. `random` is "pseudo", "LHS", "Halton", "Hammersley" or "Sobol"."""
+        """Draws `n` new points inside, as an (n, dim) array.
+
+        Args:
+            random: "pseudo", "LHS", "Halton", "Hammersley" or "Sobol".
+        """
         return self._draw(_points.random_interior, n, distribution=random, density=self._density)
 
     def random_boundary_points(self, n: SupportsIndex, random: str = "pseudo") -> Array:
-        """`n` new points on the boundary, uniform in area, and none of them in a corner."""
+        """Draws `n` new points on the boundary, uniform in area, and none of them in a corner.
+
+        Args:
+            random: As for `random_points`.
+        """
         return self._draw(
             _points.random_boundary, n, distribution=random, conditions=self._conditions
         )
 
     def uniform_points(self, n: SupportsIndex, boundary: bool = True) -> Array:
-        """At least `n` nodes of a lattice, with those on the boundary if `boundary` is set.
+        """Returns at least `n` nodes of a lattice.
 
         With a density they are `n` fixed Halton points that follow it.
+
+        Args:
+            boundary: Includes the nodes that are on the boundary.
         """
         if self._density is None:
             return self._draw(_points.even_interior, n, boundary=boundary)
@@ -123,13 +151,15 @@ class Geometry(dde.geometry.Geometry):
         )
 
     def uniform_boundary_points(self, n: SupportsIndex) -> Array:
-        """`n` fixed, evenly spaced points on the boundary, none of them in a corner."""
+        """Returns `n` fixed, evenly spaced points on the boundary, none of them in a corner."""
         return self._draw(_points.even_boundary, n, conditions=self._conditions)
 
     def periodic_point(self, x: ArrayLike, component: SupportsIndex = 0) -> Array:
-        """Moves the points on the two faces that axis `component` crosses to the opposite face.
+        """Moves the points that lie on a periodic face to the opposite face. Others stay.
 
-        The faces are translates of each other, and the cell may be skewed. Other points stay.
+        Args:
+            component: The axis, from 0, that crosses the two faces. They must be translates of each
+                other, and the cell may be skewed.
 
         Raises:
             ValueError: There are no such faces.
@@ -142,13 +172,16 @@ class Geometry(dde.geometry.Geometry):
         return images.astype(_float_type(np.asarray(x))).reshape(*batch, self.dim)
 
     def mindist2boundary(self, x: ArrayLike) -> float:
-        """The least signed distance of any of the points, which is positive inside."""
+        """Returns the least signed distance of any of the points, which is positive inside."""
         return float(self._domain.depth(self._query(x)[0]).min())
 
     def distance2boundary(self, x: ArrayLike, dirn: ArrayLike) -> Array:
-        """How far each point inside goes along the vector `dirn` until it meets the boundary.
+        """Measures how far each point goes along the vector `dirn` until it meets the boundary.
 
         In 1-D `dirn` is a number, and the result has the shape of `x`, as for DeepXDE's Interval.
+
+        Raises:
+            ValueError: A point is outside, or its ray leaves by an open end of the shape.
         """
         points, batch, tolerance = self._query(x)
         lengths = self._domain.cast(points, self._direction(dirn), tolerance)
@@ -157,9 +190,14 @@ class Geometry(dde.geometry.Geometry):
     def background_points(
         self, x: ArrayLike, dirn: ArrayLike, dist2npt: Callable[[float], int], shift: int
     ) -> Array:
-        """Equally spaced points from the point `x` to the boundary, for fractional derivatives.
+        """Returns equally spaced points from `x` to the boundary, for fractional derivatives.
 
-        As in DeepXDE they run against `dirn`, but in 1-D along it, and both ways if it is 0.
+        Args:
+            x: One point.
+            dirn: As in DeepXDE the points run against this vector, but in 1-D along it, and both
+                ways if it is 0.
+            dist2npt: Takes the distance to the boundary, and returns the number of steps.
+            shift: The number of steps by which all points are moved back.
 
         Raises:
             ValueError: The ray enters the shape again, where DeepXDE would take the solution for 0.
@@ -182,12 +220,13 @@ class Geometry(dde.geometry.Geometry):
     def boundary_constraint_factor(
         self, x: Any, smoothness: str = "C0+", where: Names = None
     ) -> Any:
-        """An (n, 1) factor that is 0 on the boundary, or the parts `where`, and positive elsewhere.
+        """Returns an (n, 1) factor for a hard constraint: 0 on the boundary, positive elsewhere.
 
         Args:
             x: An array of NumPy, PyTorch or JAX. It may have a last column for time.
-            smoothness: "C0+" and "Cinf" give the magnitude of `boundary_factor`. "C0" is the
-                same, but takes parts of a mesh too, for which it is the distance.
+            smoothness: "C0+" and "Cinf" give the magnitude of the shape's `boundary_factor`. "C0"
+                is the same, but takes parts of a mesh too, for which it is the distance.
+            where: The part, or parts, on which alone the factor is 0; all by default.
         """
         if smoothness not in ("C0", "C0+", "Cinf"):
             raise ValueError(f"smoothness is {smoothness!r}; it must be one of C0, C0+, Cinf")
@@ -213,18 +252,25 @@ class Geometry(dde.geometry.Geometry):
         return _magnitude(factor, self._domain.tolerance(np.float32 if is_single else np.float64))
 
     def union(self, other: Any) -> Any:
-        """With another of this class, a `Geometry` with the parts of both; else DeepXDE's CSG."""
+        """Returns the union, as `a | b` does.
+
+        With another geometry of this class, the result is a third, with the parts of both. With one
+        of DeepXDE's, or where a parameter has two values, it is DeepXDE's own CSG.
+
+        Raises:
+            ValueError: The two have different densities, or DeepXDE's union would ignore one.
+        """
         joined = self._combine(operator.or_, other)
         if joined is None and self._density is not None:
             raise ValueError("DeepXDE's union ignores a density; unite the shapes in headrace")
         return joined or super().union(other)
 
     def difference(self, other: Any) -> Any:
-        """This geometry less `other`, of the class that `union` gives."""
+        """Returns this geometry less `other`, as `a - b` does. Its class is as for `union`."""
         return self._combine(operator.sub, other) or super().difference(other)
 
     def intersection(self, other: Any) -> Any:
-        """What is in both, of the class that `union` gives."""
+        """Returns what is in both, as `a & b` does. Its class is as for `union`."""
         return self._combine(operator.and_, other) or super().intersection(other)
 
     __or__ = union

@@ -1,4 +1,17 @@
-"""Shapes, and points on, inside and around them. Signed distance is positive inside."""
+"""Shapes, and points on, inside and around them.
+
+A shape is a primitive, a `Tessellation` of a mesh, or a combination of those. Signed distance is
+positive inside, normals point outward, and angles are in radians. Any size or coordinate of a
+primitive may be a [formula](../expressions.md) in parameters, whose ranges go in the argument
+`parameterization`. See [Shapes](../shapes.md) and [Sampling](../sampling.md).
+
+Examples:
+    >>> from headrace.geometry import Box, Cylinder
+    >>> plate = Box((-1, -1, 0), (1, 1, 0.2)) - Cylinder((0, 0, 0), 0.4, 1).named("bore")
+    >>> wall = plate.sample_boundary(1000, part="bore", seed=0)
+    >>> wall["normal_x"].shape
+    (1000, 1)
+"""
 
 import importlib
 from typing import TYPE_CHECKING

@@ -22,7 +22,7 @@ class ShapeBase:
 
     @property
     def dims(self) -> list[str]:
-        """The coordinates' names."""
+        """The names of the coordinates: ["x"], ["x", "y"] or ["x", "y", "z"]."""
         return list("xyz"[: self._shape.dims()])
 
     def _in_force(self, parameterization: Parameters, count: int) -> _core.Shape:

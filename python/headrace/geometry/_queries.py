@@ -32,23 +32,31 @@ class Queries(ShapeBase):
         params: Values | None = None,
         backend: str = "cpu",
     ) -> Any:
-        """The true distance from (..., dims) points to the boundary, positive inside.
+        """Measures the true distance from points to the boundary, positive inside.
 
         Given a tensor of PyTorch or JAX, it returns one that can be differentiated twice by the
-        points, also under `jit` and `vmap`.
+        points, also under `vmap` and `jax.jit`.
 
         Args:
-            part: Measures to these parts alone, as far as CSG has left them. The sign stays the
-                whole shape's.
-            params: A value for each point, or one for all, of each parameter that the shape uses
-                and does not fix.
+            points: An array or a tensor of shape (..., dims).
+            gradient: Also returns the gradient.
+            part: Measures to this part, or these parts, alone, as far as CSG has left them. The
+                sign stays the whole shape's.
+            params: By name, a value for each point, or one for all, of each parameter that the
+                shape uses and does not fix.
+            backend: "cpu", or "cuda" or "cuda:N" to work [on a GPU](../gpu.md).
 
         Returns:
-            An array of the shape (...); with `gradient`, that and (..., dims) unit vectors. They
-            are float32 if the points are, else float64.
+            An array of shape (...); with `gradient`, a pair of that and (..., dims) unit vectors.
+            They are float32 if the points are, else float64.
 
         Raises:
             SamplingError: The part has been cut away.
+
+        Examples:
+            >>> from headrace.geometry import Sphere
+            >>> Sphere((0, 0, 0), 1).signed_distance([[0.25, 0, 0], [3, 0, 0]]).tolist()
+            [0.75, -2.0]
         """
         _arguments.text(backend, "backend")
         parts = _requests.names(part, "part")
@@ -62,21 +70,24 @@ class Queries(ShapeBase):
         params: Values | None = None,
         derivatives: SupportsIndex = 0,
     ) -> Any:
-        """A smooth function of (..., dims) points: 0 on those parts alone, and positive inside.
+        """Evaluates a smooth function that is 0 on the boundary and positive inside.
 
-        A network times this meets a Dirichlet condition exactly. Given a tensor of PyTorch or JAX,
-        it returns one that can be differentiated three times by the points.
+        `g + factor * network` meets the Dirichlet condition `g` exactly, whatever the network
+        gives. Given a tensor of PyTorch or JAX, it returns one that can be differentiated three
+        times by the points. See [Physics-informed networks](../physics-informed.md).
 
         Args:
-            part, params: As for `signed_distance`.
-            derivatives: Also returns the exact derivatives up to this order, which may be 3.
+            points: An array or a tensor of shape (..., dims).
+            part: The part, or parts, on which alone the factor is 0; all by default.
+            params: The parameters' values, as for `signed_distance`.
+            derivatives: Also returns the exact derivatives up to this order, from 0 to 3.
 
         Returns:
-            An array of the shape (...); with `derivatives`, that, the (..., dims) gradient, the
-            (..., dims, dims) Hessian and so on.
+            An array of shape (...); with `derivatives`, a tuple of that, the (..., dims) gradient,
+            the (..., dims, dims) Hessian and so on.
 
         Raises:
-            ValueError: A mesh gives some of the parts.
+            ValueError: Some of the parts are a mesh's, or `derivatives` is out of range.
             SamplingError: The part has been cut away.
         """
         order = _arguments.integer(derivatives, "derivatives", bits=31)
@@ -91,19 +102,26 @@ class Queries(ShapeBase):
         *,
         backend: str = "cpu",
     ) -> Columns:
-        """Where the boundary is closest to each of (N, dims) points.
+        """Finds the point of the boundary that is closest to each of the points.
 
-        Args:
-            part, params: As for `signed_distance`.
+        The arguments are those of `signed_distance`.
 
         Returns:
-            "point" and the boundary's outward "normal" there, each (N, dims), and "distance", (N,)
-            and never negative. These are float32 if the points are, else float64. "part" is an
-            int32 index into `parts`, or -1. "face" is the int64 number of the face in the mesh's
-            own file or array, the lowest if several are equally close, and -1 on a primitive.
+            A dict of arrays. "point" and the outward "normal" there are (..., dims), and "distance"
+            is (...) and never negative. These are float32 if the points are, else float64. "part"
+            is an int32 index into `parts`, or -1 where the boundary has no name. "face" is the
+            int64 number of the face in the mesh's own file or array, the lowest if several are
+            equally close, and -1 on a primitive.
 
         Raises:
             SamplingError: The part has been cut away, or the shape has no boundary.
+
+        Examples:
+            >>> from headrace.geometry import Box
+            >>> box = Box((0, 0, 0), (1, 1, 1))
+            >>> hit = box.closest_point([[3, 0.5, 0.5]])
+            >>> hit["point"].tolist(), box.parts[hit["part"][0]]
+            ([[1.0, 0.5, 0.5]], 'x_max')
         """
         _arguments.text(backend, "backend")
         at = _arguments.points(points, backend)
@@ -113,7 +131,13 @@ class Queries(ShapeBase):
     def contains(
         self, points: ArrayLike, *, params: Values | None = None, backend: str = "cpu"
     ) -> Array:
-        """Whether each of (N, dims) points is inside, as (N,) booleans."""
+        """Tests whether points are inside the shape.
+
+        The arguments are those of `signed_distance`.
+
+        Returns:
+            Booleans of shape (...), for points of shape (..., dims).
+        """
         _arguments.text(backend, "backend")
         at = _arguments.points(points, backend)
         return _core.contains(self._shape, at, _fields.parameters(self._shape, params, at), backend)
@@ -127,11 +151,17 @@ class Queries(ShapeBase):
         part: Names = None,
         backend: str = "cpu",
     ) -> Columns:
-        """`signed_distance` for a dict of columns. Those that the shape does not use are ignored.
+        """Measures signed distance for a dict of columns, as PhysicsNeMo Sym does.
+
+        The arguments that are not listed here are those of `signed_distance`.
+
+        Args:
+            invar: An (N, 1) column for each coordinate, such as a sampler's result. It may hold the
+                parameters too. Other columns are ignored.
+            compute_sdf_derivatives: Adds the gradient, as `sdf__x`, `sdf__y` and `sdf__z`.
 
         Returns:
-            sdf and, on request, sdf__x, sdf__y and sdf__z, each an (N, 1) float64 NumPy array,
-            whatever the backend.
+            A dict with `sdf`, of (N, 1) float64 NumPy arrays whatever the backend.
         """
         points = _stack(invar, self.dims)
         given = _fields.columns(invar) | _fields.columns(params)
@@ -152,12 +182,15 @@ class Queries(ShapeBase):
         parameterization: Parameters = None,
         backend: str = "cpu",
     ) -> Array:
-        """Signed distance on a grid with nodes at both ends of the bounds.
+        """Measures signed distance on a regular grid, with nodes at both ends of the bounds.
 
         Args:
             resolution: The number of nodes along every axis, or along each.
-            part: As for `signed_distance`.
+            bounds: The grid's box, such as `{"x": (0, 1)}`. An axis that is left out keeps the
+                shape's own range.
+            part: The parts to measure to, as for `signed_distance`.
             parameterization: One value for each parameter, in place of the shape's own.
+            backend: As for `signed_distance`.
 
         Returns:
             A float32 array of shape (nx, ny, nz), less the axes that the shape does not have.

@@ -28,12 +28,14 @@ class ADF(torch.nn.Module):
     A subclass's `forward` returns `g + omega * network_output`. There `omega` joins the ADFs of the
     boundary's pieces by `r_equivalence`, and `g` blends the pieces' values with the weights of
     `transfinite_interpolation`. An ADF is 0 on its piece, and leaves it with a slope of 1.
+    `Geometry.boundary_factor` makes such an `omega` from a shape.
 
     In each method, `points` is a pair of tensors (x, y), and the result has their shape.
 
     Attributes:
-        mu, m, eps: For a subclass to use: the power of the ADFs that are `bases`, and the arguments
-            `m` and `eps`.
+        mu: For a subclass to use: the power of the ADFs that it gives as `bases`.
+        m: For a subclass to pass to `r_equivalence`.
+        eps: For a subclass to pass to `transfinite_interpolation`.
     """
 
     def __init__(self) -> None:
@@ -43,26 +45,29 @@ class ADF(torch.nn.Module):
         self.eps = 1e-8
 
     def forward(self, invar: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
-        """From the coordinates and the network's outputs to the solution. A subclass defines it."""
+        """Maps the coordinates and the network's outputs to the solution. A subclass defines it."""
         raise NotImplementedError(f"{type(self).__name__} has no forward; define one in a subclass")
 
     @staticmethod
     def infinite_line_adf(points: Pair, point_1: Pair, point_2: Pair) -> torch.Tensor:
-        """The signed distance to a line, positive to the right of the way from point 1 to 2."""
+        """Returns the signed distance to the line through two points.
+
+        It is positive to the right of the way from `point_1` to `point_2`.
+        """
         across_x, across_y = point_2[1] - point_1[1], point_1[0] - point_2[0]
         offset = (points[0] - point_1[0]) * across_x + (points[1] - point_1[1]) * across_y
         return offset / _length(point_1, point_2)
 
     @staticmethod
     def circle_adf(points: Pair, radius: Any, center: Pair) -> torch.Tensor:
-        """The ADF of a circle, positive inside it and negative outside."""
+        """Returns the ADF of a circle, positive inside it and negative outside."""
         if isinstance(radius, Real) and not float(radius) > 0:
             raise ValueError(f"radius must be positive, not {radius}")
         return (radius**2 - _squared_distance(points, center)) / (2 * radius)
 
     @staticmethod
     def line_segment_adf(points: Pair, point_1: Pair, point_2: Pair) -> torch.Tensor:
-        """The ADF of the segment between two points, positive everywhere off it."""
+        """Returns the ADF of the segment between two points, positive everywhere off it."""
         middle = [(point_1[axis] + point_2[axis]) / 2 for axis in (0, 1)]
         disc = ADF.circle_adf(points, _length(point_1, point_2) / 2, middle)
         return _trimmed(ADF.infinite_line_adf(points, point_1, point_2), disc)
@@ -71,10 +76,11 @@ class ADF(torch.nn.Module):
     def trimmed_circle_adf(
         points: Pair, point_1: Pair, point_2: Pair, sign: int, radius: Any, center: Pair
     ) -> torch.Tensor:
-        """The ADF of the arc that a line cuts off a circle, positive everywhere off the arc.
+        """Returns the ADF of the arc that a line cuts off a circle, positive off the arc.
 
         Args:
-            sign: 1 keeps the arc to the right of the way from point 1 to 2, and -1 the other.
+            sign: 1 keeps the arc to the right of the way from `point_1` to `point_2`, and -1 the
+                other.
         """
         if not (sign > 0 or sign < 0):
             raise ValueError(f"sign must be 1 or -1, for the right or the left arc, not {sign}")
@@ -83,9 +89,10 @@ class ADF(torch.nn.Module):
 
     @staticmethod
     def r_equivalence(omegas: Sequence[torch.Tensor], m: float = 2.0) -> torch.Tensor:
-        """One ADF that is 0 wherever any of `omegas` is.
+        """Joins ADFs into one that is 0 wherever any of them is.
 
         Args:
+            omegas: The ADFs of the boundary's pieces.
             m: The larger it is, the closer the result is to the least of `omegas`.
         """
         if len(omegas) == 0:
@@ -98,10 +105,11 @@ class ADF(torch.nn.Module):
     def transfinite_interpolation(
         bases: Sequence[torch.Tensor], indx: int, eps: float = 1e-8
     ) -> torch.Tensor:
-        """The weight of piece `indx`, which is 1 on that piece and 0 on the others.
+        """Returns the weight of one piece, which is 1 on that piece and 0 on the others.
 
         Args:
             bases: The pieces' ADFs, usually raised to the power `mu`.
+            indx: The piece's index in `bases`.
             eps: Is added to the denominator, which is 0 where two pieces meet.
         """
         chosen = _arguments.integer(indx, "indx")

@@ -12,11 +12,13 @@ __all__ = ["DiscreteGeometry"]
 
 
 class DiscreteGeometry(Geometry):
-    """In each row of a sample, one of several shapes, with that shape's labels.
+    """A family of designs: each row of a sample comes from one of several shapes.
 
     Args:
-        parameterization: The labels. Each is a (K, 1) array whose row i belongs to shape i.
-        interior_epsilon: Has no effect.
+        geometries: The K shapes.
+        parameterization: Labels that tell the shapes apart, and become columns of a sample. Each is
+            a (K, 1) array whose row i belongs to shape i.
+        interior_epsilon: Has no effect. PhysicsNeMo Sym's scripts pass it.
     """
 
     def __init__(

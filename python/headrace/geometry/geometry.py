@@ -1,4 +1,4 @@
-"""What every shape can do."""
+"""The base class of shapes, with their CSG operations and transforms."""
 
 import copy
 import math
@@ -27,48 +27,51 @@ _AXES = {"x": (1, 0, 0), "y": (0, -1, 0), "z": (0, 0, 1)}
 
 
 class Geometry(Samplers, Queries):
-    """A region of space and its boundary. It is immutable, and safe to share between threads.
+    """A region of space and its boundary, in one, two or three dimensions.
 
-    Each sampler returns a dict of (nr_points, 1) arrays, which belong to the caller. Rows come in
-    no spatial order, so any leading slice is itself a uniform sample. These arguments are common:
+    Do not call this class: make a primitive or a `Tessellation`, and combine those. `a + b` or
+    `a | b` is the union, `a - b` the difference, `a & b` the intersection and `~a` the complement.
+    A combination has the parameters of both operands, and where they share a name the right one's
+    is used.
 
-    - `seed`: the same seed gives the same points. None takes one from NumPy's global generator.
-    - `dtype`: "float64" or "float32".
-    - `sequence`: "random", "halton" or "sobol", scrambled by the seed.
-    - `quasirandom`: one fixed Halton sequence, whatever the seed, in place of `sequence`.
-    - `criteria`: a condition on the sample's columns, as text or in SymPy, or a function of
-      (invar, params) that returns (N, 1) booleans.
-    - `density`: a formula in the same columns, or a function of (invar, params) that returns N
-      numbers. Points are drawn in proportion to it, and each row's area is then its own weight.
-    - `parameterization`: a Parameterization or a dict, which replaces the shape's own.
-    - `part`: a name from `parts`, or several. A name also selects its dotted children.
-    - `bounds`: such as `{"x": (0, 1)}`. An axis that is left out keeps the shape's own range.
-    - `distance_to`: parts, as in `part`, that sdf, its gradient and the extra columns measure to.
-      The sign stays the whole shape's.
-    - `extra`: any of "part", "face" and "closest", for columns about the boundary point that each
-      row is, or is closest to. They mean what they do in `closest_point`.
-    - `backend`: "cpu", or "cuda" or "cuda:N" to work on a GPU. Results are then `GpuArray`s.
+    A shape is immutable, so every operation returns a new one. It pickles, and is safe to share
+    between threads. A notebook displays it as a picture. See [Shapes](../shapes.md).
+
+    Examples:
+        >>> from headrace.geometry import Circle, Rectangle
+        >>> duct = Rectangle((0, 0), (4, 1)) - Circle((1, 0.5), 0.2).named("obstacle")
+        >>> duct.parts
+        ['x_min', 'x_max', 'y_min', 'y_max', 'obstacle']
+        >>> duct.extrude(2).dims
+        ['x', 'y', 'z']
     """
 
     @property
     def bounds(self) -> Bounds:
-        """The box around the shape, for all values of its own parameters."""
+        """An axis-aligned box that holds the shape for all values of its own parameters.
+
+        It may be loose after an intersection or a difference.
+        """
         box = self._in_force(None, DRAWS_FOR_BOUNDS).bounds()
         ranges = {name: (box.low[i], box.high[i]) for i, name in enumerate(self.dims)}
         return Bounds(ranges, self.parameterization)
 
     @property
     def parameterization(self) -> Parameterization:
-        """A copy of the shape's own parameters."""
+        """A copy of the shape's own parameters, which a sampler draws unless it is given others."""
         return self._parameterization.copy()
 
     @property
     def parts(self) -> list[str]:
-        """Names for pieces of the boundary, in order of appearance."""
+        """The names of the pieces of the boundary, in order of appearance.
+
+        Wherever a part is asked for, a name also selects its dotted children, so "fin" selects
+        "fin.x_min". A part that has been cut away is still listed.
+        """
         return self._shape.parts()
 
     def copy(self: AnyGeometry) -> AnyGeometry:
-        """An equal shape, which shares this one's search structures."""
+        """Returns an equal shape, which shares this one's search structures."""
         twin = object.__new__(type(self))
         vars(twin).update(vars(self))
         return twin
@@ -99,7 +102,7 @@ class Geometry(Samplers, Queries):
             return None
 
     def __add__(self, other: "Geometry") -> "Geometry":
-        """The union. Like every combination it has both shapes' parameters, `other`'s winning."""
+        """Returns the union."""
         if not isinstance(other, Geometry):
             return NotImplemented
         return self._derive(self._shape + other._shape, other._parameterization)
@@ -117,20 +120,35 @@ class Geometry(Samplers, Queries):
         return self._derive(self._shape & other._shape, other._parameterization)
 
     def __invert__(self) -> "Geometry":
-        """Everything outside the shape, with the same bounds."""
+        """Returns everything outside the shape, with the same bounds."""
         return self._derive(~self._shape)
 
     def named(self, name: str) -> "Geometry":
-        """A sole part takes the name; several become "name.x_min" and so on."""
+        """Returns the same shape with its parts renamed.
+
+        Args:
+            name: A sole part, or a boundary with none, takes this name. Several parts become
+                "name.x_min" and so on, and "name" selects them all.
+        """
         return self._derive(self._shape.named(_arguments.text(name, "name")))
 
     def translate(self, xyz: Point, parameterization: Parameters = None) -> "Geometry":
-        """Here and in the other transforms, `parameterization` adds to the shape's own."""
+        """Returns the shape moved by an offset.
+
+        Args:
+            xyz: A number or a formula for each of `dims`.
+            parameterization: Parameters to add to the shape's own, such as those that `xyz` uses.
+        """
         offset = _formulas.point(xyz, "xyz", self._shape.dims())
         return self._derive(self._shape.translate(offset), parameterization)
 
     def scale(self, x: Size, parameterization: Parameters = None) -> "Geometry":
-        """About the origin, by a positive factor."""
+        """Returns the shape scaled about the origin.
+
+        Args:
+            x: One positive factor for all axes, as a number or a formula.
+            parameterization: Parameters to add to the shape's own.
+        """
         return self._derive(self._shape.scale(_formulas.formula(x, "x")), parameterization)
 
     def rotate(
@@ -140,11 +158,15 @@ class Geometry(Samplers, Queries):
         center: Point | None = None,
         parameterization: Parameters = None,
     ) -> "Geometry":
-        """Turns the shape by `angle` radians about `center`, or else the origin.
+        """Returns the shape rotated about an axis.
 
         Args:
-            axis: "z" turns x toward y, "x" turns y toward z, and "y" turns x toward z, which is
-                left-handed. A vector follows the right-hand rule.
+            angle: The angle in radians, as a number or a formula.
+            axis: "z" turns x toward y, and "x" turns y toward z. "y" turns x toward z, which is
+                left-handed, as in PhysicsNeMo Sym. A vector follows the right-hand rule. A 2-D
+                shape rotates about z only.
+            center: A point on the axis; the origin by default.
+            parameterization: Parameters to add to the shape's own.
         """
         if isinstance(axis, str) and axis not in _AXES:
             raise ValueError(f"axis must be 'x', 'y', 'z' or a vector, not {axis!r}")
@@ -162,9 +184,13 @@ class Geometry(Samplers, Queries):
         repeat_higher: Iterable[SupportsIndex],
         center: Point | None = None,
     ) -> "Geometry":
-        """The union of copies moved by `spacing` times each whole vector between the two limits.
+        """Returns the union of copies of the shape on a regular grid. They may overlap.
 
-        Both limits are included. `center` has no effect.
+        Args:
+            spacing: The distance between neighbouring copies, along every axis.
+            repeat_lower: The first copy's offset in units of `spacing`, an integer for each axis.
+            repeat_higher: The last copy's offset. Both limits are included.
+            center: Has no effect. PhysicsNeMo Sym's scripts pass it.
         """
         dims = self._shape.dims()
         lower = _whole_vector(repeat_lower, "repeat_lower", dims)
@@ -174,21 +200,33 @@ class Geometry(Samplers, Queries):
         )
 
     def extrude(self, height: Size, parameterization: Parameters = None) -> "Geometry":
-        """The solid that this 2-D profile sweeps from z = 0 to `height`.
+        """Returns the solid that this 2-D profile sweeps from z = 0 to `height`.
 
-        Its ends are the parts z_min and z_max, and its sides keep the profile's names.
+        Its ends are the parts "z_min" and "z_max", and its sides keep the profile's names.
+
+        Args:
+            height: A number or a formula.
+            parameterization: Parameters to add to the shape's own.
+
+        Raises:
+            ValueError: The shape is not 2-D, or has no ends, as a complement has none.
         """
         return self._derive(
             self._shape.extrude(_formulas.formula(height, "height")), parameterization
         )
 
     def revolve(self, angle: Size = 2 * math.pi, parameterization: Parameters = None) -> "Geometry":
-        """The solid that this 2-D profile sweeps about z. Its x is the radius, and its y becomes z.
+        """Returns the solid that this 2-D profile sweeps about the z axis.
 
-        Less than a full turn runs from +x toward +y, and ends in the parts angle_min and angle_max.
+        The profile's x is the radius, and its y becomes z.
+
+        Args:
+            angle: The angle in radians, from +x toward +y. Less than a full turn ends in the parts
+                "angle_min" and "angle_max".
+            parameterization: Parameters to add to the shape's own.
 
         Raises:
-            ValueError: The profile crosses its axis.
+            ValueError: The shape is not 2-D, or it crosses its axis.
         """
         return self._derive(
             self._shape.revolve(_formulas.formula(angle, "angle")), parameterization
@@ -197,9 +235,21 @@ class Geometry(Samplers, Queries):
     def section(
         self, point: Point, normal: Point, parameterization: Parameters = None
     ) -> "Geometry":
-        """The flat cut through `point`, as an open shape whose boundary can be sampled.
+        """Returns a flat cut through the shape, to sample with `sample_boundary`.
 
-        Like an interface it can be moved and named, but not combined.
+        The result is an open shape with the one part "section". It can be moved and named, but not
+        combined.
+
+        Args:
+            point: A point on the cutting plane, or in 2-D on the cutting line.
+            normal: The plane's normal, of any length. The samples have it at unit length.
+            parameterization: Parameters to add to the shape's own.
+
+        Examples:
+            >>> from headrace.geometry import Cylinder
+            >>> gauge = Cylinder((0, 0, 0), 1, 6).section((0, 0, 2), (0, 0, 1))
+            >>> print(gauge.sample_boundary(1000, seed=0)["area"].sum().round(1))
+            3.1
         """
         dims = self._shape.dims()
         cut = self._shape.section(
@@ -208,7 +258,15 @@ class Geometry(Samplers, Queries):
         return self._derive(cut, parameterization)
 
     def interface(self, other: "Geometry") -> "Geometry":
-        """Where `other` touches this shape, as an open shape with this one's normals and parts."""
+        """Returns the faces at which another shape touches this one, to sample as a boundary.
+
+        The result is an open shape with this shape's normals and parts. It can be moved and named,
+        but not combined.
+
+        Args:
+            other: A shape that lies against this one, and outside it. For a body within a fluid,
+                write `body.interface(fluid - body)`.
+        """
         if not isinstance(other, Geometry):
             raise _arguments.wrong_type("other", "a shape", other)
         return self._derive(self._shape.interface(other._shape), other._parameterization)

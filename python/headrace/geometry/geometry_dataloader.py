@@ -15,12 +15,23 @@ __all__ = ["GeometryDatapipe"]
 
 
 class GeometryDatapipe:
-    """Yields one-element lists, each of a dict of (batch_size, num_points, 1) PyTorch tensors.
+    """PhysicsNeMo Sym's datapipe: batches of points from shapes, as PyTorch tensors.
 
-    Items are shuffled among all ranks, and a last partial step is dropped on all alike. `device`
-    is by default CUDA where there is one, and else the CPU. `seed` must be the same on all ranks.
-    The rank and the world size are by default the launcher's, as for a Loader.
-    Points are drawn on the CPU and copied, unless `backend` is "cuda".
+    Each step is a list of one dict of (batch_size, num_points, 1) tensors. Items are shuffled among
+    all ranks, and a last partial step is dropped on all alike. New code can use `GeometrySource`
+    and `Loader`, which this class wraps, and whose arguments these are.
+
+    Args:
+        geom_objects: The shapes, or the paths of their files.
+        num_workers: The number of threads that make batches.
+        device: Where the tensors go; by default a CUDA GPU if there is one, and else the CPU.
+        process_rank: This process's rank; by default the launcher's.
+        world_size: The number of ranks; by default the launcher's.
+        seed: Seeds the order and the points. It must be the same on all ranks.
+        backend: Points are drawn on the CPU and copied, unless this is "cuda".
+
+    Attributes:
+        batch_sampler: Always None. Lightning reads it.
     """
 
     batch_sampler = Loader.batch_sampler
@@ -73,7 +84,7 @@ class GeometryDatapipe:
 
     @property
     def sampler(self) -> EpochSampler:
-        """As a Loader's, for Lightning."""
+        """The object through which Lightning sets the epoch, as for a `Loader`."""
         return self._loader.sampler
 
     def __len__(self) -> int:
@@ -83,12 +94,15 @@ class GeometryDatapipe:
         return map(_as_in_sym, self._loader)
 
     def set_epoch(self, epoch: SupportsIndex) -> None:
+        """Chooses the epoch that the next iteration gives, as `Loader.set_epoch` does."""
         self._loader.set_epoch(epoch)
 
     def state_dict(self) -> dict[str, Any]:
+        """Returns the position, for resuming, as `Loader.state_dict` does."""
         return self._loader.state_dict()
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
+        """Makes the next iteration resume from `state`, as `Loader.load_state_dict` does."""
         self._loader.load_state_dict(state)
 
 

@@ -38,29 +38,41 @@ def __getattr__(name: str) -> Any:
 
 
 class Parameterization:
-    """Says how each row of a sample draws the values of parameters. Each becomes a column.
+    """The ranges from which each row of a sample draws the values of parameters.
 
-    Whatever takes one also takes its dict, or PhysicsNeMo Sym's class of this name.
+    Every parameter becomes a column, even one that the shape ignores, such as time. Whatever takes
+    a parameterization also takes its dict, or PhysicsNeMo Sym's class of this name.
 
     Args:
-        param_ranges: From a name, or a SymPy symbol, to one of these:
+        param_ranges: A dict from a name, or a SymPy symbol, to one of these:
 
             - a number;
             - a tuple (low, high), for a uniform value;
             - a (K, 1) array, for a random row;
-            - a function, which each sampling call gives its `nr_points`, and which returns such
-              an array.
+            - a function, which each sampling call gives its `nr_points`, and which returns such an
+              array.
 
             A tuple of m keys takes a (K, m) array, whose rows are drawn whole.
+
+    Attributes:
+        param_ranges: The values by name. A symbol finds the entry for its name.
+        key: The parameter that samples are sorted by, or None.
+
+    Raises:
+        TypeError: A value is a flat list, which could mean a range or a set of choices.
+
+    Examples:
+        >>> from headrace.geometry import Circle, Parameterization
+        >>> disc = Circle((0, 0), "r", Parameterization({"r": (0.2, 0.5), "t": (0, 10)}))
+        >>> list(disc.sample_interior(100))
+        ['x', 'y', 'sdf', 'area', 'r', 't']
     """
 
-    #: The parameter that samples are sorted by, if any.
     key: str | None = None
 
     def __init__(self, param_ranges: Mapping[Any, Any] | None = None) -> None:
         if param_ranges is not None and not isinstance(param_ranges, Mapping):
             raise _arguments.wrong_type("param_ranges", "a dict such as {'t': 0}", param_ranges)
-        #: The values by name. A symbol finds the entry for its name.
         self.param_ranges = ByName()
         for key, value in (param_ranges or {}).items():
             self.param_ranges[key] = np.array(value) if isinstance(value, np.ndarray) else value
@@ -68,7 +80,7 @@ class Parameterization:
 
     @property
     def parameters(self) -> list[str]:
-        """The parameters' names."""
+        """The names of the parameters."""
         return list(dict.fromkeys(name for key in self.param_ranges for name in names_of(key)))
 
     def sample(
@@ -79,12 +91,18 @@ class Parameterization:
         seed: SupportsIndex | None = None,
         sequence: str | None = None,
     ) -> Columns:
-        """An (nr_points, 1) float64 column for each parameter."""
+        """Draws values of the parameters alone.
+
+        The arguments are those of `Geometry.sample_boundary`.
+
+        Returns:
+            A dict with an (nr_points, 1) float64 column for each parameter.
+        """
         request = _arguments.request(nr_points, seed, sequence, quasirandom, "float64")
         return _core.sample_parameters(self._resolve(request.count), request)
 
     def union(self, other: Parameters) -> "Parameterization":
-        """The parameters of both. Where they share a name, `other` wins."""
+        """Returns the parameters of both. Where they share a name, `other` wins."""
         other = as_parameterization(other)
         result = (self if other.key is None else other).copy()
         ranges = dict(self.param_ranges.data)
@@ -96,14 +114,18 @@ class Parameterization:
 
     @classmethod
     def combine(cls, p1: Parameters, p2: Parameters) -> "Parameterization":
-        """The union of two parameterizations that share no name."""
+        """Returns the union of two parameterizations that share no name.
+
+        Raises:
+            ValueError: They share a name.
+        """
         p1, p2 = as_parameterization(p1), as_parameterization(p2)
         if shared := [name for name in p1.parameters if name in p2.parameters]:
             raise ValueError(f"both have {', '.join(shared)}; use union to let the second win")
         return p1.union(p2)
 
     def copy(self: AnyParameterization) -> AnyParameterization:
-        """An equal parameterization, whose `param_ranges` is a dict of its own."""
+        """Returns an equal parameterization, whose `param_ranges` is a dict of its own."""
         twin = object.__new__(type(self))
         vars(twin).update(vars(self), param_ranges=self.param_ranges.copy())
         return twin
@@ -133,7 +155,12 @@ class Parameterization:
 
 
 class OrderedParameterization(Parameterization):
-    """A parameterization whose samples come sorted by the parameter `key`."""
+    """A parameterization whose samples come sorted by one parameter, such as time.
+
+    Args:
+        param_ranges: As for `Parameterization`.
+        key: The name or symbol of the parameter to sort by.
+    """
 
     def __init__(self, param_ranges: Mapping[Any, Any], key: object) -> None:
         self.key = name_of(key)
@@ -148,7 +175,11 @@ class OrderedParameterization(Parameterization):
         seed: SupportsIndex | None = None,
         sequence: str | None = None,
     ) -> Columns:
-        """As `Parameterization.sample`, with `sort` either "ascending" or "descending"."""
+        """Draws values as `Parameterization.sample` does, and sorts the rows by `key`.
+
+        Args:
+            sort: "ascending" or "descending".
+        """
         if sort not in ("ascending", "descending"):
             raise ValueError(f"sort must be 'ascending' or 'descending', not {sort!r}")
         request = _arguments.request(nr_points, seed, sequence, quasirandom, "float64")
@@ -209,11 +240,24 @@ def _table(values: Any, width: int, what: str) -> Array:
 
 
 class Bounds:
-    """An axis-aligned bounding box (AABB), such as `Bounds({"x": (0, 1), "y": (-1, 1)})`.
+    """An axis-aligned bounding box (AABB).
 
-    A limit may be a formula in parameters. It then counts with its outermost value.
+    Whatever takes one also takes its dict, or PhysicsNeMo Sym's class of this name. The methods
+    return new boxes.
 
-    Whatever takes one also takes PhysicsNeMo Sym's class of this name, and so does the constructor.
+    Args:
+        bound_ranges: A dict from a coordinate to its (low, high). A limit may be a formula in
+            parameters, and then counts with its outermost value.
+        parameterization: The ranges of those parameters.
+
+    Attributes:
+        bound_ranges: (low, high) by the coordinate's name. A symbol finds the entry for its name.
+        parameterization: The box's own parameters.
+
+    Examples:
+        >>> from headrace.geometry import Bounds
+        >>> Bounds({"x": (0, 4), "y": (-1, 1)}).volume()
+        8.0
     """
 
     def __init__(self, bound_ranges: Ranges, parameterization: Parameters = None) -> None:
@@ -224,7 +268,6 @@ class Bounds:
         if not isinstance(bound_ranges, Mapping):
             raise _arguments.wrong_type("bounds", "a dict such as {'x': (0, 1)}", bound_ranges)
         self.parameterization = as_parameterization(parameterization)
-        #: (low, high) by the coordinate's name. A symbol finds the entry for its name.
         self.bound_ranges = ByName()
         for key, ends in bound_ranges.items():
             name = name_of(key)
@@ -238,7 +281,7 @@ class Bounds:
 
     @property
     def dims(self) -> list[str]:
-        """The coordinates' names."""
+        """The names of the coordinates."""
         return list(self.bound_ranges)
 
     def sample(
@@ -250,31 +293,42 @@ class Bounds:
         seed: SupportsIndex | None = None,
         sequence: str | None = None,
     ) -> Columns:
-        """Points uniform in the box, as an (nr_points, 1) column for each coordinate."""
+        """Draws points that are uniform in the box.
+
+        `parameterization` overrides values of the box's own. The other arguments are those of
+        `Geometry.sample_boundary`.
+
+        Returns:
+            A dict with an (nr_points, 1) float64 column for each coordinate.
+        """
         box = Parameterization(self._numeric(parameterization))
         return box.sample(nr_points, quasirandom, seed=seed, sequence=sequence)
 
     def volume(self, parameterization: Parameters = None) -> float:
-        """The box's length, area or volume."""
+        """Returns the box's length, area or volume, which is 0 if it is empty.
+
+        Args:
+            parameterization: Overrides values of the box's own parameters.
+        """
         ranges = self._numeric(parameterization).values()
         return math.prod(max(high - low, 0.0) for low, high in ranges)
 
     def union(self, other: "Bounds | SymBounds") -> "Bounds":
-        """The AABB of both boxes."""
+        """Returns the smallest box that holds both boxes."""
         return self._joined(other, "min", "max")
 
     def intersection(self, other: "Bounds | SymBounds") -> "Bounds":
-        """The box that both boxes cover."""
+        """Returns the box that both boxes cover."""
         return self._joined(other, "max", "min")
 
     def scale(self, x: Size, parameterization: Parameters = None) -> "Bounds":
-        """Scales the box by `x` about the origin."""
+        """Returns the box scaled about the origin by the factor `x`."""
         factor = _formulas.formula(x, "x")
         limits = {n: _span([_times(end, factor) for end in e]) for n, e in self._limits().items()}
         return self._with(limits, parameterization)
 
     def translate(self, xyz: Point, parameterization: Parameters = None) -> "Bounds":
-        """Moves the box by `xyz`, which has an offset for each of `dims`."""
+        """Returns the box moved by `xyz`, which has an offset for each of `dims`."""
         limits = self._limits()
         for name, shift in zip(limits, _formulas.components(xyz, "xyz", len(limits)), strict=True):
             offset = _formulas.formula(shift, "xyz")
@@ -282,7 +336,15 @@ class Bounds:
         return self._with(limits, parameterization)
 
     def rotate(self, angle: Size, axis: str = "z", parameterization: Parameters = None) -> "Bounds":
-        """The AABB of this box after the rotation that `Geometry.rotate` would apply."""
+        """Returns the box around this one after a rotation about the origin.
+
+        Args:
+            angle: The angle in radians.
+            axis: "x", "y" or "z", which turn as in `Geometry.rotate`.
+
+        Raises:
+            ValueError: The box lacks a coordinate that the rotation would change.
+        """
         limits = self._limits()
         plane = [name for name in "xyz" if name != axis]
         if len(plane) != 2 or not set(plane) <= set(limits):
@@ -298,7 +360,7 @@ class Bounds:
         return self._with(limits, parameterization)
 
     def copy(self) -> "Bounds":
-        """An equal box, which shares no dict with this one."""
+        """Returns an equal box, which shares no dict with this one."""
         return Bounds(self.bound_ranges, self.parameterization.copy())
 
     def __repr__(self) -> str:

@@ -12,7 +12,16 @@ __all__ = ["Channel2D", "Circle", "Ellipse", "Line", "Polygon", "Rectangle", "Tr
 
 
 class Line(Geometry):
-    """A segment at constant x, with the normal (`normal`, 0). The half-plane behind is inside."""
+    """A segment at constant x, as for an inlet.
+
+    It is an open shape, with a boundary to sample and no interior. The half-plane that the normal
+    points away from counts as inside. For another direction, use `rotate`.
+
+    Args:
+        point_1: The lower end.
+        point_2: The upper end, at the same x.
+        normal: 1 or -1, the x component of the normal.
+    """
 
     def __init__(
         self, point_1: Point, point_2: Point, normal: float = 1, parameterization: Parameters = None
@@ -26,7 +35,15 @@ class Line(Geometry):
 
 
 class Channel2D(Geometry):
-    """The walls of a rectangle at least and greatest y. Its inside is unbounded along x."""
+    """Two walls along x: the sides of a rectangle at its least and greatest y.
+
+    Its ends are open, so `sdf` is the distance to the walls and ignores x. Interior points are
+    drawn within the rectangle.
+
+    Args:
+        point_1: The rectangle's low corner.
+        point_2: Its high corner.
+    """
 
     def __init__(self, point_1: Point, point_2: Point, parameterization: Parameters = None) -> None:
         shape = _core.channel_2d(point(point_1, "point_1", 2), point(point_2, "point_2", 2))
@@ -34,7 +51,12 @@ class Channel2D(Geometry):
 
 
 class Rectangle(Geometry):
-    """From its low corner `point_1` to its high corner `point_2`."""
+    """An axis-aligned rectangle, with the parts "x_min", "x_max", "y_min" and "y_max".
+
+    Args:
+        point_1: The low corner, (x, y).
+        point_2: The high corner.
+    """
 
     def __init__(self, point_1: Point, point_2: Point, parameterization: Parameters = None) -> None:
         shape = _core.rectangle(point(point_1, "point_1", 2), point(point_2, "point_2", 2))
@@ -42,7 +64,7 @@ class Rectangle(Geometry):
 
 
 class Circle(Geometry):
-    """A disc."""
+    """A disc with the given `center` and `radius`. Its rim is the part "side"."""
 
     def __init__(self, center: Point, radius: Size, parameterization: Parameters = None) -> None:
         shape = _core.circle(point(center, "center", 2), formula(radius, "radius"))
@@ -50,7 +72,13 @@ class Circle(Geometry):
 
 
 class Triangle(Geometry):
-    """Isosceles, with the middle of its base at `center` and its apex toward +y."""
+    """An isosceles triangle, with its base along x and its apex toward +y.
+
+    Args:
+        center: The middle of the base.
+        base: The length of the base.
+        height: The distance from the base to the apex.
+    """
 
     def __init__(
         self, center: Point, base: Size, height: Size, parameterization: Parameters = None
@@ -62,7 +90,12 @@ class Triangle(Geometry):
 
 
 class Ellipse(Geometry):
-    """With the semi-axis `major` along x and `minor` along y. Either may be the longer."""
+    """A filled ellipse whose axes lie along x and y.
+
+    Args:
+        major: The semi-axis along x.
+        minor: The semi-axis along y. Either may be the longer.
+    """
 
     def __init__(
         self, center: Point, major: Size, minor: Size, parameterization: Parameters = None
@@ -74,7 +107,17 @@ class Ellipse(Geometry):
 
 
 class Polygon(Geometry):
-    """In either winding, and perhaps concave. Part edge_i runs from point i to the next."""
+    """A polygon, which may be concave but may not cross itself.
+
+    Args:
+        points: Its corners, in either winding. The part "edge_0" runs from the first to the second,
+            and so on.
+
+    Examples:
+        >>> from headrace.geometry import Polygon
+        >>> Polygon([(0, 0), (1, 0), (0, 1)]).parts
+        ['edge_0', 'edge_1', 'edge_2']
+    """
 
     def __init__(self, points: Iterable[Point], parameterization: Parameters = None) -> None:
         shape = _core.polygon([point(corner, "each of points", 2) for corner in points])
@@ -82,9 +125,14 @@ class Polygon(Geometry):
 
     @classmethod
     def from_file(cls, path: PathLike, parameterization: Parameters = None) -> "Polygon":
-        """From an airfoil file in Selig's or Lednicer's format, or two columns of numbers.
+        """Reads an outline, such as an airfoil's.
+
+        Args:
+            path: A file in Selig's or Lednicer's format, or any two columns of numbers in order
+                round the outline.
 
         Raises:
+            OSError: The file cannot be read.
             ValueError: The file is malformed, or its outline crosses itself.
         """
         polygon = cls.__new__(cls)

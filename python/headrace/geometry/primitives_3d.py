@@ -25,7 +25,16 @@ __all__ = [
 
 
 class Plane(Geometry):
-    """A rectangle at constant x with the normal (`normal`, 0, 0). The space behind is inside."""
+    """A rectangle at constant x, as for an inlet.
+
+    It is an open shape, with a boundary to sample and no interior. The half-space that the normal
+    points away from counts as inside. For another direction, use `rotate`.
+
+    Args:
+        point_1: The low corner.
+        point_2: The high corner, at the same x.
+        normal: 1 or -1, the x component of the normal.
+    """
 
     def __init__(
         self, point_1: Point, point_2: Point, normal: float = 1, parameterization: Parameters = None
@@ -39,7 +48,14 @@ class Plane(Geometry):
 
 
 class Channel(Geometry):
-    """The four walls of a box along x. Its inside is unbounded along x."""
+    """A duct along x: the four walls of a box, without its ends.
+
+    `sdf` is the distance to the walls, and ignores x. Interior points are drawn within the box.
+
+    Args:
+        point_1: The box's low corner.
+        point_2: Its high corner.
+    """
 
     def __init__(self, point_1: Point, point_2: Point, parameterization: Parameters = None) -> None:
         shape = _core.channel(point(point_1, "point_1", 3), point(point_2, "point_2", 3))
@@ -47,7 +63,12 @@ class Channel(Geometry):
 
 
 class Box(Geometry):
-    """From its low corner `point_1` to its high corner `point_2`."""
+    """An axis-aligned box, whose faces are the parts "x_min", "x_max" and so on to "z_max".
+
+    Args:
+        point_1: The low corner, (x, y, z).
+        point_2: The high corner.
+    """
 
     def __init__(self, point_1: Point, point_2: Point, parameterization: Parameters = None) -> None:
         shape = _core.box(point(point_1, "point_1", 3), point(point_2, "point_2", 3))
@@ -55,7 +76,7 @@ class Box(Geometry):
 
 
 class Sphere(Geometry):
-    """A ball."""
+    """A ball with the given `center` and `radius`. Its surface is the part "side"."""
 
     def __init__(self, center: Point, radius: Size, parameterization: Parameters = None) -> None:
         shape = _core.sphere(point(center, "center", 3), formula(radius, "radius"))
@@ -63,7 +84,11 @@ class Sphere(Geometry):
 
 
 class Cylinder(Geometry):
-    """Along z, with `center` at half its height."""
+    """A circular cylinder along z, with the parts "side", "z_min" and "z_max".
+
+    Args:
+        center: The point on the axis at half the height.
+    """
 
     def __init__(
         self, center: Point, radius: Size, height: Size, parameterization: Parameters = None
@@ -75,7 +100,13 @@ class Cylinder(Geometry):
 
 
 class ElliCylinder(Geometry):
-    """Along z, with `center` at half its height, and semi-axes `a` along x and `b` along y."""
+    """An elliptic cylinder along z, with the parts "side", "z_min" and "z_max".
+
+    Args:
+        center: The point on the axis at half the height.
+        a: The semi-axis along x.
+        b: The semi-axis along y.
+    """
 
     def __init__(
         self, center: Point, a: Size, b: Size, height: Size, parameterization: Parameters = None
@@ -87,7 +118,12 @@ class ElliCylinder(Geometry):
 
 
 class Torus(Geometry):
-    """About z, with the major radius `radius` and the minor radius `radius_tube`."""
+    """A solid torus whose axis is along z.
+
+    Args:
+        radius: The major radius, from `center` to the middle of the tube.
+        radius_tube: The minor radius, which may not exceed `radius`.
+    """
 
     def __init__(
         self, center: Point, radius: Size, radius_tube: Size, parameterization: Parameters = None
@@ -101,7 +137,13 @@ class Torus(Geometry):
 
 
 class Cone(Geometry):
-    """With the middle of its base at `center` and its apex toward +z."""
+    """A circular cone, with its apex toward +z.
+
+    Args:
+        center: The middle of the base.
+        radius: The radius of the base.
+        height: The distance from the base to the apex.
+    """
 
     def __init__(
         self, center: Point, radius: Size, height: Size, parameterization: Parameters = None
@@ -113,7 +155,13 @@ class Cone(Geometry):
 
 
 class TriangularPrism(Geometry):
-    """Equilateral, along z, with its centroid at `center` and one face toward -y."""
+    """An equilateral prism along z, with one face toward -y.
+
+    Args:
+        center: The centroid.
+        side: The length of each side of the triangle.
+        height: The length along z.
+    """
 
     def __init__(
         self, center: Point, side: Size, height: Size, parameterization: Parameters = None
@@ -125,7 +173,14 @@ class TriangularPrism(Geometry):
 
 
 class IsoTriangularPrism(Geometry):
-    """A `Triangle`, extruded along z by half of `height_prism` each way."""
+    """An isosceles `Triangle`, extruded along z. Its apex is toward +y.
+
+    Args:
+        center: The middle of the face that the triangle's base sweeps.
+        base: The length of the triangle's base, along x.
+        height: The triangle's height, along y.
+        height_prism: The length along z, half of it on each side of `center`.
+    """
 
     def __init__(
         self,
@@ -145,7 +200,11 @@ class IsoTriangularPrism(Geometry):
 
 
 class Tetrahedron(Geometry):
-    """Regular, with circumradius `radius`, its apex toward +z and a corner toward +x."""
+    """A regular tetrahedron, with its apex toward +z and a corner of its base toward +x.
+
+    Args:
+        radius: The distance from `center` to each corner.
+    """
 
     def __init__(self, center: Point, radius: Size, parameterization: Parameters = None) -> None:
         shape = _core.tetrahedron(point(center, "center", 3), formula(radius, "radius"))
@@ -153,11 +212,11 @@ class Tetrahedron(Geometry):
 
 
 class VectorizedBoxes(Geometry):
-    """The union of many boxes.
+    """The union of many axis-aligned boxes. Its sizes are numbers, and not formulas.
 
     Args:
-        box_bounds: (n, 3, 2), the low and high end of each box along each axis.
-        dx: Has no effect, since gradients are exact.
+        box_bounds: An (n, 3, 2) array of the low and high end of each box along each axis.
+        dx: Has no effect, since gradients are exact. PhysicsNeMo Sym's scripts pass it.
     """
 
     def __init__(self, box_bounds: ArrayLike, dx: float = 0.0001) -> None:

@@ -19,15 +19,28 @@ AnyTessellation = TypeVar("AnyTessellation", bound="Tessellation")
 
 
 class Tessellation(Geometry):
-    """The solid that a triangle mesh encloses. Each repair is reported as a MeshWarning.
+    """The solid that a triangle mesh encloses, which combines with primitives as any shape does.
+
+    Make one with `from_file`, `from_files` or `from_arrays`, or from another library's mesh.
+    Cracks, duplicate faces and wrong windings are repaired, with a `MeshWarning`. See
+    [Meshes](../meshes.md).
 
     Args:
-        mesh: A numpy-stl or trimesh object. See also `from_file` and `from_arrays`.
-        airtight: False makes every face a sheet, as for an inlet. That has a boundary to sample,
-            no interior, and a signed distance of minus the distance.
+        mesh: A mesh of numpy-stl or trimesh.
+        airtight: False makes every face a sheet, as for an inlet. The shape then has a boundary to
+            sample, no interior, and a signed distance of minus the distance.
+        parameterization: Parameters, such as time, that become columns of each sample.
         repair: False takes the faces as given, and welds only vertices that are equal.
         nested: "cavity" makes nested shells cavities and solids by turns, and "solid" makes them
             all solid. By default a shell is a cavity if it is wound against the one around it.
+
+    Examples:
+        >>> from headrace.geometry import Tessellation
+        >>> pump = Tessellation.from_file("pump.stl")
+        >>> pump.info()["closed"]
+        True
+        >>> pump.sample_interior(1000)["sdf"].shape
+        (1000, 1)
     """
 
     def __init__(
@@ -53,7 +66,18 @@ class Tessellation(Geometry):
         repair: bool = True,
         nested: str | None = None,
     ) -> AnyTessellation:
-        """Reads a mesh file. Its named solids or groups become `parts`."""
+        """Reads a mesh file. Its named solids or groups become `parts`.
+
+        The arguments that are not listed here are those of the class.
+
+        Args:
+            path: An STL, OBJ, PLY, OFF, VTK or glTF file, which may be gzipped. A volume mesh gives
+                its outer surface.
+
+        Raises:
+            OSError: The file cannot be read.
+            ValueError: The file is malformed, or holds no mesh.
+        """
         options = _arguments.mesh_options(repair, nested, keep_winding=not airtight)
         return cls._of(
             _core.Mesh.from_file(_arguments.path(path), options), airtight, parameterization
@@ -71,9 +95,13 @@ class Tessellation(Geometry):
     ) -> AnyTessellation:
         """Joins files, such as the patches of a duct, into one mesh with a part for each.
 
+        Faces are numbered on through the files in order. The other arguments and the errors are
+        those of `from_file`.
+
         Args:
-            files: Paths by the names of their parts, or a list of paths, whose parts then take the
-                files' names. A file's own parts, if it has several, come below that name.
+            files: A dict from the parts' names to paths, or a list of paths, whose parts then take
+                the files' names. If a file has several parts of its own, they come below that name,
+                as "wall.top".
         """
         if isinstance(files, Mapping):
             parts, paths = (
@@ -100,7 +128,7 @@ class Tessellation(Geometry):
         repair: bool = True,
         nested: str | None = None,
     ) -> AnyTessellation:
-        """`from_file`, under PhysicsNeMo Sym's name."""
+        """Reads a mesh file of any format. It is `from_file`, under PhysicsNeMo Sym's name."""
         return cls.from_file(filename, airtight, parameterization, repair=repair, nested=nested)
 
     @classmethod
@@ -117,22 +145,35 @@ class Tessellation(Geometry):
     ) -> AnyTessellation:
         """Copies a mesh from arrays.
 
+        The arguments that are not listed here are those of the class.
+
         Args:
             vertices: (V, 3) coordinates.
             faces: (F, 3) indices of vertices, counter-clockwise as seen from outside.
             parts: Names for pieces of the boundary.
             face_parts: (F,) indices into `parts`.
+
+        Raises:
+            ValueError: An array has the wrong shape, or an index is out of range.
         """
         options = _arguments.mesh_options(repair, nested, keep_winding=not airtight)
         return cls._of(_make_mesh(vertices, faces, parts, face_parts, options), airtight, None)
 
     @property
     def airtight(self) -> bool:
-        """False for an open patch."""
+        """Whether the mesh may enclose solids. It is False if every face was made a sheet.
+
+        Whether the mesh is watertight is another matter, which `info()["closed"]` tells.
+        """
         return self._airtight
 
     def info(self) -> dict[str, Any]:
-        """The dict that `headrace info --json` prints."""
+        """Describes the mesh, as `headrace info --json` does.
+
+        Returns:
+            A dict with its counts of "triangles" and "vertices", its "area", "volume", "bounds" and
+            "parts", whether it is "closed", and the "repairs" that were made.
+        """
         facts: dict[str, Any] = json.loads(self._mesh.info_json())
         return facts
 

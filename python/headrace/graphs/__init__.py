@@ -1,7 +1,7 @@
-"""Graphs as sources: synthetic, read from OGB's files, packed, or made from points.
+"""Graphs as sources, and exact searches for neighbours.
 
-An item is a graph in PyTorch Geometric's form: `x`, `edge_index`, and any of `edge_attr` and `y`.
-A Loader joins its graphs into one, and adds `batch` and `ptr`.
+An item is a graph in PyTorch Geometric's form: `x`, `edge_index`, and any of `edge_attr` and `y`. A
+`Loader` joins its graphs into one, and adds `batch` and `ptr`. See [Graphs](../graphs.md).
 """
 
 from headrace.graphs._dataset import GraphDataset, save, to_arrays

@@ -12,10 +12,17 @@ from headrace._source import Source, _rebuild, columns, native
 
 
 class GraphDataset(Source):
-    """Graphs that are held in memory.
+    """A source of graphs that are held in memory. Make one with `from_ogb` or `from_arrays`.
 
     Attributes:
         splits: The indices in the split files, as in `splits["scaffold"]["train"]`.
+
+    Examples:
+        >>> from headrace import Loader
+        >>> from headrace.graphs import GraphDataset
+        >>> graphs = GraphDataset.from_arrays([2, 3], [1, 2], [[0, 0, 1], [1, 1, 2]])
+        >>> next(iter(Loader(graphs, batch_size=2)))["edge_index"].tolist()
+        [[0, 2, 3], [1, 3, 4]]
     """
 
     splits: dict[str, Columns]
@@ -25,12 +32,18 @@ class GraphDataset(Source):
 
     @classmethod
     def from_ogb(cls, folder: PathLike, *, add_reverse_edges: bool = True) -> "GraphDataset":
-        """Reads OGB's raw layout, gzipped or not, from the folder that holds raw/.
+        """Reads a dataset in the raw layout of the Open Graph Benchmark, gzipped or not.
 
         A file of integers gives int64, and any other float32. A missing label is NaN.
 
         Args:
-            add_reverse_edges: Follows each edge with its reverse, as OGB does for molecules.
+            folder: The folder that holds raw/, and perhaps split/.
+            add_reverse_edges: Follows each edge with its reverse, as OGB does for molecules. Pass
+                False for directed graphs, and for files that list both directions.
+
+        Raises:
+            OSError: A file cannot be read.
+            ValueError: Counts disagree, or an index is out of range.
         """
         path, reverse = _arguments.path(folder), bool(add_reverse_edges)
         dataset = object.__new__(cls)
@@ -53,12 +66,16 @@ class GraphDataset(Source):
         edge_attr: ArrayLike | None = None,
         y: ArrayLike | None = None,
     ) -> "GraphDataset":
-        """Copies graphs that lie end to end. Types are kept, as by ArraySource.
+        """Copies graphs that lie end to end in arrays. Types are kept, as by `ArraySource`.
 
         Args:
-            node_counts, edge_counts: (graphs,). No reverse edge is added.
-            edge_index: (2, edges), with each graph's nodes numbered from 0.
-            x, edge_attr, y: A row for each node, edge and graph.
+            node_counts: The number of nodes in each graph.
+            edge_counts: The number of directed edges in each graph. No reverse edge is added.
+            edge_index: (2, edges): senders, then receivers, with each graph's nodes numbered from
+                0.
+            x: Features, with a row for each node.
+            edge_attr: Features, with a row for each edge.
+            y: Labels, with a row for each graph.
         """
         whole = {"node_counts": node_counts, "edge_counts": edge_counts, "edge_index": edge_index}
         arrays = {name: _arguments.numbers(array, name, "iu") for name, array in whole.items()}
@@ -73,7 +90,14 @@ class GraphDataset(Source):
         return dataset
 
     def get_idx_split(self, split_type: str | None = None) -> Columns:
-        """The indices of "train", "valid" and "test", for `select`. A lone split needs no name."""
+        """Returns the indices of "train", "valid" and "test" by name, for `select`.
+
+        Args:
+            split_type: The name of a split, such as "scaffold". A lone split needs none.
+
+        Raises:
+            ValueError: The dataset has no such split.
+        """
         if split_type is None and len(self.splits) == 1:
             (split_type,) = self.splits
         if not self.splits:
@@ -95,10 +119,19 @@ _NO_GRAPHS: dict[str, Any] = {"node_counts": [], "edge_counts": [], "edge_index"
 
 
 def to_arrays(graphs: Source) -> Columns:
-    """Any source's graphs end to end, named as for `from_arrays`, with any further columns."""
+    """Returns any source's graphs end to end, as a dict of arrays.
+
+    The keys are the arguments of `GraphDataset.from_arrays`, and any further columns, such as
+    `pos`.
+    """
     return _core.graphs_to_arrays(native(graphs, "graphs"))
 
 
 def save(graphs: Source, path: PathLike) -> None:
-    """Writes `to_arrays` if the path ends in .npz, else a folder in OGB's raw layout."""
+    """Writes any source's graphs.
+
+    Args:
+        path: A .npz file, which gets the arrays of `to_arrays`, or else a folder, which gets OGB's
+            raw layout without splits.
+    """
     _core.save_graphs(native(graphs, "graphs"), _arguments.path(path))

@@ -19,16 +19,26 @@ _SPARE_PACKS = 2**30
 
 
 class GeneratedGraphData:
-    """Batches of `micro_batch_size` packs, each of `n_graphs_per_pack` synthetic graphs.
+    """Batches of synthetic graphs, with the interface of Graphcore's benchmark class of this name.
 
-    Iterating gives `batches_per_epoch` tuples, the same in every epoch: `((nodes, edges, receivers,
-    senders, node_graph_idx, edge_graph_idx), ground_truth, sample_weights)`, all int32.
+    Iterating gives `batches_per_epoch` tuples, the same in every epoch and on every rank. Each is
+    `(inputs, ground_truth, sample_weights)`, where `inputs` is
+    `(nodes, edges, receivers, senders, node_graph_idx, edge_graph_idx)`. All are int32, unless they
+    are one-hot. The arguments are kept as attributes.
 
     Args:
-        latent_size: Kept as an attribute, and has no other effect.
+        micro_batch_size: The number of packs in a batch.
+        latent_size: Has no effect.
         dtype: The type of one-hot output.
-        n_node_feats, n_edge_feats: Cuts OGB's lists of categories short, or cycles them.
+        edges_per_graph: Counts both directions.
+        n_graphs_per_pack: The number of graphs in a pack, which has no padding.
+        n_node_feats: The number of node features, as for `SyntheticGraphs`.
+        n_edge_feats: The number of edge features.
         dense: Makes `receivers`, `senders` and `node_graph_idx` one-hot.
+
+    Attributes:
+        n_graphs_per_epoch: The number of graphs in all batches of an epoch.
+        label_dtype: The type of the labels, int32.
     """
 
     label_dtype = np.int32
@@ -81,13 +91,13 @@ class GeneratedGraphData:
         return map(self._outputs, self._loader())
 
     def get_random_edge_idx(self) -> Array:
-        """Another pack's edges at each call, as rows of (receiver, sender)."""
+        """Returns another pack's edges at each call, as rows of (receiver, sender)."""
         self._draws += 1
         pack = self._packs[-self._draws]
         return np.stack([pack["receivers"], pack["senders"]], axis=-1)
 
     def get_ground_truth_and_masks(self) -> tuple[Array, Array]:
-        """The labels, and which of them count, with a row for each pack in the epoch's order."""
+        """Returns the labels, and which of them count, with a row for each pack of the epoch."""
         # The native loader gives the whole epoch even in a DataLoader's worker.
         batches = iter(self._loader()._loader.next_epoch().next, None)
         pairs = [(batch["ground_truth"], batch["label_mask"]) for batch in batches]
@@ -95,9 +105,14 @@ class GeneratedGraphData:
         return labels, masks
 
     def batch_to_outputs(self, batch: Mapping[str, ArrayLike]) -> Outputs:
-        """Turns `nodes`, `edges`, `edge_idx` and `ground_truth` into a tuple, as iterating gives.
+        """Turns a batch of your own into a tuple like those that iterating gives.
 
-        `edge_idx` has (receiver, sender) on its last axis. A label of -1 becomes 0 with weight 0.
+        Args:
+            batch: The arrays "nodes", "edges", "edge_idx" and "ground_truth". "edge_idx" has
+                (receiver, sender) on its last axis. A label of -1 becomes 0 with weight 0.
+
+        Raises:
+            ValueError: A field is missing or has the wrong shape, or an edge names no node.
         """
         if set(batch) != set(_FIELDS):
             raise ValueError(f"the batch must have the fields {list(_FIELDS)}, not {list(batch)}")
@@ -124,7 +139,10 @@ class GeneratedGraphData:
         )
 
     def get_tf_dataset(self) -> Any:
-        """One epoch as a tf.data.Dataset with static shapes. Call `repeat()` on it for more."""
+        """Returns one epoch as a `tf.data.Dataset` with static shapes. It needs TensorFlow.
+
+        Call `repeat()` on it for more epochs.
+        """
         tf = _frameworks.require("tensorflow", "get_tf_dataset")
         signature = tf.nest.map_structure(
             lambda array: tf.TensorSpec(array.shape, tf.as_dtype(array.dtype)), next(iter(self))

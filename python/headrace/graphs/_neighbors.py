@@ -9,11 +9,15 @@ from headrace._arguments import Array
 
 
 def knn_graph(points: ArrayLike, k: SupportsIndex) -> Array:
-    """The k-nearest-neighbour graph of `points` (N, dims).
+    """Builds the k-nearest-neighbour graph of points.
 
-    Each point gets an edge from its `k` nearest others, or from all if there are fewer. The result
-    is (2, E) int64: neighbours, then centres. It is sorted by centre, distance and neighbour, and
-    ties go to the lowest index.
+    Args:
+        points: An (N, dims) array.
+        k: Each point gets an edge from its `k` nearest others, or from all if there are fewer. Ties
+            go to the lowest index.
+
+    Returns:
+        A (2, E) int64 array of neighbours, then centres, sorted by centre, distance and neighbour.
     """
     return _core.knn_graph(_arguments.points(points), _arguments.integer(k, "k"))
 
@@ -21,17 +25,39 @@ def knn_graph(points: ArrayLike, k: SupportsIndex) -> Array:
 def radius_graph(
     points: ArrayLike, radius: SupportsFloat, max_neighbors: SupportsIndex | None = None
 ) -> Array:
-    """As `knn_graph`, for the nearest `max_neighbors` of the others at `radius` or nearer."""
+    """Builds the graph that joins points within a radius of each other.
+
+    Args:
+        points: An (N, dims) array.
+        radius: Each point gets an edge from the others at this distance or nearer.
+        max_neighbors: Keeps only so many of the nearest.
+
+    Returns:
+        A (2, E) int64 array, as from `knn_graph`.
+    """
     most = _arguments.optional_integer(max_neighbors, "max_neighbors")
     return _core.radius_graph(_arguments.points(points), _arguments.real(radius, "radius"), most)
 
 
 def nearest(points: ArrayLike, queries: ArrayLike, k: SupportsIndex) -> tuple[Array, Array]:
-    """The `k` of `points` (N, dims) that are nearest to each of `queries` (Q, dims).
+    """Finds the `k` points that are nearest to each query.
+
+    Args:
+        points: An (N, dims) array.
+        queries: A (Q, dims) array.
 
     Returns:
-        Their indices and distances, each (Q, k) and sorted by distance. Ties go to the lowest
-        index. Distances are float32 if both arrays are, else float64.
+        Indices into `points`, and distances, each (Q, k) and sorted by distance. Ties go to the
+        lowest index. Distances are float32 if both arrays are, else float64.
+
+    Raises:
+        ValueError: `k` is above N, or a coordinate is not finite.
+
+    Examples:
+        >>> from headrace.graphs import nearest
+        >>> indices, distances = nearest([[0, 0], [3, 4], [1, 0]], [[0, 0]], k=2)
+        >>> indices.tolist(), distances.tolist()
+        ([[0, 2]], [[0.0, 1.0]])
     """
     return _core.nearest(
         _arguments.points(points),
@@ -46,10 +72,17 @@ def within(
     radius: SupportsFloat,
     max_neighbors: SupportsIndex | None = None,
 ) -> tuple[Array, Array]:
-    """As `nearest`, for the nearest `max_neighbors` of the points at `radius` or nearer.
+    """Finds the points that are within a radius of each query.
+
+    Args:
+        points: An (N, dims) array.
+        queries: A (Q, dims) array.
+        radius: A point at exactly this distance counts.
+        max_neighbors: Keeps only so many of the nearest.
 
     Returns:
-        `offsets` (Q + 1,) and `indices`. Query q has `indices[offsets[q] : offsets[q + 1]]`.
+        `offsets` of shape (Q + 1,), and `indices` into `points`. Query q has
+        `indices[offsets[q] : offsets[q + 1]]`, sorted by distance.
     """
     return _core.within(
         _arguments.points(points),
@@ -60,10 +93,16 @@ def within(
 
 
 def farthest_points(points: ArrayLike, n: SupportsIndex, start: SupportsIndex = 0) -> Array:
-    """Farthest point sampling: `n` different indices into `points` (N, dims).
+    """Chooses well-spread points by farthest point sampling.
 
-    The first is `start`, and each other is of the point that is farthest from those before it. Ties
-    go to the lowest index.
+    Args:
+        points: An (N, dims) array.
+        n: The number of points to choose.
+        start: The index of the first.
+
+    Returns:
+        `n` different indices. Each is of the point that is farthest from those before it, and ties
+        go to the lowest index.
     """
     return _core.farthest_points(
         _arguments.points(points), _arguments.integer(n, "n"), _arguments.integer(start, "start")

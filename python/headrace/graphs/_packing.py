@@ -11,18 +11,30 @@ from headrace._source import Source, native
 
 
 class PackedGraphs(Source):
-    """Packs of `max_nodes` nodes, `max_edges` edges and `max_graphs` graphs, padding included.
+    """A source of packs of graphs that all have one shape, as XLA needs.
 
-    The last node and the last graph are reserved: padding edges loop on that node, and all padding
-    belongs to that graph. So the graphs get one node fewer, and one graph fewer, than the limits.
+    The last node and the last graph of a pack are reserved: padding edges loop on that node, and
+    all padding belongs to that graph. So the graphs get one node fewer, and one graph fewer, than
+    the limits.
 
-    Every graph is in one pack, which changes with the epoch. A pack has `nodes`, `edges`,
-    `receivers`, `senders`, `node_graph_idx`, `edge_graph_idx`, `ground_truth`, `sample_weights`,
-    `graph_ids`, and `node_mask`, `edge_mask`, `graph_mask` and `label_mask`.
+    Every graph is in one pack, which changes with the epoch, so split the graphs before you pack
+    them. [Graphs](../graphs.md) lists a pack's columns.
 
     Args:
         graphs: Any source of graphs whose sizes are the same in every epoch.
+        max_nodes: The number of nodes in a pack, padding included.
+        max_edges: The number of directed edges in a pack, padding included.
+        max_graphs: The number of graphs in a pack, padding included.
         dense: Makes `receivers`, `senders` and `node_graph_idx` one-hot, in float32.
+
+    Raises:
+        ValueError: A graph is too large for a pack.
+
+    Examples:
+        >>> from headrace.graphs import PackedGraphs, SyntheticGraphs
+        >>> packs = PackedGraphs(SyntheticGraphs(100), max_nodes=248, max_edges=512, max_graphs=16)
+        >>> packs[0]["nodes"].shape
+        (248, 9)
     """
 
     def __init__(
@@ -45,13 +57,26 @@ def pack(
     max_edges: SupportsIndex,
     max_graphs: SupportsIndex,
 ) -> Array:
-    """Bin packing: each graph's pack number, in nearly the fewest packs. Nothing is reserved."""
+    """Assigns graphs to nearly the fewest packs that keep within three limits.
+
+    Unlike `PackedGraphs`, it reserves nothing for padding.
+
+    Args:
+        node_counts: The number of nodes in each graph, as `counts` gives it.
+        edge_counts: The number of directed edges in each graph.
+
+    Returns:
+        The number of each graph's pack.
+
+    Raises:
+        ValueError: A graph is too large for a pack.
+    """
     nodes, edges = _counts(node_counts, "node_counts"), _counts(edge_counts, "edge_counts")
     return _core.pack(nodes, edges, _limits(max_nodes, max_edges, max_graphs))
 
 
 def counts(graphs: Source) -> tuple[Array, Array]:
-    """The nodes, and the directed edges, of each graph."""
+    """Returns two arrays: the number of nodes, and of directed edges, in each graph of a source."""
     return _core.count_graphs(native(graphs, "graphs"))
 
 

@@ -10,16 +10,26 @@ from headrace.results._options import Paths, paths
 
 
 class PointGraphs(Source):
-    """A graph for each item of `points`, such as a GeometrySource.
+    """A source that makes a graph of neighbours from each item of a source of points.
 
     `pos` holds the coordinates, and `edge_attr` the neighbour's position minus the centre's, then
     their distance.
 
     Args:
-        k, radius: Give either, or both for the nearest `k` within the radius.
+        points: A source such as a `GeometrySource` or a `ResultSource`.
+        k: Joins each point to its `k` nearest others.
+        radius: Joins each point to the others within this distance. Give `k`, `radius`, or both for
+            the nearest `k` within the radius.
         features: The columns that make up `x`; by default all but the coordinates, the targets and
             a result's `row`.
         targets: The columns that make up `y`, which then has a row for each node.
+
+    Examples:
+        >>> from headrace import GeometrySource
+        >>> from headrace.graphs import PointGraphs
+        >>> points = GeometrySource("pump.stl", 500, sample_type="volume")
+        >>> PointGraphs(points, k=8, targets="sdf")[0]["edge_index"].shape
+        (2, 4000)
     """
 
     def __init__(
@@ -40,11 +50,14 @@ class PointGraphs(Source):
 
 
 class MeshGraphs(Source):
-    """As `PointGraphs`, for each result's points and its mesh's own edges.
+    """A source that makes a graph from each simulation result's points and its mesh's own edges.
+
+    The columns, `features` and `targets` are those of `PointGraphs`.
 
     Args:
         results: Paths or patterns of results. Or a `ResultSource` of such files, with `at="points"`
-            and `num_points=None`, which may have been split, augmented or standardized.
+            and `num_points=None`, which may have been split, augmented or standardized. A store
+            will not do, since it keeps no edges.
     """
 
     def __init__(

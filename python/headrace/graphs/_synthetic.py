@@ -11,17 +11,20 @@ Histogram: TypeAlias = Mapping[tuple[int, int], SupportsFloat]
 
 
 class SyntheticGraphs(Source):
-    """Graphs like molecules, made on demand. Graph i depends only on the arguments and i.
+    """A source of random graphs like molecules, for tests and benchmarks.
 
-    Each graph is a chain through its nodes, plus edges between distinct random pairs. An edge is
-    followed by its reverse, with the same features. Features are uniform and labels binary, both
-    int32.
+    Graph i is made on demand, and depends only on the arguments and i. It is a chain through its
+    nodes, plus edges between distinct random pairs. An edge is followed by its reverse, with the
+    same features. Features are uniform and labels binary, both int32.
 
     Args:
-        edges_per_graph: Counts both directions.
+        edges_per_graph: Counts both directions, so n nodes take an even number from 2(n - 1) to n(n
+            - 1).
         sizes: Draws each graph's size from `{(nodes, edges): weight}` instead.
-        node_categories, edge_categories: How many values each feature takes; OGB's by default.
-        n_node_feats, n_edge_feats: Cuts that list short, or cycles it.
+        node_categories: How many values each node feature takes; OGB's by default.
+        edge_categories: The same for each edge feature.
+        n_node_feats: The number of node features. `node_categories` is cut short or cycled to it.
+        n_edge_feats: The same for `edge_categories`.
     """
 
     def __init__(

@@ -14,7 +14,16 @@ from headrace.results._options import Body, Fields
 
 
 class Result:
-    """A mesh with fields on it, from a solver's file or from PyVista. It is immutable."""
+    """One simulation's mesh, with its fields. Make one with `from_file` or `from_pyvista`.
+
+    It is immutable: to add a field, give it to `save`.
+
+    Examples:
+        >>> from headrace.results import Result
+        >>> result = Result.from_file("runs/run_1/volume.vtu")
+        >>> rows = result.rows(distance_to="wall.vtp")
+        >>> result.save("distance.vtu", cell_data={"wall_distance": -rows["sdf"]})
+    """
 
     _result: _core.Result
 
@@ -23,11 +32,16 @@ class Result:
 
     @classmethod
     def from_file(cls, path: PathLike, fields: Fields = None, block: str | None = None) -> "Result":
-        """Reads a .vtu, a .vtp, a legacy .vtk, or a .pvtu, .pvtp or .vtm with its pieces.
+        """Reads a result from VTK's files.
 
         Args:
+            path: A .vtu, a .vtp, a legacy .vtk, or a .pvtu, .pvtp or .vtm with its pieces.
             fields: The fields to read, or a dict from new names to the file's; all by default.
             block: A name or a pattern that chooses blocks of a .vtm.
+
+        Raises:
+            OSError: A file cannot be read.
+            ValueError: A file is malformed, a field is absent, or the blocks differ in dimension.
         """
         path = _arguments.path(path)
         return cls._of(
@@ -38,7 +52,10 @@ class Result:
     def from_pyvista(
         cls, dataset: Any, fields: Fields = None, block: str | None = None
     ) -> "Result":
-        """Copies any dataset of PyVista or VTK. The other arguments are as for `from_file`."""
+        """Copies any dataset of PyVista or VTK, and so any format that they read.
+
+        `fields` and `block` are as for `from_file`.
+        """
         choices, pattern = _options.choices(fields), _options.block(block)
         return cls._of(_core.Result.from_bytes(list(_pyvista.blocks_of(dataset)), choices, pattern))
 
@@ -54,35 +71,48 @@ class Result:
 
     @functools.cached_property
     def cell_data(self) -> Columns:
-        """Copies of the cells' fields, in the file's order and types: (N,) or (N, components)."""
+        """Copies of the cells' fields by name, in the file's order and types.
+
+        Each has the shape (N,) or (N, components).
+        """
         return _arrays(self._result.cell_data())
 
     @functools.cached_property
     def point_data(self) -> Columns:
-        """As `cell_data`, for the points."""
+        """Copies of the points' fields, in the form of `cell_data`."""
         return _arrays(self._result.point_data())
 
     @functools.cached_property
     def field_data(self) -> Columns:
-        """As `cell_data`, for the arrays that describe the whole, such as its time."""
+        """Copies of the arrays that describe the whole result, such as its time."""
         return _arrays(self._result.field_data())
 
     def rows(
         self, at: str = "cells", distance_to: Body = None, *, dtype: DTypeLike = "float32"
     ) -> Columns:
-        """A row for each cell or point, in the file's order, as columns of shape (N, components).
+        """Returns a row for each cell or point, in the file's order.
 
         Args:
             at: "cells" or "points".
-            distance_to: A shape, or a file's name or pattern beside the result. It adds `sdf` and
-                its gradient.
+            distance_to: A shape, or the name or pattern of a file beside the result. It adds that
+                shape's `sdf` and gradient, so `sdf` is negative in the fluid around a body.
+            dtype: "float32" or "float64". Integer fields stay integers.
+
+        Returns:
+            A dict of (N, components) arrays: `x`, `y` and `z`, which for a cell are its centroid;
+            `area`, the row's weight in an integral; the normal on a surface; `row`, the cell's or
+            point's number in the file; and the fields.
+
+        Raises:
+            ValueError: A field has the name of one of those columns, or float32 cannot resolve the
+                mesh.
         """
         return self._result.rows(
             _arguments.text(at, "at"), _options.body(distance_to), _arguments.dtype_name(dtype)
         )
 
     def edges(self) -> Array:
-        """The mesh's own edges between points, each once and both ways: (2, E) int64, sorted."""
+        """Returns the mesh's own edges, both ways, as a sorted (2, E) int64 array of points."""
         return self._result.edges()
 
     def save(
@@ -91,9 +121,16 @@ class Result:
         cell_data: Mapping[str, ArrayLike] | None = None,
         point_data: Mapping[str, ArrayLike] | None = None,
     ) -> None:
-        """Writes the mesh and its fields as .vtu or .vtp, with these added or replaced.
+        """Writes the mesh and its fields, with some added or replaced, such as a prediction.
 
-        Each array has a row for every cell or point, or for every one of `rows`.
+        Args:
+            path: A .vtu or .vtp file.
+            cell_data: Arrays by name, with a row for every cell, or for each of `rows()`.
+            point_data: The same for the points.
+
+        Raises:
+            OSError: The file cannot be written.
+            ValueError: An array has another number of rows.
         """
         self._result.save(
             _arguments.path(path),

@@ -27,15 +27,23 @@ def prepare(
     rank: SupportsIndex | None = None,
     world_size: SupportsIndex | None = None,
 ) -> None:
-    """Shuffles the rows of each result into a Zarr store, for a `ResultSource`.
+    """Shuffles the rows of each result into a Zarr store, from which a `ResultSource` draws fast.
 
-    A case that is there already is made again only if its files or these options have changed.
+    Run it again after a kill, or with more cases. A case that is there already is made again only
+    if its files or these options have changed. The arguments that are not listed here are those of
+    `Result.from_file` and `Result.rows`.
 
     Args:
-        results: Paths or patterns. What a pattern matches is sorted.
-        rank, world_size: The ranks share the cases. By default they are found as a loader's are.
+        results: Paths or patterns of results, one for each case. What a pattern matches is sorted.
+        store: The folder to write.
+        rank: This process's rank; by default found as a `Loader`'s is. The ranks share the cases,
+            so wait for all of them before you open the store.
+        world_size: The number of ranks, by default found in the same way.
 
-    The other arguments are those of `Result.from_file` and `Result.rows`.
+    Raises:
+        OSError: A file cannot be read or written.
+        ValueError: The cases differ in their fields, the folder holds other files, or a finished
+            case would be dropped.
     """
     shard = _ranks.find_shard(*_ranks.given(rank, world_size))
     _core.prepare(
@@ -51,18 +59,29 @@ def prepare(
 
 
 class ResultSource(Source):
-    """An item for each case, with fresh rows each epoch, as columns of (num_points, components).
+    """A source with an item for each simulation case, whose rows are fresh in each epoch.
+
+    An item has the columns of `Result.rows`, each of shape (num_points, components). The sum of its
+    `area` estimates the size of the whole case.
 
     Args:
-        results: A store that `prepare` made, or paths or patterns of results, with the same rows.
-        num_points: The rows in a draw, of which none comes twice. None gives all, in file order.
+        results: A store that `prepare` made, or paths or patterns of results. Both give the same
+            rows.
+        num_points: The number of rows in a draw. Each is equally likely, and none comes twice. None
+            gives all, in the file's order.
         fields: The fields to give, or a dict from new names to stored ones. Field data comes only
             if it is named.
         weighted: Draws rows in proportion to their size. They may then repeat.
-        bounds: Draws only rows within these ranges of x, y and z.
-        at, distance_to, block: For results, as for `prepare`. A store has them built in.
+        bounds: Draws only rows within these ranges, such as `{"x": (0, 1)}`.
+        at: For files, "cells", the default, or "points". A store has it built in.
+        distance_to: For files, as for `Result.rows`. A store has it built in.
+        block: For files, as for `Result.from_file`. A store has it built in.
         dtype: By default a store's own, or float32.
         cache_bytes: The memory that cases may keep; 1 GiB by default.
+
+    Raises:
+        ValueError: The store is unfinished. A case with fewer than `num_points` rows raises it when
+            it is drawn.
     """
 
     def __init__(

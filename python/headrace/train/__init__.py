@@ -1,4 +1,7 @@
-"""Trains a PyTorch model as a config says, on Lightning."""
+"""Training of a PyTorch model as a config says, on Lightning. It needs the extra `train`.
+
+See [Training](../training.md) for the config's keys.
+"""
 
 from headrace import _frameworks
 

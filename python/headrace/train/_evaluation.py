@@ -26,7 +26,10 @@ def _means(columns: Mapping[str, Tensor]) -> dict[str, Tensor]:
 
 @dataclass(frozen=True)
 class Validator:
-    """Evaluates the model on `val` and `test`. Each item counts once, on any number of ranks.
+    """An evaluation of the model on the splits `val` and `test`, for `run`.
+
+    Each item counts once, on any number of ranks. The model is in evaluation mode with its weights
+    frozen, so derivatives in space still work.
 
     Attributes:
         predict: Takes the model and a batch without filler, and returns a dict of tensors.

@@ -22,10 +22,26 @@ _BODIES: dict[str, type[nn.Module]] = {
 
 
 def make_network(arch: Mapping[str, Any], **settings: Any) -> nn.Module:
-    """Builds the network that an entry of `cfg.arch` describes. It maps dicts of tensors to dicts.
+    """Builds the network that an entry of `cfg.arch` describes.
 
     Args:
-        settings: Override the entry's own, as in `input_keys=["x", "y"], output_keys="u"`.
+        arch: A mapping whose `arch_type` is "fully_connected", "fourier", "modified_fourier" or
+            "siren". [Training](../training.md) lists the keys of each.
+        **settings: Override the entry's own, as in `input_keys=["x", "y"], output_keys="u"`.
+
+    Returns:
+        A module that maps a dict of (..., size) tensors to another, and ignores other columns.
+
+    Raises:
+        ValueError: A key or a type is unknown, or `input_keys` or `output_keys` is missing.
+
+    Examples:
+        >>> import torch
+        >>> from headrace.train import make_network
+        >>> arch = {"arch_type": "siren", "layer_size": 32, "nr_layers": 2}
+        >>> network = make_network(arch, input_keys=["x"], output_keys=[["velocity", 3]])
+        >>> network({"x": torch.rand(10, 1)})["velocity"].shape
+        torch.Size([10, 3])
     """
     if not isinstance(arch, Mapping):
         raise _arguments.wrong_type("arch", "an entry of a config's arch", arch)

@@ -31,14 +31,14 @@ from headrace.train._task import Losses, Task
 
 @dataclass(frozen=True)
 class Result:
-    """What a run leaves.
+    """What `run` returns.
 
     Attributes:
-        model: On its device, and in evaluation mode.
-        step: The updates made, with those of the runs that this one resumed.
+        model: The model, on its device and in evaluation mode.
+        step: The number of updates made, with those of the runs that this one resumed.
         metrics: The last step's metrics, such as "loss" and "val/NAME". All ranks have the same.
         rank: This process's rank. Only rank 0 should print and write.
-        seconds: From this run's first update to its last.
+        seconds: The time from this run's first update to its last.
         seconds_waiting: The part of `seconds` that was spent waiting for batches.
     """
 
@@ -62,17 +62,40 @@ def run(
 ) -> Result:
     """Trains or evaluates as `cfg` says, resuming from any checkpoint in its `network_dir`.
 
+    Under a launcher such as torchrun, it trains on all ranks with `DistributedDataParallel`.
+
     Args:
+        cfg: A config or a plain mapping. A key that it lacks has the value of the preset
+            `headrace_default`, except that no `scheduler` means a constant rate.
         losses: Takes the model and a batch, and returns a dict of scalar tensors.
-        model: A module, or an entry of `cfg.arch`. By default it is the config's only network,
-            or a ModuleDict of all. If the data is float64, the model is converted to it.
-        data: By default it is made from `cfg.data`.
-        validator: By default the loss terms are averaged over the splits `val` and `test`.
+        model: A module, or an entry of `cfg.arch`. By default it is the config's only network, or a
+            `ModuleDict` of all. If the data is float64, the model is converted to it.
+        data: The splits; by default they are made from `cfg.data`.
+        validator: Evaluates the splits `val` and `test`. By default the loss terms are averaged.
         monitor: Takes the model, and returns a dict of numbers, which are logged.
         inferencer: Takes the model, and returns a dict of arrays, which are written.
 
+    Returns:
+        The trained model, with its metrics.
+
     Raises:
-        ValueError: The folder holds a run of other settings, which this one cannot resume.
+        ValueError: A setting is not supported, or the folder holds a run of other settings, which
+            this one cannot resume.
+        FloatingPointError: Without mixed precision, a loss or the gradient is not finite.
+
+    Examples:
+        >>> import headrace.train
+        >>> cfg = {
+        ...     "network_dir": "out",
+        ...     "training": {"max_steps": 10},
+        ...     "data": {"train": {"shapes": "pump.stl", "sample_type": "volume"}},
+        ... }
+        >>> arch = {"arch_type": "fully_connected", "layer_size": 32, "nr_layers": 2}
+        >>> model = headrace.train.make_network(arch, input_keys=["x", "y", "z"], output_keys="sdf")
+        >>> def losses(model, batch):
+        ...     return {"sdf": (model(batch)["sdf"] - batch["sdf"]).square().mean()}
+        >>> headrace.train.run(cfg, losses, model).step
+        10
     """
     if not callable(losses):
         raise _arguments.wrong_type("losses", "a function of the model and a batch", losses)
