@@ -53,12 +53,11 @@ bool gains_little(const Shortlist& whole, const std::array<Shortlist, 8>& octant
 
 }  // namespace
 
-Shortlists::Shortlists(const Kernels& kernels, const kernel::WideBvhView& bvh,
-                       std::size_t triangles, BudgetLease& lease)
+Shortlists::Shortlists(const Kernels& kernels, const kernel::WideBvhView& bvh, BudgetLease& lease)
     : kernels_(kernels),
       bvh_(bvh),
       lease_(lease),
-      words_(most_bytes_for(triangles) / sizeof(std::uint32_t)) {
+      words_(most_bytes_for(bvh.faces.size) / sizeof(std::uint32_t)) {
   constexpr std::uint32_t root = View::beyond + 1;
   std::fill_n(words_.data(), root, 2 * root);
   store({.count = 1, .level = 0, .is_final = 0, .targets = {0}}, &words_[root]);

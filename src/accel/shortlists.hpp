@@ -25,8 +25,7 @@ class Shortlists {
   static constexpr std::size_t bytes_a_step = 1 << 21;
 
   /// `lease` must hold one step. Both it and `bvh` must outlive the shortlists.
-  Shortlists(const Kernels& kernels, const kernel::WideBvhView& bvh, std::size_t triangles,
-             BudgetLease& lease);
+  Shortlists(const Kernels& kernels, const kernel::WideBvhView& bvh, BudgetLease& lease);
 
   ShortlistView view() const { return {words_.data()}; }
   /// Call this with all points whose distance is found.

@@ -49,9 +49,8 @@ void TriangleSearch::find_closest(const simd::DistanceOptions& options, std::siz
   kernels_.mesh_distance(searched, shortlists != nullptr ? shortlists->view() : ShortlistView{},
                          options, count, points, out);
   if (shortlists != nullptr) return shortlists->learn_from(count, points);
-  shortlists_.pay_toward(
-      count, queries_before_shortlists, Shortlists::bytes_a_step,
-      [&](auto& lease) { return Shortlists(kernels_, bvh(), triangles_.faces.size(), lease); });
+  shortlists_.pay_toward(count, queries_before_shortlists, Shortlists::bytes_a_step,
+                         [&](auto& lease) { return Shortlists(kernels_, bvh(), lease); });
 }
 
 void TriangleSearch::find_within(double reach, std::size_t count, Columns3 points,

@@ -28,7 +28,7 @@ void find_clearance(const shape::CompiledShape& shape, const kernel::Target& tar
       continue;
     simd::Scratch scratch;
     const shape::LeafBounds& bounds = shape.leaf_bounds()[leaf];
-    const Aabb box = (bounds.solid | bounds.boundary).grown(bounds.margin);
+    const Aabb box = bounds.solid.grown(bounds.margin);
     const simd::Subset near = simd::Subset::all(rows.count).where(scratch, [&](auto, auto row) {
       return box.squared_distance(simd::row_of(rows.points, row)) < least[row] * least[row];
     });

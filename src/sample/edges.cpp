@@ -2,10 +2,12 @@
 
 #include "accel/mesh_index.hpp"
 #include "base/fail.hpp"
+#include "base/memory.hpp"
 #include "base/parallel.hpp"
 #include "sample/request.hpp"
-#include "sample/sample_job.hpp"
 #include "sample/samplers.hpp"
+#include "shape/compiled_shape.hpp"
+#include "simd/uniform_stream.hpp"
 
 namespace headrace::sample {
 namespace {

@@ -62,9 +62,8 @@ Subset clear_of_others(const shape::CompiledShape& shape, std::uint32_t own,
   double* const distances = scratch.column(centres.count);
   for (std::uint32_t leaf = 0; leaf < shape.program().leaves.size; ++leaf) {
     if (leaf == own || shape.program().leaves[leaf].is_mask) continue;
-    const shape::LeafBounds& bounds = shape.leaf_bounds()[leaf];
     const Subset near =
-        clear.where(scratch, [&, box = bounds.solid | bounds.boundary](auto, auto row) {
+        clear.where(scratch, [&, box = shape.leaf_bounds()[leaf].solid](auto, auto row) {
           return box.squared_distance(simd::row_of(centres.points, row)) <= radii[row] * radii[row];
         });
     if (near.count == 0) continue;

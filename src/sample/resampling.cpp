@@ -3,7 +3,6 @@
 // is large enough no candidate is taken twice.
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 
 #include "base/fail.hpp"

@@ -68,7 +68,7 @@ NormalizedShape normalized(const Shape& shape, Normalize fit) {
       fit == Normalize::unit_box
           ? box.longest_side()
           : std::min(box.diagonal() / 2, radii_of(*own, own->csg().root, centre).boundary);
-  if (box.is_empty() || !std::isnormal(scale)) fail("the shape has no extent to normalize");
+  if (!std::isnormal(scale)) fail("the shape has no extent to normalize");
   return {shape.translate({-centre.x, -centre.y, -centre.z}).scale(1 / scale),
           {centre.x, centre.y, centre.z},
           scale};

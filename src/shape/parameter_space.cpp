@@ -51,7 +51,7 @@ ParameterSpace::ParameterSpace(Parameterization parameterization, std::span<cons
     }
     draws_ += static_cast<std::size_t>(group.rows() > 1);
   }
-  make_scenarios(used);
+  make_scenarios();
 }
 
 ParameterSpace ParameterSpace::with_rows(std::size_t group,
@@ -93,7 +93,7 @@ simd::Rows ParameterSpace::scenarios(std::size_t first, std::size_t count, simd:
   return {count, scratch.triple(count), {columns, names_.size()}};
 }
 
-void ParameterSpace::make_scenarios(std::span<const std::string> used) {
+void ParameterSpace::make_scenarios() {
   const std::vector<Group>& groups = parameterization_.groups();
   std::vector<std::vector<std::size_t>> corner_rows(groups.size());
   std::size_t combinations = 1;
@@ -101,7 +101,7 @@ void ParameterSpace::make_scenarios(std::span<const std::string> used) {
   for (std::size_t g = 0; g < groups.size(); ++g) {
     for (std::size_t column = 0; column < groups[g].names.size(); ++column) {
       const auto [least, greatest] = extreme_rows(groups[g], column);
-      if (least == greatest || std::ranges::count(used, groups[g].names[column]) == 0) continue;
+      if (least == greatest || std::ranges::count(used_, groups[g].names[column]) == 0) continue;
       corner_rows[g].insert(corner_rows[g].end(), {least, greatest});
       spread = std::max({spread, spread_scenarios, groups[g].rows()});
     }

@@ -41,7 +41,7 @@ class ParameterSpace {
                        std::size_t copies = 1) const;
 
  private:
-  void make_scenarios(std::span<const std::string> used);
+  void make_scenarios();
 
   Parameterization parameterization_;
   std::vector<std::string> names_, used_;

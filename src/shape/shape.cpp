@@ -1,6 +1,5 @@
 #include "headrace/shape.hpp"
 
-#include <cmath>
 #include <set>
 #include <utility>
 

@@ -20,9 +20,8 @@ class Columns {
   Columns() = default;
   Columns(std::size_t count, std::size_t rows)
       // The spare cache line keeps the columns from sharing cache sets.
-      : count_(count), stride_(padded(rows) + 8), values_(count * stride_) {}
+      : stride_(padded(rows) + 8), values_(count * stride_) {}
 
-  std::size_t count() const { return count_; }
   double* operator[](std::size_t column) { return values_.data() + column * stride_; }
   const double* operator[](std::size_t column) const { return values_.data() + column * stride_; }
   Columns3 triple(std::size_t first) {
@@ -30,7 +29,6 @@ class Columns {
   }
 
  private:
-  std::size_t count_ = 0;
   std::size_t stride_ = 0;
   Buffer<double> values_;
 };

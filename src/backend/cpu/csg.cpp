@@ -103,7 +103,7 @@ struct UnionEvaluator {
     const Members from = members_of(own);
     const Members to = members_of(best);
     for (const std::size_t i : std::span(winners, count)) {
-      const std::size_t row = subset.rows == nullptr ? i : subset.rows[i];
+      const std::size_t row = subset.rows[i];
       const std::size_t place = place_of(i, row);
       for (int m = 0; m < 4; ++m) to[m][row] = sign * from[m][place];
       if (best.leaf != nullptr) best.leaf[row] = own.leaf[place];
