@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/columns.hpp"
 #include "base/fail.hpp"
 
 namespace headrace::query {
@@ -33,7 +34,7 @@ void append(Schema& schema, Quantity quantity, int dims, DType real) {
   const QuantityInfo& info = info_of(quantity);
   for (int axis = 0; axis < info.width(dims); ++axis) {
     schema.push_back({std::string(info.name), quantity, axis, info.dtype.value_or(real)});
-    if (info.has_axes()) schema.back().name += "xyz"[axis];
+    if (info.has_axes()) schema.back().name += axis_names[axis];
   }
 }
 

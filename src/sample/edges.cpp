@@ -53,7 +53,7 @@ Batch sample_creases(const Shape& shape, const SampleRequest& request, Key key) 
         box.longest_side(), box.magnitude());
   }
 
-  const math::Similarity<double> placement = shape::fixed_placement(leaf);
+  const math::Similarity<double> placement = simd::fixed_placement(leaf.placement);
   const double total = creases->back().total_length;
   const double weight = total * placement.scale / static_cast<double>(request.count);
   const Batch columns = columns_for(schema, shape, request, key);

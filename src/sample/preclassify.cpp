@@ -97,7 +97,7 @@ void classify_runs(const shape::CompiledShape& shape, const kernel::Patch& patch
   const cpu::Block centres = points_on(shape, patch, count, middle_of, scratch);
   double* const radii = scratch.column(count);
   for (std::size_t i = 0; i < count; ++i) {
-    const math::Aabb box = box_of_triangles(shape, patch, {0, (first + i) * step, 0, step});
+    const math::Aabb box = bounds_of(shape, patch, {0, (first + i) * step, 0, step}).points;
     simd::set_row(centres.points, i, box.centre());
     radii[i] = box.diagonal() / 2 + 4 * shape.tolerance();
   }

@@ -8,6 +8,7 @@
 #include <fmt/ranges.h>
 
 #include "backend/backend.hpp"
+#include "base/columns.hpp"
 #include "base/fail.hpp"
 #include "query/arguments.hpp"
 
@@ -113,7 +114,8 @@ std::optional<Bounds> narrowed(Bounds box, const AxisRanges& ranges, int dims) {
   for (int axis = 0; axis < 3; ++axis) {
     const auto& ends = ranges[axis];
     if (!ends) continue;
-    if (axis >= dims) fail("bounds has the key '{}', but the shape is {}-D", "xyz"[axis], dims);
+    if (axis >= dims)
+      fail("bounds has the key '{}', but the shape is {}-D", axis_names[axis], dims);
     box.low[axis] = ends->front();
     box.high[axis] = ends->back();
   }

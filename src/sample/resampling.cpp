@@ -28,8 +28,7 @@ class Resampler {
       : request_(request),
         uniform_(uniform_request(request)),
         candidates_(shape, uniform_, key),
-        key_((request.sequence == Sequence::fixed_halton ? Key(0) : key)
-                 .child(Purpose::resampling)) {}
+        key_(simd::stream_key(request.sequence, key).child(Purpose::resampling)) {}
 
   void fill(const Batch& result) {
     const auto count = static_cast<std::size_t>(request_.count);

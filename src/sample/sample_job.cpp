@@ -71,7 +71,7 @@ SampleJob::SampleJob(const Shape& shape, const SampleRequest& request, Key key)
           .weighs_rows = request.density || request.density_function,
           .order = shape_->space().order()};
 
-  const Key own = request.sequence == Sequence::fixed_halton ? Key(0) : key;
+  const Key own = simd::stream_key(request.sequence, key);
   if (plan_->has_rough_rate()) {
     // An estimate for this sample alone keeps its weights unbiased, and costs as much as drawing
     // it.

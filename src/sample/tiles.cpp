@@ -115,10 +115,6 @@ std::vector<Tile> halves_of(const CompiledShape& shape, std::span<const Patch> p
   return {tile, second};
 }
 
-Aabb box_of_triangles(const CompiledShape& shape, const Patch& patch, const Tile& tile) {
-  return bound_triangles(shape, patch, tile).points;
-}
-
 bool refine(std::vector<Tile>& tiles, const CompiledShape& shape, std::span<const Patch> patches,
             const Criteria& criteria) {
   const auto weight = [&](const Tile& tile) { return weight_of(tile, patches); };

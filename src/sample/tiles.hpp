@@ -36,10 +36,6 @@ std::vector<kernel::Tile> halves_of(const shape::CompiledShape& shape,
 bool refine(std::vector<kernel::Tile>& tiles, const shape::CompiledShape& shape,
             std::span<const kernel::Patch> patches, const Criteria& criteria);
 
-/// Holds the triangles that a tile of a mesh's patch draws from, once the leaf is placed.
-math::Aabb box_of_triangles(const shape::CompiledShape& shape, const kernel::Patch& patch,
-                            const kernel::Tile& tile);
-
 /// Cuts patches into tiles, and classifies ahead of time the tiles that no other leaf's
 /// boundary comes near. The hidden ones are left out. If the shape varies or has many leaves, each
 /// patch is one tile, whose points are all to be tested.

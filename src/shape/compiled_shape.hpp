@@ -85,12 +85,6 @@ class CompiledShape {
   RecentCache<std::vector<std::string>, std::shared_ptr<const brep::Boundary>> boundaries_;
 };
 
-/// The placement of a leaf, if it does not vary.
-inline math::Similarity<double> fixed_placement(const kernel::Leaf& leaf) {
-  if (leaf.placement.size == 0) return math::Similarity<double>::identity();
-  return math::Similarity<double>::from([&](int i) { return leaf.placement.constants[i]; });
-}
-
 /// For the shape's own parameters. A shape keeps its last few compilations.
 std::shared_ptr<const CompiledShape> compiled(const Shape& shape);
 

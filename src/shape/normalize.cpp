@@ -20,7 +20,7 @@ double radius_of_leaf(const CompiledShape& shape, std::size_t number, const math
   double radius = 0;
   if (instance.leaf == nullptr) return radius;
   if (const Mesh* const mesh = instance.leaf->mesh(); mesh != nullptr && !leaf.placement.varies()) {
-    const math::Similarity<double> placement = fixed_placement(leaf);
+    const math::Similarity<double> placement = simd::fixed_placement(leaf.placement);
     for (const Point& vertex : mesh->vertices())
       radius = std::max(radius, length(placement.apply(math::to_vec3(vertex)) - centre));
     return radius;

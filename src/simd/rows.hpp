@@ -91,6 +91,12 @@ const double* const* inputs_for(const kernel::Formulas& tape, std::size_t count,
 Operands evaluate(const kernel::Formulas& formulas, const Rows& rows, Subset subset,
                   Scratch& scratch);
 
+/// The placement that a leaf's operands give, if they do not vary.
+inline math::Similarity<double> fixed_placement(const kernel::Formulas& operands) {
+  if (operands.size == 0) return math::Similarity<double>::identity();
+  return math::Similarity<double>::from([&](int i) { return operands.constants[i]; });
+}
+
 /// The rows' points, by position in `subset`, before a placement has moved them.
 inline Columns3 local_points(const Rows& rows, Subset subset, Operands placement,
                              Scratch& scratch) {

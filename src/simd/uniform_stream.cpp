@@ -67,7 +67,7 @@ kernel::HaltonAxis halton_axis(std::size_t axis, Key key) {
 }  // namespace
 
 UniformStream::UniformStream(Sequence sequence, Key key, std::size_t columns)
-    : key_(sequence == Sequence::fixed_halton ? Key(0) : key), columns_(columns) {
+    : key_(stream_key(sequence, key)), columns_(columns) {
   if (sequence == Sequence::random) return;
   for (std::size_t axis = 0; axis < std::min(columns, most_spread_columns); ++axis) {
     const Key scramble = key_.child(Purpose::scramble).child(axis);

@@ -20,6 +20,11 @@ std::span<double* const> draw_parameters(math::Span<kernel::Parameter> parameter
                                          std::size_t count, const Columns& uniform,
                                          std::size_t first_column, Scratch& scratch);
 
+/// What a sample's random numbers derive from: `key`, unless the sequence ignores the seed.
+inline Key stream_key(Sequence sequence, Key key) {
+  return sequence == Sequence::fixed_halton ? Key(0) : key;
+}
+
 /// An endless table of numbers uniform in (0, 1), with a row for each candidate point. Any rows
 /// can be had at any time, by any thread.
 class UniformStream {

@@ -38,13 +38,11 @@ const double* column_for(const Output& output, const Block& block) {
 void sample_mesh_in_single(const kernel::Job& job, std::span<const Output> outputs,
                            std::uint64_t first, std::size_t count) {
   const kernel::Patch& patch = job.plan.boundary.patches[0];
-  const math::Span<double> operands = job.program.leaves[0].placement.constants;
-  auto placement = operands.empty()
-                       ? math::Similarity<double>::identity()
-                       : math::Similarity<double>::from([&](int i) { return operands[i]; });
+  const kernel::Formulas& operands = job.program.leaves[0].placement;
+  math::Similarity<double> placement = simd::fixed_placement(operands);
   placement.offset = placement.apply(patch.triangles->origin);
   const auto rounded = placement.as<float>();
-  const bool moves = !operands.empty() || max_norm(patch.triangles->origin) > 0;
+  const bool moves = operands.size > 0 || max_norm(patch.triangles->origin) > 0;
 
   parallel_ranges("sampling", count, block_size, [&](std::size_t begin, std::size_t end) {
     Scratch scratch;
