@@ -15,6 +15,11 @@ using kernel::Verdict;
 /// For a point of the patch, which may be on its border.
 Verdict verdict_at(const Scene& scene, const Patch& patch, const Vec3d& point);
 
+/// For all of a patch that has no seam.
+inline Verdict verdict_of_whole(const Scene& scene, const Patch& patch) {
+  return verdict_at(scene, patch, patch.generic_point(scene.size()));
+}
+
 /// For the points of the patch that lie just off `point` in a direction. They are at least as far
 /// off as `step` is long. There is no verdict if the patch has only a sliver there.
 std::optional<Verdict> verdict_beside(const Scene& scene, const Patch& patch, const Vec3d& point,

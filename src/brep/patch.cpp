@@ -42,11 +42,6 @@ std::optional<Vec3d> second_foot_on_ellipse(const Vec3d& point, double a, double
   return foot;
 }
 
-/// The unit vector from the z axis toward a local point.
-Vec3d away_from_axis(const Vec3d& local) {
-  return normalized(Vec3d{local.x, local.y, 0}, {1, 0, 0});
-}
-
 /// The local point of a torus in the meridian `out`, from a point in its tube's own axes.
 Vec3d from_tube(const Surface& torus, const Vec3d& out, const Vec3d& own) {
   const auto [r, z] = torus.out_of_tube(own);

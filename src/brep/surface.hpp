@@ -11,6 +11,11 @@ namespace headrace::brep {
 
 using math::Vec3d;
 
+/// The unit vector from the z axis toward a local point.
+inline Vec3d away_from_axis(const Vec3d& local) {
+  return normalized(Vec3d{local.x, local.y, 0}, {1, 0, 0});
+}
+
 /// An unbounded surface, in a frame of its own.
 struct Surface {
   enum class Kind : std::uint8_t {
@@ -89,7 +94,7 @@ struct Surface {
   Vec3d normal_at(const Vec3d& point) const {
     if (is_flat()) return axes[2];
     const Vec3d local = point_in(point);
-    const Vec3d out = normalized(Vec3d{local.x, local.y, 0}, {1, 0, 0});
+    const Vec3d out = away_from_axis(local);
     Vec3d normal = local;
     if (kind == Kind::cylinder) normal = {local.x * b * b, local.y * a * a, 0};
     if (kind == Kind::cone) normal = {out.x * b, out.y * b, a};

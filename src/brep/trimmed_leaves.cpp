@@ -43,7 +43,7 @@ Verdict TrimmedLeaves::trim(const Scene& scene, const Selection& selection, cons
     curves_.push_back(seam.curve);
   });
   if (has_seam) return Verdict::test_each;
-  return verdict_at(scene, patch, patch.generic_point(scene.size()));
+  return verdict_of_whole(scene, patch);
 }
 
 void TrimmedLeaves::add_leaf(const Scene& scene, const Selection& selection, std::uint32_t leaf,
@@ -81,7 +81,7 @@ bool TrimmedLeaves::add_untouched_mesh(const Scene& scene, const Selection& sele
   Ball until_first;
   Verdict verdict = Verdict::drop;
   scene.for_patches(leaf, {until_first}, [&](const Patch& patch) {
-    verdict = verdict_at(scene, patch, patch.generic_point(scene.size()));
+    verdict = verdict_of_whole(scene, patch);
     until_first.radius = -1;
   });
   const kernel::Leaf& own = scene.program().leaves[leaf];

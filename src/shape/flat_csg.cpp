@@ -90,11 +90,6 @@ class Flattener {
     }
   }
 
-  Term add_leaf(Instance leaf) {
-    result_.instances.push_back(std::move(leaf));
-    return {static_cast<std::uint32_t>(result_.instances.size() - 1)};
-  }
-
   /// A term that is itself a union, and not negated, is merged into the new one.
   Term add_union(const std::vector<Term>& terms) {
     if (terms.size() == 1) return terms[0];
@@ -107,12 +102,11 @@ class Flattener {
         flat.insert(flat.end(), inner.begin(), inner.end());
       }
     }
-    result_.unions.push_back(std::move(flat));
-    return {static_cast<std::uint32_t>(result_.unions.size() - 1), false};
+    return result_.add_union(std::move(flat));
   }
 
   Term add(const LeafPtr& leaf, const Node&, const Context& context) {
-    return add_leaf({leaf.get(), context.placement, context.gate, leaf->traits().parts});
+    return result_.add_leaf({leaf.get(), context.placement, context.gate, leaf->traits().parts});
   }
 
   Term add(Union, const Node& node, const Context& context) {
@@ -172,7 +166,7 @@ class Flattener {
 
   Term add(const Gate& gate, const Node& node, const Context& context) {
     const Expr condition = context.gated(gate.condition);
-    const Term open = add_leaf({.gate = condition});
+    const Term open = result_.add_leaf({.gate = condition});
     return ~add_union({~open, ~add(*node.children[0], {context.placement, condition})});
   }
 
@@ -186,7 +180,7 @@ class Flattener {
       Instance own = csg.instances[term.index];
       own.placement = own.placement ? context.moved(*own.placement).placement : context.placement;
       own.gate = own.gate ? context.gated(*own.gate) : context.gate;
-      return add_leaf(std::move(own));
+      return result_.add_leaf(std::move(own));
     }
     std::vector<Term> terms;
     terms.reserve(csg.unions[term.index].size());

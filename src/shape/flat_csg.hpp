@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "shape/node.hpp"
@@ -31,6 +32,15 @@ struct Instance {
 /// A flattened CSG tree. Transforms and names are pushed down to the leaves, and only unions and
 /// complements are left above them: a & b is ~(~a | ~b). It points into the shape's nodes.
 struct FlatCsg {
+  Term add_leaf(Instance leaf) {
+    instances.push_back(std::move(leaf));
+    return {static_cast<std::uint32_t>(instances.size() - 1)};
+  }
+  Term add_union(std::vector<Term> terms) {
+    unions.push_back(std::move(terms));
+    return {static_cast<std::uint32_t>(unions.size() - 1), false};
+  }
+
   int dims = 3;
   std::vector<Instance> instances;
   /// A union comes after the unions within it, which are always negated. A union that was merged

@@ -141,22 +141,14 @@ class Sweeper {
     std::ranges::copy(size.variables(), std::back_inserter(solid_.csg.variables));
   }
 
-  Term add(Instance instance) {
-    solid_.csg.instances.push_back(std::move(instance));
-    return {static_cast<std::uint32_t>(solid_.csg.instances.size() - 1)};
-  }
-  Term unite(std::vector<Term> terms) {
-    solid_.csg.unions.push_back(std::move(terms));
-    return {static_cast<std::uint32_t>(solid_.csg.unions.size() - 1), false};
-  }
-
   void cut_to(const Expr& angle, const SymbolicBox& box) {
     const Expr is_full = angle > full_turn * (1 - 1e-7);
     if (is_full.value() == 1) return;
     const Leaf* const leaf = own(wedge(box, where(is_full, math::pi, angle)));
-    Term kept = add({.leaf = leaf, .parts = leaf->traits().parts});
-    if (!is_full.value()) kept = unite({kept, add({.gate = is_full})});
-    solid_.csg.root = ~unite({~solid_.csg.root, ~kept});
+    FlatCsg& csg = solid_.csg;
+    Term kept = csg.add_leaf({.leaf = leaf, .parts = leaf->traits().parts});
+    if (!is_full.value()) kept = csg.add_union({kept, csg.add_leaf({.gate = is_full})});
+    csg.root = ~csg.add_union({~csg.root, ~kept});
   }
 
   const FlatCsg& profile_;

@@ -27,9 +27,8 @@ class Outliner {
       seam_ends_.insert(seam_ends_.end(), {curve.at(low), curve.at(high)});
       add([&](double t) { return curve.at(t); }, low, high);
     });
-    const Verdict verdict = seam_ends_.empty()
-                                ? verdict_at(scene_, patch_, patch_.generic_point(scene_.size()))
-                                : Verdict::test_each;
+    const Verdict verdict =
+        seam_ends_.empty() ? verdict_of_whole(scene_, patch_) : Verdict::test_each;
     if (verdict == Verdict::drop) return verdict;
     add_borders();
     edges.insert(edges.end(), edges_.begin(), edges_.end());
