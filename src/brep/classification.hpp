@@ -44,8 +44,7 @@ enum class Fit : std::uint8_t {
   /// They may cross or be tangent. Which side of one the other is on is then decided exactly.
   apart,
   /// They are flat, and so nearly parallel that they coincide wherever they are within the
-  /// tolerance,
-  /// as the triangles of two meshes of one face do.
+  /// tolerance, as the triangles of two meshes of one face do.
   parallel,
   coincident,
 };

@@ -13,8 +13,8 @@
 
 namespace headrace::math {
 
-/// A binary bounding volume hierarchy over items of any type. It serves every
-/// search but those of a mesh's triangles for distance and sign, which use accel::WideBvh.
+/// A binary bounding volume hierarchy over items of any type. Distance and sign queries
+/// on a mesh's triangles use accel::WideBvh instead.
 template <class Item>
 class Bvh {
  public:
