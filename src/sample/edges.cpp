@@ -2,10 +2,12 @@
 
 #include "accel/mesh_index.hpp"
 #include "base/fail.hpp"
+#include "base/memory.hpp"
 #include "base/parallel.hpp"
 #include "sample/request.hpp"
-#include "sample/sample_job.hpp"
 #include "sample/samplers.hpp"
+#include "shape/compiled_shape.hpp"
+#include "simd/uniform_stream.hpp"
 
 namespace headrace::sample {
 namespace {
@@ -51,7 +53,7 @@ Batch sample_creases(const Shape& shape, const SampleRequest& request, Key key) 
         box.longest_side(), box.magnitude());
   }
 
-  const math::Similarity<double> placement = shape::fixed_placement(leaf);
+  const math::Similarity<double> placement = simd::fixed_placement(leaf.placement);
   const double total = creases->back().total_length;
   const double weight = total * placement.scale / static_cast<double>(request.count);
   const Batch columns = columns_for(schema, shape, request, key);
