@@ -131,4 +131,8 @@ std::string excerpt(std::string_view text) {
   return fmt::format("'{}{}'", printable(start), start.size() < text.size() ? "..." : "");
 }
 
+std::string quoted_path(const std::filesystem::path& path) {
+  return fmt::format("'{}'", printable(path.native()));
+}
+
 }  // namespace headrace

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <filesystem>
 #include <string>
 #include <string_view>
 
@@ -9,6 +10,14 @@
 // Bytes to text. utfcpp validates and decodes UTF-8, and iconv converts other encodings to it.
 
 namespace headrace {
+
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
+/// `text` without the UTF-8 byte order mark that may start it.
+inline std::string_view without_byte_order_mark(std::string_view text) {
+  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+  return text;
+}
 
 /// `bytes` unchanged if they are valid UTF-8, else read as Windows-1252, which extends Latin-1.
 std::string to_utf8(std::string_view bytes);
@@ -39,5 +48,8 @@ std::string printable(std::string_view bytes);
 
 /// The start of `text`, printable and in quotes.
 std::string excerpt(std::string_view text);
+
+/// How messages name a file: its whole path, printable and in quotes.
+std::string quoted_path(const std::filesystem::path& path);
 
 }  // namespace headrace

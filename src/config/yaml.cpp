@@ -220,7 +220,7 @@ class Composer {
 };
 
 std::string_view leading_comments(std::string_view text) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  text = without_byte_order_mark(text);
   std::size_t at = text.find_first_not_of(" \t\r\n");
   while (at < text.size() && text[at] == '#') {
     at = text.find_first_not_of(" \t\r\n", text.find_first_of("\r\n", at));
@@ -230,8 +230,7 @@ std::string_view leading_comments(std::string_view text) {
 
 NodePtr compose(std::unique_ptr<Stream> stream, const std::filesystem::path& path,
                 std::string* header = nullptr) {
-  const auto source =
-      std::make_shared<const std::string>(fmt::format("'{}'", printable(path.string())));
+  const auto source = std::make_shared<const std::string>(quoted_path(path));
   Input input = without_utf16({std::move(stream), *source});
   const std::string_view bytes = input.take(max_file_size + 1);
   if (bytes.size() > max_file_size) {

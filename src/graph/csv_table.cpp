@@ -26,7 +26,7 @@ Input open_text(const std::filesystem::path& path) {
   Input input(file_stream(path), name);
   if (input.peek(2) == "\x1F\x8B") input = Input(gunzipped(std::move(input)), name);
   input = without_utf16(std::move(input));
-  if (input.peek(3) == "\xEF\xBB\xBF") input.take(3);
+  if (input.peek(byte_order_mark.size()) == byte_order_mark) input.take(byte_order_mark.size());
   return input;
 }
 

@@ -48,8 +48,7 @@ class Obj {
   /// The next line, joined with those that a backslash continues it on.
   bool next_statement(std::string_view& line) {
     if (!input_.next_line(line)) return false;
-    if (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
-    line = trimmed(line);
+    line = trimmed(without_byte_order_mark(line));
     if (!line.ends_with('\\') || without_comment(line).size() < line.size()) return true;
     // A Windows folder may end in a backslash too, and a name in Shift JIS in the same byte.
     if (starts_with_word(line, "mtllib") || starts_with_word(line, "usemtl") ||

@@ -131,8 +131,7 @@ bool starts_with_counts(const Outline& points) {
 }  // namespace
 
 Outline read_outline(const std::filesystem::path& path) {
-  Input input =
-      without_utf16(Input(file_stream(path), fmt::format("'{}'", printable(path.string()))));
+  Input input = without_utf16(Input(file_stream(path), quoted_path(path)));
   Outline points = OutlineReader(input).read();
   if (points.size() < 3)
     fail("{} has {} points, and an outline needs at least 3; write x and y on each line",

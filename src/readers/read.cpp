@@ -20,7 +20,7 @@ struct Decoded {
 };
 
 Decoded decoded(std::unique_ptr<Stream> stream, const std::filesystem::path& path) {
-  const std::string source = fmt::format("'{}'", printable(path.string()));
+  const std::string source = quoted_path(path);
   Input input(std::move(stream), source);
   const bool gzipped = !fits_binary_stl(input) && input.peek(3) == "\x1F\x8B\x08";
   if (gzipped) input = Input(gunzipped(std::move(input)), source);

@@ -104,7 +104,7 @@ bool Words::take_integer(std::int64_t& value) {
 bool Tokens::advance() {
   std::string_view text;
   while (input_.next_line(text)) {
-    if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+    text = without_byte_order_mark(text);
     line_ = Words(comments_ ? without_comment(text) : text);
     if (!line_.empty()) return true;
   }

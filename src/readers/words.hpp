@@ -35,8 +35,6 @@ bool is_one_of(std::string_view word, std::string_view choices);
 std::size_t find_word(std::string_view text, std::string_view lower);
 std::string_view trimmed(std::string_view text);
 
-inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-
 /// A whole word as a number, whatever the locale: 1.5, +1,5, 0.15D+01, nan and 1.#INF all are.
 std::optional<double> parse_number(std::string_view word);
 /// A whole word as an integer. 3.0 is one.

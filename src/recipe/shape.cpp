@@ -389,7 +389,7 @@ Shape read_polygon(const fs::path& path) {
   try {
     return polygon(points);
   } catch (const InvalidInput& error) {
-    fail("'{}': {}", printable(path.string()), error.what());
+    fail("{}: {}", quoted_path(path), error.what());
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/fail.hpp"
 #include "base/progress.hpp"
+#include "base/text.hpp"
 #include "headrace/distance.hpp"
 #include "headrace/ranks.hpp"
 #include "headrace/results.hpp"
@@ -85,7 +86,7 @@ class Preparation {
     const std::optional<CaseRecord> found = finished_record(folder);
     if (found && found->options == wanted.options && found->inputs == wanted.inputs &&
         has_all_arrays(folder, *found)) {
-      found->layout(fmt::format("'{}'", printable(file.string()))).require_like(first_);
+      found->layout(quoted_path(file)).require_like(first_);
       return false;
     }
     // The old rows are wrong from now on, whether or not new ones can be made.

@@ -13,7 +13,7 @@ namespace headrace::readers::vtk {
 DocumentPtr open_document(const std::filesystem::path& path) {
   // A process may have only so many mappings, and an index may name thousands of small files.
   constexpr std::uint64_t least_mapped = 1 << 20;
-  const std::string source = fmt::format("'{}'", printable(path.string()));
+  const std::string source = quoted_path(path);
   Input input(file_stream(path), source);
   if (input.peek(3) == "\x1F\x8B\x08") input = Input(gunzipped(std::move(input)), source);
   const auto decoded = std::make_shared<Input>(without_utf16(std::move(input)));
@@ -29,8 +29,7 @@ DocumentPtr open_document(const std::filesystem::path& path) {
   } else {
     document.bytes = decoded->take_all();
   }
-  if (document.bytes.starts_with(byte_order_mark))
-    document.bytes.remove_prefix(byte_order_mark.size());
+  document.bytes = without_byte_order_mark(document.bytes);
   return std::make_shared<const Document>(std::move(document));
 }
 
