@@ -28,6 +28,9 @@ enum class Codec : std::uint8_t { zlib, lz4, lzma };
 /// False unless `block` is valid and fills `out` exactly.
 bool decompress(Codec codec, std::string_view block, std::span<char> out);
 
+inline constexpr std::string_view base64_digits =
+    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+
 /// Decodes each whole group of four digits to three bytes at `out`, several times faster than
 /// `decode_base64`. False if any character is not a digit.
 bool decode_base64_groups(std::string_view digits, char* out);

@@ -88,11 +88,7 @@ fs::path Process::file(const char* name) const {
 }
 
 Process Process::parent() const {
-  constexpr std::string_view label = "PPid:";
-  for (const std::string& line : fields_of(std::ifstream(file("status")), '\n')) {
-    if (line.starts_with(label)) return Process(std::stoi(line.substr(label.size())), root_);
-  }
-  return Process(0, root_);
+  return Process(static_cast<int>(number_after("PPid:", file("status"), 0)), root_);
 }
 
 std::vector<std::string> Process::arguments() const {

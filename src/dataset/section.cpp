@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/columns.hpp"
 #include "base/text.hpp"
 
 namespace headrace::dataset {
@@ -86,9 +87,8 @@ std::array<double, 2> read_range(const Config& given) {
 
 void read_bounds(const Config& given, AxisRanges& ranges) {
   Section bounds(given, "bounds");
-  constexpr std::array<std::string_view, 3> axes{"x", "y", "z"};
-  for (std::size_t axis = 0; axis < axes.size(); ++axis) {
-    if (const auto range = bounds.get(axes[axis])) ranges[axis] = read_range(*range);
+  for (std::size_t axis = 0; axis < axis_names.size(); ++axis) {
+    if (const auto range = bounds.get(axis_names[axis])) ranges[axis] = read_range(*range);
   }
   bounds.finish();
 }

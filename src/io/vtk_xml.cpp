@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "base/encodings.hpp"
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "io/table.hpp"
@@ -33,12 +34,10 @@ std::string xml_attribute(const std::string& name) {
 }
 
 char* put_base64(std::string_view bytes, char* out) {
-  constexpr std::string_view digits =
-      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
   const auto put_group = [&](const char* in) {
     const auto byte = [&](int i) -> unsigned { return static_cast<unsigned char>(in[i]); };
     const unsigned group = byte(0) << 16 | byte(1) << 8 | byte(2);
-    for (int shift = 18; shift >= 0; shift -= 6) *out++ = digits[group >> shift & 63];
+    for (int shift = 18; shift >= 0; shift -= 6) *out++ = base64_digits[group >> shift & 63];
   };
   for (; bytes.size() >= 3; bytes.remove_prefix(3)) put_group(bytes.data());
   if (!bytes.empty()) {

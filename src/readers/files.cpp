@@ -5,19 +5,17 @@
 #include <utility>
 
 #include "base/fail.hpp"
-#include "base/text.hpp"
 #include "mesh/arrays.hpp"
 #include "mesh/geometry.hpp"
 #include "mesh/mesh_data.hpp"
+#include "readers/formats.hpp"
 #include "readers/read.hpp"
 
 namespace headrace {
 namespace {
 
 std::string part_of(const MeshFile& file) {
-  if (!file.part.empty()) return file.part;
-  const bool is_gzipped = lower_case(file.path.extension().string()) == ".gz";
-  return (is_gzipped ? file.path.stem() : file.path).stem().string();
+  return file.part.empty() ? readers::name_without_gz(file.path).stem().string() : file.part;
 }
 
 /// Gives all the faces a part: the name itself, or one below it for each of the file's own.

@@ -28,6 +28,9 @@ Reader read_vtk, read_gltf;
 /// its first 80 bytes look like, for those are free text.
 bool fits_binary_stl(Input& input);
 
+/// "pump.stl" for both "pump.stl" and "scans/pump.stl.gz".
+std::filesystem::path name_without_gz(const std::filesystem::path& path);
+
 /// Chooses the reader by content, then by the extension of `path`, and takes a byte order mark off
 /// text. Throws InvalidInput for any other file, saying what it is and what to do with it.
 Reader* sniff(Input& input, const std::filesystem::path& path);

@@ -247,6 +247,10 @@ bool fits_binary_stl(Input& input) {
   return stl_surplus(input) == 0 && looks_binary(input.peek(head_bytes));
 }
 
+std::filesystem::path name_without_gz(const std::filesystem::path& path) {
+  return is_word(path.extension().string(), ".gz") ? path.stem() : path.filename();
+}
+
 Reader* sniff(Input& input, const std::filesystem::path& path) {
   if (fits_binary_stl(input)) return read_binary_stl;
   std::string_view head = input.peek(head_bytes);
@@ -268,8 +272,7 @@ Reader* sniff(Input& input, const std::filesystem::path& path) {
   if (Reader* format = binary ? nullptr : by_first_word(head)) return as_text(format);
   if (const auto foreign = foreign_file(head)) refuse(foreign->name, foreign->advice);
 
-  const bool gzipped = is_word(path.extension().string(), ".gz");
-  const std::string extension = (gzipped ? path.stem() : path).extension().string();
+  const std::string extension = name_without_gz(path).extension().string();
   if (const auto foreign = foreign_extension(extension)) refuse(foreign->name, foreign->advice);
   Reader* format = by_extension(extension);
   if (binary) {

@@ -1,7 +1,6 @@
 #include "mesh/repair/gaps.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <span>
 #include <utility>
 
@@ -174,8 +173,7 @@ std::size_t weld_near_vertices(MeshArrays& mesh, const std::vector<OpenHalfEdge>
 
   const std::vector<NumberedPoint> candidates = open_vertices(mesh, open);
   const PointBvh bvh = bvh_of(candidates);
-  std::vector<Index> target(mesh.vertices.size());
-  std::iota(target.begin(), target.end(), 0);
+  std::vector<Index> target = numbers_below(mesh.vertices.size());
   std::size_t welded = 0;
   std::int64_t budget = 200 * std::ssize(candidates) + 100'000'000;
   // Each vertex joins the first one in reach. Welding in chains could move it any distance.

@@ -3,6 +3,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/key.hpp"
 #include "math/bvh.hpp"
 #include "mesh/edges.hpp"
 #include "mesh/groups.hpp"
@@ -48,11 +49,7 @@ inline constexpr double most_quad_warp = 0.02;
 
 /// The same either way along the edge.
 inline std::uint64_t hash_of_edge(Index a, Index b) {
-  // The finaliser of SplitMix64 (Steele et al. 2014).
-  std::uint64_t bits = (std::uint64_t{std::min(a, b)} << 32 | std::max(a, b)) + 0x9E3779B97F4A7C15;
-  bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9;
-  bits = (bits ^ bits >> 27) * 0x94D049BB133111EB;
-  return bits ^ bits >> 31;
+  return Key(std::uint64_t{std::min(a, b)} << 32 | std::max(a, b)).bits();
 }
 
 /// Whether two faces at one edge lie on nearly the same side of it.
