@@ -5,7 +5,7 @@
 #include "dataset/inputs.hpp"
 #include "dataset/section.hpp"
 #include "headrace/geometry_source.hpp"
-#include "pipeline/description.hpp"
+#include "pipeline/staged.hpp"
 #include "recipe/shape.hpp"
 #include "recipe/values.hpp"
 
@@ -15,29 +15,21 @@ namespace {
 using recipe::located;
 
 /// Passes on what was found when inline shapes were read, as a file's item does when it is made.
-class WithWarnings final : public Source::Impl {
+class WithWarnings final : public pipeline::Staged {
  public:
-  WithWarnings(Source source, std::map<std::int64_t, std::vector<std::string>> warnings)
-      : Impl(source.impl().traits()), source_(std::move(source)), warnings_(std::move(warnings)) {}
+  WithWarnings(const Source& source, std::map<std::int64_t, std::vector<std::string>> warnings)
+      : Staged(source.impl().traits(), source), warnings_(std::move(warnings)) {}
 
-  Batch fetch(const Item& item) const override {
+  pipeline::Pending start(const Item& item) const override {
     if (const auto found = warnings_.find(item.index); found != warnings_.end()) {
       for (const std::string& warning : found->second) warn(warning);
     }
-    return source_.impl().fetch(item);
+    return pipeline::start(model(), item);
   }
 
-  std::uint64_t fingerprint() const override { return source_.impl().fingerprint(); }
-  std::uint64_t contents() const override { return source_.impl().contents(); }
-  std::vector<std::string> part_names() const override { return source_.impl().part_names(); }
-  pipeline::Description describe(std::int64_t index) const override {
-    return source_.impl().describe(index);
-  }
-  Lineage lineage() const override { return source_.impl().lineage(); }
-  std::string name_of(std::int64_t index) const override { return source_.name_of(index); }
+  std::uint64_t fingerprint() const override { return model().impl().fingerprint(); }
 
  private:
-  Source source_;
   std::map<std::int64_t, std::vector<std::string>> warnings_;
 };
 
@@ -88,7 +80,7 @@ Source read_shapes(const Config& shapes, Section& split) {
   Source source =
       located(shapes.impl().place, [&] { return geometry_source(inputs, request, options); });
   if (warnings.empty()) return source;
-  return Source(std::make_shared<WithWarnings>(std::move(source), std::move(warnings)));
+  return Source(std::make_shared<WithWarnings>(source, std::move(warnings)));
 }
 
 }  // namespace headrace::dataset
