@@ -74,9 +74,4 @@ void write_safely(const std::function<void()>& write, ProgressBar& bar) {
   write();
 }
 
-void save_output(const Batch& columns, const std::filesystem::path& path,
-                 const SaveOptions& options, ProgressBar& bar) {
-  write_safely([&] { save(columns, path, options); }, bar);
-}
-
 }  // namespace headrace::cli

@@ -32,8 +32,4 @@ void announce_share(const Shard& shard, std::string_view things);
 /// writing, so that the unfinished file is removed.
 void write_safely(const std::function<void()>& write, ProgressBar& bar);
 
-/// Calls `save` under write_safely.
-void save_output(const Batch& columns, const std::filesystem::path& path,
-                 const SaveOptions& options, ProgressBar& bar);
-
 }  // namespace headrace::cli

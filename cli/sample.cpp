@@ -1,6 +1,5 @@
 #include "headrace/sample.hpp"
 
-#include <algorithm>
 #include <array>
 #include <iterator>
 #include <memory>
@@ -162,11 +161,13 @@ bool sample_one(const Arguments& arguments, const std::filesystem::path& input,
   const Input loaded = load_input(input, arguments.mesh);
   require_inputs_spared({loaded.other_files.begin(), loaded.other_files.end()}, {output});
   const Batch points = draw_points(loaded.shape, arguments);
-  const auto save = [&] { save_output(points, output, {.shape = loaded.shape}, bar); };
+  const auto write = [&] {
+    write_safely([&] { save(points, output, {.shape = loaded.shape}); }, bar);
+  };
   if (record) {
-    record->write(save);
+    record->write(write);
   } else {
-    save();
+    write();
   }
   if (stderr_is_terminal()) {
     print_note(

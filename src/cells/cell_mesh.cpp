@@ -1,6 +1,7 @@
 #include "cells/cell_mesh.hpp"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "base/fail.hpp"

@@ -1,5 +1,7 @@
 #include "cells/cell_types.hpp"
 
+#include <array>
+
 namespace headrace::cells {
 namespace {
 

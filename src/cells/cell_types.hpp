@@ -1,8 +1,7 @@
 #pragma once
 
-#include <array>
+#include <cstddef>
 #include <cstdint>
-#include <span>
 #include <string_view>
 
 // VTK's cell types, and the order of their nodes. Nodes are spelled as letters, with 'a' for node

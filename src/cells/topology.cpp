@@ -1,7 +1,6 @@
 #include "cells/topology.hpp"
 
 #include <algorithm>
-#include <tuple>
 
 #include "base/key.hpp"
 #include "base/parity_forest.hpp"

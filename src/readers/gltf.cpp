@@ -2,6 +2,7 @@
 #include <array>
 #include <map>
 #include <numeric>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -181,12 +182,12 @@ class Gltf {
     constexpr double cost_of_primitive = 256;
     const Json primitives = placement.mesh["primitives"];
     double bytes = cost_of_primitive * static_cast<double>(primitives.size() + 1);
-    std::map<std::uint64_t, double> points;
+    std::set<std::uint64_t> points;
     for (std::size_t i = 0; i < primitives.size(); ++i) {
       if (!is_surface(primitives[i])) continue;
       const Json position = primitives[i]["attributes"]["POSITION"];
       const Json indices = primitives[i]["indices"];
-      if (points.try_emplace(position.count()).second) bytes += 12 * length_of(position);
+      if (points.insert(position.count()).second) bytes += 12 * length_of(position);
       bytes += 4 * length_of(indices ? indices : position);
     }
     placed_bytes_ += copies * bytes;

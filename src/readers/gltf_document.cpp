@@ -5,7 +5,6 @@
 
 #include "base/encodings.hpp"
 #include "base/text.hpp"
-#include "headrace/errors.hpp"
 #include "readers/references.hpp"
 #include "readers/scalar.hpp"
 #include "readers/words.hpp"

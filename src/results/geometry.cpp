@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "base/columns.hpp"
-#include "base/fail.hpp"
 #include "base/parallel.hpp"
 #include "cells/ghosts.hpp"
 #include "cells/measure.hpp"

@@ -125,12 +125,8 @@ class LegacyVtk {
   std::string_view take_binary(std::uint64_t count, std::size_t size, std::string_view what) {
     tokens_.skip_line();
     input_.stop_counting_lines();
-    if (count > input_.remaining().value_or(std::uint64_t{1} << 60) / size) {
-      input_.fail_cut_short(what);
-    }
-    const std::string_view bytes = input_.take(count * size);
-    if (bytes.size() < count * size) input_.fail_cut_short(what);
-    return bytes;
+    if (count > (document_->bytes.size() - input_.offset()) / size) input_.fail_cut_short(what);
+    return input_.take(count * size);
   }
 
   std::uint64_t read_count(std::string_view what) {

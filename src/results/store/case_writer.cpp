@@ -1,7 +1,6 @@
 #include "results/store/case_writer.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <set>
 
 #include "base/parallel.hpp"

@@ -1,7 +1,6 @@
 #include "results/store/stored_table.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "base/fail.hpp"
