@@ -41,6 +41,9 @@ theme:
       scheme: slate
       primary: blue grey
 
+extra_css:
+  - reference/site.css
+
 markdown_extensions:
   - pymdownx.highlight
   - pymdownx.superfences

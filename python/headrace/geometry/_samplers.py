@@ -60,9 +60,9 @@ class Samplers(ShapeBase):
                 then `GpuArray`s.
 
         Returns:
-            A dict of (nr_points, 1) arrays: `x`, `y`, `z`, the outward `normal_x`, `normal_y` and
-            `normal_z`, `area`, and one for each parameter. A 1-D or 2-D shape has fewer axes.
-            `area` is each point's weight in an integral, and sums to the area sampled.
+            A dict with an (nr_points, 1) array for each of `x`, `y`, `z`, the outward `normal_x`,
+            `normal_y` and `normal_z`, `area`, and the parameters. A 1-D or 2-D shape has fewer
+            axes. `area` is each point's weight in an integral, and sums to the area sampled.
 
         Raises:
             SamplingError: The criteria select nothing, or the part has been cut away.
@@ -149,8 +149,9 @@ class Samplers(ShapeBase):
                 to, as for a wall distance. The sign stays the whole shape's.
 
         Returns:
-            A dict of (nr_points, 1) arrays: `x`, `y`, `z`, `sdf`, `area`, and one for each
-            parameter. `area` is each point's weight in an integral, and sums to the volume sampled.
+            A dict with an (nr_points, 1) array for each of `x`, `y`, `z`, `sdf`, `area`, and the
+            parameters. `area` is each point's weight in an integral, and sums to the volume
+            sampled.
 
         Raises:
             SamplingError: The region is empty, or the parts of `distance_to` have been cut away.
@@ -199,8 +200,8 @@ class Samplers(ShapeBase):
             distance_to: The parts that `sdf` measures to, as in `sample_interior`.
 
         Returns:
-            A dict of (nr_points, 1) arrays: `x`, `y`, `z`, `sdf`, its gradient `sdf__x`, `sdf__y`
-            and `sdf__z`, and one for each parameter.
+            A dict with an (nr_points, 1) array for each of `x`, `y`, `z`, `sdf`, its gradient
+            `sdf__x`, `sdf__y` and `sdf__z`, and the parameters.
         """
         request = _arguments.request(
             nr_points, seed, sequence, False, dtype, backend, "near_surface"

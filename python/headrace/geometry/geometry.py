@@ -26,7 +26,7 @@ AnyGeometry = TypeVar("AnyGeometry", bound="Geometry")
 _AXES = {"x": (1, 0, 0), "y": (0, -1, 0), "z": (0, 0, 1)}
 
 
-class Geometry(Samplers, Queries):
+class Geometry(Queries, Samplers):
     """A region of space and its boundary, in one, two or three dimensions.
 
     Do not call this class: make a primitive or a `Tessellation`, and combine those. `a + b` or

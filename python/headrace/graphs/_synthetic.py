@@ -18,8 +18,8 @@ class SyntheticGraphs(Source):
     same features. Features are uniform and labels binary, both int32.
 
     Args:
-        edges_per_graph: Counts both directions, so n nodes take an even number from 2(n - 1) to n(n
-            - 1).
+        edges_per_graph: Counts both directions, so n nodes take an even number from `2 * (n - 1)`
+            to `n * (n - 1)`.
         sizes: Draws each graph's size from `{(nodes, edges): weight}` instead.
         node_categories: How many values each node feature takes; OGB's by default.
         edge_categories: The same for each edge feature.

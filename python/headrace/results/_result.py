@@ -99,9 +99,9 @@ class Result:
             dtype: "float32" or "float64". Integer fields stay integers.
 
         Returns:
-            A dict of (N, components) arrays: `x`, `y` and `z`, which for a cell are its centroid;
-            `area`, the row's weight in an integral; the normal on a surface; `row`, the cell's or
-            point's number in the file; and the fields.
+            A dict of (N, components) arrays. They are `x`, `y` and `z`, which for a cell are its
+            centroid; `area`, the row's weight in an integral; the normal on a surface; `row`, the
+            cell's or point's number in the file; and the fields.
 
         Raises:
             ValueError: A field has the name of one of those columns, or float32 cannot resolve the
