@@ -3,6 +3,7 @@
 The solution is that of Lamb's Hydrodynamics, section 114, for a speed of 1 far away.
 """
 
+import argparse
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ Array = NDArray[Any]
 
 SIDE, LAYERS = 16, 14
 HEXAHEDRON = 12
+SEMI_AXES = [0.6, 0.35, 0.35], [1.2, 0.8, 0.8]  # The least and the greatest.
 
 
 def velocity(points: Array, semi_axes: Array) -> Array:
@@ -61,9 +63,10 @@ def mesh_of(points: Array, cells: Array) -> Result:
     with tempfile.NamedTemporaryFile("w", suffix=".vtk") as file:
         kind, section = ("POLYDATA", "POLYGONS") if is_surface else ("UNSTRUCTURED_GRID", "CELLS")
         file.write(f"# vtk DataFile Version 3.0\n\nASCII\nDATASET {kind}\n")
-        np.savetxt(file, points, "%.8g", header=f"POINTS {len(points)} float", comments="")
-        listed = np.insert(cells, 0, cells.shape[1], axis=1)
-        np.savetxt(file, listed, "%d", header=f"{section} {len(cells)} {listed.size}", comments="")
+        coordinates = " ".join(f"{each:.8g}" for each in points.ravel().tolist())
+        file.write(f"POINTS {len(points)} float\n{coordinates}\n")
+        listed = np.insert(cells, 0, cells.shape[1], axis=1).ravel().tolist()
+        file.write(f"{section} {len(cells)} {len(listed)}\n{' '.join(map(str, listed))}\n")
         if not is_surface:
             file.write(f"CELL_TYPES {len(cells)}\n" + f"{HEXAHEDRON}\n" * len(cells))
         file.flush()
@@ -87,10 +90,18 @@ def write_case(folder: Path, semi_axes: Array) -> None:
 
 
 def write_family(folder: Path, count: int) -> None:
-    """Writes the cases that are not there yet."""
-    for number in range(count):
+    """Writes the cases that are not there yet, and designs.csv with each case's semi-axes."""
+    designs = [np.random.default_rng(number).uniform(*SEMI_AXES) for number in range(count)]
+    for number, semi_axes in enumerate(designs):
         case = folder / f"case_{number:03}"
         if not (case / "volume.vtu").exists():
-            write_case(
-                case, np.random.default_rng(number).uniform([0.6, 0.35, 0.35], [1.2, 0.8, 0.8])
-            )
+            write_case(case, semi_axes)
+    np.savetxt(folder / "designs.csv", designs, "%.6f", ",", header="a,b,c", comments="")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="where to write them")
+    parser.add_argument("--cases", type=int, default=30, help="how many to write")
+    arguments = parser.parse_args()
+    write_family(arguments.folder, arguments.cases)
