@@ -4,6 +4,7 @@
 #include <utility>
 
 #include <fmt/format.h>
+#include <strings.h>
 #include <sys/stat.h>
 
 #include "commands.hpp"
@@ -37,7 +38,8 @@ bool means_folder(const fs::path& output, std::size_t inputs) {
 
 /// "pump" for "pump.stl" and for "pump.stl.gz".
 std::string base_name(const fs::path& input) {
-  return (input.extension() == ".gz" ? input.stem() : input).stem().string();
+  const bool is_gzipped = strcasecmp(input.extension().c_str(), ".gz") == 0;
+  return (is_gzipped ? input.stem() : input).stem().string();
 }
 
 void require_distinct(const std::vector<std::string>& inputs,

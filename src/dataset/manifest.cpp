@@ -102,6 +102,9 @@ Manifest Manifest::read(const std::filesystem::path& folder) {
                                part.at("joined_graphs", "a split").as_bool("joined_graphs"),
                                read_copies(*root, entry.key), texts_in(part.find("parts"), "parts"),
                                read_description(*root, entry.key)});
+    if (manifest.splits.back().batches == 0) {
+      part.place.fail("the manifest is damaged: the split '{}' has no batch", entry.key);
+    }
   }
   return manifest;
 }

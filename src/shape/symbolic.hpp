@@ -78,7 +78,7 @@ inline void check_number(const Expr& value, std::string_view owner) {
 /// are known.
 inline void check_now(const Requirement& requirement) {
   if (const auto size = requirement.size.value(); size && !(*size > 0)) {
-    fail("{}, but it is {}", requirement.demand, *size);
+    fail("{}, but it is {:.10g}", requirement.demand, *size);
   }
 }
 

@@ -202,6 +202,9 @@ def test_what_has_no_factor_is_refused():
         SHAPES["drilled"].boundary_factor([[0.1, 0.1, 0.1]], "bore.z_min")
     with pytest.raises(ValueError, match="finite"):
         SQUARE.boundary_factor([[0, np.nan]])
+    for order in (-1, 4):
+        with pytest.raises(ValueError, match="derivatives"):
+            SQUARE.boundary_factor([[0.5, 0.5]], derivatives=order)
 
 
 def test_pytorch_differentiates_a_residual_by_everything():

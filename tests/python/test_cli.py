@@ -1,6 +1,7 @@
 """The `headrace` command, run as a user runs it."""
 
 import contextlib
+import gzip
 import json
 import os
 import pty
@@ -140,6 +141,13 @@ def test_a_file_in_a_folder_is_the_file_made_alone(run, suffix, start):
     alone = Path(f"alone.{suffix}").read_bytes()
     assert alone.startswith(start)
     assert alone == Path(f"new/points/box.{suffix}").read_bytes()
+
+
+def test_an_output_is_named_without_gz_in_either_case(run):
+    for name in ("a.obj.gz", "B.OBJ.GZ"):
+        Path(name).write_bytes(gzip.compress(BOX.encode()))
+    run("sample a.obj.gz B.OBJ.GZ --surface 5 -o points")
+    assert files("points") == [".headrace", "B.npz", "a.npz"]
 
 
 def test_ranks_share_the_inputs_and_a_second_run_skips_what_is_finished(run):

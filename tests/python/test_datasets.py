@@ -219,7 +219,11 @@ def test_a_folder_of_version_1_still_opens(tmp_path):
     batch.write_bytes(batch.read_bytes()[:300])
     with pytest.raises(ValueError, match="damaged"):
         headrace.StoredSource(tmp_path / "copy")
-    (tmp_path / "copy/manifest.json").write_text('{"version": 2}')
+    manifest = tmp_path / "copy/manifest.json"
+    manifest.write_text(re.sub(r'"batches": \d+', '"batches": 0', manifest.read_text()))
+    with pytest.raises(ValueError, match="the split 'train' has no batch"):
+        headrace.StoredSource(tmp_path / "copy")
+    manifest.write_text('{"version": 2}')
     with pytest.raises(ValueError, match="upgrade"):
         headrace.StoredSource(tmp_path / "copy")
 

@@ -128,7 +128,7 @@ TEST(Primitives, BadSizesNameTheirCause) {
   EXPECT_ERROR(sphere({NAN}, 1), InvalidInput, "finite");
   EXPECT_ERROR(box({0, 1, 0}, {1, 0, 1}), InvalidInput, "swapped");
   EXPECT_ERROR(plane({0, 0, 0}, {1, 1, 1}), InvalidInput, "one x");
-  EXPECT_ERROR(torus({}, 1, 2), InvalidInput, "tube");
+  EXPECT_ERROR(torus({}, 1, 2), InvalidInput, "tube's must not be negative, but it is -1");
   EXPECT_ERROR(polygon({{0, 0}, {2, 2}, {2, 0}, {0, 1}}), InvalidInput, "crosses itself");
   EXPECT_ERROR(circle({}, 1) + sphere({}, 1), InvalidInput, "2-D shape with a 3-D");
   const Expr r = Expr::variable("r");
