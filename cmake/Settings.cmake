@@ -5,6 +5,8 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+# Without it, make compiles one layer after another.
+set(CMAKE_OPTIMIZE_DEPENDENCIES ON)
 
 add_compile_options(
   -Wall -Wextra -Wshadow
@@ -12,8 +14,13 @@ add_compile_options(
   # fused only where the source says so. Otherwise one formula, inlined in two places, may round in
   # two ways.
   -fno-fast-math -ffp-contract=off
+  # Arm's char has no sign by default, and a file must read the same everywhere.
+  -fsigned-char
   -fno-math-errno
   -fno-semantic-interposition)
+
+# A kernel joins conditions by & and |, which also serve for lanes.
+add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-bitwise-instead-of-logical>)
 
 add_link_options(-fno-fast-math)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")

@@ -112,7 +112,8 @@ void Shortlists::split_at(const math::Vec3f& point) const {
     place = entry / 2 + (path >> 29);
     entry = view().entry_at(place);
   }
-  const Shortlist& whole = view().list_of(entry);
+  const auto lists = view();
+  const Shortlist& whole = lists.list_of(entry);
   if (whole.is_final != 0) return;
   // The dearer a search is, the sooner a split repays its cost.
   thread_local std::size_t visits = 0;

@@ -87,8 +87,8 @@ std::string Input::place() const {
   return fmt::format("{}, byte {}", source_, offset());
 }
 
-void Input::throw_here(fmt::string_view message, fmt::format_args args) const {
-  throw InvalidInput(place() + ": " + fmt::vformat(message, args));
+void Input::throw_here(const std::string& message) const {
+  throw InvalidInput(place() + ": " + message);
 }
 
 }  // namespace headrace

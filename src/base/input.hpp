@@ -64,7 +64,7 @@ class Input {
   /// Throws InvalidInput with a message that starts with `place()`.
   template <class... Args>
   [[noreturn]] void fail(fmt::format_string<Args...> message, Args&&... args) const {
-    throw_here(message, fmt::make_format_args(args...));
+    throw_here(fmt::format(message, std::forward<Args>(args)...));
   }
 
   [[noreturn]] void fail_cut_short(std::string_view expected) const;
@@ -76,7 +76,7 @@ class Input {
  private:
   void fill(std::size_t count);
   std::size_t find(char byte) const;
-  [[noreturn]] void throw_here(fmt::string_view message, fmt::format_args args) const;
+  [[noreturn]] void throw_here(const std::string& message) const;
 
   std::unique_ptr<Stream> stream_;
   std::string source_;

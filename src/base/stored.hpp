@@ -57,7 +57,7 @@ class StoredReader {
 
   template <class T>
   T take() {
-    T value;
+    T value{};
     take_bytes(sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
     return value;
   }

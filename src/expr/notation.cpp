@@ -4,6 +4,8 @@
 #include <limits>
 #include <numbers>
 
+#include <fmt/ranges.h>
+
 #include "base/fail.hpp"
 #include "base/text.hpp"
 

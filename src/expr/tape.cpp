@@ -6,6 +6,8 @@
 #include <map>
 #include <unordered_map>
 
+#include <fmt/ranges.h>
+
 #include "base/fail.hpp"
 #include "expr/node.hpp"
 

@@ -47,7 +47,7 @@ class Writer {
       children.reserve(node->children.size());
       for (const NodePtr& child : node->children) children.push_back(places_.at(child.get()));
       out_.put_list(children);
-      std::visit([this](const auto& operation) { put(operation); }, node->operation);
+      std::visit([this](const auto& operation) { this->put(operation); }, node->operation);
     }
     put(shape.parameterization());
     return std::move(out_).finish();

@@ -32,6 +32,10 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
                            "-DHWY_DISABLED_TARGETS=(HWY_AVX2-1)")
   headrace_instruction_set(avx512 -march=skylake-avx512 -maes -mprefer-vector-width=512
                            -DHEADRACE_HIGHWAY_TARGET=HWY_AVX3 "-DHWY_DISABLED_TARGETS=(HWY_AVX3-1)")
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  # NEON, whatever -mcpu allows: an SVE vector has no size, so a struct cannot hold one.
+  set(HEADRACE_ONLY_SIMD "")
+  headrace_instruction_set(baseline "-DHWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 else()
   set(HEADRACE_ONLY_SIMD "")
   headrace_instruction_set(baseline)

@@ -1,20 +1,25 @@
-set(nvcc_works OFF)
+# A toolkit that cannot build the back end fails the build only under HEADRACE_CUDA=REQUIRED.
+# Otherwise no_driver.cpp takes the place of gpu_driver.cu.
+
 if(HEADRACE_CUDA)
   find_package(CUDAToolkit 12 QUIET)
 endif()
+set(has_toolkit FALSE)
 if(HEADRACE_CUDA AND CUDAToolkit_NVCC_EXECUTABLE AND TARGET CUDA::cudart_static)
-  # Each nvcc refuses host compilers that are newer than it knows.
-  set(nvcc ${CUDAToolkit_NVCC_EXECUTABLE} -std=c++20 -ccbin ${CMAKE_CXX_COMPILER})
-  file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/trial.cu "#include <string>\n")
-  execute_process(COMMAND ${nvcc} -arch=sm_75 -ptx trial.cu RESULT_VARIABLE failed
-                  ERROR_VARIABLE complaint WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-  if(failed)
-    message(WARNING "nvcc does not work with this compiler:\n${complaint}")
-  else()
-    set(nvcc_works ON)
-  endif()
+  # With the runtime linked in, the library loads on a machine that has no driver.
+  get_target_property(runtime CUDA::cudart_static IMPORTED_LOCATION)
+  set(runtime_libraries ${runtime} ${CMAKE_DL_LIBS} rt Threads::Threads)
+  # It may be for another processor, or for a later C library.
+  set(trial ${CMAKE_CURRENT_BINARY_DIR}/trial)
+  file(WRITE ${trial}.cpp "extern \"C\" int cudaGetLastError();\nint main() { cudaGetLastError(); }\n")
+  try_compile(HEADRACE_CUDART_LINKS ${trial} ${trial}.cpp LINK_LIBRARIES ${runtime_libraries})
+  set(has_toolkit ${HEADRACE_CUDART_LINKS})
 endif()
-if(NOT nvcc_works)
+if(NOT has_toolkit)
+  if(HEADRACE_CUDA STREQUAL "REQUIRED")
+    message(FATAL_ERROR "HEADRACE_CUDA requires nvcc 12 or later, with a static runtime that links; "
+                        "put it on the PATH, or set CUDAToolkit_ROOT")
+  endif()
   message(STATUS "Building without the CUDA back end")
   target_sources(headrace_backend PRIVATE no_driver.cpp)
   return()
@@ -36,15 +41,26 @@ list(SORT architectures COMPARE NATURAL)
 list(GET architectures 0 oldest)
 list(JOIN architectures ",sm_" targets)
 set(object ${CMAKE_CURRENT_BINARY_DIR}/gpu_driver.o)
+set(common_flags -std=c++20 -I${PROJECT_SOURCE_DIR}/src -I${PROJECT_SOURCE_DIR}/include
+                 -MD -MF ${object}.d -c)
+set(nvcc ${CMAKE_CXX_COMPILER_LAUNCHER} ${CUDAToolkit_NVCC_EXECUTABLE} -ccbin ${CMAKE_CXX_COMPILER} -O3
+         "-gencode=arch=compute_${oldest},code=[sm_${targets},compute_${oldest}]"
+         # A product is fused only where the source says so, as on the CPU.
+         --fmad=false
+         -Xcompiler=-fPIC -Xfatbin=-compress-all
+         ${common_flags} ${CMAKE_CURRENT_SOURCE_DIR}/gpu_driver.cu)
+set(fallback "")
+if(NOT HEADRACE_CUDA STREQUAL "REQUIRED")
+  separate_arguments(builders_flags NATIVE_COMMAND "${CMAKE_CXX_FLAGS}")
+  set(fallback ${CMAKE_CXX_COMPILER} ${builders_flags} -fPIC
+               "-DHEADRACE_FAILED_NVCC=\"${CUDAToolkit_VERSION}\""
+               ${common_flags} ${CMAKE_CURRENT_SOURCE_DIR}/no_driver.cpp)
+endif()
 add_custom_command(
   OUTPUT ${object}
-  COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} ${nvcc} -O3
-          "-gencode=arch=compute_${oldest},code=[sm_${targets},compute_${oldest}]"
-          # A product is fused only where the source says so, as on the CPU.
-          --fmad=false
-          -Xcompiler=-fPIC -I${PROJECT_SOURCE_DIR}/src -I${PROJECT_SOURCE_DIR}/include
-          -MD -MF ${object}.d -c ${CMAKE_CURRENT_SOURCE_DIR}/gpu_driver.cu -o ${object}
-  DEPENDS gpu_driver.cu
+  COMMAND ${CMAKE_COMMAND} "-DNVCC=${nvcc}" "-DFALLBACK=${fallback}" -DOBJECT=${object}
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/compile_driver.cmake
+  DEPENDS gpu_driver.cu compile_driver.cmake
   DEPFILE ${object}.d
   VERBATIM)
 add_custom_target(headrace_gpu_driver DEPENDS ${object})
@@ -53,7 +69,4 @@ foreach(library headrace headrace_backend)
   target_sources(${library} PRIVATE ${object})
   add_dependencies(${library} headrace_gpu_driver)
 endforeach()
-
-# With the runtime linked in, the library loads on a machine that has no driver.
-get_target_property(runtime CUDA::cudart_static IMPORTED_LOCATION)
-headrace_link(backend ${runtime} ${CMAKE_DL_LIBS} rt)
+headrace_link(backend ${runtime_libraries})

@@ -1,14 +1,17 @@
 #include "backend/cuda/driver.hpp"
-#include "base/fail.hpp"
 #include "headrace/backend.hpp"
 
 namespace headrace::cuda {
 namespace {
 
 [[noreturn]] void fail_not_built() {
-  fail<GpuError>(
-      "this headrace was built without CUDA; build it again with nvcc on the PATH, or use the "
-      "backend 'cpu'");
+  throw GpuError(
+      "this headrace was built without CUDA"
+#ifdef HEADRACE_FAILED_NVCC
+      ", which nvcc " HEADRACE_FAILED_NVCC
+      " could not compile with that C++ compiler"
+#endif
+      "; install a wheel, build it again with -DHEADRACE_CUDA=REQUIRED, or use the backend 'cpu'");
 }
 
 }  // namespace

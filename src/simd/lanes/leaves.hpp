@@ -29,7 +29,7 @@ HEADRACE_KERNEL void store_by_field(const Record& record, std::size_t first, std
                                     float* all) {
   constexpr std::size_t field_count = sizeof(Record) / sizeof(Lanes<T>);
   Lanes<T> fields[field_count];
-  __builtin_memcpy(fields, &record, sizeof fields);
+  __builtin_memcpy(static_cast<void*>(fields), &record, sizeof fields);
   float* const to = all + first * field_count;
   for (std::size_t i = 0; i < field_count; ++i) {
     const Floats field = each_lane<float>(fields[i], [](T x) { return static_cast<float>(x); });

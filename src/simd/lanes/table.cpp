@@ -20,6 +20,8 @@ namespace headrace::simd::HEADRACE_SIMD {
 
 #ifdef HEADRACE_HIGHWAY_TARGET
 static_assert(HWY_TARGET == HEADRACE_HIGHWAY_TARGET, "Highway chose another target");
+#elif HWY_ARCH_ARM_A64
+static_assert(HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128, "Highway did not choose NEON");
 #endif
 static_assert(column_padding % width == 0);
 
