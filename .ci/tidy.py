@@ -20,9 +20,6 @@ ROOT = Path(__file__).resolve().parent.parent
 FOLDERS = ("include", "src", "cli", "python", "tests", "bench", "examples", "fuzz")
 MOST_FILES_TOGETHER = 40
 
-# clang-tidy will not merely parse: it wants a check, and this one costs nothing.
-PARSE_ONLY = "--checks=-*,misc-misleading-bidirectional"
-
 Flags = tuple[str, ...]
 
 
@@ -61,12 +58,12 @@ def files_by_flags(build: Path) -> dict[Flags, list[Path]]:
     return groups
 
 
-def run_tidy(files: list[Path], flags: Flags, *options: str) -> tuple[bool, str]:
+def run_tidy(files: list[Path], flags: Flags) -> tuple[bool, str]:
     with tempfile.NamedTemporaryFile("w", suffix=".cpp") as unit:
         unit.writelines(f'#include "{f}"  // NOLINT(bugprone-suspicious-include)\n' for f in files)
         unit.flush()
         ours = f"^{re.escape(str(ROOT))}/({'|'.join(FOLDERS)})/"
-        command = ["clang-tidy-19", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", *options]
+        command = ["clang-tidy-19", "--quiet", f"--config-file={ROOT / '.clang-tidy'}"]
         command += [f"--header-filter={ours}", unit.name, "--", *flags, "-w", "-ferror-limit=0"]
         result = subprocess.run(command, capture_output=True, text=True)
     return result.returncode == 0, result.stdout or result.stderr
@@ -74,13 +71,12 @@ def run_tidy(files: list[Path], flags: Flags, *options: str) -> tuple[bool, str]
 
 def check(files: list[Path], flags: Flags) -> bool:
     """Files whose private names clash with an earlier file's are set aside for another unit."""
-    _, output = run_tidy(files, flags, PARSE_ONLY)
+    passed, output = run_tidy(files, flags)
     broken = set(re.findall(r"^(.*?):\d+:\d+: error: .*\[clang-diagnostic-error", output, re.M))
     if broken and len(files) > 1:
         aside = [file for file in files[1:] if str(file) in broken] or files[len(files) // 2 :]
         rest = [file for file in files if file not in aside]
         return check(rest, flags) & check(aside, flags)
-    passed, output = run_tidy(files, flags)
     print(f"{len(files)} from {files[0].relative_to(ROOT)}: ok" if passed else output, flush=True)
     return passed
 

@@ -1,14 +1,18 @@
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module NumPy)
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module NumPy
+             ${SKBUILD_SABI_COMPONENT})
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
                 OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS bindings/*.cpp)
-nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${sources})
+# nanobind keeps to the stable ABI from Python 3.12 on, where the wheel asks for that.
+nanobind_add_module(_core STABLE_ABI NB_SUPPRESS_WARNINGS ${sources})
 target_link_libraries(_core PRIVATE headrace Python::NumPy)
-if(TARGET nanobind-static)
-  target_compile_options(nanobind-static PRIVATE -Wno-shadow)
-endif()
+foreach(library nanobind-static nanobind-static-abi3)
+  if(TARGET ${library})
+    target_compile_options(${library} PRIVATE -Wno-shadow)
+  endif()
+endforeach()
 # One file compiles several times faster than many that each include nanobind.
 set_target_properties(_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")

@@ -11,6 +11,14 @@ step() { printf '\n== %s (at %d s)\n' "$*" "$SECONDS" >&2; }
 die() { printf 'error: %s\n' "$*" >&2; exit 1; }
 have() { command -v "$1" >/dev/null; }
 
+# A script's steps are its functions do_NAME.
+require_steps() {
+  local name
+  for name; do
+    declare -F "do_$name" >/dev/null || die "there is no step called '$name'"
+  done
+}
+
 # Lines of the package lists, less comments and blank lines.
 listed_packages() { sed -e 's/#.*//' -e '/^[[:space:]]*$/d' "$@"; }
 
@@ -78,11 +86,23 @@ install_requirements() {
   ln -sf ../../build/release/headrace .venv/bin/headrace
 }
 
+# conda_prefix NAME PACKAGE... installs the newest such packages in build/conda/NAME, and prints that.
+conda_prefix() {
+  local prefix=$PWD/build/conda/$1
+  shift
+  have micromamba || die "this needs micromamba, to install compilers from conda-forge"
+  micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$@" >&2 ||
+    die "micromamba cannot install $*"
+  echo "$prefix"
+}
+
 # configure PRESET [OPTION...]
 configure() { cmake --log-level=NOTICE --preset "$@" >/dev/null; }
 
+# build_release [OPTION...]
+# shellcheck disable=SC2120
 build_release() {
   step "Building"
-  configure release -DHEADRACE_PYTHON=ON -DPython_EXECUTABLE="$PWD/.venv/bin/python"
+  configure release -DHEADRACE_PYTHON=ON -DPython_EXECUTABLE="$PWD/.venv/bin/python" "$@"
   cmake --build --preset release
 }

@@ -7,6 +7,7 @@ from importlib import resources
 import pytest
 
 import headrace
+import solids
 
 
 def test_importing_and_sampling_load_neither_sympy_nor_torch(run_python):
@@ -27,10 +28,18 @@ def test_the_package_is_typed():
 
 
 def test_the_command_is_native_and_of_the_same_version(command):
-    assert not command.read_bytes().startswith(b"#!")
+    behind_launcher = resources.files(headrace) / "bin/headrace"
+    native = behind_launcher if behind_launcher.is_file() else command
+    assert native.read_bytes().startswith(b"\x7fELF")
     assert subprocess.check_output([command, "--version"], text=True).split()[-1] == (
         headrace.__version__
     )
+
+
+@pytest.mark.skipif(not (solids.CHECKOUT / "CITATION.cff").exists(), reason="outside the checkout")
+def test_the_citation_and_the_changelog_name_this_version():
+    assert f"\nversion: {headrace.__version__}\n" in (solids.CHECKOUT / "CITATION.cff").read_text()
+    assert f"\n## {headrace.__version__}\n" in (solids.CHECKOUT / "CHANGELOG.md").read_text()
 
 
 def test_errors_can_cross_between_processes():
