@@ -1,4 +1,4 @@
-"""Interior points on a GPU: the CUDA back end beside Warp's, and beside the CPU and a copy."""
+"""Sampling on a GPU: the CUDA back end beside Warp's, and beside the CPU and a copy."""
 
 import argparse
 import importlib
@@ -7,7 +7,8 @@ import importlib.util
 import itertools
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,18 +18,23 @@ from harness import meshes, table
 from harness.agreement import differing_means
 from harness.race import summarise
 from harness.timing import measure
-from headrace.geometry import Tessellation
+from headrace.geometry import Box, Cylinder, Geometry, Sphere, Tessellation
 
 ON_HOST = os.environ.get("HEADRACE_CUDA_ON_HOST") == "1"
 WARM_UP_POINTS = 5_000_000
+SMALL_CALL = 1 << 14
+
+Draw = Callable[..., dict[str, Any]]
 
 
-def rate_of(draw: Callable[[], object], options: argparse.Namespace, warm_ups: int = 1) -> float:
+def rate_of(
+    draw: Callable[[], object], options: argparse.Namespace, count: int, warm_ups: int = 1
+) -> float:
     """In million points a second."""
     for _ in range(warm_ups):
         draw()
     timing, _ = measure(lambda: None, lambda _: draw(), options.seconds)
-    return options.points / timing.wall / 1e6
+    return count / timing.wall / 1e6
 
 
 def has_warp() -> bool:
@@ -36,41 +42,48 @@ def has_warp() -> bool:
     return bool(versions) and tuple(map(int, versions[0].split(".")[:2])) >= (1, 20)
 
 
-def race(mesh: meshes.Mesh, options: argparse.Namespace, faults: list[str]) -> list[str]:
-    shape = Tessellation.from_arrays(*mesh)
+def cpu_and_copy(draw: Draw, options: argparse.Namespace, count: int) -> float | None:
+    """The rate of the CPU back end with the copy to the GPU, if PyTorch is there to make it."""
+    if not importlib.util.find_spec("torch"):
+        return None
+    torch = importlib.import_module("torch")
+    if not torch.cuda.is_available():
+        return None
+
+    def draw_and_copy() -> None:
+        for column in draw(count, backend="cpu").values():
+            torch.from_numpy(column).pin_memory().cuda(non_blocking=True)
+        torch.cuda.synchronize()
+
+    return rate_of(draw_and_copy, options, count, 1 + WARM_UP_POINTS // count)
+
+
+def drawing(sample: Draw, **options: Any) -> Draw:
+    """Calls `sample` with a new seed each time."""
     seeds = itertools.count()
+    options = {"dtype": "float32"} | options
+    return lambda count, backend: sample(count, seed=next(seeds), backend=backend, **options)
 
-    def draw(backend: str) -> dict[str, Any]:
-        return shape.sample_interior(
-            options.points,
-            compute_sdf_derivatives=True,
-            seed=next(seeds),
-            dtype="float32",
-            backend=backend,
-        )
 
-    ours = rate_of(lambda: draw("cuda"), options)
-    others = {"the CPU": draw("cpu")}
+def interior(shape: Geometry, **options: Any) -> Draw:
+    return drawing(shape.sample_interior, compute_sdf_derivatives=True, **options)
 
-    copied = warp = None
-    if (
-        importlib.util.find_spec("torch")
-        and (torch := importlib.import_module("torch")).cuda.is_available()
-    ):
 
-        def draw_and_copy() -> None:
-            for column in draw("cpu").values():
-                torch.from_numpy(column).pin_memory().cuda(non_blocking=True)
-            torch.cuda.synchronize()
-
-        copied = rate_of(draw_and_copy, options, 1 + WARM_UP_POINTS // options.points)
+def race(mesh: meshes.Mesh, options: argparse.Namespace, faults: list[str]) -> list[str]:
+    draw, count = interior(Tessellation.from_arrays(*mesh)), options.points
+    ours = rate_of(partial(draw, count, backend="cuda"), options, count)
+    others = {"the CPU": draw(count, backend="cpu")}
+    copied = cpu_and_copy(draw, options, count)
+    warp = None
     if has_warp():
         module = importlib.import_module("contenders.with_warp_cuda")
-        peer = module.DeviceSampler(mesh, options.points, "cpu" if ON_HOST else "cuda")
-        warp = rate_of(peer.draw, options)
+        peer = module.DeviceSampler(mesh, count, "cpu" if ON_HOST else "cuda")
+        warp = rate_of(peer.draw, options, count)
         others["Warp"] = peer.columns()
 
-    means = summarise({name: np.asarray(a) for name, a in draw("cuda").items()}, mesh)
+    means = summarise(
+        {name: np.asarray(a) for name, a in draw(count, backend="cuda").items()}, mesh
+    )
     for name, columns in others.items():
         faults += [f"against {name}: {d}" for d in differing_means(means, summarise(columns, mesh))]
     return [
@@ -81,6 +94,33 @@ def race(mesh: meshes.Mesh, options: argparse.Namespace, faults: list[str]) -> l
         table.ratio(warp and ours / warp),
         table.ratio(copied and ours / copied),
     ]
+
+
+def other_jobs(
+    mesh: meshes.Mesh, counts: list[int], options: argparse.Namespace
+) -> Iterator[list[str]]:
+    """Which jobs gain from the GPU, and from what size on."""
+    shape = Tessellation.from_arrays(*mesh)
+    low, high = mesh.bounds()
+    block = Box((0, 0, 0), (2, 1, 1))
+    drilled = block - Sphere((1, 0.5, 0.5), 0.3) - Cylinder((0.4, 0.5, 0.5), 0.2, 2)
+    jobs = {
+        "inside the mesh": interior(shape),
+        "inside it, float64": interior(shape, dtype="float64"),
+        "on it": drawing(shape.sample_boundary),
+        "near it": drawing(shape.sample_near_surface, sigma=0.01 * float((high - low).max())),
+        "in a tunnel around it": interior(Box(*map(tuple, mesh.wind_tunnel())) - shape),
+        "inside a drilled block": interior(drilled),
+        "on that block": drawing(drilled.sample_boundary),
+        "inside a union with a seam": interior(block + Sphere((2, 0.5, 0.5), 0.7)),
+    }
+    for name, draw in jobs.items():
+        row = [name]
+        for count in counts:
+            ours = rate_of(partial(draw, count, backend="cuda"), options, count)
+            copied = cpu_and_copy(draw, options, count)
+            row += [table.figure(ours), table.ratio(copied and ours / copied)]
+        yield row
 
 
 def main() -> int:
@@ -101,8 +141,13 @@ def main() -> int:
     if ON_HOST:
         print("The host stood in for the GPU, so these figures mean nothing.")
     print(f"\n### {options.points:,} interior points with sdf and gradient, in million points/s\n")
-    header = ["mesh", "triangles", "cuda (500 on small meshes)", "warp", "cpu and copy"]
+    header = ["mesh", "triangles", "cuda", "warp", "cpu and copy"]
     print(table.markdown([*header, "over warp", "over cpu and copy"], rows))
+    first = options.meshes[0]
+    print(f"\n### Other jobs, with {first} as the mesh, in million points/s\n")
+    counts = sorted({min(SMALL_CALL, options.points), options.points})
+    header = [title for count in counts for title in (f"{count:,} a call", "over cpu and copy")]
+    print(table.markdown(["points", *header], list(other_jobs(makers[first](), counts, options))))
     for fault in faults:
         print(f"- DISAGREEMENT {fault}.")
     return 1 if faults else 0

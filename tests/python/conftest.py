@@ -49,8 +49,8 @@ def box():
 
 @pytest.fixture(params=["cpu", "cuda"])
 def backend(request, monkeypatch):
-    """The host stands in for a GPU."""
-    monkeypatch.setenv("HEADRACE_CUDA_ON_HOST", "1")
+    """The host stands in for a GPU, unless HEADRACE_TEST_CUDA asks for a real one."""
+    monkeypatch.setenv("HEADRACE_CUDA_ON_HOST", "0" if "HEADRACE_TEST_CUDA" in os.environ else "1")
     return request.param
 
 

@@ -113,6 +113,9 @@ def test_another_librarys_points_are_read_in_place(device, box):
         torch = torch_on(device)
         share = lambda array: torch.from_numpy(array).cuda()  # noqa: E731
     sdf = box.signed_distance(share(points), backend="cuda")
+    if device == "cuda":
+        assert sdf.is_cuda  # A tensor gives a tensor.
+        sdf = sdf.cpu()
     np.testing.assert_allclose(sdf, solids.box_distance(points)[0], atol=1e-12)
     with pytest.raises(TypeError, match="must be contiguous"):
         box.signed_distance(share(np.asfortranarray(points)), backend="cuda")

@@ -223,9 +223,8 @@ def test_sparse_gradients_stay_sparse(tmp_path, option):
 
 def test_a_plain_mapping_may_name_syms_class(tmp_path):
     loss = {"_target_": "physicsnemo.sym.loss.aggregator.Relobralo", "tau": 2}
-    cfg = config.Config(
-        {"network_dir": str(tmp_path / "a"), "loss": loss, "training": {"max_steps": 8}}
-    )
+    settings = {"device": "cpu", "loss": loss, "training": {"max_steps": 8}}
+    cfg = config.Config({"network_dir": str(tmp_path / "a"), **settings})
     plain = train.run(cfg, losses, make_model(), data=DataModule(ROWS, 4))
     assert plain.metrics == fit(tmp_path / "b", "loss=relobralo loss.tau=2 ~scheduler").metrics
 

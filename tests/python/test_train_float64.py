@@ -46,8 +46,13 @@ def test_a_config_alone_trains_resumes_and_evaluates_in_float64(tmp_path):
         return train.run(
             cfg | {"arch": arch, "data": {"train": split, "val": split}} | more,
             lambda net, b: {"sdf": (net(b)["sdf"] - b["sdf"]).square().mean()},
-            inferencer=lambda net: net(dict.fromkeys("xyz", torch.ones(2, 1))),
+            inferencer=lambda net: net(
+                dict.fromkeys("xyz", torch.ones(2, 1, device=device_of(net)))
+            ),
         )
+
+    def device_of(net):
+        return next(net.parameters()).device
 
     fit("parts", 2)
     parts, whole = fit("parts", 4), fit("whole", 4)
