@@ -117,8 +117,12 @@ def test_another_librarys_points_are_read_in_place(device, box):
         assert sdf.is_cuda  # A tensor gives a tensor.
         sdf = sdf.cpu()
     np.testing.assert_allclose(sdf, solids.box_distance(points)[0], atol=1e-12)
-    with pytest.raises(TypeError, match="must be contiguous"):
-        box.signed_distance(share(np.asfortranarray(points)), backend="cuda")
+    by_column = share(np.asfortranarray(points))
+    if device == "cuda":
+        assert torch.equal(box.signed_distance(by_column, backend="cuda").cpu(), sdf)
+    else:
+        with pytest.raises(TypeError, match="must be contiguous"):
+            box.signed_distance(by_column, backend="cuda")
 
 
 def test_pytorch_shares_the_elements_and_keeps_them_alive(device, box):

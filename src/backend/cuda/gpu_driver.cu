@@ -22,8 +22,10 @@ namespace {
 constexpr unsigned block_threads = 128;
 
 /// Six blocks to a multiprocessor leave 80 registers a thread, which that kernel does not outgrow.
+/// The general kernels would take 250. Held to 128 they spill, but most jobs gain more from having
+/// twice the threads.
 template <class Task>
-constexpr int least_blocks = std::is_same_v<Task, Distance> ? 6 : 1;
+constexpr int least_blocks = std::is_same_v<Task, Distance> ? 6 : 4;
 
 template <class Task>
 __global__ void __launch_bounds__(block_threads, least_blocks<Task>)

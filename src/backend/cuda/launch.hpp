@@ -21,6 +21,10 @@ struct Workspace {
 
 /// The candidates that one job tries in one round.
 struct CandidateRange {
+  HEADRACE_KERNEL std::uint64_t candidate_of(std::uint32_t task) const {
+    return first_candidate + (task - first_task);
+  }
+
   std::uint32_t job;
   std::uint32_t first_task, end_task;
   std::uint64_t first_candidate;
@@ -30,6 +34,7 @@ struct CandidateRange {
 
 enum class Kernel : std::uint8_t {
   // A task is a candidate.
+  key_by_cell,
   judge,   ///< Sets `verdicts`, and `ranks` to 1 if it is kept.
   select,  ///< With `ranks` summed, sets `chosen` and `kept`.
   // A task is a row, counted through all the jobs from `first_row` on.
@@ -66,6 +71,11 @@ HEADRACE_KERNEL std::size_t question_size(const Workspace& each) { return 4 + ea
 
 /// A kernel's arguments.
 struct Launch {
+  /// The task that is taken in that turn.
+  HEADRACE_KERNEL std::uint32_t visited(std::uint32_t turn) const {
+    return visits != nullptr ? visits[turn] : turn;
+  }
+
   Kernel kernel;
   /// Every job is of one fixed mesh, without criteria, a cover, closest points or chosen parts.
   /// Kernels that lack the code for those need fewer registers.
@@ -103,6 +113,8 @@ struct Launch {
 };
 
 /// A key by place has the job's number above this many bits.
-inline constexpr int place_bits = 18;
+inline constexpr int place_bits = 21;
+/// A key by cell has the range's number above this many bits.
+inline constexpr int cell_bits = 16;
 
 }  // namespace headrace::cuda

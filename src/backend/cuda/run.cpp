@@ -140,9 +140,7 @@ class Run {
     const std::size_t each = std::size_t{parameters} + registers + operands + stack;
     most_threads_ = std::numeric_limits<std::uint32_t>::max();
     if (each == 0) return;
-    // Kernels that use the workspace have so many registers that no more than this can run at once.
-    const std::size_t resident = capacity_.threads / 4;
-    most_threads_ = std::clamp<std::size_t>(most_numbers / each, 128, resident);
+    most_threads_ = std::clamp<std::size_t>(most_numbers / each, 128, capacity_.threads);
     shared_.workspace = for_call_.take<double>(each * most_threads_);
   }
 
@@ -221,6 +219,16 @@ class Run {
     launch.kept = for_step_.take<std::uint32_t>(round.size());
     launch.verdicts = for_step_.take<kernel::Verdict>(tasks);
     launch.ranks = for_step_.take<std::uint32_t>(tasks);
+    // Only a cell that the mesh crosses needs a ray, and one such thread holds up its warp. The
+    // sort costs more than it saves in a round that does not fill the GPU twice.
+    const auto has_cells = [&](const CandidateRange& range) {
+      return !tasks_[range.job].job.plan.interior.region.cells.empty();
+    };
+    if (tasks >= 2 * capacity_.threads && std::ranges::all_of(round, has_cells)) {
+      const auto range_bits = static_cast<int>(std::bit_width(round.size() - 1));
+      launch.visits =
+          sorted_tasks(launch, Kernel::key_by_cell, tasks, cell_bits + range_bits, for_step_);
+    }
     run_with_host(launch, Kernel::judge, tasks);
     with_scratch([&](auto& scratch) { driver_.accumulate(launch.ranks, tasks, scratch); });
     start(launch, Kernel::select, tasks);

@@ -19,21 +19,34 @@ HEADRACE_KERNEL const CandidateRange& range_of(const Launch& launch, std::uint32
   return launch.ranges[low];
 }
 
+/// Keys a candidate by the uniform number that chooses its cell, which costs less than its point.
+struct KeyByCell {
+  HEADRACE_KERNEL static void run(const Launch& launch, std::uint32_t, std::uint32_t task) {
+    const CandidateRange& range = range_of(launch, task);
+    const Job& job = launch.jobs[range.job];
+    const double choice = Uniforms(job.stream, range.candidate_of(task))(job.plan.draws - 1);
+    launch.keys[task] = static_cast<std::uint64_t>(&range - launch.ranges) << cell_bits |
+                        static_cast<std::uint64_t>(choice * (1 << cell_bits));
+    launch.keyed_tasks[task] = task;
+  }
+};
+
 template <bool is_plain>
 struct Judge {
   HEADRACE_KERNEL static void run(const Launch& launch, std::uint32_t thread, std::uint32_t task) {
-    const CandidateRange& range = range_of(launch, task);
+    const std::uint32_t own = launch.visited(task);
+    const CandidateRange& range = range_of(launch, own);
     const Job& job = launch.jobs[range.job];
     const Row row = row_for(job.program, launch, thread);
-    const std::uint64_t index = range.first_candidate + (task - range.first_task);
+    const std::uint64_t index = range.candidate_of(own);
     Verdict verdict = Verdict::keep;
     if (!job.plan.is_boundary()) {
       verdict = judge_interior<is_plain>(row, {launch, task, range.job}, index);
     } else if constexpr (!is_plain) {
       verdict = judge_boundary(row, job, index);
     }
-    launch.verdicts[task] = verdict;
-    launch.ranks[task] = verdict == Verdict::drop ? 0 : 1;
+    launch.verdicts[own] = verdict;
+    launch.ranks[own] = verdict == Verdict::drop ? 0 : 1;
   }
 };
 
@@ -46,9 +59,8 @@ struct Select {
     if (task + 1 == range.end_task) launch.kept[&range - launch.ranges] = kept;
     const Verdict verdict = launch.verdicts[task];
     if (verdict == Verdict::drop || range.found + kept > launch.rows) return;
-    const std::uint64_t index = range.first_candidate + (task - range.first_task);
     launch.chosen[range.job * launch.rows + range.found + kept - 1] =
-        2 * index + (verdict == Verdict::keep_flipped ? 1 : 0);
+        2 * range.candidate_of(task) + (verdict == Verdict::keep_flipped ? 1 : 0);
   }
 };
 
@@ -90,7 +102,7 @@ HEADRACE_KERNEL void write_outputs(const Job& job, std::uint64_t own_row,
 template <bool is_plain>
 struct MakeKeys {
   HEADRACE_KERNEL static void run(const Launch& launch, std::uint32_t thread, std::uint32_t task) {
-    const std::uint32_t own = launch.visits != nullptr ? launch.visits[task] : task;
+    const std::uint32_t own = launch.visited(task);
     const std::uint64_t index = launch.first_row + own;
     const Job& job = launch.jobs[index / launch.rows];
     std::uint64_t key = index / launch.rows - launch.first_row / launch.rows;
@@ -116,8 +128,7 @@ struct MakeKeys {
 template <bool is_plain>
 struct Emit {
   HEADRACE_KERNEL static void run(const Launch& launch, std::uint32_t thread, std::uint32_t task) {
-    const std::uint64_t index =
-        launch.first_row + (launch.visits != nullptr ? launch.visits[task] : task);
+    const std::uint64_t index = launch.first_row + launch.visited(task);
     const Job& job = launch.jobs[index / launch.rows];
     const Row row = row_for(job.program, launch, thread);
     const Candidate at = point_of<is_plain>(row, launch, job, index);
@@ -167,6 +178,8 @@ HEADRACE_KERNEL void run_thread(const Launch& launch, std::uint32_t thread) {
 template <class Start>
 void with_kernel(const Launch& launch, const Start& start) {
   switch (launch.kernel) {
+    case Kernel::key_by_cell:
+      return start(KeyByCell());
     case Kernel::judge:
       return launch.is_plain ? start(Judge<true>()) : start(Judge<false>());
     case Kernel::select:
