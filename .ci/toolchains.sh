@@ -52,7 +52,7 @@ unpack_arm_libraries() {
   find "$root" -lname '/*' | while read -r link; do ln -sf "$root$(readlink "$link")" "$link"; done
 }
 
-# test_on_arm NAME COMPILER ITS_SYSROOT MCPU QEMU_CPU
+# test_on_arm NAME COMPILER ITS_SYSROOT MCPU QEMU_CPU [CMAKE_OPTION...]
 test_on_arm() {
   local root=$PWD/build/arm64
   local libraries=$root/usr/lib/aarch64-linux-gnu:$root/lib/aarch64-linux-gnu
@@ -60,18 +60,20 @@ test_on_arm() {
     -DCMAKE_CXX_FLAGS="-mcpu=$4" -DCMAKE_EXE_LINKER_FLAGS="-static-libstdc++ -Wl,-rpath-link,$libraries" \
     -DCMAKE_PREFIX_PATH="$root/usr" -DCMAKE_LIBRARY_PATH="${libraries%%:*}" \
     -DGTest_DIR="${libraries%%:*}/cmake/GTest" \
-    -DCMAKE_CROSSCOMPILING_EMULATOR="qemu-aarch64;-cpu;$5;-L;$3;-E;LD_LIBRARY_PATH=$libraries:$3/lib"
+    -DCMAKE_CROSSCOMPILING_EMULATOR="qemu-aarch64;-cpu;$5;-L;$3;-E;LD_LIBRARY_PATH=$libraries:$3/lib" \
+    "${@:6}"
 }
 
-# Debian 12's GCC for any such processor, and a later one for that of Grace and Graviton 4.
+# Debian's GCC and Highway for any such processor, and the newest for that of Grace and Graviton 4.
 do_aarch64() {
   local prefix
   install_packages .ci/aarch64.txt
   unpack_arm_libraries "$PWD/build/arm64"
   test_on_arm aarch64 aarch64-linux-gnu-g++ /usr/aarch64-linux-gnu generic cortex-a72
-  prefix=$(conda_prefix aarch64 gxx_linux-aarch64 sysroot_linux-aarch64=2.39)
+  prefix=$(conda_prefix aarch64 gxx_linux-aarch64 sysroot_linux-aarch64=2.39 libhwy)
   test_on_arm neoverse-v2 "$prefix/bin/aarch64-conda-linux-gnu-g++" \
-    "$prefix/aarch64-conda-linux-gnu/sysroot" neoverse-v2 max,sve128=on,pauth-impdef=on
+    "$prefix/aarch64-conda-linux-gnu/sysroot" neoverse-v2 max,sve128=on,pauth-impdef=on \
+    -DHEADRACE_highway_INCLUDE_DIR="$prefix/include"
 }
 
 do_release() {

@@ -9,7 +9,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_OPTIMIZE_DEPENDENCIES ON)
 
 add_compile_options(
-  -Wall -Wextra -Wshadow
+  -Wall -Wextra -Wshadow -Wno-psabi
   # These come after the builder's own flags, none of which may change a result. A product is
   # fused only where the source says so. Otherwise one formula, inlined in two places, may round in
   # two ways.

@@ -10,7 +10,7 @@ function(headrace_instruction_set name)
   # Highway's assertions, which clang's sanitizers turn on, would need its library.
   target_compile_definitions(${target} PRIVATE HEADRACE_SIMD=${name} HWY_COMPILE_ONLY_STATIC
                              HWY_IS_DEBUG_BUILD=0)
-  target_compile_options(${target} PRIVATE -Wno-psabi -fno-strict-aliasing ${ARGN})
+  target_compile_options(${target} PRIVATE -fno-strict-aliasing ${ARGN})
   if(HEADRACE_SANITIZE MATCHES address)
     # Otherwise every vector stays on the stack, which is very slow to compile and to run.
     target_compile_options(${target} PRIVATE -O1 -fno-sanitize-address-use-after-scope

@@ -4,6 +4,13 @@
 #include <cstdint>
 #include <type_traits>
 
+// Where Highway 1.0 could choose a target at run time, it marks its NEON functions as needing the
+// crypto extension. GCC then refuses to inline them into ours.
+#ifdef __aarch64__
+#include <hwy/detect_targets.h>
+#undef HWY_HAVE_RUNTIME_DISPATCH
+#define HWY_HAVE_RUNTIME_DISPATCH 0
+#endif
 #include <hwy/highway.h>
 
 #include "math/vec3.hpp"
