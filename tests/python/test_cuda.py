@@ -11,7 +11,7 @@ import pytest
 import headrace
 import solids
 from headrace import _xla_loans
-from headrace.geometry import Box, Circle, Sphere
+from headrace.geometry import Box, Circle, Sphere, Tessellation
 
 NO_GPU = ("there is no CUDA GPU", "this headrace was built without CUDA")
 
@@ -61,6 +61,22 @@ def test_samples_are_the_cpus(box, dtype):
         found = method(500, seed=1, dtype=dtype, backend="cuda", **options)
         assert all(isinstance(column, headrace.GpuArray) for column in found.values())
         assert_agree(found, method(500, seed=1, dtype=dtype, **options))
+
+
+def test_calls_that_are_large_enough_to_be_sorted_keep_the_cpus_order(device):
+    corners = np.array([[0, 0, 0], [3, 0.2, 0], [0.1, 2, 0], [0.3, 0.2, 1]])
+    wedge = Tessellation.from_arrays(corners, [[0, 2, 1], [0, 1, 3], [1, 2, 3], [2, 0, 3]])
+    count = 700_000 if device == "cuda" else 3000
+
+    def batch(backend):
+        shapes = [wedge, wedge.scale(2), wedge]
+        source = headrace.GeometrySource(shapes, count, sample_type="volume", backend=backend)
+        (found,) = headrace.Loader(source, 3)
+        return {name: found[name] for name in ("x", "y", "z", "sdf")}
+
+    assert_agree(batch("cuda"), batch("cpu"))
+    expected = wedge.sample_interior(count, seed=0, dtype="float32")
+    assert_agree(wedge.sample_interior(count, seed=0, dtype="float32", backend="cuda"), expected)
 
 
 @pytest.mark.usefixtures("device")
