@@ -2,7 +2,6 @@
 
 #include "base/json.hpp"
 #include "config/value.hpp"
-#include "headrace/runtime.hpp"
 
 namespace headrace::dataset {
 namespace {
@@ -74,9 +73,12 @@ pipeline::Description read_description(const config::Node& root, std::string_vie
 }  // namespace
 
 std::string Manifest::to_json() const {
-  OrderedJson root{
-      {"version", version}, {"headrace", headrace::version()}, {"fingerprint", fingerprint},
-      {"formats", formats}, {"splits", OrderedJson::object()}, {"copies", OrderedJson::object()}};
+  OrderedJson root{{"version", version},
+                   {"headrace", release},
+                   {"fingerprint", fingerprint},
+                   {"formats", formats},
+                   {"splits", OrderedJson::object()},
+                   {"copies", OrderedJson::object()}};
   for (const SplitInfo& part : splits) {
     root["splits"][part.name] = {
         {"items", part.items}, {"batches", part.batches}, {"joined_graphs", part.joined_graphs}};
@@ -94,7 +96,8 @@ Manifest Manifest::read(const std::filesystem::path& folder) {
     root->place.fail("the dataset has version {}, and this release reads {}; upgrade headrace",
                      found, version);
   }
-  Manifest manifest{root->at("fingerprint", "a manifest").as_text("fingerprint"),
+  Manifest manifest{root->at("headrace", "a manifest").as_text("headrace"),
+                    root->at("fingerprint", "a manifest").as_text("fingerprint"),
                     texts_in(&root->at("formats", "a manifest"), "formats")};
   for (const config::Entry& entry : root->at("splits", "a manifest").as_mapping("splits")) {
     const config::Node& part = *entry.value;

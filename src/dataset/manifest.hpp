@@ -29,6 +29,8 @@ struct Manifest {
     pipeline::Description description{};
   };
 
+  /// The version of headrace that began the dataset.
+  std::string release;
   /// A hash of the release, the configuration and the sources.
   std::string fingerprint;
   /// Extensions, without their dots.

@@ -4,6 +4,7 @@
 
 #include "base/fail.hpp"
 #include "base/text.hpp"
+#include "headrace/runtime.hpp"
 #include "io/atomic_file.hpp"
 
 namespace headrace::dataset {
@@ -39,6 +40,11 @@ std::string shown(const std::string& line) {
 
 }  // namespace
 
+std::string release_of(const fs::path& folder) {
+  return is_present(folder / Manifest::file_name) ? Manifest::read(folder).release
+                                                  : std::string(version());
+}
+
 void OutputFolder::check() const {
   // Another rank may be writing now. It writes the manifest first, so look for the manifest last.
   bool is_used = is_present(path / config_file) || is_present(path / inputs_file);
@@ -60,8 +66,7 @@ void OutputFolder::check() const {
       fail("'{}' holds a dataset from a different config, with {} where this has {}; {}",
            path.string(), shown(*was), shown(*is), remedy);
     }
-    fail("'{}' holds a dataset from a different config, other inputs or another release; {}",
-         path.string(), remedy);
+    fail("'{}' holds a dataset from a different config or other inputs; {}", path.string(), remedy);
   }
   const fs::path list = path / inputs_file;
   const auto change =

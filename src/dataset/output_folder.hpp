@@ -28,4 +28,7 @@ struct OutputFolder {
   void remove_abandoned_files() const;
 };
 
+/// The release that began the dataset in the folder, or this release if it has no dataset.
+std::string release_of(const std::filesystem::path& folder);
+
 }  // namespace headrace::dataset

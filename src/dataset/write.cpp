@@ -78,7 +78,8 @@ class SplitWriter {
               copies_in(source),
               source.impl().part_names()},
         folder_(output.path / name),
-        formats_(output.manifest.formats) {
+        formats_(output.manifest.formats),
+        release_(output.manifest.release) {
     if (__builtin_mul_overflow(loader_.size(), epochs, &part_.batches) || part_.batches >> 62) {
       fail("data.{} has too many batches to write", name);
     }
@@ -107,6 +108,12 @@ class SplitWriter {
       if (lacking.empty()) {
         ++report.already_there;
         continue;
+      }
+      if (release_ != version()) {
+        fail(
+            "headrace {} began this dataset, and '{}' is missing or damaged; this release may draw "
+            "other points, so finish it with that one, or choose another network_dir",
+            release_, path_of(number, lacking.front()).string());
       }
       if (files.empty()) files = make(number);
       for (const dataset::BatchFile& file : files) {
@@ -162,6 +169,7 @@ class SplitWriter {
   dataset::Manifest::SplitInfo part_;
   fs::path folder_;
   std::vector<std::string> formats_, endings_;
+  std::string release_;
   std::vector<dataset::BatchFile> first_;
   std::optional<Loader::Epoch> epoch_;
   /// The batch that `epoch_` gives next.
@@ -200,12 +208,14 @@ WriteReport write_dataset(const Config& config, const WriteOptions& options) {
     fail("the config needs network_dir and save_filetypes; put headrace_default in its defaults");
   }
 
-  const std::string folder = config["network_dir"].as_text();
-  dataset::OutputFolder output{folder.empty() ? "." : folder,
-                               {"", dataset::formats_in(config["save_filetypes"])},
-                               portable_yaml(config)};
+  const std::string named = config["network_dir"].as_text();
+  const fs::path folder = named.empty() ? "." : named;
+  dataset::OutputFolder output{
+      folder,
+      {dataset::release_of(folder), "", dataset::formats_in(config["save_filetypes"])},
+      portable_yaml(config)};
   std::vector<SplitWriter> writers = writers_for(config, data, output);
-  pipeline::Fingerprint print(version(), output.yaml);
+  pipeline::Fingerprint print(output.manifest.release, output.yaml);
   for (const SplitWriter& writer : writers) {
     print.add(writer.fingerprint());
     output.manifest.splits.push_back(writer.part());

@@ -156,15 +156,17 @@ def test_a_split_of_a_written_dataset_keeps_copies_together(run):
         StoredSource("p").split(0.5, 0.5)
 
 
-def test_a_folder_of_version_one_is_finished_with_the_same_arrays(run):
+def test_a_folder_of_an_earlier_release_is_known_but_gets_no_batch_of_this_one(run):
     shutil.copytree(DATA / "repeated_v1", ".", dirs_exist_ok=True)
+    assert " 0 batches written" in run("run config.yaml").stderr
+    Path("written/val/000000.npz").unlink()
+    said = run("run config.yaml", status=1).stderr
+    assert "headrace 0.1.0 began this dataset, and 'written/val/000000.npz' is missing" in said
+    assert not Path("written/val/000000.npz").exists()
+
+    run("run config.yaml network_dir=again")
     for split in ("train", "val"):
-        Path(f"written/{split}/000000.npz").unlink()
-    assert "2 batches written" in run("run config.yaml").stderr
-    for split in ("train", "val"):
-        new, old = (
-            StoredSource(root / "written", split) for root in (Path(), DATA / "repeated_v1")
-        )
+        new, old = StoredSource("again", split), StoredSource(DATA / "repeated_v1/written", split)
         for ours, theirs in zip(new, old, strict=True):
             np.testing.assert_allclose(*(np.hstack(list(i.values())) for i in (ours, theirs)), 1e-6)
     Path("ball1.yaml").write_text("sphere: {center: [0, 0, 0], radius: 9}")
