@@ -1,5 +1,6 @@
 #include <csignal>
 #include <map>
+#include <memory>
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
@@ -19,6 +20,19 @@ constexpr const char* footer = R"(Examples:
 
 Exit status: 0 for success, 1 for bad input, 2 for bad usage.)";
 
+/// Later versions of CLI11 drop the word "Usage", and reflow a footer's columns and examples.
+class HelpFormatter : public CLI::Formatter {
+ public:
+  std::string make_help(const CLI::App* app, std::string name,
+                        CLI::AppFormatMode mode) const override {
+    // Without a name, every version starts the line with that word.
+    std::string usage = CLI::detail::trim_copy(make_usage(app, ""));
+    usage.insert(usage.find(':') + 1, ' ' + name);
+    return fmt::format("{}\n{}\n{}{}{}\n{}\n", app->get_description(), usage, make_positionals(app),
+                       make_groups(app, mode), make_subcommands(app, mode), app->get_footer());
+  }
+};
+
 Status bad_usage(const CLI::App& app, std::string_view message) {
   const std::vector<CLI::App*> chosen = app.get_subcommands();
   print_error(message);
@@ -31,6 +45,7 @@ Status run(int argc, char** argv) {
   CLI::App app("Training points on, inside and around your geometry.", "headrace");
   app.set_version_flag("--version", fmt::format("headrace {}", version()));
   app.require_subcommand(0, 1);
+  app.formatter(std::make_shared<HelpFormatter>());
   app.get_formatter()->column_width(28);
   const std::map<std::string, Action> actions{
       {"info", define_info(*app.add_subcommand("info"))},

@@ -58,8 +58,8 @@ def box_sdf(points):
 def test_version_and_help(run):
     assert run("--version").stdout == f"headrace {headrace.__version__}\n"
     for line in ("--help", "info --help", "sample --help"):
-        assert "Examples:" in run(line).stdout
-    assert "Usage:" in run("", status=2).stderr
+        assert "\nExamples:\n  headrace " in run(line).stdout
+    assert "\nUsage: headrace [OPTIONS]" in run("", status=2).stderr
 
 
 def test_info(run):
