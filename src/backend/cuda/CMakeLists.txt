@@ -41,26 +41,31 @@ list(SORT architectures COMPARE NATURAL)
 list(GET architectures 0 oldest)
 list(JOIN architectures ",sm_" targets)
 set(object ${CMAKE_CURRENT_BINARY_DIR}/gpu_driver.o)
-set(common_flags -std=c++20 -I${PROJECT_SOURCE_DIR}/src -I${PROJECT_SOURCE_DIR}/include
-                 -MD -MF ${object}.d -c)
-set(nvcc ${CMAKE_CXX_COMPILER_LAUNCHER} ${CUDAToolkit_NVCC_EXECUTABLE} -ccbin ${CMAKE_CXX_COMPILER} -O3
-         "-gencode=arch=compute_${oldest},code=[sm_${targets},compute_${oldest}]"
+set(host_compiler ${CMAKE_CXX_COMPILER})
+if(CMAKE_CXX_COMPILER_ARG1 MATCHES "^ *([^- ][^ ]*)")  # As from CXX="ccache g++".
+  set(host_compiler ${CMAKE_MATCH_1})
+endif()
+set(nvcc ${CMAKE_CXX_COMPILER_LAUNCHER} ${CUDAToolkit_NVCC_EXECUTABLE} -ccbin ${host_compiler}
+         -std=c++20 -O3 "-gencode=arch=compute_${oldest},code=[sm_${targets},compute_${oldest}]"
          # A product is fused only where the source says so, as on the CPU.
          --fmad=false
          -Xcompiler=-fPIC -Xfatbin=-compress-all
-         ${common_flags} ${CMAKE_CURRENT_SOURCE_DIR}/gpu_driver.cu)
+         -I${PROJECT_SOURCE_DIR}/src -I${PROJECT_SOURCE_DIR}/include
+         -c ${CMAKE_CURRENT_SOURCE_DIR}/gpu_driver.cu)
 set(fallback "")
+set(fallback_target "")
 if(NOT HEADRACE_CUDA STREQUAL "REQUIRED")
-  separate_arguments(builders_flags NATIVE_COMMAND "${CMAKE_CXX_FLAGS}")
-  set(fallback ${CMAKE_CXX_COMPILER} ${builders_flags} -fPIC
-               "-DHEADRACE_FAILED_NVCC=\"${CUDAToolkit_VERSION}\""
-               ${common_flags} ${CMAKE_CURRENT_SOURCE_DIR}/no_driver.cpp)
+  set(fallback_target headrace_no_driver)
+  add_library(headrace_no_driver OBJECT no_driver.cpp)
+  target_include_directories(headrace_no_driver PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
+  target_compile_definitions(headrace_no_driver PRIVATE HEADRACE_FAILED_NVCC="${CUDAToolkit_VERSION}")
+  set(fallback $<TARGET_OBJECTS:headrace_no_driver>)
 endif()
 add_custom_command(
   OUTPUT ${object}
-  COMMAND ${CMAKE_COMMAND} "-DNVCC=${nvcc}" "-DFALLBACK=${fallback}" -DOBJECT=${object}
+  COMMAND ${CMAKE_COMMAND} "-DNVCC=${nvcc}" -DFALLBACK=${fallback} -DOBJECT=${object}
           -P ${CMAKE_CURRENT_SOURCE_DIR}/compile_driver.cmake
-  DEPENDS gpu_driver.cu compile_driver.cmake
+  DEPENDS gpu_driver.cu compile_driver.cmake ${fallback_target} ${fallback}
   DEPFILE ${object}.d
   VERBATIM)
 add_custom_target(headrace_gpu_driver DEPENDS ${object})
