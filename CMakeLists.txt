@@ -6,7 +6,7 @@ option(HEADRACE_TESTS "Build the C++ tests" OFF)
 option(HEADRACE_PYTHON "Build the Python extension" OFF)
 option(HEADRACE_FUZZ "Build the fuzzers, with Clang" OFF)
 option(HEADRACE_UNITY "Compile each folder as one file, which builds all of it sooner" ON)
-option(HEADRACE_LAUNCHER "In a wheel, keep the command in the package, behind a script" OFF)
+option(HEADRACE_LAUNCHER "For scripts/wheel: keep the command in the package, behind a script" OFF)
 set(HEADRACE_CUDA ON CACHE STRING "Build the CUDA back end: OFF, ON if nvcc can, or REQUIRED")
 set(HEADRACE_CUDA_ARCHITECTURES "" CACHE STRING
     "Compute capabilities to build for, such as 90;100. By default, 7.5 to Blackwell")

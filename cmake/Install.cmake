@@ -4,7 +4,7 @@
 if(SKBUILD AND HEADRACE_LAUNCHER)
   # There it has a fixed path to the libraries that auditwheel adds. The folder of scripts has none.
   install(TARGETS headrace_cli DESTINATION headrace/bin COMPONENT wheel)
-  install(PROGRAMS cli/launcher.py DESTINATION ${SKBUILD_SCRIPTS_DIR} RENAME headrace COMPONENT wheel)
+  install(FILES cli/launcher.py DESTINATION . RENAME _headrace_launcher.py COMPONENT wheel)
   return()
 elseif(SKBUILD)
   install(TARGETS headrace_cli DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT wheel)
