@@ -1,14 +1,14 @@
 # shellcheck shell=bash
 # The checks of .ci/run that use other toolchains. They need micromamba, and are run only by name.
 
-# test_with NAME CMAKE_OPTION... builds in build/NAME, and runs the C++ tests.
+# test_with NAME CMAKE_OPTION... builds in build/NAME, and runs the C++ tests that $only matches.
 test_with() {
   local build=build/$1
   step "Building $1"
   shift
   cmake -S . -B "$build" -G Ninja --log-level=NOTICE -DHEADRACE_TESTS=ON -DHEADRACE_CUDA=OFF "$@"
   cmake --build "$build"
-  ctest --test-dir "$build" --output-on-failure --parallel "$(nproc)"
+  ctest --test-dir "$build" --output-on-failure --parallel "$(nproc)" --tests-regex "${only:-.}"
 }
 
 do_newest() {
@@ -46,7 +46,9 @@ unpack_arm_libraries() {
   "${apt[@]}" update
   listed_packages scripts/packages.txt | awk '$1 ~ /-dev$/ && $1 !~ /^python/ { print $1 }' |
     xargs "${apt[@]}" install --download-only --yes --no-install-recommends
-  # Each compiler brings its own C and C++ libraries.
+  # Each compiler brings its own C and C++ libraries, but Debian's lacks iconv's modules.
+  dpkg-deb --fsys-tarfile "$root"/apt/archives/libc6_*.deb |
+    tar --extract --directory "$root" ./usr/lib/aarch64-linux-gnu/gconv
   rm -f "$root"/apt/archives/{libc6,libc-,libcrypt,libgcc,libstdc++,linux-libc}*.deb
   for package in "$root"/apt/archives/*.deb; do dpkg-deb --extract "$package" "$root"; done
   find "$root" -lname '/*' | while read -r link; do ln -sf "$root$(readlink "$link")" "$link"; done
@@ -56,7 +58,9 @@ unpack_arm_libraries() {
 test_on_arm() {
   local root=$PWD/build/arm64
   local libraries=$root/usr/lib/aarch64-linux-gnu:$root/lib/aarch64-linux-gnu
-  test_with "$1" -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 -DCMAKE_CXX_COMPILER="$2" \
+  # The suites that are left out take minutes there, and qemu cannot start threads after a fork.
+  only='^(base|config|expr|io|kernel|mesh|results|sample|simd)$' GTEST_FILTER='-Fork.*' \
+    test_with "$1" -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 -DCMAKE_CXX_COMPILER="$2" \
     -DCMAKE_CXX_FLAGS="-mcpu=$4" -DCMAKE_EXE_LINKER_FLAGS="-static-libstdc++ -Wl,-rpath-link,$libraries" \
     -DCMAKE_PREFIX_PATH="$root/usr" -DCMAKE_LIBRARY_PATH="${libraries%%:*}" \
     -DGTest_DIR="${libraries%%:*}/cmake/GTest" \
@@ -69,10 +73,13 @@ do_aarch64() {
   local prefix
   install_packages .ci/aarch64.txt
   unpack_arm_libraries "$PWD/build/arm64"
-  test_on_arm aarch64 aarch64-linux-gnu-g++ /usr/aarch64-linux-gnu generic cortex-a72
+  QEMU_SET_ENV=GCONV_PATH=$PWD/build/arm64/usr/lib/aarch64-linux-gnu/gconv \
+    test_on_arm aarch64 aarch64-linux-gnu-g++ /usr/aarch64-linux-gnu generic cortex-a72
   prefix=$(conda_prefix aarch64 gxx_linux-aarch64 sysroot_linux-aarch64=2.39 libhwy)
-  test_on_arm neoverse-v2 "$prefix/bin/aarch64-conda-linux-gnu-g++" \
-    "$prefix/aarch64-conda-linux-gnu/sysroot" neoverse-v2 max,sve128=on,pauth-impdef=on \
+  local sysroot=$prefix/aarch64-conda-linux-gnu/sysroot
+  QEMU_SET_ENV=GCONV_PATH=$sysroot/lib64/gconv \
+    test_on_arm neoverse-v2 "$prefix/bin/aarch64-conda-linux-gnu-g++" "$sysroot" \
+    neoverse-v2 max,sve128=on,pauth-impdef=on \
     -DHEADRACE_highway_INCLUDE_DIR="$prefix/include"
 }
 
