@@ -61,7 +61,7 @@ test_on_arm() {
   # The suites that are left out take minutes there, and qemu cannot start threads after a fork.
   only='^(base|config|expr|io|kernel|mesh|results|sample|simd)$' GTEST_FILTER='-Fork.*' \
     test_with "$1" -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 -DCMAKE_CXX_COMPILER="$2" \
-    -DCMAKE_CXX_FLAGS="-mcpu=$4" -DCMAKE_EXE_LINKER_FLAGS="-static-libstdc++ -Wl,-rpath-link,$libraries" \
+    -DCMAKE_CXX_FLAGS="-mcpu=$4" -DCMAKE_EXE_LINKER_FLAGS="-static-libstdc++ -static-libgcc -Wl,-rpath-link,$libraries" \
     -DCMAKE_PREFIX_PATH="$root/usr" -DCMAKE_LIBRARY_PATH="${libraries%%:*}" \
     -DGTest_DIR="${libraries%%:*}/cmake/GTest" \
     -DCMAKE_CROSSCOMPILING_EMULATOR="qemu-aarch64;-cpu;$5;-L;$3;-E;LD_LIBRARY_PATH=$libraries:$3/lib" \
