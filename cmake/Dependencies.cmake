@@ -56,6 +56,10 @@ headrace_linked_library(zip HEADER zip.h
 # Not every system has libyaml at run time.
 headrace_linked_library(yaml HEADER yaml.h PREFER libyaml.a)
 
+# iconv is part of the C library. But where GNU libiconv is installed, as in many conda environments,
+# its header is found first and names its own functions.
+find_library(HEADRACE_iconv_LIBRARY iconv)
+
 # The headers of all that the library's layers use.
 add_library(deps::headers INTERFACE IMPORTED)
 target_link_libraries(deps::headers INTERFACE

@@ -67,6 +67,9 @@ set_source_files_properties(base/fmt_library.cpp PROPERTIES SKIP_UNITY_BUILD_INC
 target_compile_definitions(headrace_base PRIVATE HEADRACE_VERSION="${PROJECT_VERSION}")
 headrace_link(base Threads::Threads ZLIB::ZLIB ${HEADRACE_deflate_LIBRARY}
               ${HEADRACE_lz4_LIBRARY} ${HEADRACE_lzma_LIBRARY})
+if(HEADRACE_iconv_LIBRARY)
+  headrace_link(base ${HEADRACE_iconv_LIBRARY})
+endif()
 headrace_link(readers ${HEADRACE_expat_LIBRARY})
 headrace_link(io ${HEADRACE_zip_LIBRARY})
 headrace_link(results ${HEADRACE_isal_LIBRARY})
